@@ -1,0 +1,157 @@
+// Package codec is the layer of decompression under every format.
+//
+// An object's first bytes decide its codec. Its name decides only for framings
+// that have no reliable signature, and only if the bytes are not plainly text.
+// All members, streams and frames are read. Truncation and bad checksums are
+// [inputformat.ErrCorrupt].
+package codec
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/inputformat/inputformat"
+)
+
+// A Codec is a compression format. To add your own, put it in a [Set].
+type Codec struct {
+	Name string
+	// Extensions are the lower-case endings of its objects' names, such as ".gz".
+	Extensions []string
+	// HadoopClasses name it in a SequenceFile's header. The first is written.
+	HadoopClasses []string
+	// Signature reports whether an object's first bytes are this codec's. If it
+	// is nil, Extensions alone decide.
+	Signature func(head []byte) bool
+
+	// NewReader decodes all of r, and must fail if r ends early. A decoder that
+	// needs more than a few MiB asks the budget first.
+	NewReader func(r io.Reader, budget Budget) (io.ReadCloser, error)
+	// NewWriter may be nil. Closing the writer does not close w.
+	NewWriter func(w io.Writer) (io.WriteCloser, error)
+
+	plausible  func(head []byte) bool // a signature too weak to go by without the name
+	openBlocks func(*inputformat.Source, *inputformat.RangeReader) Reader
+}
+
+// A Budget grants a decoder its memory. An [inputformat.Source] is one.
+type Budget interface {
+	MaxScratch() int64
+	Reserve(n int64) error
+}
+
+// None leaves bytes as they are.
+var None = &Codec{Name: "none"}
+
+func (c *Codec) String() string { return c.Name }
+
+// Access says whether the codec's data can be entered midway.
+func (c *Codec) Access() inputformat.Access {
+	if c == None || c.openBlocks != nil {
+		return inputformat.Splittable
+	}
+	return inputformat.Whole
+}
+
+func (c *Codec) refusal() error {
+	return fmt.Errorf("%w: this is %s, which cannot be read as text", inputformat.ErrUnsupported, c.Name)
+}
+
+// A Set chooses each object's codec. The zero Set detects the built-in ones.
+type Set struct {
+	// Extra codecs are tried before the built-in ones.
+	Extra []*Codec
+	// Force, if set, is the codec of every object. [None] turns detection off.
+	Force *Codec
+}
+
+func (s Set) find(match func(*Codec) bool) *Codec {
+	for _, codecs := range [][]*Codec{s.Extra, builtin, unreadable} {
+		if i := slices.IndexFunc(codecs, match); i >= 0 {
+			return codecs[i]
+		}
+	}
+	return nil
+}
+
+// Detect returns the codec of an object, from its name alone if head is nil.
+// A container that we know but cannot read has a codec whose Open refuses it.
+func (s Set) Detect(name string, head []byte) *Codec {
+	if s.Force != nil {
+		return s.Force
+	}
+	named := s.byExtension(name)
+	signed := func(c *Codec) bool { return c.Signature != nil && c.Signature(head) }
+	switch {
+	case named != nil && (head == nil || signed(named)):
+		return named
+	case head == nil:
+		return None
+	}
+	if c := s.find(signed); c != nil {
+		return c
+	}
+	// Binary data under a codec's name is that codec's, perhaps damaged.
+	if named != nil && (isBinary(head) || named.plausible != nil && named.plausible(head) || named.Signature == nil && slices.Contains(s.Extra, named)) {
+		return named
+	}
+	return None
+}
+
+// Nested returns an error if data that has been decoded once is still not text.
+func (s Set) Nested(outer *Codec, decoded []byte) error {
+	if inner := s.Detect("", decoded); s.Force == nil && inner != None {
+		return fmt.Errorf("%w: this is %s inside %s, which cannot be read as text", inputformat.ErrUnsupported, inner, outer)
+	}
+	return nil
+}
+
+func (s Set) byExtension(name string) *Codec {
+	dot := strings.LastIndexByte(name, '.')
+	if dot < 0 {
+		return nil
+	}
+	extension := strings.ToLower(name[dot:])
+	return s.find(func(c *Codec) bool { return slices.Contains(c.Extensions, extension) })
+}
+
+// TrimExtension returns name without the ending that compression gave it.
+func (s Set) TrimExtension(name string) string {
+	if c := s.byExtension(name); c != nil && c.NewReader != nil {
+		return name[:strings.LastIndexByte(name, '.')]
+	}
+	return name
+}
+
+// ByName returns the codec with the given Name, or nil.
+func (s Set) ByName(name string) *Codec {
+	if name == None.Name {
+		return None
+	}
+	return s.find(func(c *Codec) bool { return c.Name == name && c.NewReader != nil })
+}
+
+// ByHadoopClass returns the codec that Hadoop knows by a Java class name, or nil.
+func (s Set) ByHadoopClass(class string) *Codec {
+	return s.find(func(c *Codec) bool { return slices.Contains(c.HadoopClasses, class) })
+}
+
+// Settings is the set's part of [inputformat.Layout.Settings].
+func (s Set) Settings(name string, head []byte) string { return "codec=" + s.Detect(name, head).Name }
+
+// isBinary tells compressed data from text in UTF-8, UTF-16 or an 8-bit code page.
+func isBinary(head []byte) bool {
+	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		return false
+	}
+	head = head[:min(len(head), 512)]
+	// Hive separates fields with the lowest control characters.
+	isControl := func(b byte) bool { return b >= 0x0e && b < 0x1b || b == 0x1f }
+	return bytes.IndexByte(head, 0) >= 0 || slices.ContainsFunc(head, isControl) && !utf8.Valid(head[:max(0, len(head)-utf8.UTFMax)])
+}
+
+var builtin, unreadable []*Codec

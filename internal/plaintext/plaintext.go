@@ -1,0 +1,185 @@
+// Package plaintext turns a range of an object into UTF-8 for the line-like
+// formats: it decompresses, drops a byte-order mark and decodes UTF-16.
+package plaintext
+
+import (
+	"bytes"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
+)
+
+// BOM is UTF-8's byte-order mark.
+const BOM = "\xef\xbb\xbf"
+
+// Access says whether an object's text can be entered midway.
+func Access(codecs codec.Set, o inputformat.Object, head []byte) inputformat.Access {
+	c := codecs.Detect(o.URL, head)
+	if c == codec.None && isUTF16(head) {
+		return inputformat.Whole
+	}
+	return c.Access()
+}
+
+func isUTF16(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
+}
+
+// Reader yields text in chunks that know their anchors.
+type Reader struct {
+	// Whole says that the text cannot be entered midway, so every anchor is 0.
+	Whole bool
+
+	in      codec.Reader
+	pending []codec.Chunk
+	err     error // follows pending
+	rest    []byte
+}
+
+// Open returns the text from the first anchor in src's range on. If that cannot
+// be entered, the text is empty.
+func Open(src *inputformat.Source, codecs codec.Set) (*Reader, error) {
+	c := codecs.Detect(src.Object.URL, src.Head())
+	if src.Start == 0 {
+		return open(src, codecs, src.Reader())
+	}
+	if c != codec.None { // only the decoded top can tell if it is UTF-16
+		top, err := OpenTop(src, codecs)
+		if err != nil {
+			return nil, err
+		}
+		if top.Close(); top.Whole {
+			return &Reader{Whole: true, err: io.EOF}, nil
+		}
+	}
+	in, err := c.Open(src, src.Reader())
+	return &Reader{in: in}, err
+}
+
+// OpenTop returns the text from the top of the object, for reading a header.
+func OpenTop(src *inputformat.Source, codecs codec.Set) (*Reader, error) {
+	return open(src, codecs, src.ReaderFrom(0, 0))
+}
+
+func open(src *inputformat.Source, codecs codec.Set, from *inputformat.RangeReader) (*Reader, error) {
+	c := codecs.Detect(src.Object.URL, src.Head())
+	in, err := c.Open(src, from)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{in: in, Whole: c.Access() == inputformat.Whole}
+	head := r.Peek(len(BOM))
+	if c != codec.None {
+		if err := codecs.Nested(c, head); err != nil {
+			r.Close()
+			return nil, err
+		}
+	}
+	if isUTF16(head) {
+		decoder := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(r)
+		return &Reader{Whole: true, in: &transcoder{encoded: r, decoder: decoder}}, nil
+	}
+	if bytes.HasPrefix(head, []byte(BOM)) {
+		r.discard(len(BOM))
+	}
+	return r, nil
+}
+
+// Peek returns at least n bytes unless the text ends or fails first, and leaves
+// them to be read. They are valid until the next call.
+func (r *Reader) Peek(n int) []byte {
+	var joined []byte
+	for i := 0; len(joined) < n; i++ {
+		if i == len(r.pending) && !r.fetch() {
+			break
+		}
+		if i == 0 && len(r.pending[0].Bytes) >= n {
+			return r.pending[0].Bytes
+		}
+		joined = append(joined, r.pending[i].Bytes...)
+	}
+	return joined
+}
+
+// fetch adds a chunk to pending, and first copies the one that this would overwrite.
+func (r *Reader) fetch() bool {
+	if r.err != nil {
+		return false
+	}
+	if n := len(r.pending); n > 0 {
+		r.pending[n-1].Bytes = bytes.Clone(r.pending[n-1].Bytes)
+	}
+	var chunk codec.Chunk
+	if chunk, r.err = r.in.Next(); r.err == nil {
+		r.pending = append(r.pending, chunk)
+	}
+	return r.err == nil
+}
+
+// discard drops n bytes that have been peeked at.
+func (r *Reader) discard(n int) {
+	for ; n > 0 && n >= len(r.pending[0].Bytes); r.pending = r.pending[1:] {
+		n -= len(r.pending[0].Bytes)
+	}
+	if n > 0 {
+		first := &r.pending[0]
+		first.Bytes, first.Anchor = first.Bytes[n:], first.AnchorAt(n)
+		if first.Offset >= 0 {
+			first.Offset += int64(n)
+		}
+	}
+}
+
+// Next returns a chunk that is not empty, or an error; the end is io.EOF. The
+// bytes are valid until the next call.
+func (r *Reader) Next() (codec.Chunk, error) {
+	if len(r.pending) == 0 && !r.fetch() {
+		return codec.Chunk{}, r.err
+	}
+	chunk := r.pending[0]
+	r.pending = r.pending[:copy(r.pending, r.pending[1:])]
+	if r.Whole {
+		chunk.Anchor, chunk.Stored = 0, false
+	}
+	return chunk, nil
+}
+
+// Read is for callers that need no anchors. It cannot be mixed with Next.
+func (r *Reader) Read(p []byte) (int, error) {
+	if len(r.rest) == 0 {
+		chunk, err := r.Next()
+		if err != nil {
+			return 0, err
+		}
+		r.rest = chunk.Bytes
+	}
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}
+
+// Close frees the decoder.
+func (r *Reader) Close() {
+	if r.in != nil {
+		r.in.Close()
+	}
+}
+
+// transcoder is a codec.Reader over text that is decoded from UTF-16.
+type transcoder struct {
+	encoded *Reader
+	decoder io.Reader
+	buf     [8 << 10]byte
+	offset  int64
+}
+
+func (t *transcoder) Next() (codec.Chunk, error) {
+	n, err := io.ReadAtLeast(t.decoder, t.buf[:], 1)
+	t.offset += int64(n)
+	return codec.Chunk{Bytes: t.buf[:n], Offset: t.offset - int64(n)}, err
+}
+
+func (t *transcoder) Close() { t.encoded.Close() }

@@ -1,0 +1,138 @@
+// Package retry is the one layer that repeats failed requests. It also notices
+// stalled ones, and limits how many run at once.
+package retry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+)
+
+// The errors that are worth another try. Package inputformat documents them.
+var (
+	ErrUnavailable = errors.New("store unavailable")
+	ErrUnreachable = errors.New("store unreachable")
+	ErrInterrupted = errors.New("response interrupted")
+)
+
+var errStraggler = errors.New("far slower than other requests")
+
+const (
+	firstBackoff = 40 * time.Millisecond
+	maxBackoff   = 3 * time.Second
+	// A store that has never answered is more likely misnamed than down.
+	firstContactPatience = 3 * time.Second
+	watchInterval        = 20 * time.Millisecond
+)
+
+// Retrier runs requests to one store. It is safe for concurrent use.
+type Retrier struct {
+	Patience time.Duration // how long a request may go without progress
+	Stall    time.Duration // how long one attempt may stay silent
+	Logger   *slog.Logger
+	Gate     *Gate
+
+	Retries, Hedges atomic.Int64
+	contacted       atomic.Bool
+}
+
+// Request is one thing to get from the store.
+type Request struct {
+	URL string // for the log
+	// Try makes one attempt. If it streams, it calls progress for each piece
+	// that it will not have to ask for again.
+	Try func(ctx context.Context, progress func()) error
+	// Straggling is asked now and then whether an attempt of this age is better
+	// abandoned for a new one. It is nil for requests that do not stream.
+	Straggling func(age time.Duration) bool
+}
+
+// Do tries a request until it succeeds, fails for good, or has made no progress
+// for too long.
+func (r *Retrier) Do(ctx context.Context, req Request) error {
+	since, backoff, stall := time.Now(), firstBackoff, r.Stall
+	for {
+		progressed, err := r.attempt(ctx, req, stall)
+		if progressed {
+			since, backoff = time.Now(), firstBackoff
+		}
+		if ctx.Err() != nil && err != nil {
+			return context.Cause(ctx)
+		}
+		if progressed || err == nil || errors.Is(err, ErrUnavailable) {
+			r.contacted.Store(true)
+		}
+		patience := r.Patience
+		switch {
+		case errors.Is(err, errStraggler):
+			r.Hedges.Add(1)
+			continue
+		case errors.Is(err, ErrUnreachable):
+			if !r.contacted.Load() {
+				patience = min(patience, firstContactPatience)
+			}
+		case errors.Is(err, ErrInterrupted):
+			if errors.As(err, new(stallError)) && req.Straggling == nil {
+				stall *= 2 // its progress is invisible, so it may only be slow
+			}
+		case !errors.Is(err, ErrUnavailable):
+			return err
+		}
+		left := patience - time.Since(since)
+		if left <= 0 {
+			return fmt.Errorf("gave up after %v: %w", time.Since(since).Round(100*time.Millisecond), err)
+		}
+		wait := min(backoff/4+rand.N(backoff*3/4), left)
+		backoff = min(2*backoff, maxBackoff)
+		r.Retries.Add(1)
+		r.Logger.DebugContext(ctx, "retrying", "url", req.URL, "wait", wait, "error", err)
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+type stallError time.Duration
+
+func (e stallError) Error() string { return fmt.Sprintf("no data for %v", time.Duration(e)) }
+func (stallError) Unwrap() error   { return ErrInterrupted }
+
+// attempt tries once, under a watchdog that cancels it when it stalls or straggles.
+func (r *Retrier) attempt(ctx context.Context, req Request, stall time.Duration) (progressed bool, err error) {
+	leave, err := r.Gate.enter(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer func() { leave(err) }()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+
+	began := time.Now()
+	var heard atomic.Int64 // the attempt's age at its last progress
+	var watchdog atomic.Pointer[time.Timer]
+	var watch func()
+	watch = func() {
+		switch age := time.Since(began); {
+		case ctx.Err() != nil:
+		case age-time.Duration(heard.Load()) >= stall:
+			cancel(stallError(stall))
+		case req.Straggling != nil && req.Straggling(age):
+			cancel(errStraggler)
+		default:
+			watchdog.Store(time.AfterFunc(max(watchInterval, age/16), watch))
+		}
+	}
+	watchdog.CompareAndSwap(nil, time.AfterFunc(watchInterval, watch))
+	err = req.Try(ctx, func() { heard.Store(max(1, int64(time.Since(began)))) })
+	watchdog.Load().Stop()
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return heard.Load() > 0, err
+}

@@ -1,0 +1,163 @@
+package inputformat
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"sync/atomic"
+
+	"github.com/inputformat/inputformat/internal/fetch"
+)
+
+// A RangeReader reads one version of one object, by ranged requests that run in
+// parallel ahead of it. Faults are retried, and a replaced object is [ErrChanged].
+//
+// ReadAt is safe for concurrent use. The other methods are not.
+type RangeReader struct {
+	blob   *blob
+	goal   int64         // how far to read ahead
+	stream *fetch.Stream // what follows the blob's head; opened when needed
+	buf    []byte        // taken from the stream and not yet returned
+	taken  atomic.Int64  // the offset of the end of buf
+	closed atomic.Bool
+	cancel context.CancelFunc // of a reader that owns its blob
+}
+
+// blob is an object that is open for reading.
+type blob struct {
+	ctx     context.Context
+	pool    *fetch.Pool
+	remote  fetch.Object
+	head    []byte // the first bytes, if they are at hand
+	failure atomic.Pointer[Error]
+}
+
+// fail locates an error of the store, and remembers the first.
+func (b *blob) fail(offset int64, err error) error {
+	located := locate(b.remote.URL, offset, err)
+	b.failure.CompareAndSwap(nil, located)
+	return located
+}
+
+// NewRangeReader returns a reader of o, as a listing gave it. It has a memory
+// budget of its own. Close it when done.
+func NewRangeReader(ctx context.Context, store Store, o Object, t Tuning) *RangeReader {
+	return newEngine(store, t, Skip{}).rangeReader(ctx, o)
+}
+
+// OpenObject is [NewRangeReader] for whatever version is now at url.
+func OpenObject(ctx context.Context, store Store, url string, t Tuning) (*RangeReader, error) {
+	e := newEngine(store, t, Skip{})
+	o, err := e.Stat(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	return e.rangeReader(ctx, o), nil
+}
+
+func (e *engine) rangeReader(ctx context.Context, o Object) *RangeReader {
+	ctx, cancel := context.WithCancel(ctx)
+	return &RangeReader{blob: &blob{ctx: ctx, pool: e.pool, remote: e.remote(o)}, goal: o.Size, cancel: cancel}
+}
+
+// Size returns the size of the object.
+func (r *RangeReader) Size() int64 { return r.blob.remote.Size }
+
+// Offset returns the position in the object of the next byte to be read.
+func (r *RangeReader) Offset() int64 { return r.taken.Load() - int64(len(r.buf)) }
+
+// Next returns the next bytes without copying them, or io.EOF. They are valid
+// until the next call to Next, Read or Close, and must not be modified.
+func (r *RangeReader) Next() ([]byte, error) {
+	if piece := r.buf; len(piece) > 0 {
+		r.buf = nil
+		return piece, nil
+	}
+	b, at := r.blob, r.taken.Load()
+	switch {
+	case r.closed.Load():
+		return nil, fs.ErrClosed
+	case at >= r.Size():
+		return nil, io.EOF
+	case at < int64(len(b.head)):
+		end := min(at+b.pool.ChunkSize(), int64(len(b.head)))
+		r.taken.Store(end)
+		return b.head[at:end:end], nil
+	case r.stream == nil:
+		r.stream = b.pool.Open(b.ctx, b.remote, at, r.goal, false)
+	}
+	piece, err := r.stream.Next()
+	if err != nil {
+		return nil, b.fail(at, err)
+	}
+	r.taken.Add(int64(len(piece)))
+	return piece, nil
+}
+
+// Read implements [io.Reader].
+func (r *RangeReader) Read(p []byte) (int, error) {
+	piece, err := r.Next()
+	n := copy(p, piece)
+	r.buf = piece[n:]
+	return n, err
+}
+
+// WriteTo implements [io.WriterTo], so that [io.Copy] needs no buffer.
+func (r *RangeReader) WriteTo(w io.Writer) (written int64, err error) {
+	for {
+		piece, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return written, nil
+		}
+		if err != nil {
+			return written, err
+		}
+		n, err := w.Write(piece)
+		if written += int64(n); err != nil {
+			r.buf = piece[n:]
+			return written, err
+		}
+	}
+}
+
+// ReadAt implements [io.ReaderAt]. It fetches just the bytes asked for, in
+// parallel if they are many, and leaves the position alone.
+func (r *RangeReader) ReadAt(p []byte, offset int64) (int, error) {
+	if r.closed.Load() {
+		return 0, fs.ErrClosed
+	}
+	return r.blob.ReadAt(p, offset)
+}
+
+func (b *blob) ReadAt(p []byte, offset int64) (int, error) {
+	if offset < 0 {
+		return 0, locate(b.remote.URL, -1, errors.New("negative offset"))
+	}
+	n := int(clamp(b.remote.Size-offset, 0, int64(len(p))))
+	known := copy(p[:n], b.head[min(offset, int64(len(b.head))):])
+	if known < n {
+		if err := b.pool.ReadAt(b.ctx, b.remote, p[known:n], offset+int64(known)); err != nil {
+			return known, b.fail(offset, err)
+		}
+	}
+	if n < len(p) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+// Close cancels the reader's requests, waits for them and frees its buffers.
+func (r *RangeReader) Close() error {
+	if r.closed.Swap(true) {
+		return nil
+	}
+	if r.cancel != nil {
+		r.cancel()
+	}
+	if r.stream != nil {
+		r.stream.Close()
+	}
+	r.buf = nil
+	return nil
+}

@@ -1,0 +1,173 @@
+package inputformat
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"unicode/utf8"
+)
+
+const splitVersion = 1
+
+// A Split is a unit of work that any process can read: the records of its
+// ranges, in order. A checkpoint is a split too, of the work that is left.
+//
+// Its JSON form is stable and holds no secret. docs/splits.md describes it.
+type Split struct {
+	Ranges []Range
+}
+
+// A Range owns the records of one object that are anchored in [Start, End).
+type Range struct {
+	URL       string `json:"url"`
+	Size      int64  `json:"size"`
+	ETag      string `json:"etag"`
+	VersionID string `json:"versionId,omitempty"`
+	Start     int64  `json:"start"`
+	End       int64  `json:"end"`
+
+	// Skip is how many of the records anchored at Start were delivered already.
+	Skip int64 `json:"skip,omitempty"`
+	// Settings is the fingerprint of the format settings that counted them.
+	Settings string `json:"settings,omitempty"`
+}
+
+// Range returns a range of the object.
+func (o Object) Range(start, end int64) Range {
+	return Range{URL: o.URL, Size: o.Size, ETag: o.ETag, VersionID: o.VersionID, Start: start, End: end}
+}
+
+// Object returns the object that the range lies in.
+func (r Range) Object() Object {
+	return Object{URL: r.URL, Size: r.Size, ETag: r.ETag, VersionID: r.VersionID}
+}
+
+// Len returns the number of stored bytes in the split's ranges.
+func (s Split) Len() (n int64) {
+	for _, r := range s.Ranges {
+		n += r.End - r.Start
+	}
+	return n
+}
+
+// Empty reports that the split holds no work.
+func (s Split) Empty() bool { return len(s.Ranges) == 0 }
+
+// ID returns a name that depends only on where the split starts. Output named
+// by it is overwritten, not repeated, when the split is read again.
+func (s Split) ID() string {
+	if s.Empty() {
+		return ""
+	}
+	r := s.Ranges[0]
+	return digest(fmt.Sprintf("%q %q %q %d %d", r.URL, r.ETag, r.VersionID, r.Start, r.Skip), 16)
+}
+
+func digest(s string, size int) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:size])
+}
+
+func (s Split) validate() error {
+	for _, r := range s.Ranges {
+		var fault string
+		switch {
+		case r.URL == "":
+			return fmt.Errorf("%w: a range has no url", ErrBadSplit)
+		case r.Start < 0 || r.Start > r.End || r.End > r.Size:
+			fault = fmt.Sprintf("range [%d, %d) does not fit an object of %d bytes", r.Start, r.End, r.Size)
+		case r.Skip < 0 || r.Skip > 0 && r.Settings == "":
+			fault = "skip must be a count, and come with settings"
+		default:
+			continue
+		}
+		return locate(r.URL, -1, fmt.Errorf("%w: %s", ErrBadSplit, fault))
+	}
+	return nil
+}
+
+// MarshalJSON writes the split in its stable form.
+func (s Split) MarshalJSON() ([]byte, error) {
+	for _, r := range s.Ranges {
+		if !utf8.ValidString(r.URL) {
+			return nil, locate(r.URL, -1, errors.New("JSON cannot hold a name that is not UTF-8"))
+		}
+	}
+	return json.Marshal(struct {
+		Version int     `json:"version"`
+		Ranges  []Range `json:"ranges"`
+	}{splitVersion, append([]Range{}, s.Ranges...)})
+}
+
+// UnmarshalJSON refuses, with [ErrBadSplit], a split that is malformed or of an
+// unknown version.
+func (s *Split) UnmarshalJSON(data []byte) error {
+	var wire struct {
+		Version *int `json:"version"`
+		Ranges  []struct {
+			Range
+			// A bound that is left out must not pass for zero.
+			Size  *int64 `json:"size"`
+			Start *int64 `json:"start"`
+			End   *int64 `json:"end"`
+		} `json:"ranges"`
+	}
+	switch err := json.Unmarshal(data, &wire); {
+	case wire.Version != nil && *wire.Version != splitVersion && *wire.Version != 0:
+		return fmt.Errorf("%w: it has version %d, and this release reads version %d", ErrBadSplit, *wire.Version, splitVersion)
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrBadSplit, err)
+	case wire.Version == nil || *wire.Version == 0 || wire.Ranges == nil:
+		return fmt.Errorf("%w: it needs a version and ranges", ErrBadSplit)
+	}
+	s.Ranges = nil
+	for _, r := range wire.Ranges {
+		if r.Size == nil || r.Start == nil || r.End == nil {
+			return fmt.Errorf("%w: each range needs a size, a start and an end", ErrBadSplit)
+		}
+		r.Range.Size, r.Range.Start, r.Range.End = *r.Size, *r.Start, *r.End
+		s.Ranges = append(s.Ranges, r.Range)
+	}
+	return s.validate()
+}
+
+// ReadSplits yields the splits in a stream of JSON, as [WriteSplits] writes it.
+func ReadSplits(r io.Reader) iter.Seq2[Split, error] {
+	return func(yield func(Split, error) bool) {
+		for decoder, n := json.NewDecoder(r), 1; ; n++ {
+			var s Split
+			err := decoder.Decode(&s)
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if errors.As(err, new(*json.SyntaxError)) || errors.Is(err, io.ErrUnexpectedEOF) {
+				err = fmt.Errorf("%w: %w", ErrBadSplit, err)
+			}
+			if err != nil {
+				yield(Split{}, fmt.Errorf("split %d: %w", n, err))
+				return
+			}
+			if !yield(s, nil) {
+				return
+			}
+		}
+	}
+}
+
+// WriteSplits writes splits as JSON Lines.
+func WriteSplits(w io.Writer, splits iter.Seq2[Split, error]) error {
+	encoder := json.NewEncoder(w)
+	for s, err := range splits {
+		if err == nil {
+			err = encoder.Encode(s)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

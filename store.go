@@ -1,0 +1,58 @@
+package inputformat
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// A Store holds objects and knows them by URL. Package s3input has the one for
+// S3, and package local the one for files.
+//
+// A Store makes one attempt at each call and must be safe for concurrent use.
+// It marks errors by wrapping this package's Err values; the callers retry
+// [ErrUnavailable], [ErrUnreachable] and [ErrInterrupted].
+type Store interface {
+	// List returns one page of the objects whose URLs start with a prefix.
+	List(ctx context.Context, req ListRequest) (Page, error)
+
+	// Stat describes the object at url, or fails with [ErrNotFound].
+	Stat(ctx context.Context, url string) (Object, error)
+
+	// Get returns bytes [start, end) of exactly the version o, where
+	// 0 <= start < end <= o.Size. If that version is gone it fails with
+	// [ErrChanged] or [ErrNotFound].
+	Get(ctx context.Context, o Object, start, end int64) (io.ReadCloser, error)
+}
+
+// An Object is one version of a stored file.
+type Object struct {
+	// URL is scheme://bucket/key. The key is not escaped in any way, so this is
+	// no input for url.Parse. [Escape] turns it into a path for an [Input].
+	URL       string
+	Size      int64
+	ETag      string // opaque; pins the version that is read
+	VersionID string // if set, this version is read even after an overwrite
+
+	// A listing knows these. A [Split] does not carry them.
+	Modified time.Time
+	Archived bool // cannot be read until it is restored
+}
+
+// A ListRequest asks a [Store] for a page.
+type ListRequest struct {
+	Prefix    string // how the URLs start
+	Delimited bool   // report subdirectories in place of what is in them
+	After     string // if set, only URLs that sort after this one
+	Token     string // if set, continue where the page that gave it ended
+}
+
+// A Page is part of a listing. Within and across pages, URLs ascend by bytes.
+type Page struct {
+	Objects []Object
+	Dirs    []string // URLs that end in a slash
+	Token   string   // empty on the last page
+
+	// Unordered excuses a store from sorting, and from honouring After.
+	Unordered bool
+}

@@ -1,0 +1,136 @@
+package text
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/plaintext"
+)
+
+// decoder picks the lines that a range owns, and applies the format's settings.
+type decoder struct {
+	scanner
+	src      *inputformat.Source
+	overlong Overlong
+	// A line is overlong past maxLength, and an error past maxKept even if it is
+	// not: which lines are dropped must not depend on the memory at hand.
+	maxLength, maxKept int64
+}
+
+func (f Lines) open(src *inputformat.Source) (*decoder, error) {
+	header, err := f.headerLinesIn(src)
+	if err != nil {
+		return nil, err
+	}
+	in, err := plaintext.Open(src, f.Codecs)
+	if err != nil {
+		return nil, err
+	}
+	in.Whole = in.Whole || f.ambiguous()
+	d := &decoder{scanner: newScanner(in, f.Delimiter), src: src, overlong: f.Overlong, maxLength: f.maxLength(), maxKept: f.maxLength()}
+	if f.MaxLength <= 0 {
+		d.maxKept = src.MaxRecord()
+	}
+	if src.Start > 0 {
+		header++ // the line that is under way belongs to an earlier range
+	}
+	for ; header > 0 && err == nil; header-- {
+		err = d.skip(src.End)
+	}
+	if err != nil {
+		in.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// headerLinesIn counts the header's lines that src would otherwise deliver.
+func (f Lines) headerLinesIn(src *inputformat.Source) (int, error) {
+	if src.Start == 0 || f.Header <= 0 {
+		return f.Header, nil
+	}
+	top, err := plaintext.OpenTop(src, f.Codecs)
+	if err != nil {
+		return 0, err
+	}
+	defer top.Close()
+	s, left := newScanner(top, f.Delimiter), f.Header
+	for ; left > 0 && s.anchor < src.Start && err == nil; left-- {
+		err = s.skip(src.End)
+	}
+	return left, err
+}
+
+func (d *decoder) Next(view *View) (int64, error) {
+	for d.anchor < d.src.End {
+		anchor, offset := d.anchor, d.offset
+		line, ok := d.cut()
+		length := int64(len(line))
+		if !ok {
+			giveUp := int64(never)
+			if d.overlong == Fail {
+				giveUp = d.maxKept
+			}
+			var err error
+			if line, length, err = d.gather(d.maxKept, giveUp, never); err != nil {
+				return anchor, err
+			}
+			if d.chunk.Offset < 0 {
+				offset = -1
+			}
+		}
+		if length > d.maxKept {
+			switch {
+			case d.overlong == Drop && length > d.maxLength:
+				d.src.Dropped(anchor)
+				continue
+			case d.overlong == Truncate && d.maxKept == d.maxLength:
+				d.src.Truncated(anchor)
+				line = line[:d.maxKept]
+			default:
+				return d.tooLong(anchor, offset)
+			}
+		}
+		view.Offset, view.Bytes = offset, line
+		return anchor, nil
+	}
+	return 0, io.EOF
+}
+
+func (d *decoder) tooLong(anchor, offset int64) (int64, error) {
+	which := "a line"
+	if d.chunk.Stored {
+		anchor = offset
+	} else if offset >= 0 {
+		which = fmt.Sprintf("the line at byte %d of the decoded text", offset)
+	}
+	return anchor, fmt.Errorf("%w: %s is longer than the limit of %d bytes", inputformat.ErrTooLarge, which, d.maxKept)
+}
+
+func (d *decoder) Close() error {
+	d.in.Close()
+	return nil
+}
+
+// skip passes over a line. It may give up once the next is sure to be anchored
+// at or past end.
+func (s *scanner) skip(end int64) error {
+	if _, ok := s.cut(); ok || s.anchor == never {
+		return nil
+	}
+	if _, _, err := s.gather(0, never, end); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+type lineDecoder struct{ *decoder }
+
+func (d lineDecoder) Next(line *Line) (int64, error) {
+	var view View
+	anchor, err := d.decoder.Next(&view)
+	line.Offset, line.Text = view.Offset, string(view.Bytes)
+	return anchor, err
+}

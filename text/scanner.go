@@ -1,0 +1,172 @@
+package text
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/plaintext"
+)
+
+// never is a limit that is not reached, and the anchor of the line after the last.
+const never = math.MaxInt64
+
+// scanner finds terminators. It copies only the lines that straddle two chunks.
+type scanner struct {
+	in        *plaintext.Reader
+	delimiter []byte // nil for LF, CRLF and CR
+
+	chunk codec.Chunk
+	pos   int // in chunk, of the next line
+	cr    int // in chunk, of the next CR, or else its length
+
+	anchor, offset int64 // of the next line
+
+	line []byte // a straddling line, so far
+	// Its last bytes, in which a delimiter may have begun, and their anchors.
+	tail        []byte
+	tailAnchors []int64
+}
+
+func newScanner(in *plaintext.Reader, delimiter string) scanner {
+	s := scanner{in: in}
+	if delimiter != "" {
+		s.delimiter = []byte(delimiter)
+	}
+	return s
+}
+
+// cut returns the next line if its terminator lies wholly in this chunk.
+func (s *scanner) cut() (line []byte, ok bool) {
+	buf, start := s.chunk.Bytes, s.pos
+	if s.delimiter != nil {
+		n := bytes.Index(buf[start:], s.delimiter)
+		if n < 0 {
+			return nil, false
+		}
+		s.moveTo(start+n+len(s.delimiter), s.chunk.AnchorAt(start+n))
+		return buf[start : start+n : start+n], true
+	}
+	if n := bytes.IndexByte(buf[start:s.cr], '\n'); n >= 0 {
+		s.moveTo(start+n+1, s.chunk.AnchorAt(start+n))
+		return buf[start : start+n : start+n], true
+	}
+	end, last := s.cr, s.cr
+	if end+1 >= len(buf) { // a CR at the very end may be half of a CRLF
+		return nil, false
+	}
+	if buf[end+1] == '\n' {
+		last++
+	}
+	s.moveTo(last+1, s.chunk.AnchorAt(last))
+	s.findCR()
+	return buf[start:end:end], true
+}
+
+func (s *scanner) moveTo(pos int, anchor int64) {
+	s.pos, s.anchor, s.offset = pos, anchor, -1
+	if s.chunk.Offset >= 0 {
+		s.offset = s.chunk.Offset + int64(pos)
+	}
+}
+
+func (s *scanner) findCR() {
+	if s.cr = len(s.chunk.Bytes); s.delimiter == nil {
+		if n := bytes.IndexByte(s.chunk.Bytes[s.pos:], '\r'); n >= 0 {
+			s.cr = s.pos + n
+		}
+	}
+}
+
+// gather reads the line that cut could not, and returns up to keep bytes of it
+// and its length. It stops early when the line is longer than giveUp, and with
+// io.EOF when its terminator is sure to be anchored at or past end.
+func (s *scanner) gather(keep, giveUp, end int64) (line []byte, length int64, err error) {
+	s.line, s.tail, s.tailAnchors = s.line[:0], s.tail[:0], s.tailAnchors[:0]
+	result := func() ([]byte, int64, error) { return s.line[:min(length, int64(len(s.line)))], length, nil }
+	for {
+		rest := s.chunk.Bytes[s.pos:]
+		s.keep(rest, keep)
+		length += int64(len(rest))
+		if s.keepTail(); length-int64(len(s.tail)) > giveUp {
+			return result()
+		}
+
+		next, err := s.in.Next()
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, 0, err
+		}
+		s.chunk.Bytes, s.pos = nil, 0
+		if err == nil {
+			s.chunk = next
+		}
+		s.findCR()
+		if begun := s.crossSeam(); begun > 0 {
+			length -= int64(begun)
+			return result()
+		}
+		if err != nil && length > 0 {
+			s.anchor = never
+			return result()
+		}
+		if err != nil || s.chunk.Anchor >= end && (len(s.tail) == 0 || s.tailAnchors[0] >= end) {
+			s.anchor = never
+			return nil, 0, io.EOF
+		}
+		if last, ok := s.cut(); ok && length == 0 {
+			return last, int64(len(last)), nil
+		} else if ok {
+			s.keep(last, keep)
+			length += int64(len(last))
+			return result()
+		}
+	}
+}
+
+// keep adds to the straddling line, until that has limit bytes.
+func (s *scanner) keep(piece []byte, limit int64) {
+	room := limit - int64(len(s.line))
+	piece = piece[:min(int64(len(piece)), room)]
+	if len(piece) > cap(s.line)-len(s.line) { // append's own growth would leave much more garbage
+		s.line = slices.Grow(s.line, int(min(int64(max(len(piece), 2*len(s.line))), room)))
+	}
+	s.line = append(s.line, piece...)
+}
+
+// keepTail remembers the bytes at the end of this chunk that may begin a terminator.
+func (s *scanner) keepTail() {
+	buf, size := s.chunk.Bytes, len(s.delimiter)-1
+	if s.delimiter == nil {
+		size = len(buf) - s.cr // 1 after a CR, else 0
+	}
+	for i := max(s.pos, len(buf)-size); i < len(buf); i++ {
+		s.tail, s.tailAnchors = append(s.tail, buf[i]), append(s.tailAnchors, s.chunk.AnchorAt(i))
+	}
+	if extra := len(s.tail) - size; extra > 0 {
+		s.tail, s.tailAnchors = slices.Delete(s.tail, 0, extra), slices.Delete(s.tailAnchors, 0, extra)
+	}
+}
+
+// crossSeam passes a terminator that begins in the tail, and returns how many of
+// its bytes lie there.
+func (s *scanner) crossSeam() int {
+	buf := s.chunk.Bytes
+	if s.delimiter == nil {
+		if len(s.tail) > 0 && len(buf) > 0 && buf[0] == '\n' {
+			s.moveTo(1, s.chunk.Anchor)
+		} else if len(s.tail) > 0 {
+			s.moveTo(0, s.tailAnchors[0])
+		}
+		return len(s.tail)
+	}
+	for i := range s.tail {
+		if missing, ok := bytes.CutPrefix(s.delimiter, s.tail[i:]); ok && bytes.HasPrefix(buf, missing) {
+			s.moveTo(len(missing), s.tailAnchors[i])
+			return len(s.tail) - i
+		}
+	}
+	return 0
+}

@@ -1,0 +1,129 @@
+// Package text reads lines: Hadoop's TextInputFormat.
+//
+// LF, CRLF and a lone CR each end a line, unless a delimiter is set. Compressed
+// objects are decoded first. A UTF-8 byte-order mark is dropped, UTF-16 with a
+// mark becomes UTF-8, and all other bytes pass unchanged.
+//
+// A line belongs to the range that holds the end of the line before it. So a
+// range that starts past 0 skips its first line, and reads on to finish its last:
+//
+//	o n e \n t w o \n t h r e e \n
+//	└─ range 1 ─┘└─── range 2 ───┘
+//	   one, two        three
+package text
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/plaintext"
+)
+
+// A Line is a record of [Lines]. It is the caller's to keep.
+type Line struct {
+	// Offset is where the line starts in the decoded text: Hadoop's key. It is -1
+	// under bzip2, where it would depend on the cut.
+	Offset int64
+	Text   string // without its terminator
+}
+
+// A View is a record of [Views]. Its Bytes are valid only until the next record
+// is read, and must not be modified.
+type View struct {
+	Offset int64 // as in Line
+	Bytes  []byte
+}
+
+// Lines is the format of text. Its zero value is ready to use.
+type Lines struct {
+	// Delimiter, if set, is the only thing that ends a record. It may be any
+	// bytes. One that can overlap itself, such as "\n\n", can be found only by
+	// reading from the top, so its objects are not split.
+	Delimiter string
+	// Header is how many lines to skip at the top of each object.
+	Header int
+	// MaxLength is the longest line in bytes. The default is 64 MiB, and under a
+	// small memory budget a line of over a quarter of it is an error.
+	MaxLength int64
+	// Overlong says what becomes of a line past MaxLength.
+	Overlong Overlong
+	// Codecs adds codecs or forces one.
+	Codecs codec.Set
+}
+
+// Views is [Lines] without the copy: it lends each line out of the read buffer
+// and allocates nothing.
+type Views Lines
+
+// Overlong is a way to treat a line that is too long.
+type Overlong int
+
+// Lines that are truncated or dropped are counted in [inputformat.Stats].
+const (
+	Fail     Overlong = iota // with inputformat.ErrTooLarge
+	Truncate                 // to its first MaxLength bytes
+	Drop
+)
+
+// Layout implements [inputformat.Format].
+func (f Lines) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := inputformat.Layout{
+		Access:   plaintext.Access(f.Codecs, o, head),
+		Settings: fmt.Sprintf("text delimiter=%q header=%d %s", f.Delimiter, f.Header, f.Codecs.Settings(o.URL, head)),
+	}
+	if f.Overlong == Drop {
+		layout.Settings += fmt.Sprintf(" drop>%d", f.maxLength())
+	}
+	if f.ambiguous() {
+		layout.Access = inputformat.Whole
+	}
+	return layout
+}
+
+// Open implements [inputformat.Format].
+func (f Lines) Open(src *inputformat.Source) (inputformat.Decoder[Line], error) {
+	d, err := f.open(src)
+	if err != nil {
+		return nil, err
+	}
+	return lineDecoder{d}, nil
+}
+
+// Layout implements [inputformat.Format].
+func (f Views) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	return Lines(f).Layout(o, head)
+}
+
+// Open implements [inputformat.Format].
+func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) {
+	d, err := Lines(f).open(src)
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func (f Lines) maxLength() int64 {
+	if f.MaxLength > 0 {
+		return f.MaxLength
+	}
+	return inputformat.DefaultMaxRecord
+}
+
+// ambiguous reports whether a reader that starts midway could match the
+// delimiter where a serial one does not: inside another, or in a byte-order mark.
+func (f Lines) ambiguous() bool {
+	for i := 1; i < len(f.Delimiter); i++ {
+		if strings.HasPrefix(f.Delimiter, f.Delimiter[i:]) {
+			return true
+		}
+	}
+	for i := 0; i < len(plaintext.BOM) && f.Delimiter != ""; i++ {
+		if tail := plaintext.BOM[i:]; strings.HasPrefix(f.Delimiter, tail) || strings.HasPrefix(tail, f.Delimiter) {
+			return true
+		}
+	}
+	return false
+}
