@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"syscall"
+	"text/tabwriter"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/printable"
+	"github.com/inputformat/inputformat/s3input"
+)
+
+// heapAllowance is what the process may use besides the budget before the
+// garbage collector works harder. Left alone, that lets the heap double.
+const heapAllowance = 24 << 20
+
+// work runs a verb against the store, and reports on it.
+func (s *session) work(ctx context.Context, v verb) error {
+	s.s3.LocalFiles = true
+	store, err := s3input.NewStore(ctx, s.s3)
+	if err != nil {
+		return err
+	}
+	s.in.Store = store
+	defer s.in.Close()
+	s.in.Skip.Report = func(err *inputformat.Error) {
+		fmt.Fprintln(s.stderr, "s3input: skipped", printable.String(err.Error()))
+	}
+	if s.verbose {
+		s.in.Logger = slog.New(slog.NewTextHandler(s.stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		budget := s.tuning.Memory
+		if budget == 0 {
+			budget = inputformat.DefaultMemory
+		}
+		debug.SetMemoryLimit(max(budget, budget+heapAllowance+2*s.maxRecord))
+	}
+
+	began := time.Now()
+	err = v.run(ctx, s)
+	if stats := s.in.Stats(); s.stats {
+		s.printStats(stats, time.Since(began))
+	} else if stats.Truncated+stats.Dropped > 0 {
+		fmt.Fprintf(s.stderr, "s3input: %d records truncated, %d skipped\n", stats.Truncated, stats.Dropped)
+	}
+	if _, joined := err.(interface{ Unwrap() []error }); !joined && isClosedPipe(err) {
+		return nil // the consumer has all it wants
+	}
+	return err
+}
+
+// isClosedPipe tells a closed standard output from a connection that broke.
+func isClosedPipe(err error) bool {
+	return errors.Is(err, syscall.EPIPE) && !errors.As(err, new(*inputformat.Error))
+}
+
+func (s *session) printStats(t inputformat.Stats, took time.Duration) {
+	w := tabwriter.NewWriter(s.stderr, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "objects\t%d listed, %d read, %d left out, %d skipped\n", t.Listed, t.Objects, t.LeftOut, t.Skipped)
+	fmt.Fprintf(w, "records\t%d read, %d truncated, %d skipped\n", t.Records, t.Truncated, t.Dropped)
+	fmt.Fprintf(w, "bytes\t%d (%s) in %v\n", t.Bytes, humanize.IBytes(uint64(t.Bytes)), took.Round(time.Millisecond))
+	fmt.Fprintf(w, "requests\t%d GET, %d HEAD, %d LIST\n", t.Gets, t.Heads, t.Lists)
+	fmt.Fprintf(w, "retries\t%d after faults, %d for slowness\n", t.Retries, t.Hedges)
+	_ = w.Flush() // nowhere left to complain
+}

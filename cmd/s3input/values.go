@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// size is a flag for a number of bytes, with or without a unit.
+type size struct {
+	value *int64
+	least int64
+}
+
+func (size) Type() string   { return "SIZE" }
+func (size) String() string { return "" }
+
+func (s size) Set(text string) error {
+	n, err := strconv.ParseUint(text, 10, 63) // exact, where humanize goes by floats
+	if err != nil {
+		n, err = humanize.ParseBytes(text)
+	}
+	if err != nil || n > math.MaxInt64 {
+		return errors.New("write a size such as 4096 or 64MiB")
+	}
+	if int64(n) < s.least {
+		return fmt.Errorf("the least is %s", humanize.IBytes(uint64(s.least)))
+	}
+	*s.value = int64(n)
+	return nil
+}
+
+// count is a flag for a whole number.
+type count struct {
+	value *int64
+	least int64
+}
+
+func (count) Type() string   { return "N" }
+func (count) String() string { return "" }
+
+func (c count) Set(text string) (err error) {
+	if *c.value, err = strconv.ParseInt(text, 10, 64); err != nil || *c.value < c.least {
+		return fmt.Errorf("write a whole number from %d up", c.least)
+	}
+	return nil
+}
+
+// moment is a flag for a date, a time or an age.
+type moment struct{ time.Time }
+
+func (*moment) Type() string   { return "TIME" }
+func (*moment) String() string { return "" }
+
+func (m *moment) Set(text string) (err error) {
+	if age, err := time.ParseDuration(text); err == nil {
+		m.Time = time.Now().Add(-age)
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
+		if m.Time, err = time.Parse(layout, text); err == nil {
+			return nil
+		}
+	}
+	return errors.New("write 2026-03-01, 2026-03-01T12:00:00Z or an age such as 36h")
+}
+
+// choice is a flag for one of some words.
+type choice struct {
+	value *string
+	words []string
+}
+
+func (c choice) Type() string   { return strings.Join(c.words, "|") }
+func (c choice) String() string { return *c.value }
+
+func (c choice) Set(text string) error {
+	if *c.value = strings.ToLower(text); !slices.Contains(c.words, *c.value) {
+		return fmt.Errorf("choose from %s", strings.Join(c.words, ", "))
+	}
+	return nil
+}
