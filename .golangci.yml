@@ -1,0 +1,16 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, intrange, misspell, modernize, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprintf, fmt.Fprintln, fmt.Fprint, io.WriteString]
+    misspell:
+      ignore-rules: [cancelled, cancelling]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
+issues:
+  max-same-issues: 0
+  max-issues-per-linter: 0
