@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// ErrStop, returned by a [ScanFunc], commits its records and ends the scan
+// ErrStop is what a [ScanFunc] returns to commit its records and end the scan
 // without an error.
 var ErrStop = errors.New("scan stopped")
 

@@ -121,7 +121,7 @@ func (s *stream) decodeInto(i int) (Chunk, error) {
 	buf, n := s.buffers[i][:], 0
 	for n < len(buf) && s.err == nil {
 		more, err := s.decoder.Read(buf[n:])
-		if n, s.err = n+more, err; err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is truncation
+		if n, s.err = n+more, err; err != nil && err != io.EOF { // a wrapped EOF is truncation
 			s.err = s.codec.damaged(err)
 		}
 	}

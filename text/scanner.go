@@ -86,13 +86,13 @@ func (s *scanner) findCR() {
 // io.EOF when its terminator is sure to be anchored at or past end.
 func (s *scanner) gather(keep, giveUp, end int64) (line []byte, length int64, err error) {
 	s.line, s.tail, s.tailAnchors = s.line[:0], s.tail[:0], s.tailAnchors[:0]
-	result := func() ([]byte, int64, error) { return s.line[:min(length, int64(len(s.line)))], length, nil }
+	kept := func() []byte { return s.line[:min(length, int64(len(s.line)))] }
 	for {
 		rest := s.chunk.Bytes[s.pos:]
 		s.keep(rest, keep)
 		length += int64(len(rest))
 		if s.keepTail(); length-int64(len(s.tail)) > giveUp {
-			return result()
+			return kept(), length, nil
 		}
 
 		next, err := s.in.Next()
@@ -106,11 +106,11 @@ func (s *scanner) gather(keep, giveUp, end int64) (line []byte, length int64, er
 		s.findCR()
 		if begun := s.crossSeam(); begun > 0 {
 			length -= int64(begun)
-			return result()
+			return kept(), length, nil
 		}
 		if err != nil && length > 0 {
 			s.anchor = never
-			return result()
+			return kept(), length, nil
 		}
 		if err != nil || s.chunk.Anchor >= end && (len(s.tail) == 0 || s.tailAnchors[0] >= end) {
 			s.anchor = never
@@ -121,7 +121,7 @@ func (s *scanner) gather(keep, giveUp, end int64) (line []byte, length int64, er
 		} else if ok {
 			s.keep(last, keep)
 			length += int64(len(last))
-			return result()
+			return kept(), length, nil
 		}
 	}
 }

@@ -115,13 +115,13 @@ func TestMessages(t *testing.T) {
 
 func TestSplitsAreReadOneByOne(t *testing.T) {
 	lake(t)
-	var all string
+	var all strings.Builder
 	plan := invoke(t, "", "splits", "-D", "mapred.max.split.size=4", "s3://lake/t").stdout
 	for split := range strings.Lines(plan) {
-		all += invoke(t, split, "cat", "--splits", "-").stdout
+		all.WriteString(invoke(t, split, "cat", "--splits", "-").stdout)
 	}
-	if strings.Count(plan, "\n") != 6 || all != "one\ntwo;three\nfour\n" {
-		t.Errorf("got %q from %s", all, plan)
+	if strings.Count(plan, "\n") != 6 || all.String() != "one\ntwo;three\nfour\n" {
+		t.Errorf("got %q from %s", &all, plan)
 	}
 }
 
