@@ -7,14 +7,13 @@
 package codec
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/magic"
 )
 
 // A Codec is a compression format. To add your own, put it in a [Set].
@@ -34,8 +33,10 @@ type Codec struct {
 	// NewWriter may be nil. Closing the writer does not close w.
 	NewWriter func(w io.Writer) (io.WriteCloser, error)
 
-	plausible  func(head []byte) bool // a signature too weak to go by without the name
-	openBlocks func(*inputformat.Source, *inputformat.RangeReader) Reader
+	// plausible is a signature too weak to go by without the name, such as the
+	// first bytes of one in an object that was cut short.
+	plausible  func(head []byte) bool
+	openBlocks func(*Codec, *inputformat.Source, *inputformat.RangeReader) Reader
 }
 
 // A Budget grants a decoder its memory. An [inputformat.Source] is one.
@@ -96,7 +97,7 @@ func (s Set) Detect(name string, head []byte) *Codec {
 		return c
 	}
 	// Binary data under a codec's name is that codec's, perhaps damaged.
-	if named != nil && (isBinary(head) || named.plausible != nil && named.plausible(head) || named.Signature == nil && slices.Contains(s.Extra, named)) {
+	if named != nil && (magic.Binary(head) || named.plausible != nil && named.plausible(head) || named.Signature == nil && slices.Contains(s.Extra, named)) {
 		return named
 	}
 	return None
@@ -142,16 +143,3 @@ func (s Set) ByHadoopClass(class string) *Codec {
 
 // Settings is the set's part of [inputformat.Layout.Settings].
 func (s Set) Settings(name string, head []byte) string { return "codec=" + s.Detect(name, head).Name }
-
-// isBinary tells compressed data from text in UTF-8, UTF-16 or an 8-bit code page.
-func isBinary(head []byte) bool {
-	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
-		return false
-	}
-	head = head[:min(len(head), 512)]
-	// Hive separates fields with the lowest control characters.
-	isControl := func(b byte) bool { return b >= 0x0e && b < 0x1b || b == 0x1f }
-	return bytes.IndexByte(head, 0) >= 0 || slices.ContainsFunc(head, isControl) && !utf8.Valid(head[:max(0, len(head)-utf8.UTFMax)])
-}
-
-var builtin, unreadable []*Codec

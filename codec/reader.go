@@ -57,25 +57,26 @@ func (c *Codec) Open(src *inputformat.Source, r *inputformat.RangeReader) (Reade
 	case c.NewReader == nil:
 		return nil, c.refusal()
 	case c.openBlocks != nil:
-		return c.openBlocks(src, r), nil
+		return c.openBlocks(c, src, r), nil
 	}
 	input := inputs.Get().(*bufio.Reader)
 	input.Reset(r)
 	s := &stream{codec: c, input: input}
-	var err error
-	if s.decoder, err = c.NewReader(input, src); err != nil {
+	decoder, err := c.NewReader(input, src)
+	if err != nil {
 		s.Close()
-		return nil, c.damaged(err)
+		return nil, c.Damaged(err)
 	}
-	if src.Cores() > 1 && src.Object.Size >= minOverlapped {
+	if s.decoder = decoder; src.Cores() > 1 && src.Object.Size >= minOverlapped {
 		return overlap(s), nil
 	}
 	return s, nil
 }
 
-// damaged marks a decoder's error as corruption, unless it is known to be
-// something else. The record reader puts a failed request's error in its place.
-func (c *Codec) damaged(err error) error {
+// Damaged marks an error of the codec's decoder as [inputformat.ErrCorrupt],
+// unless it is known to be something else. If a failed request caused it, the
+// record reader reports that in its place.
+func (c *Codec) Damaged(err error) error {
 	switch {
 	case errors.Is(err, inputformat.ErrTooLarge), errors.Is(err, inputformat.ErrUnsupported), errors.Is(err, inputformat.ErrCorrupt):
 		return err
@@ -98,7 +99,7 @@ func (stored) Close() {}
 
 var (
 	inputs  = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
-	outputs = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+	outputs pool[[chunkSize]byte]
 )
 
 // stream decodes data that has to be read from its start.
@@ -116,13 +117,13 @@ func (s *stream) Next() (Chunk, error) { return s.decodeInto(0) }
 // decodeInto fills the i'th buffer. The bytes before a fault come before its error.
 func (s *stream) decodeInto(i int) (Chunk, error) {
 	if i == len(s.buffers) {
-		s.buffers = append(s.buffers, outputs.Get().(*[chunkSize]byte))
+		s.buffers = append(s.buffers, outputs.get())
 	}
 	buf, n := s.buffers[i][:], 0
 	for n < len(buf) && s.err == nil {
 		more, err := s.decoder.Read(buf[n:])
 		if n, s.err = n+more, err; err != nil && err != io.EOF { // a wrapped EOF is truncation
-			s.err = s.codec.damaged(err)
+			s.err = s.codec.Damaged(err)
 		}
 	}
 	if n == 0 {

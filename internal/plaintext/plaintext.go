@@ -10,6 +10,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/magic"
 )
 
 // BOM is UTF-8's byte-order mark.
@@ -18,14 +19,10 @@ const BOM = "\xef\xbb\xbf"
 // Access says whether an object's text can be entered midway.
 func Access(codecs codec.Set, o inputformat.Object, head []byte) inputformat.Access {
 	c := codecs.Detect(o.URL, head)
-	if c == codec.None && isUTF16(head) {
+	if c == codec.None && magic.UTF16(head) {
 		return inputformat.Whole
 	}
 	return c.Access()
-}
-
-func isUTF16(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
 }
 
 // Reader yields text in chunks that know their anchors.
@@ -46,17 +43,24 @@ func Open(src *inputformat.Source, codecs codec.Set) (*Reader, error) {
 	if src.Start == 0 {
 		return open(src, codecs, src.Reader())
 	}
-	if c != codec.None { // only the decoded top can tell if it is UTF-16
-		top, err := OpenTop(src, codecs)
-		if err != nil {
-			return nil, err
-		}
-		if top.Close(); top.Whole {
-			return &Reader{Whole: true, err: io.EOF}, nil
-		}
-	}
 	in, err := c.Open(src, src.Reader())
-	return &Reader{in: in}, err
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{in: in}
+	if c == codec.None || len(r.Peek(1)) == 0 {
+		return r, nil
+	}
+	top, err := OpenTop(src, codecs) // only the decoded top can tell if it is UTF-16
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	if top.Close(); top.Whole {
+		r.Close()
+		return &Reader{Whole: true, err: io.EOF}, nil
+	}
+	return r, nil
 }
 
 // OpenTop returns the text from the top of the object, for reading a header.
@@ -78,7 +82,7 @@ func open(src *inputformat.Source, codecs codec.Set, from *inputformat.RangeRead
 			return nil, err
 		}
 	}
-	if isUTF16(head) {
+	if magic.UTF16(head) {
 		decoder := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(r)
 		return &Reader{Whole: true, in: &transcoder{encoded: r, decoder: decoder}}, nil
 	}

@@ -2,11 +2,14 @@
 package sample
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"os"
 	"testing"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/internal/memstore"
 )
 
@@ -40,6 +43,22 @@ func File(t testing.TB, name string) []byte {
 		t.Fatal(err)
 	}
 	return data
+}
+
+// Compress returns one stream of a codec for each of the parts.
+func Compress(c *codec.Codec, parts ...[]byte) []byte {
+	var out bytes.Buffer
+	for _, part := range parts {
+		w, err := c.NewWriter(&out)
+		if err == nil {
+			_, err = w.Write(part)
+			err = errors.Join(err, w.Close())
+		}
+		if err != nil {
+			panic(err) // writing to memory does not fail
+		}
+	}
+	return out.Bytes()
 }
 
 // Drain decodes an input's records and discards them.

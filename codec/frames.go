@@ -1,0 +1,81 @@
+package codec
+
+import (
+	"bytes"
+	"io"
+	"math"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/mikelolasagasti/xz"
+	"github.com/pierrec/lz4/v4"
+)
+
+const (
+	xzMagic        = "\xfd7zXZ\x00"
+	snappyMagic    = "\xff\x06\x00\x00sNaPpY"
+	s2Magic        = "\xff\x06\x00\x00S2sTwO"
+	lz4Magic       = "\x04\x22\x4d\x18"
+	lz4LegacyMagic = "\x02\x21\x4c\x18"
+)
+
+var (
+	snappyReaders pool[struct{ *s2.Reader }]
+	lz4Readers    pool[struct{ *lz4.Reader }]
+)
+
+func newXZReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
+	in := buffered(r)
+	head, _ := in.Peek(64) // the decoder meets any error again
+	if err := budget.Reserve(xzDictionary(head)); err != nil {
+		return nil, err
+	}
+	z, err := xz.NewReader(in, uint32(min(budget.MaxScratch(), math.MaxUint32)))
+	return io.NopCloser(windowed{z, budget, []error{xz.ErrMemlimit}}), noEOF(err)
+}
+
+// xzDictionary returns the size of the first block's dictionary, or 0.
+func xzDictionary(head []byte) int64 {
+	const streamHeader, lzma2Filter = 12, "\x21\x01"
+	if len(head) <= streamHeader {
+		return 0
+	}
+	block := head[streamHeader:]
+	block = block[:max(0, min(len(block), 4*int(block[0])))] // without its checksum
+	i := bytes.LastIndex(block, []byte(lzma2Filter)) + len(lzma2Filter)
+	if i < len(lzma2Filter) || i >= len(block) || block[i] > 40 {
+		return 0
+	}
+	return int64(2|block[i]&1) << (block[i]/2 + 11)
+}
+
+func newSnappyReader(r io.Reader, _ Budget) (io.ReadCloser, error) {
+	z := snappyReaders.get()
+	if z.Reader == nil {
+		z.Reader = s2.NewReader(r, s2.ReaderAllocBlock(64<<10))
+	}
+	z.Reset(r)
+	return &recycled{z, func() { snappyReaders.Put(z) }}, nil
+}
+
+func newSnappyWriter(w io.Writer) (io.WriteCloser, error) {
+	return s2.NewWriter(w, s2.WriterSnappyCompat(), s2.WriterConcurrency(1)), nil
+}
+
+func isLZ4(head []byte) bool { return startsWith(lz4Magic, lz4LegacyMagic)(afterSkippable(head)) }
+
+func newLZ4Reader(r io.Reader, _ Budget) (io.ReadCloser, error) {
+	z := lz4Readers.get()
+	if z.Reader == nil {
+		z.Reader = lz4.NewReader(r)
+	}
+	z.Reset(r)
+	return &recycled{z, func() {
+		z.Reset(nil)
+		lz4Readers.Put(z)
+	}}, nil
+}
+
+func newLZ4Writer(w io.Writer) (io.WriteCloser, error) {
+	z := lz4.NewWriter(w)
+	return z, z.Apply(lz4.BlockSizeOption(lz4.Block256Kb))
+}

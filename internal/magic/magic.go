@@ -1,0 +1,36 @@
+// Package magic tells kinds of data by their first bytes. Both a format and the
+// codecs, which refuse to pass it off as text, need to know it.
+package magic
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+)
+
+// Binary tells binary data from text in UTF-8, UTF-16 or an 8-bit code page.
+func Binary(head []byte) bool {
+	if UTF16(head) {
+		return false
+	}
+	head = head[:min(len(head), 512)]
+	// Hive separates fields with the lowest control characters.
+	isControl := func(b byte) bool { return b >= 0x0e && b < 0x1b || b == 0x1f }
+	return bytes.IndexByte(head, 0) >= 0 || slices.ContainsFunc(head, isControl) && !utf8.Valid(head[:max(0, len(head)-utf8.UTFMax)])
+}
+
+// UTF16 reports a byte-order mark of UTF-16.
+func UTF16(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
+}
+
+// SequenceFile needs more than "SEQ" and a version, which could begin a row of Hive text.
+func SequenceFile(head []byte) bool {
+	rest, ok := bytes.CutPrefix(head, []byte("SEQ"))
+	return ok && len(rest) > 0 && rest[0] < '\t' && (rest[0] >= 5 || Binary(head))
+}
+
+// Parquet holds for encrypted files too.
+func Parquet(head []byte) bool {
+	return (bytes.HasPrefix(head, []byte("PAR1")) || bytes.HasPrefix(head, []byte("PARE"))) && Binary(head)
+}
