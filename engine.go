@@ -1,6 +1,7 @@
 package inputformat
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"sync"
@@ -32,7 +33,7 @@ type Stats struct {
 }
 
 // engine is what the listings and readers of one Input share. It is a Store
-// whose List and Stat are retried and counted.
+// whose calls are retried and counted.
 type engine struct {
 	Store
 	Tuning
@@ -86,9 +87,17 @@ func (e *engine) Stat(ctx context.Context, url string) (o Object, err error) {
 	return o, nil
 }
 
+func (e *engine) Get(ctx context.Context, o Object, start, end int64) (io.ReadCloser, error) {
+	buf := make([]byte, end-start)
+	if err := e.pool.ReadAt(ctx, e.remote(o), buf, start); err != nil {
+		return nil, locate(o.URL, -1, err)
+	}
+	return io.NopCloser(bytes.NewReader(buf)), nil
+}
+
 func (e *engine) remote(o Object) fetch.Object {
 	return fetch.Object{URL: o.URL, Size: o.Size, Get: func(ctx context.Context, start, end int64) (io.ReadCloser, error) {
-		return e.Get(ctx, o, start, end)
+		return e.Store.Get(ctx, o, start, end)
 	}}
 }
 

@@ -57,7 +57,7 @@ type Decoder[T any] interface {
 }
 
 // A Refiner is a [Format] that has a say in the listing, for instance to drop
-// index files. Its store retries List and Stat.
+// index files. Its store retries each call, and its Get is meant for a few bytes.
 type Refiner interface {
 	Refine(ctx context.Context, store Store, objects iter.Seq2[Object, error]) iter.Seq2[Object, error]
 }

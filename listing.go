@@ -31,14 +31,17 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			yield(Object{}, err)
 			return
 		}
+		var listed int64
 		for o, err := range Refine(ctx, in.Format, l.engine, l.objects(ctx)) {
 			if err == nil {
+				listed++
 				l.listed.Add(1)
 			}
 			if !yield(o, err) || err != nil {
 				return
 			}
 		}
+		l.leftOut.Add(max(0, l.matched-listed)) // by the format
 	}
 }
 
@@ -50,6 +53,7 @@ type lister struct {
 	targets []*target
 	byURL   map[string][]*target // by their exact key, or else their base
 
+	matched    int64
 	validating bool
 	firstPages pageCache
 }
@@ -149,7 +153,7 @@ func (l *lister) objects(ctx context.Context) iter.Seq2[Object, error] {
 				steps = append(steps, l.start(t)...)
 			}
 			for o, err := range unfold.Run(ctx, int(clamp(int64(l.Requests)/4, 1, 32)), steps...) {
-				if !yield(o, err) || err != nil {
+				if l.matched++; !yield(o, err) || err != nil {
 					return
 				}
 			}

@@ -2,9 +2,11 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -32,11 +34,12 @@ type formatOptions struct {
 }
 
 func (o *formatOptions) register(f flagSet, decodes bool) {
-	f.choice(&o.name, "format", "format of the records; auto goes by each object's first bytes, then its name", "auto", "text")
+	f.choice(&o.name, "format", "format of the records; auto goes by each object's first bytes, then its name", "auto", "text", "seqfile")
 	if !decodes {
 		return
 	}
-	f.StringVar(&o.codec, "codec", "", "force this `CODEC` on every object")
+	f.StringVar(&o.codec, "codec", "", "force this `CODEC` on every object: "+strings.Join(codec.Names(), ", "))
+	f.complete("codec", codec.Names())
 	f.StringVar(&o.delimiter, "delimiter", "", "text: the `BYTES` that end a record, in place of LF, CRLF and CR")
 	f.Var(count{&o.header, 0}, "skip-header", "text: skip `N` lines at the top of each object")
 	f.Var(size{&o.maxRecord, 1}, "max-record", "longest record (default 64MiB, or a quarter of --memory)")
@@ -46,9 +49,21 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 func (o *formatOptions) format(out output) (inputformat.Format[row], error) {
 	var codecs codec.Set
 	if codecs.Force = codecs.ByName(o.codec); o.codec != "" && codecs.Force == nil {
-		return nil, fmt.Errorf("--codec %q is unknown", o.codec)
+		return nil, fmt.Errorf("--codec %q is unknown: choose from %s", o.codec, strings.Join(codec.Names(), ", "))
 	}
-	return o.text(out, codecs), nil
+	all := auto{text: o.text(out, codecs), seqfile: o.seqfile(out)}
+	return map[string]inputformat.Format[row]{"auto": all, "text": all.text, "seqfile": all.seqfile}[o.name], nil
+}
+
+func (o *formatOptions) seqfile(out output) inputformat.Format[row] {
+	return present(out, seqfile.Views{MaxLength: o.maxRecord}, func(pair *seqfile.View, r *row) (err error) {
+		r.scratch, err = pair.AppendText(r.scratch[:0])
+		r.line = r.scratch
+		return err
+	}, func(src *inputformat.Source) (string, error) {
+		header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
+		return fmt.Sprint(header), err
+	})
 }
 
 func (o *formatOptions) text(out output, codecs codec.Set) inputformat.Format[row] {

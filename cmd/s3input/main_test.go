@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,7 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/s3test"
+	"github.com/inputformat/inputformat/seqfile"
 )
 
 // TestMain lets the test binary stand in for the command, for tests of pipes and signals.
@@ -110,6 +114,26 @@ func TestMessages(t *testing.T) {
 			want.stderr == "" && got.stderr != "" || want.status != 0 && got.stdout != "" {
 			t.Errorf("%s: got %+v, want %+v", args, got, want)
 		}
+	}
+}
+
+func TestAutoGoesByEachObject(t *testing.T) {
+	srv := lake(t)
+	var pairs bytes.Buffer
+	w, _ := seqfile.NewWriter(&pairs, seqfile.Text, seqfile.Long, seqfile.WriterOptions{})
+	if err := errors.Join(w.Append("key", 7), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	srv.Put("s3://mixed/a", sample.Compress(codec.Gzip, []byte("zipped\n")))
+	srv.Put("s3://mixed/map/data", pairs.Bytes())
+	srv.Put("s3://mixed/map/index", pairs.Bytes())
+	srv.Put("s3://mixed/site/data", []byte("plain data\n"))
+	srv.Put("s3://mixed/site/index", []byte("plain index\n"))
+	if got := invoke(t, "", "cat", "s3://mixed"); got.stdout != "zipped\nkey\t7\nplain data\nplain index\n" {
+		t.Errorf("got %+v", got)
+	}
+	if got := invoke(t, "", "inspect", "s3://mixed"); !strings.Contains(got.stdout, "codec gzip") || !strings.Contains(got.stdout, "LongWritable") {
+		t.Errorf("got %+v", got)
 	}
 }
 

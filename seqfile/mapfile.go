@@ -1,0 +1,99 @@
+package seqfile
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/sift"
+)
+
+// bloomMagic is the version, -1, that starts a BloomMapFile's filter.
+const bloomMagic = "\xff\xff\xff\xff"
+
+// withoutIndexes leaves out the "index" and "bloom" of each MapFile. Their
+// contents must confirm it, so that no ordinary file is lost for its name.
+func withoutIndexes(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
+	var data []inputformat.Object // the objects called "data" in the directories above the listing's place
+	return sift.Objects(ctx, objects, func(o inputformat.Object) sift.Test {
+		data = slices.DeleteFunc(data, func(d inputformat.Object) bool { return !strings.HasPrefix(o.URL, strings.TrimSuffix(d.URL, "data")) })
+		dir := o.URL[:strings.LastIndexByte(o.URL, '/')+1]
+		switch name := o.URL[len(dir):]; {
+		case name == "data":
+			data = append(data, o)
+		case name == "index" && len(data) > 0 && data[len(data)-1].URL == dir+"data":
+			indexed := data[len(data)-1]
+			return func(ctx context.Context) (bool, error) { return keep(isIndex(ctx, store, o, indexed)) }
+		case name == "bloom":
+			return func(ctx context.Context) (bool, error) { return keep(isBloom(ctx, store, o, dir)) }
+		}
+		return nil
+	})
+}
+
+// keep leaves an object that is gone or unreadable for its reader to report.
+func keep(confirmed bool, err error) (bool, error) {
+	if unreadable(err) {
+		return true, nil
+	}
+	return !confirmed, err
+}
+
+func unreadable(err error) bool {
+	return errors.Is(err, inputformat.ErrNotFound) || errors.Is(err, inputformat.ErrArchived) || errors.Is(err, inputformat.ErrChanged)
+}
+
+// isIndex holds if index maps the keys of data to offsets.
+func isIndex(ctx context.Context, store inputformat.Store, index, data inputformat.Object) (bool, error) {
+	key, value, err := classes(ctx, store, index)
+	if err != nil || value != Long.Class {
+		return false, err
+	}
+	dataKey, _, err := classes(ctx, store, data)
+	if unreadable(err) { // skipping that must not turn its index into records
+		return true, nil
+	}
+	return dataKey == key, err
+}
+
+func isBloom(ctx context.Context, store inputformat.Store, bloom inputformat.Object, dir string) (bool, error) {
+	if head, err := readHead(ctx, store, bloom); err != nil || !strings.HasPrefix(head, bloomMagic) {
+		return false, err
+	}
+	index, err := store.Stat(ctx, dir+"index")
+	if err != nil {
+		return false, err
+	}
+	data, err := store.Stat(ctx, dir+"data")
+	if err != nil {
+		return false, err
+	}
+	return isIndex(ctx, store, index, data)
+}
+
+func classes(ctx context.Context, store inputformat.Store, o inputformat.Object) (key, value string, _ error) {
+	head, err := readHead(ctx, store, o)
+	if err != nil || !Detect([]byte(head)) {
+		return "", "", err
+	}
+	p := &headerParser{r: strings.NewReader(head[len(signature)+1:]), room: maxHeader}
+	return p.text(), p.text(), nil
+}
+
+// readHead returns enough of an object for two class names.
+func readHead(ctx context.Context, store inputformat.Store, o inputformat.Object) (string, error) {
+	if o.Size == 0 {
+		return "", nil
+	}
+	body, err := store.Get(ctx, o, 0, min(o.Size, 1<<10))
+	if err != nil {
+		return "", err
+	}
+	defer body.Close()
+	head, err := io.ReadAll(body)
+	return string(head), err
+}

@@ -1,0 +1,118 @@
+// Package seqfile reads and writes Hadoop's SequenceFiles, versions 5 and 6.
+//
+// A file is a [Header], then pairs in one of three layouts:
+//
+//	plain              length:32 key length:32 key value
+//	record-compressed  length:32 key length:32 key ⟨value⟩
+//	block-compressed   sync count ⟨key lengths⟩ ⟨keys⟩ ⟨value lengths⟩ ⟨values⟩
+//
+// ⟨…⟩ is compressed, and in a block follows its length. A sync mark is -1:32 and
+// 16 random bytes from the header. One precedes each block, and one comes now
+// and then between other pairs. A pair belongs to the range that holds the start
+// of the mark before it, so splits hold the same pairs as Hadoop's.
+//
+// Of a MapFile directory, only the file "data" is read.
+package seqfile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
+)
+
+// A View is a record of [Views]: a pair as its classes serialize it. The bytes
+// are valid only until the next record is read, and must not be modified.
+type View struct {
+	Key, Value []byte
+	Header     *Header // of its file; shared, so not to be modified
+}
+
+// Views is the format of SequenceFiles of any classes. It lends each pair out of
+// its buffers. Its zero value is ready to use.
+type Views struct {
+	// MaxLength is the longest pair in bytes. The default is 64 MiB, or a quarter
+	// of a small memory budget.
+	MaxLength int64
+	// Codecs are known besides the built-in ones, by their HadoopClasses.
+	Codecs []*codec.Codec
+}
+
+// Layout implements [inputformat.Format].
+func (Views) Layout(inputformat.Object, []byte) inputformat.Layout {
+	return inputformat.Layout{Access: inputformat.Splittable, Settings: "seqfile"}
+}
+
+// Open implements [inputformat.Format].
+func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) {
+	d, err := f.open(src)
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// Refine implements [inputformat.Refiner]. It leaves out the index of a MapFile.
+func (Views) Refine(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
+	return withoutIndexes(ctx, store, objects)
+}
+
+// A Pair is a record of [Format]. It is the caller's to keep.
+type Pair[K, V any] struct {
+	Key    K
+	Value  V
+	Header *Header // of its file; shared, so not to be modified
+}
+
+// Format is the format of SequenceFiles whose classes are known. A file of other
+// classes is an error.
+type Format[K, V any] struct {
+	Key   Writable[K]
+	Value Writable[V]
+	Views // the other settings
+}
+
+// Pairs returns the format with the given key and value.
+func Pairs[K, V any](key Writable[K], value Writable[V]) Format[K, V] {
+	return Format[K, V]{Key: key, Value: value}
+}
+
+// Open implements [inputformat.Format].
+func (f Format[K, V]) Open(src *inputformat.Source) (inputformat.Decoder[Pair[K, V]], error) {
+	d, err := f.open(src)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(f.Key.check("keys", d.header.KeyClass), f.Value.check("values", d.header.ValueClass)); err != nil {
+		return nil, cmp.Or(err, d.Close())
+	}
+	return &pairDecoder[K, V]{decoder: d, format: f}, nil
+}
+
+type pairDecoder[K, V any] struct {
+	*decoder
+	format Format[K, V]
+}
+
+func (d *pairDecoder[K, V]) Next(pair *Pair[K, V]) (int64, error) {
+	var view View
+	anchor, err := d.decoder.Next(&view)
+	if err != nil {
+		return anchor, err
+	}
+	if pair.Key, err = d.format.Key.Decode(view.Key); err != nil {
+		return anchor, malformed("key", d.header.KeyClass, err)
+	}
+	if pair.Value, err = d.format.Value.Decode(view.Value); err != nil {
+		return anchor, malformed("value", d.header.ValueClass, err)
+	}
+	pair.Header = d.header
+	return anchor, nil
+}
+
+func malformed(what, class string, err error) error {
+	return fmt.Errorf("%w: a %s is no %q: %w", inputformat.ErrCorrupt, what, class, err)
+}
