@@ -10,6 +10,8 @@ import (
 	"testing/iotest"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/s3test"
 )
@@ -26,7 +28,7 @@ func openObject(ctx context.Context, t *testing.T, srv *s3test.Server, data []by
 }
 
 // eventually waits for something that follows soon on another goroutine.
-func eventually(t testing.TB, what string, holds func() bool) {
+func eventually(t rapid.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(10 * time.Second); !holds(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -63,12 +63,18 @@ type span struct {
 // Start returns the step that unfolds into the whole listing.
 func (l *Listing[T]) Start() unfold.Step[T] {
 	l.credit = firstCredit
-	return l.request(span{}, func(s span, page Page[T]) ([]unfold.Step[T], error) {
-		if page.Unordered {
-			return l.gather(s, page, nil)
-		}
-		return l.advance(s, page)
-	})
+	return l.request(span{}, l.begin)
+}
+
+// begin waits for the first entries, which show whether the store sorts.
+func (l *Listing[T]) begin(s span, page Page[T]) ([]unfold.Step[T], error) {
+	switch {
+	case page.Unordered:
+		return l.gather(s, page, nil)
+	case len(page.Entries) == 0 && page.Token != "" && !l.Done():
+		return []unfold.Step[T]{l.request(s.follow(page.Token), l.begin)}, nil
+	}
+	return l.advance(s, page)
 }
 
 func (l *Listing[T]) request(s span, then func(span, Page[T]) ([]unfold.Step[T], error)) unfold.Step[T] {

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -81,7 +83,7 @@ func TestMinIO(t *testing.T) {
 		run  func(*testing.T, *miniotest.Server)
 	}{
 		{"ManyKeys", manyKeys}, {"AwkwardKeys", awkwardKeys}, {"Multipart", multipart}, {"Overwrite", overwrite},
-		{"Versions", versions}, {"Credentials", badCredentials}, {"Anonymous", anonymous},
+		{"Versions", versions}, {"Credentials", badCredentials}, {"Anonymous", anonymous}, {"Restart", restart},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, srv) })
 	}
@@ -157,6 +159,27 @@ func overwrite(t *testing.T, srv *miniotest.Server) {
 		if got, err := readBack(t, short(open(t, "s3://lake/moving")), change); !errors.Is(err, want) || !bytes.HasPrefix(old, got) {
 			t.Errorf("got %d bytes and %v, want old ones and %v", len(got), err, want)
 		}
+	}
+}
+
+// restart kills the server under a read, which must wait for it and lose nothing.
+func restart(t *testing.T, srv *miniotest.Server) {
+	data := numbers("restart", 1_000_000)
+	srv.Put("s3://lake/restart", data)
+	in := short(open(t, "s3://lake/restart"))
+	var back sync.WaitGroup
+	defer back.Wait()
+	expect(t, in, func() {
+		srv.Kill()
+		back.Go(func() {
+			for in.Stats().Retries == 0 && t.Context().Err() == nil && !t.Failed() {
+				time.Sleep(10 * time.Millisecond)
+			}
+			srv.Restart()
+		})
+	}, data)
+	if in.Stats().Retries == 0 {
+		t.Error("the read did not meet the outage")
 	}
 }
 

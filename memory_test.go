@@ -1,0 +1,85 @@
+package inputformat_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"strconv"
+	"testing"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/text"
+)
+
+// endless is a store of many equal objects that takes no memory itself.
+type endless struct {
+	inputformat.Store
+	objects int
+	size    int64
+}
+
+func (s endless) List(_ context.Context, req inputformat.ListRequest) (page inputformat.Page, _ error) {
+	url := func(i int) string { return fmt.Sprintf("mem://b/%09d", i) }
+	next, _ := strconv.Atoi(req.Token)
+	for step := s.objects; step > 0; step /= 2 {
+		for next+step <= s.objects && url(next+step-1) <= req.After {
+			next += step
+		}
+	}
+	for ; next < s.objects && len(page.Objects) < 1000; next++ {
+		page.Objects = append(page.Objects, inputformat.Object{URL: url(next), Size: s.size})
+	}
+	if next < s.objects {
+		page.Token = strconv.Itoa(next)
+	}
+	return page, nil
+}
+
+var lines = bytes.Repeat(append(bytes.Repeat([]byte("x"), 1023), '\n'), 5<<10)
+
+func (endless) Get(_ context.Context, _ inputformat.Object, start, end int64) (io.ReadCloser, error) {
+	return io.NopCloser(bytes.NewReader(lines[start%1024:][:end-start])), nil
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestMemoryDependsOnTheBudgetAlone(t *testing.T) {
+	for _, store := range []endless{{objects: 1, size: 1 << 30}, {objects: 100_000, size: 1 << 10}} {
+		in := &inputformat.Input[text.View]{Store: store, Format: text.Views{}, Paths: []string{"mem://b/"}}
+		in.Memory = 16 << 20
+		records, want, before := int64(0), int64(store.objects)*store.size>>10, liveHeap()
+		for _, err := range in.Records(t.Context()) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			if records++; records%(want/8) == 1 {
+				if held := liveHeap() - before; held > in.Memory {
+					t.Fatalf("%+v: %d bytes are held after %d records", store, held, records)
+				}
+			}
+		}
+		if records != want {
+			t.Errorf("%+v: %d records", store, records)
+		}
+	}
+}
+
+func TestEndlessLineIsRefusedEarly(t *testing.T) {
+	data := bytes.Repeat(sample.Compress(codec.Gzip, make([]byte, 1<<20)), 2048)
+	in := sample.Input(text.Views{}, "endless.gz", data)
+	in.Memory, in.ChunkSize = 64<<20, 4<<10
+	if err := sample.Drain(in); !errors.Is(err, inputformat.ErrTooLarge) || in.Stats().Bytes > int64(len(data))/4 {
+		t.Errorf("%v, after %d of %d bytes", err, in.Stats().Bytes, len(data))
+	}
+}
