@@ -59,7 +59,7 @@ func TestAStoppedScanKnowsWhatIsLeft(t *testing.T) {
 	for want, stop := range map[string]func(context.CancelFunc) error{
 		"<nil>":               func(context.CancelFunc) error { return inputformat.ErrStop },
 		"my own error":        func(context.CancelFunc) error { return mine },
-		"context canceled":    func(cancel context.CancelFunc) error { cancel(); return nil },
+		"context canceled":    func(cancel context.CancelFunc) error { cancel(); return never(0) },
 		"panic: my own panic": func(context.CancelFunc) error { panic("my own panic") },
 		"ended its goroutine": func(context.CancelFunc) error { runtime.Goexit(); return nil },
 	} {

@@ -14,14 +14,14 @@ func TestLimitAndRest(t *testing.T) {
 	want := numbers(1000)
 	lake(t).Put("s3://lake/big", want)
 	rest := filepath.Join(t.TempDir(), "rest")
-	got := invoke(t, "", "cat", "--split-size", "700", "--limit", "250", "--rest", rest, "s3://lake/big").stdout
+	got := []byte(invoke(t, "", "cat", "--split-size", "700", "--limit", "250", "--rest", rest, "s3://lake/big").stdout)
 	for range 3 {
 		if left, err := os.ReadFile(rest); len(left) == 0 {
 			t.Fatal("the rest is empty too soon:", err)
 		}
-		got += invoke(t, "", "cat", "--limit", "250", "--splits", rest, "--rest", rest).stdout
+		got = append(got, invoke(t, "", "cat", "--limit", "250", "--splits", rest, "--rest", rest).stdout...)
 	}
-	if left, err := os.ReadFile(rest); got != string(want) || len(left) > 0 || err != nil {
+	if left, err := os.ReadFile(rest); !bytes.Equal(got, want) || len(left) > 0 || err != nil {
 		t.Errorf("got %d of %d bytes, and %q is left; %v", len(got), len(want), left, err)
 	}
 }

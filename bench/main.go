@@ -1,0 +1,181 @@
+//go:build unix
+
+// Command bench races the library, with default settings, against the plain SDK
+// and other peers. It makes its own data.
+//
+//	go run ./bench                            # every race, against a simulated S3
+//	go run ./bench -scale 0.1 text-far bzip2  # some, on less data
+//	go run ./bench -target s3://bucket/tmp/   # against MinIO or S3, as the environment says
+//
+// With -target it writes about 2 GiB there, and leaves it. The store and each
+// contestant run as processes of their own.
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// roleVariable makes this program act as a store or as a contestant.
+const roleVariable = "INPUTFORMAT_BENCH_ROLE"
+
+type settings struct {
+	target string
+	scale  float64
+	runs   int
+}
+
+func main() {
+	log.SetFlags(0)
+	if role := os.Getenv(roleVariable); role != "" {
+		if err := play(role, os.Args[1:]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	var s settings
+	flag.StringVar(&s.target, "target", "", "put the data under this s3:// `prefix`, in place of a simulated store")
+	flag.Float64Var(&s.scale, "scale", 1, "multiply the amount of data")
+	flag.IntVar(&s.runs, "runs", 5, "alternating runs of each race; the median ratio counts")
+	chartFile := flag.String("chart", "", "draw the ratios in this SVG `file`")
+	flag.Parse()
+	results, err := s.runAll(os.Stdout, flag.Args())
+	if err == nil && *chartFile != "" {
+		err = os.WriteFile(*chartFile, chart(results), 0o666)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// lap is one run of one contestant.
+type lap struct {
+	time    time.Duration
+	peakMiB int64
+	report
+}
+
+type result struct {
+	race
+	ours, theirs lap
+	stored       int64
+}
+
+func (r result) ratio() float64 { return r.theirs.time.Seconds() / r.ours.time.Seconds() }
+
+func (s settings) runAll(out io.Writer, names []string) (results []result, _ error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(races, func(r race) bool { return r.name == name }) {
+			return nil, fmt.Errorf("no race is called %q", name)
+		}
+	}
+	fmt.Fprintln(out, "| Race | Peer | Ratio | Time | Peer's time | Requests | Fetched / stored | Peak MiB | Peer's peak MiB |\n|---|---|--:|--:|--:|--:|--:|--:|--:|")
+	for _, r := range races {
+		if len(names) > 0 && !slices.Contains(names, r.name) {
+			continue
+		}
+		if _, err := exec.LookPath(r.peer.program); r.peer.program != "" && err != nil {
+			log.Printf("%s is left out: %s is not installed", r.name, r.peer.program)
+			continue
+		}
+		got, err := s.run(r)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", r.name, err)
+		}
+		results = append(results, got)
+		fmt.Fprintf(out, "| %s | %s | %.2f× | %.2f s | %.2f s | %d | %.3f | %d | %d |\n", r.name, r.peer.name, got.ratio(), got.ours.time.Seconds(), got.theirs.time.Seconds(),
+			got.ours.requests, float64(got.ours.bytes)/float64(max(got.stored, 1)), got.ours.peakMiB, got.theirs.peakMiB)
+	}
+	return results, nil
+}
+
+func self(role string, args ...string) *exec.Cmd {
+	cmd := exec.Command(os.Args[0], args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), roleVariable+"="+role), os.Stderr
+	return cmd
+}
+
+func (s settings) run(r race) (_ result, err error) {
+	store := self("store", r.name, fmt.Sprint(s.scale), s.target)
+	stay, _ := store.StdinPipe()
+	announcement, _ := store.StdoutPipe()
+	if err := store.Start(); err != nil {
+		return result{}, err
+	}
+	defer func() { err = errors.Join(err, stay.Close(), store.Wait()) }()
+	var data dataset
+	if err := data.read(bufio.NewReader(announcement)); err != nil {
+		return result{}, err
+	}
+
+	var pairs []result
+	for range max(s.runs, 1) {
+		theirs, theirErr := timed(r.peer, data)
+		ours, ourErr := timed(r.ours, data)
+		if err := cmp.Or(theirErr, ourErr); err != nil {
+			return result{}, err
+		}
+		pairs = append(pairs, result{r, ours, theirs, data.Bytes})
+	}
+	slices.SortFunc(pairs, func(a, b result) int { return cmp.Compare(a.ratio(), b.ratio()) })
+	return pairs[(len(pairs)-1)/2], nil
+}
+
+// timed runs a contestant, and checks its answer.
+func timed(c contestant, data dataset) (l lap, _ error) {
+	cmd := self(c.name, data.Prefix)
+	if c.program != "" {
+		cmd = exec.Command(c.program, c.args(data)...)
+		cmd.Env, cmd.Stderr = os.Environ(), os.Stderr
+	}
+	var output tail
+	cmd.Env, cmd.Stdout = append(cmd.Env, data.Env...), &output
+	began := time.Now()
+	if err := cmd.Run(); err != nil {
+		return l, fmt.Errorf("%s: %w", c.name, err)
+	}
+	l.time, l.peakMiB = time.Since(began), int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)>>10 //nolint:unconvert // its type varies
+	if runtime.GOOS == "darwin" {
+		l.peakMiB >>= 10
+	}
+	if l.answer = output.lines; c.program == "" {
+		if _, err := fmt.Sscan(output.lastLine(), &l.answer, &l.requests, &l.bytes); err != nil {
+			return l, err
+		}
+	}
+	if want := c.want(data); l.answer != want {
+		return l, fmt.Errorf("%s answered %d, not %d", c.name, l.answer, want)
+	}
+	return l, nil
+}
+
+// tail consumes a pipe as wc -l would, and keeps its end.
+type tail struct {
+	lines int64
+	end   []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 100
+	t.lines += int64(bytes.Count(p, []byte("\n")))
+	t.end = append(t.end[max(0, len(t.end)-kept):], p[max(0, len(p)-kept):]...)
+	return len(p), nil
+}
+
+func (t *tail) lastLine() string {
+	text := strings.TrimSuffix(string(t.end), "\n")
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}

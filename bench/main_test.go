@@ -1,0 +1,41 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/xml"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/inputformat/inputformat/s3test"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv(roleVariable) != "" {
+		main()
+		return
+	}
+	os.Exit(m.Run())
+}
+
+// A race fails if either side's answer is wrong.
+func TestRacesOnLittleData(t *testing.T) {
+	var out strings.Builder
+	names := []string{"text-far", "owned-near", "small-objects", "bzip2", "seq-snappy", "list-tree"}
+	results, err := settings{scale: 0.001, runs: 1}.runAll(&out, names)
+	if err != nil || len(results) != len(names) || xml.Unmarshal(chart(results), new(any)) != nil {
+		t.Errorf("%v\n%s", err, &out)
+	}
+}
+
+func TestNamedTarget(t *testing.T) {
+	srv := s3test.NewServer()
+	defer srv.Close()
+	srv.Setenv(t)
+	srv.Put("s3://mine", nil)
+	var out strings.Builder
+	if _, err := (settings{target: "s3://mine/tmp", scale: 0.001, runs: 1}).runAll(&out, []string{"gzip-many"}); err != nil || srv.Stats().Gets < 32 {
+		t.Errorf("%v, %+v\n%s", err, srv.Stats(), &out)
+	}
+}
