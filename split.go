@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -57,14 +58,15 @@ func (s Split) Len() (n int64) {
 // Empty reports that the split holds no work.
 func (s Split) Empty() bool { return len(s.Ranges) == 0 }
 
-// ID returns a name that depends only on where the split starts. Output named
-// by it is overwritten, not repeated, when the split is read again.
+// ID returns a name that depends only on the work in the split, and stays the
+// same from release to release. Output named by it is overwritten, not
+// repeated, when the split is read again.
 func (s Split) ID() string {
-	if s.Empty() {
-		return ""
+	var work strings.Builder
+	for _, r := range s.Ranges {
+		fmt.Fprintf(&work, "%q %q %q %d %d %d\n", r.URL, strings.Trim(r.ETag, `"`), r.VersionID, r.Start, r.End, r.Skip)
 	}
-	r := s.Ranges[0]
-	return digest(fmt.Sprintf("%q %q %q %d %d", r.URL, r.ETag, r.VersionID, r.Start, r.Skip), 16)
+	return digest(work.String(), 16)
 }
 
 func digest(s string, size int) string {

@@ -1,0 +1,119 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// build compiles the job as it would be deployed.
+func build(t *testing.T) (binary string) {
+	if _, err := exec.LookPath("aws-lambda-rie"); err != nil && os.Getenv("S3TEST_REQUIRE_MINIO") == "1" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip("this needs AWS's emulator, aws-lambda-rie, on PATH")
+	}
+	binary = filepath.Join(t.TempDir(), "bootstrap")
+	cmd := exec.CommandContext(t.Context(), "go", "build", "-tags", "lambda.norpc", "-o", binary, ".")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return binary
+}
+
+// function is a binary under an emulator of its own, which takes one call at a time.
+type function struct {
+	cmd  *exec.Cmd
+	url  string
+	kill func()
+}
+
+func startFunction(t *testing.T, binary string, env ...string) *function {
+	front, back := listen(t), listen(t)
+	f := &function{url: "http://" + front.Addr().String() + "/2015-03-31/functions/function/invocations"}
+	f.cmd = exec.Command("aws-lambda-rie", "--runtime-interface-emulator-address", front.Addr().String(), "--runtime-api-address", back.Addr().String(), binary)
+	f.cmd.Env = append(os.Environ(), append(env, "OUTPUT_BUCKET=out", "AWS_LAMBDA_FUNCTION_MEMORY_SIZE=128")...)
+	front.Close()
+	back.Close()
+	if err := f.cmd.Start(); err != nil {
+		t.Error(err)
+		return f
+	}
+	f.kill = sync.OnceFunc(func() {
+		for _, pid := range append(f.children(), f.cmd.Process.Pid) {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+		_ = f.cmd.Wait()
+	})
+	t.Cleanup(f.kill)
+	for range 1000 {
+		if conn, err := net.Dial("tcp", front.Addr().String()); err == nil {
+			conn.Close()
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return f
+}
+
+func listen(t *testing.T) net.Listener {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l
+}
+
+// children are the processes that the emulator has started: the handler.
+func (f *function) children() (pids []int) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", f.cmd.Process.Pid))
+	for _, list := range lists {
+		text, _ := os.ReadFile(list)
+		for field := range strings.FieldsSeq(string(text)) {
+			pid, _ := strconv.Atoi(field)
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func (f *function) peakMiB() (peak int) {
+	for _, pid := range f.children() {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		if m := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); m != nil {
+			kiB, _ := strconv.Atoi(string(m[1]))
+			peak = max(peak, kiB>>10)
+		}
+	}
+	return peak
+}
+
+// invoke tells a failure by the body, since the emulator's status is always 200.
+func (f *function) invoke(payload, answer any) error {
+	request, _ := json.Marshal(payload)
+	response, err := http.Post(f.url, "application/json", bytes.NewReader(request))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil || bytes.Contains(body, []byte(`"errorType"`)) || json.Unmarshal(body, answer) != nil {
+		return fmt.Errorf("the function failed: %s (%w)", body, err)
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+// Package s3lambda turns a function over records into an AWS Lambda handler.
+//
+//	h, err := s3lambda.New(ctx, text.Lines{}, func(ctx context.Context, b *s3lambda.Batch[text.Line]) (int, error) {
+//		n := 0
+//		for _, err := range b.Records() {
+//			if err != nil {
+//				return 0, err
+//			}
+//			n++
+//		}
+//		return n, nil // after committing any output, under the name b.Split.ID()
+//	})
+//	if err != nil {
+//		log.Fatal(err)
+//	}
+//	h.Start()
+//
+// Its payload is one of these:
+//
+//   - A split, alone or in the field "split". The handler reads until a margin
+//     before the deadline, and answers with an [Output] that holds the rest.
+//   - An S3 notification, direct or through SNS. Each new object is read to its
+//     end, or its rest goes to [Handler.Continue].
+//   - A batch from SQS, whose messages are of those kinds and are read to their
+//     end likewise. The answer names the messages that failed, so the event
+//     source must have ReportBatchItemFailures turned on.
+package s3lambda
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-lambda-go/lambdacontext"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/s3input"
+)
+
+const maxDefaultMargin = 30 * time.Second
+
+// A Func processes a batch. Returning nil commits the records that it took, so
+// it makes its output durable first. It may stop before the batch ends.
+type Func[T, R any] func(ctx context.Context, batch *Batch[T]) (R, error)
+
+// A Handler is a [lambda.Handler]. Change its fields before its first use.
+type Handler[T, R any] struct {
+	// Input reads the splits. Its Paths and Filters are not used.
+	Input *inputformat.Input[T]
+	Func  Func[T, R]
+
+	// Margin is how long before the deadline a batch ends, to leave time to
+	// commit. The default is a fifth of the invocation's time, at most 30 s.
+	Margin time.Duration
+	// Continue gets what is left of a notification or message when time runs out.
+	// It might send that to the same queue. If it is nil, the message fails.
+	Continue func(ctx context.Context, rest inputformat.Split) error
+	// Keep, if set, chooses among notified objects. Otherwise all are read,
+	// hidden names too.
+	Keep func(inputformat.Object) bool
+}
+
+// New returns a handler that reads S3 with the function's own role. Its memory
+// budget is a quarter of the function's memory.
+func New[T, R any](ctx context.Context, format inputformat.Format[T], fn Func[T, R]) (*Handler[T, R], error) {
+	in, err := s3input.New(ctx, format)
+	if err != nil {
+		return nil, err
+	}
+	in.Memory = functionMemory() / 4
+	return &Handler[T, R]{Input: in, Func: fn}, nil
+}
+
+// functionMemory is 0 outside Lambda.
+func functionMemory() int64 { return int64(lambdacontext.MemoryLimitInMB) << 20 }
+
+// Start serves invocations, and never returns. Unless they are set already, it
+// fits the garbage collector to the function's memory, and logs the reasons of
+// failed messages to [slog.Default].
+func (h *Handler[T, R]) Start() {
+	if os.Getenv("GOMEMLIMIT") == "" && functionMemory() > 0 {
+		debug.SetMemoryLimit(functionMemory() / 10 * 6)
+	}
+	if h.Input.Logger == nil {
+		h.Input.Logger = slog.Default()
+	}
+	lambda.Start(h)
+}
+
+// Output is the answer to a split.
+type Output[R any] struct {
+	Result  R                 `json:"result"`
+	Records int64             `json:"records"`
+	Rest    inputformat.Split `json:"rest"` // to invoke the handler with, until Done
+	Done    bool              `json:"done"`
+}
+
+// Invoke implements [lambda.Handler].
+func (h *Handler[T, R]) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
+	e, err := parseEvent(payload)
+	if err != nil {
+		return nil, err
+	}
+	inv := &invocation[T, R]{Handler: h, ctx: ctx, reading: ctx}
+	if deadline, ok := ctx.Deadline(); ok {
+		margin := h.Margin
+		if margin <= 0 {
+			margin = min(time.Until(deadline)/5, maxDefaultMargin)
+		}
+		var cancel context.CancelFunc
+		inv.reading, cancel = context.WithDeadlineCause(ctx, deadline.Add(-margin), errMargin)
+		defer cancel()
+	}
+
+	var answer any
+	switch {
+	case e.split != nil:
+		answer, err = inv.read(*e.split, payload, false)
+	case e.messages != nil:
+		answer, err = inv.receive(e.messages)
+	default:
+		err = inv.finish(e, payload)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(answer)
+}
