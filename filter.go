@@ -17,6 +17,7 @@ type Filter struct {
 	// rel is the path below the input's last literal directory.
 	object func(o Object, rel string) bool
 	dir    func(url, rel string) visit
+	keys   []string // of partitions, which some path must have
 	err    error
 }
 
@@ -180,7 +181,7 @@ func Not(f Filter) Filter {
 
 func combine(filters []Filter) (combined Filter) {
 	for _, f := range filters {
-		combined.err = errors.Join(combined.err, f.err)
+		combined.keys, combined.err = append(combined.keys, f.keys...), errors.Join(combined.err, f.err)
 	}
 	return combined
 }

@@ -39,8 +39,11 @@ const (
 	// Whole data cannot be entered midway. The range at 0 reads all of it, and
 	// the others are never opened.
 	Whole
-	// Random data is read in pieces that the decoder chooses.
+	// Random data is read in pieces that the decoder chooses. An object that fits
+	// one request is fetched whole all the same.
 	Random
+	// Sparse is Random where so little is read that nothing is worth fetching ahead.
+	Sparse
 )
 
 // A Decoder reads the records of one range.
@@ -57,7 +60,8 @@ type Decoder[T any] interface {
 }
 
 // A Refiner is a [Format] that has a say in the listing, for instance to drop
-// index files. Its store retries each call, and its Get is meant for a few bytes.
+// index files. It should let [Object.Named] objects pass.
+// Its store retries each call, and its Get is meant for a few bytes.
 type Refiner interface {
 	Refine(ctx context.Context, store Store, objects iter.Seq2[Object, error]) iter.Seq2[Object, error]
 }

@@ -21,6 +21,8 @@ type Input[T any] struct {
 	// URLs or local paths. A directory that matches is read whole. A backslash
 	// makes the next character literal; see [Escape].
 	Paths []string
+	// Manifest, if set, names the objects in place of Paths.
+	Manifest Manifest
 	// Filters must all accept an object for it to be read.
 	Filters []Filter
 	// Shallow leaves out the subdirectories of a directory.

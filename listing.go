@@ -31,8 +31,12 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			yield(Object{}, err)
 			return
 		}
+		objects := l.objects(ctx)
+		if in.Manifest != nil {
+			objects = l.named(ctx, in.Manifest(ctx, in.Store, l.Tuning))
+		}
 		var listed int64
-		for o, err := range Refine(ctx, in.Format, l.engine, l.objects(ctx)) {
+		for o, err := range Refine(ctx, in.Format, l.engine, objects) {
 			if err == nil {
 				listed++
 				l.listed.Add(1)
@@ -42,6 +46,9 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			}
 		}
 		l.leftOut.Add(max(0, l.matched-listed)) // by the format
+		if err := l.keys.missing(); err != nil {
+			yield(Object{}, err)
+		}
 	}
 }
 
@@ -49,6 +56,7 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 type lister struct {
 	*engine
 	filter  Filter
+	keys    keyWatch
 	hidden  bool
 	targets []*target
 	byURL   map[string][]*target // by their exact key, or else their base
@@ -77,11 +85,14 @@ func (in *Input[T]) lister() (*lister, error) {
 	switch {
 	case in.Store == nil:
 		return nil, errors.New("the input has no store")
-	case len(in.Paths) == 0:
+	case len(in.Paths) == 0 && in.Manifest == nil:
 		return nil, errors.New("the input has no paths")
+	case len(in.Paths) > 0 && in.Manifest != nil:
+		return nil, errors.New("the input has both paths and a manifest")
 	case l.filter.err != nil:
 		return nil, l.filter.err
 	}
+	l.keys.unseen = slices.Clone(l.filter.keys)
 	for i, given := range in.Paths {
 		t := &target{index: i, path: given}
 		if err := l.parse(t, !in.Shallow); err != nil {
@@ -115,13 +126,19 @@ func (l *lister) parse(t *target, recursive bool) error {
 	return nil
 }
 
+// canonical gives a URL's scheme one spelling. It reports false if there is none.
+func canonical(url string) (string, bool) {
+	scheme, rest, ok := strings.Cut(url, "://")
+	if scheme = strings.ToLower(scheme); scheme == "s3a" || scheme == "s3n" { // Hadoop's names
+		scheme = "s3"
+	}
+	return scheme + "://" + rest, ok && !strings.Contains(scheme, "/")
+}
+
 // absolute gives every spelling of a location one URL.
 func absolute(pattern string) (string, error) {
-	if scheme, rest, ok := strings.Cut(pattern, "://"); ok && !strings.Contains(scheme, "/") {
-		if scheme = strings.ToLower(scheme); scheme == "s3a" || scheme == "s3n" { // Hadoop's names
-			scheme = "s3"
-		}
-		return scheme + "://" + rest, nil
+	if url, ok := canonical(pattern); ok {
+		return url, nil
 	}
 	if pattern == "" {
 		return "", errors.New("a path is empty")
@@ -180,7 +197,7 @@ func (l *lister) start(t *target) []step {
 		Then: func() ([]step, error) {
 			switch t.stated = true; {
 			case err == nil:
-				t.object, t.found = &o, true
+				t.object, t.found, o.Named = &o, true, true
 				l.byURL[t.key] = append(l.byURL[t.key], t)
 			case errors.Is(err, ErrDenied): // it may be a directory that we can list
 				t.denied = err
@@ -194,7 +211,7 @@ func (l *lister) start(t *target) []step {
 
 func (l *lister) resolved(t *target) (steps []step) {
 	if t.object != nil && !l.validating {
-		if l.filter.accepts(*t.object, leaf(t.key)) && !l.claimed(*t.object, t) {
+		if l.keys.object(t.key); l.filter.accepts(*t.object, leaf(t.key)) && !l.claimed(*t.object, t) {
 			steps = append(steps, step{Items: []Object{*t.object}})
 		} else {
 			l.leftOut.Add(1)

@@ -39,14 +39,15 @@ func (p *prefetcher) source(r Range) *Source {
 		return s
 	}
 
-	// From the start, any but a Random layout needs at least the range itself.
-	var sure int64
-	if r.Start == 0 && p.layout(o, nil).Access != Random {
-		sure = r.End
-	}
-	if sure == o.Size && o.Size <= e.ChunkSize {
-		s.whole = e.pool.Open(s.blob.ctx, s.blob.remote, 0, o.Size, false)
-		return s
+	var sure int64 // how far the range is needed, whatever its head shows
+	if r.Start == 0 {
+		switch access := p.layout(o, nil).Access; {
+		case access != Sparse && r.End == o.Size && o.Size <= e.ChunkSize:
+			s.whole = e.pool.Open(s.blob.ctx, s.blob.remote, 0, o.Size, false)
+			return s
+		case access == Splittable, access == Whole:
+			sure = r.End
+		}
 	}
 	if p.last == nil || p.last.object != o {
 		p.last = p.probe(o)

@@ -37,6 +37,7 @@ type Object struct {
 	// A listing knows these. A [Split] does not carry them.
 	Modified time.Time
 	Archived bool // cannot be read until it is restored
+	Named    bool // a path or a manifest spells out its key
 }
 
 // A ListRequest asks a [Store] for a page.

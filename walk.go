@@ -35,6 +35,7 @@ func (l *lister) descend(t *target, dir folder, url string) folder {
 		isPartition := strings.HasPrefix(name, "_") && strings.Contains(name, "=")
 		dir = folder{url: url[:len(dir.url)+len(name)+1], glob: dir.glob.Enter(name, l.hides(name) && !isPartition)}
 		if !dir.glob.Dead() {
+			l.keys.dir(dir.url)
 			dir.visit = l.filter.visit(dir.url, dir.url[len(t.base.url):])
 		}
 	}
@@ -52,7 +53,11 @@ func (l *lister) matches(dir folder, o Object) bool {
 }
 
 func (l *lister) wants(t *target, dir folder, o Object) bool {
-	return l.matches(dir, o) && l.filter.accepts(o, o.URL[len(t.base.url):])
+	if !l.matches(dir, o) {
+		return false
+	}
+	l.keys.object(o.URL)
+	return l.filter.accepts(o, o.URL[len(t.base.url):])
 }
 
 // walk returns the steps that list what may match in a directory.

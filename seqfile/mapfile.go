@@ -25,6 +25,7 @@ func withoutIndexes(ctx context.Context, store inputformat.Store, objects iter.S
 		switch name := o.URL[len(dir):]; {
 		case name == "data":
 			data = append(data, o)
+		case o.Named:
 		case name == "index" && len(data) > 0 && data[len(data)-1].URL == dir+"data":
 			indexed := data[len(data)-1]
 			return func(ctx context.Context) (bool, error) { return keep(isIndex(ctx, store, o, indexed)) }

@@ -1,33 +1,95 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"iter"
+	"path"
+	"regexp"
+	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 )
 
+var formatsByExtension = map[string]string{
+	".csv": "csv", ".tsv": "csv", ".psv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json", ".parquet": "parquet", ".parq": "parquet",
+}
+
 // auto chooses a format for each object: by its first bytes, then by its name.
 type auto struct {
-	text, seqfile inputformat.Format[row]
+	formats map[string]inputformat.Format[row]
+	implied string // by the flags, for all that is not binary
+	codecs  codec.Set
 }
 
-func (a auto) choose(_ inputformat.Object, head []byte) inputformat.Format[row] {
-	if seqfile.Detect(head) {
-		return a.seqfile
+func (a auto) choose(o inputformat.Object, head []byte) string {
+	extension := strings.ToLower(path.Ext(a.codecs.TrimExtension(o.URL)))
+	switch named := formatsByExtension[extension]; {
+	case seqfile.Detect(head):
+		return "seqfile"
+	case parquet.Detect(head), named == "parquet":
+		return "parquet"
+	case a.implied != "":
+		return a.implied
+	case named != "":
+		return named
+	case extension == "" && a.isJSON(o, head):
+		return "json"
 	}
-	return a.text
+	return "text"
 }
+
+var startOfJSON = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+
+// isJSON tells JSON whose records are not its lines, such as Firehose's.
+func (a auto) isJSON(o inputformat.Object, head []byte) bool {
+	c := a.codecs.Detect(o.URL, head)
+	decode := func(stored []byte, most int64) []byte {
+		if c.NewReader == nil {
+			return stored
+		}
+		decoder, err := c.NewReader(bytes.NewReader(stored), smallBudget{})
+		if err != nil {
+			return nil
+		}
+		defer decoder.Close()
+		text, _ := io.ReadAll(io.LimitReader(decoder, most)) // the head is cut short
+		return text
+	}
+	// A first glance is far cheaper, where the codec allows one.
+	if glance := decode(head[:min(len(head), 256)], 64); head == nil || len(glance) > 0 && !startOfJSON.Match(glance) {
+		return false
+	}
+	text := decode(head, 64<<10)
+	return startOfJSON.Match(text) && jsonl.Detect(text) > jsonl.Lines
+}
+
+type smallBudget struct{}
+
+func (smallBudget) MaxScratch() int64   { return 8 << 20 }
+func (smallBudget) Reserve(int64) error { return nil }
 
 func (a auto) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	return a.choose(o, head).Layout(o, head)
+	return a.formats[a.choose(o, head)].Layout(o, head)
 }
 
 func (a auto) Open(src *inputformat.Source) (inputformat.Decoder[row], error) {
-	return a.choose(src.Object, src.Head()).Open(src)
+	return a.formats[a.choose(src.Object, src.Head())].Open(src)
 }
 
 func (a auto) Refine(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
-	return inputformat.Refine(ctx, a.seqfile, store, objects)
+	// Looking for a table costs requests, so only Parquet files are subject to it.
+	exempted := func(yield func(inputformat.Object, error) bool) {
+		for o, err := range inputformat.Refine(ctx, a.formats["seqfile"], store, objects) {
+			if o.Named = o.Named || a.choose(o, nil) != "parquet"; !yield(o, err) {
+				return
+			}
+		}
+	}
+	return inputformat.Refine(ctx, a.formats["parquet"], store, exempted)
 }

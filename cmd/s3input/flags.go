@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/manifest"
 	"github.com/inputformat/inputformat/s3input"
 )
 
@@ -22,6 +23,7 @@ type options struct {
 	tuning inputformat.Tuning
 	hadoop []string
 
+	manifests, where   []string
 	include, exclude   []string
 	regex              string
 	minSize, maxSize   int64
@@ -36,6 +38,7 @@ type options struct {
 	splits, rest      string
 	limit             int64
 	withSource        bool
+	withPartitions    bool
 	sample            int
 	stats, verbose    bool
 	progress, urlOnly bool
@@ -49,6 +52,7 @@ func (o *options) register(cmd *cobra.Command, v verb) {
 		f.BoolVar(&o.urlOnly, "urls", false, "print only the URLs")
 	case "cat":
 		f.BoolVar(&o.withSource, "with-source", false, "start each line with the record's URL, anchor and ordinal, and tabs")
+		f.BoolVar(&o.withPartitions, "with-partitions", false, "add the key=value directories to each row: as JSON fields, or after tabs")
 	case "inspect":
 		f.IntVar(&o.sample, "sample", 10, "how many objects to look into")
 	}
@@ -61,6 +65,8 @@ func (o *options) register(cmd *cobra.Command, v verb) {
 	}
 	o.formatOptions.register(f, v.decodes)
 
+	f.StringArrayVar(&o.manifests, "manifest", nil, "read the objects that the manifest at `PATH` names, instead of PATHs (repeatable)")
+	f.StringArrayVar(&o.where, "where", nil, "read only the partitions that meet a `CONDITION`, such as day=7, 'dt>=2026-03' or region=eu,us (repeatable)")
 	f.StringArrayVar(&o.include, "include", nil, "read only what matches `GLOB`: a name, or a path below PATH (repeatable)")
 	f.StringArrayVar(&o.exclude, "exclude", nil, "leave out what matches `GLOB` (repeatable)")
 	f.StringVar(&o.regex, "regex", "", "read only objects whose URL holds a match of `RE`")
@@ -121,14 +127,19 @@ func (o *options) input(cmd *cobra.Command, paths []string, out output) (*inputf
 	if in.Filters, err = o.filters(); err != nil {
 		return nil, err
 	}
-	if in.Format, err = o.format(out); err != nil {
+	if in.Format, err = o.format(cmd.Flags(), presenter{out, cmd.ErrOrStderr()}); err != nil {
 		return nil, err
 	}
+	if len(o.manifests) > 0 {
+		in.Manifest = manifest.Files(o.manifests...)
+	}
 	switch {
-	case o.splits == "" && len(in.Paths) == 0:
+	case o.splits == "" && len(in.Paths)+len(o.manifests) == 0:
 		return nil, errors.New("name at least one PATH")
-	case o.splits != "" && len(in.Paths)+len(in.Filters) > 0:
-		return nil, errors.New("--splits takes the place of PATHs and filters")
+	case o.splits != "" && len(in.Paths)+len(o.manifests)+len(in.Filters) > 0:
+		return nil, errors.New("--splits takes the place of PATHs, manifests and filters")
+	case len(in.Paths) > 0 && len(o.manifests) > 0:
+		return nil, errors.New("--manifest takes the place of PATHs")
 	case o.tuning.Workers < 0 || o.tuning.Requests < 0 || o.tuning.RetryFor < 0:
 		return nil, errors.New("--workers, --requests and --retry-for cannot be negative")
 	}
@@ -151,6 +162,9 @@ func (o *options) filters() (filters []inputformat.Filter, _ error) {
 	re, err := regexp.Compile(o.regex)
 	if err != nil {
 		return nil, fmt.Errorf("--regex: %w", err)
+	}
+	for _, condition := range o.where {
+		add(true, inputformat.Where(condition))
 	}
 	add(len(o.include) > 0, inputformat.Include(o.include...))
 	add(len(o.exclude) > 0, inputformat.Exclude(o.exclude...))

@@ -1,19 +1,30 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"fmt"
-	"strings"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/internal/jsontext"
+	"github.com/inputformat/inputformat/internal/printable"
+	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/text"
 )
 
 // row is a record of any format, as cat prints it.
 type row struct {
-	line    []byte // borrowed
-	scratch []byte // for formats that have to build the line
+	line   []byte // borrowed; formats that build it reuse the one before
+	isJSON bool
 }
 
 // output is what a verb wants of each record.
@@ -25,66 +36,103 @@ const (
 	described // one row for each object, which says what it is
 )
 
-type formatOptions struct {
-	name, codec string
-	delimiter   string
-	header      int64
-	maxRecord   int64
-	overlong    string
+type presenter struct {
+	output output
+	stderr io.Writer
 }
 
-func (o *formatOptions) register(f flagSet, decodes bool) {
-	f.choice(&o.name, "format", "format of the records; auto goes by each object's first bytes, then its name", "auto", "text", "seqfile")
-	if !decodes {
-		return
+// present adapts a format to what a verb wants of it. describe gets the first
+// record, or nil if there is none.
+func present[T any](p presenter, f inputformat.Format[T], render func(b []byte, record *T) (row, error), describe func(*inputformat.Source, *T) string) inputformat.Format[row] {
+	switch p.output {
+	case counted:
+		return rendered[T]{f, nil}
+	case described:
+		return description[T]{rendered[T]{f, nil}, describe}
+	default:
+		return rendered[T]{f, render}
 	}
-	f.StringVar(&o.codec, "codec", "", "force this `CODEC` on every object: "+strings.Join(codec.Names(), ", "))
-	f.complete("codec", codec.Names())
-	f.StringVar(&o.delimiter, "delimiter", "", "text: the `BYTES` that end a record, in place of LF, CRLF and CR")
-	f.Var(count{&o.header, 0}, "skip-header", "text: skip `N` lines at the top of each object")
-	f.Var(size{&o.maxRecord, 1}, "max-record", "longest record (default 64MiB, or a quarter of --memory)")
-	f.choice(&o.overlong, "overlong", "text: what to do with a longer one", "fail", "truncate", "skip")
 }
 
-func (o *formatOptions) format(out output) (inputformat.Format[row], error) {
-	var codecs codec.Set
-	if codecs.Force = codecs.ByName(o.codec); o.codec != "" && codecs.Force == nil {
-		return nil, fmt.Errorf("--codec %q is unknown: choose from %s", o.codec, strings.Join(codec.Names(), ", "))
-	}
-	all := auto{text: o.text(out, codecs), seqfile: o.seqfile(out)}
-	return map[string]inputformat.Format[row]{"auto": all, "text": all.text, "seqfile": all.seqfile}[o.name], nil
-}
-
-func (o *formatOptions) seqfile(out output) inputformat.Format[row] {
-	return present(out, seqfile.Views{MaxLength: o.maxRecord}, func(pair *seqfile.View, r *row) (err error) {
-		r.scratch, err = pair.AppendText(r.scratch[:0])
-		r.line = r.scratch
-		return err
-	}, func(src *inputformat.Source) (string, error) {
-		header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
-		return fmt.Sprint(header), err
-	})
-}
-
-func (o *formatOptions) text(out output, codecs codec.Set) inputformat.Format[row] {
+func (o *formatOptions) text(p presenter, codecs codec.Set) inputformat.Format[row] {
 	overlong := map[string]text.Overlong{"truncate": text.Truncate, "skip": text.Drop}[o.overlong]
 	format := text.Views{Delimiter: o.delimiter, Header: int(o.header), MaxLength: o.maxRecord, Overlong: overlong, Codecs: codecs}
-	return present(out, format, func(line *text.View, r *row) error {
-		r.line = line.Bytes
-		return nil
-	}, func(src *inputformat.Source) (string, error) {
-		return "text, codec " + codecs.Detect(src.Object.URL, src.Head()).Name, nil
+	return present(p, format,
+		func(_ []byte, line *text.View) (row, error) { return row{line: line.Bytes}, nil },
+		func(src *inputformat.Source, _ *text.View) string { return withCodec("text", src, codecs) })
+}
+
+func withCodec(format string, src *inputformat.Source, codecs codec.Set) string {
+	return format + ", codec " + codecs.Detect(src.Object.URL, src.Head()).Name
+}
+
+func (o *formatOptions) seqfile(p presenter) inputformat.Format[row] {
+	return present(p, seqfile.Views{MaxLength: o.maxRecord}, func(b []byte, pair *seqfile.View) (r row, err error) {
+		r.line, err = pair.AppendText(b)
+		return r, err
+	}, func(src *inputformat.Source, _ *seqfile.View) string {
+		header, _ := seqfile.ReadHeader(src.ReaderFrom(0, 0)) // it has been read once already
+		return fmt.Sprint(header)
 	})
 }
 
-// present adapts a format to what a verb wants of it.
-func present[T any](out output, f inputformat.Format[T], render func(*T, *row) error, describe func(*inputformat.Source) (string, error)) inputformat.Format[row] {
-	switch out {
-	case counted:
-		return inputformat.Map(f, func(*T, *row) error { return nil })
-	case described:
-		return description{inputformat.Map(f, render), describe}
-	default:
-		return inputformat.Map(f, render)
+func (o *formatOptions) table(p presenter, codecs codec.Set) (_ inputformat.Format[row], err error) {
+	f, base := o.csv, map[string]csv.Rows{"hive": csv.Hive(), "redshift": csv.Redshift()}[o.dialect]
+	f.Separator, f.Escape, f.Null = cmp.Or(f.Separator, base.Separator), cmp.Or(f.Escape, base.Escape), cmp.Or(f.Null, base.Null)
+	f.NoHeader, f.NoQuotes = f.NoHeader || base.NoHeader, f.NoQuotes || base.NoQuotes && f.Quote == 0
+	f.SkipLines, f.Columns, f.MaxLength, f.Codecs = int(o.header), o.columns, o.maxRecord, codecs
+	if o.encoding != "" {
+		if f.Encoding, err = htmlindex.Get(o.encoding); err != nil {
+			return nil, fmt.Errorf("--encoding %q is unknown", o.encoding)
+		}
+		if name, _ := htmlindex.Name(f.Encoding); name == "utf-8" {
+			f.Encoding = nil // whose decoder would replace bad bytes in silence
+		}
 	}
+	return present(p, csv.Views(f), func(b []byte, r *csv.View) (row, error) {
+		b = append(b, '{')
+		for i, cell := range r.Cells {
+			if b = append(jsontext.AppendString(b, r.Names[i]), ':'); cell == nil {
+				b = append(b, "null,"...)
+			} else {
+				b = append(jsontext.AppendString(b, cell), ',')
+			}
+		}
+		return row{append(b[:len(b)-1], '}'), true}, nil
+	}, func(src *inputformat.Source, first *csv.View) string {
+		if first == nil {
+			return withCodec("CSV", src, codecs)
+		}
+		return fmt.Sprintf("%s, columns %q", withCodec("CSV", src, codecs), first.Names)
+	}), nil
+}
+
+// jsonShapes are in the order of their constants.
+var jsonShapes = []string{"auto", "lines", "concatenated", "array", "field"}
+
+func (o *formatOptions) json(p presenter, codecs codec.Set) inputformat.Format[row] {
+	format := jsonl.Views{Shape: jsonl.Shape(max(0, slices.Index(jsonShapes, o.jsonShape))), Field: o.jsonField, MaxLength: o.maxRecord, Codecs: codecs}
+	if o.skipBad {
+		format.Reject = func(_ []byte, why *inputformat.Error) error {
+			_, err := fmt.Fprintln(p.stderr, "s3input: skipped", printable.String(why.Error()))
+			return err
+		}
+	}
+	return present(p, format, func(b []byte, value *json.RawMessage) (row, error) {
+		line := bytes.NewBuffer(b)
+		err := json.Compact(line, *value)
+		return row{line.Bytes(), true}, err
+	}, func(src *inputformat.Source, _ *json.RawMessage) string { return withCodec("JSON", src, codecs) })
+}
+
+func (o *formatOptions) parquet(p presenter) inputformat.Format[row] {
+	return present(p, parquet.Rows{Columns: o.columns}, func(_ []byte, r *parquet.Row) (row, error) {
+		line, err := r.MarshalJSON()
+		return row{line, true}, err
+	}, func(_ *inputformat.Source, first *parquet.Row) string {
+		if first == nil {
+			return "Parquet"
+		}
+		return fmt.Sprintf("Parquet, columns %q", first.Names)
+	})
 }

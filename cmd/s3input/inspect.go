@@ -4,9 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"iter"
 
 	"github.com/dustin/go-humanize"
 
@@ -78,34 +78,33 @@ func (s *session) describe(ctx context.Context, r inputformat.Range) (string, er
 
 // description is a format with one record, which says what the inner format
 // makes of the object.
-type description struct {
-	inputformat.Format[row]
-	describe func(*inputformat.Source) (string, error)
+type description[T any] struct {
+	rendered[T]
+	describe func(src *inputformat.Source, first *T) string
 }
 
 // Layout keeps the plan as it would be, but reads nothing ahead.
-func (d description) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+func (d description[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	if head == nil {
 		return d.Format.Layout(o, nil)
 	}
-	return inputformat.Layout{Access: inputformat.Random}
+	return inputformat.Layout{Access: inputformat.Sparse}
 }
 
-func (d description) Refine(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
-	return inputformat.Refine(ctx, d.Format, store, objects)
-}
-
-func (d description) Open(src *inputformat.Source) (inputformat.Decoder[row], error) {
-	decoder, err := d.Format.Open(src) // refuses what cannot be read
+func (d description[T]) Open(src *inputformat.Source) (inputformat.Decoder[row], error) {
+	decoder, err := d.Format.Open(src)
 	if err != nil {
 		return nil, err
 	}
-	what, err := d.describe(src)
+	first := new(T)
+	if _, err = decoder.Next(first); errors.Is(err, io.EOF) {
+		first = nil
+	} else if err != nil {
+		return nil, cmp.Or(err, decoder.Close())
+	}
+	what := d.describe(src, first)
 	if d.Format.Layout(src.Object, src.Head()).Access == inputformat.Whole {
 		what += ", not splittable"
-	}
-	if err != nil {
-		return nil, cmp.Or(err, decoder.Close())
 	}
 	return &oneRow{decoder, what}, nil
 }

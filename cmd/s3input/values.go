@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 )
@@ -84,5 +85,22 @@ func (c choice) Set(text string) error {
 	if *c.value = strings.ToLower(text); !slices.Contains(c.words, *c.value) {
 		return fmt.Errorf("choose from %s", strings.Join(c.words, ", "))
 	}
+	return nil
+}
+
+// character is a flag for one byte, which may be written as in a Go string.
+type character struct{ value *byte }
+
+func (character) Type() string   { return "CHAR" }
+func (character) String() string { return "" }
+
+func (c character) Set(text string) error {
+	if unquoted, err := strconv.Unquote(`"` + text + `"`); err == nil {
+		text = unquoted
+	}
+	if len(text) != 1 || text[0] == 0 || text[0] >= utf8.RuneSelf || text == "\n" || text == "\r" {
+		return errors.New(`write one ASCII character, such as ';', '\t' or '\x01'`)
+	}
+	*c.value = text[0]
 	return nil
 }

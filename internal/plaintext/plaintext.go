@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"io"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/inputformat/inputformat"
@@ -33,7 +34,7 @@ type Reader struct {
 	in      codec.Reader
 	pending []codec.Chunk
 	err     error // follows pending
-	rest    []byte
+	marked  bool  // the text had a byte-order mark
 }
 
 // Open returns the text from the first anchor in src's range on. If that cannot
@@ -83,13 +84,21 @@ func open(src *inputformat.Source, codecs codec.Set, from *inputformat.RangeRead
 		}
 	}
 	if magic.UTF16(head) {
-		decoder := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(r)
-		return &Reader{Whole: true, in: &transcoder{encoded: r, decoder: decoder}}, nil
+		return r.From(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)), nil
 	}
-	if bytes.HasPrefix(head, []byte(BOM)) {
+	if r.marked = bytes.HasPrefix(head, []byte(BOM)); r.marked {
 		r.discard(len(BOM))
 	}
 	return r, nil
+}
+
+// From returns the text decoded from an encoding, unless that is nil or a
+// byte-order mark has told the true one.
+func (r *Reader) From(e encoding.Encoding) *Reader {
+	if e == nil || r.marked {
+		return r
+	}
+	return &Reader{Whole: true, marked: true, in: &transcoder{encoded: r, decoder: e.NewDecoder().Reader(NewWindow(r))}}
 }
 
 // Peek returns at least n bytes unless the text ends or fails first, and leaves
@@ -151,20 +160,6 @@ func (r *Reader) Next() (codec.Chunk, error) {
 	return chunk, nil
 }
 
-// Read is for callers that need no anchors. It cannot be mixed with Next.
-func (r *Reader) Read(p []byte) (int, error) {
-	if len(r.rest) == 0 {
-		chunk, err := r.Next()
-		if err != nil {
-			return 0, err
-		}
-		r.rest = chunk.Bytes
-	}
-	n := copy(p, r.rest)
-	r.rest = r.rest[n:]
-	return n, nil
-}
-
 // Close frees the decoder.
 func (r *Reader) Close() {
 	if r.in != nil {
@@ -172,7 +167,7 @@ func (r *Reader) Close() {
 	}
 }
 
-// transcoder is a codec.Reader over text that is decoded from UTF-16.
+// transcoder is a codec.Reader over text that is decoded from another encoding.
 type transcoder struct {
 	encoded *Reader
 	decoder io.Reader

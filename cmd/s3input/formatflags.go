@@ -1,0 +1,120 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/csv"
+)
+
+// formatOptions are the values of the flags that choose and set up a format.
+type formatOptions struct {
+	name, codec string
+	header      int64
+	maxRecord   int64
+	columns     []string
+
+	delimiter, overlong string
+
+	csv               csv.Rows
+	dialect, encoding string
+
+	jsonShape, jsonField string
+	skipBad              bool
+}
+
+// formatFlags says which formats each flag applies to.
+var formatFlags = map[string][]string{
+	"codec": {"text", "csv", "json"}, "skip-header": {"text", "csv"}, "columns": {"csv", "parquet"},
+	"delimiter": {"text"}, "overlong": {"text"},
+	"separator": {"csv"}, "quote": {"csv"}, "no-quotes": {"csv"}, "escape": {"csv"}, "null": {"csv"}, "encoding": {"csv"}, "dialect": {"csv"},
+	"names": {"csv"}, "no-header": {"csv"}, "single-line": {"csv"}, "ragged": {"csv"}, "skip-empty": {"csv"},
+	"json-shape": {"json"}, "json-field": {"json"}, "skip-bad": {"json"},
+}
+
+func (o *formatOptions) register(f flagSet, decodes bool) {
+	f.choice(&o.name, "format", "format of the records; auto goes by each object's first bytes, then its name", "auto", "text", "seqfile", "csv", "json", "parquet")
+	if !decodes {
+		return
+	}
+	f.StringVar(&o.codec, "codec", "", "force this `CODEC` on every object: "+strings.Join(codec.Names(), ", "))
+	f.complete("codec", codec.Names())
+	f.Var(size{&o.maxRecord, 1}, "max-record", "longest record (default 64MiB, or a quarter of --memory)")
+	f.Var(count{&o.header, 0}, "skip-header", "text, csv: skip `N` lines at the top of each object")
+	f.StringSliceVar(&o.columns, "columns", nil, "csv, parquet: read only the columns with these `NAMES`")
+
+	f.StringVar(&o.delimiter, "delimiter", "", "text: the `BYTES` that end a record, in place of LF, CRLF and CR")
+	f.choice(&o.overlong, "overlong", "text: what to do with a line past --max-record", "fail", "truncate", "skip")
+
+	f.choice(&o.dialect, "dialect", "csv: start from these settings", "rfc4180", "hive", "redshift")
+	f.Var(character{&o.csv.Separator}, "separator", "csv: what separates cells, such as ';' or '\\t' (default: as the header shows)")
+	f.Var(character{&o.csv.Quote}, "quote", `csv: what quotes a cell (default '"')`)
+	f.BoolVar(&o.csv.NoQuotes, "no-quotes", false, "csv: quotes are ordinary text")
+	f.Var(character{&o.csv.Escape}, "escape", "csv: what makes the next byte part of a cell")
+	f.StringVar(&o.csv.Null, "null", "", "csv: the `TEXT` of a cell that is null")
+	f.StringVar(&o.encoding, "encoding", "", "csv: `NAME` of the encoding, such as windows-1252 (default: UTF-8, or as a byte-order mark says)")
+	f.StringSliceVar(&o.csv.Names, "names", nil, "csv: there is no header, and the columns have these `NAMES`")
+	f.BoolVar(&o.csv.NoHeader, "no-header", false, "csv: there is no header; call the columns c1, c2 and so on")
+	f.BoolVar(&o.csv.SingleLine, "single-line", false, "csv: no cell holds a line end, so objects can be split")
+	f.BoolVar(&o.csv.Ragged, "ragged", false, "csv: missing cells are null, and extra ones are dropped")
+	f.BoolVar(&o.csv.SkipEmpty, "skip-empty", false, "csv: leave out rows of only empty cells")
+
+	f.choice(&o.jsonShape, "json-shape", "json: how an object holds its records", jsonShapes...)
+	f.StringVar(&o.jsonField, "json-field", "", "json: the records are the array under this `NAME`")
+	f.BoolVar(&o.skipBad, "skip-bad", false, "json: pass over and report bad records")
+}
+
+// impliedFormat refuses a flag that the format would ignore. Under auto, the
+// flags of one format choose it.
+func (o *formatOptions) impliedFormat(flags *pflag.FlagSet) (implied string, _ error) {
+	for _, flag := range slices.Sorted(maps.Keys(formatFlags)) {
+		switch formats := formatFlags[flag]; {
+		case !flags.Changed(flag):
+		case o.name != "auto" && !slices.Contains(formats, o.name), len(formats) == 1 && implied != "" && implied != formats[0]:
+			return "", fmt.Errorf("--%s is only for --format %s", flag, strings.Join(formats, " or "))
+		case len(formats) == 1:
+			implied = formats[0]
+		}
+	}
+	return implied, nil
+}
+
+func (o *formatOptions) format(flags *pflag.FlagSet, p presenter) (inputformat.Format[row], error) {
+	var codecs codec.Set
+	if codecs.Force = codecs.ByName(o.codec); o.codec != "" && codecs.Force == nil {
+		return nil, fmt.Errorf("--codec %q is unknown: choose from %s", o.codec, strings.Join(codec.Names(), ", "))
+	}
+	implied, err := o.impliedFormat(flags)
+	if err != nil {
+		return nil, err
+	}
+	table, err := o.table(p, codecs)
+	if err != nil {
+		return nil, err
+	}
+	formats := map[string]inputformat.Format[row]{
+		"text": o.text(p, codecs), "seqfile": o.seqfile(p), "csv": table, "json": o.json(p, codecs), "parquet": o.parquet(p),
+	}
+	if o.name != "auto" {
+		return formats[o.name], nil
+	}
+	for name, format := range formats {
+		if len(o.columns) > 0 && !slices.Contains(formatFlags["columns"], name) {
+			formats[name] = refused{format, fmt.Errorf("%w: this is %s, and --columns is only for csv and parquet", inputformat.ErrUnsupported, name)}
+		}
+	}
+	return auto{formats, implied, codecs}, nil
+}
+
+type refused struct {
+	inputformat.Format[row]
+	why error
+}
+
+func (r refused) Open(*inputformat.Source) (inputformat.Decoder[row], error) { return nil, r.why }

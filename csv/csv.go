@@ -1,0 +1,184 @@
+// Package csv reads delimited tables: RFC 4180, and what Excel, Hive and
+// Redshift write.
+//
+// Each object has its own header, and columns go by name. The separator is
+// recognised from the header. Blank lines are skipped, and a cell's bytes are
+// kept as they are. What could be misread is an error that names the setting
+// that helps.
+//
+// A quoted cell can hold text that looks like rows, so no reader that starts
+// midway can know where a row begins. An object therefore belongs to its first
+// range, and is fetched in parallel, unless cells can hold no line end: see
+// [Rows.SingleLine].
+package csv
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/plaintext"
+)
+
+// A Row is a record of [Rows]. It is the caller's to keep.
+type Row struct {
+	Names []string // of the columns; shared, so not to be modified
+	Cells []string // one for each name
+	Null  []bool   // which cells are null; nil if none is
+}
+
+// Get returns the cell of a column. It returns false if that is null, or if
+// there is no such column.
+func (r Row) Get(name string) (string, bool) {
+	i := slices.Index(r.Names, name)
+	if i < 0 || r.Null != nil && r.Null[i] {
+		return "", false
+	}
+	return r.Cells[i], true
+}
+
+// A View is a record of [Views]. It is valid only until the next record is read,
+// and must not be modified.
+type View struct {
+	Names []string
+	Cells [][]byte // nil for null
+}
+
+// Rows is the format of tables. Its zero value is ready to use.
+type Rows struct {
+	// Separator is by default a comma, semicolon, tab or pipe, as the header or
+	// Excel's "sep=" line shows.
+	Separator byte
+	// Quote is '"' by default. NoQuotes makes it a byte like any other.
+	Quote    byte
+	NoQuotes bool
+	// Escape, if set, makes the byte after it part of the cell.
+	Escape byte
+	// Null, if set, is the text of a cell that is null, unless it is quoted.
+	Null string
+	// Encoding is that of objects with no byte-order mark. The default is UTF-8.
+	Encoding encoding.Encoding
+
+	// SkipLines is how many lines, such as a title, come before the table.
+	SkipLines int
+	// Names are the columns of objects that have no header. NoHeader calls them
+	// c1, c2 and so on.
+	Names    []string
+	NoHeader bool
+	// Columns, if set, picks the columns and their order. One that an object
+	// lacks is an error.
+	Columns []string
+
+	// SingleLine declares that no cell holds a line end, so that objects can be
+	// split. If one does, that is an error. Tables with neither quotes nor escapes
+	// are split anyway.
+	SingleLine bool
+	// Ragged accepts rows of any length: missing cells are null, and extra ones
+	// are dropped.
+	Ragged bool
+	// SkipEmpty leaves out rows of only empty cells, which spreadsheets write for
+	// blank lines and databases for rows of nulls.
+	SkipEmpty bool
+
+	// MaxLength is the longest row in bytes. The default is 64 MiB, or a quarter
+	// of a small memory budget.
+	MaxLength int64
+	// Codecs adds codecs or forces one.
+	Codecs codec.Set
+}
+
+// Views is [Rows] without the copy: it lends each row's cells out of the read buffer.
+type Views Rows
+
+// Hive returns the format of a Hive table that is STORED AS TEXTFILE.
+func Hive(names ...string) Rows {
+	return Rows{Separator: 1, NoQuotes: true, Null: `\N`, Names: names, NoHeader: true}
+}
+
+// Redshift returns the format that Redshift's UNLOAD writes with ESCAPE.
+func Redshift(names ...string) Rows {
+	return Rows{Separator: '|', NoQuotes: true, Escape: '\\', Null: `\N`, Names: names, NoHeader: true}
+}
+
+// Layout implements [inputformat.Format].
+func (f Rows) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := inputformat.Layout{
+		Access: inputformat.Whole,
+		Settings: fmt.Sprintf("csv separator=%d quote=%d escape=%d skip=%d header=%t single=%t empty=%t %s",
+			f.Separator, f.quote(), f.Escape, f.SkipLines, f.hasHeader(), f.SingleLine, f.SkipEmpty, f.Codecs.Settings(o.URL, head)),
+	}
+	if f.Encoding == nil && (f.SingleLine || f.NoQuotes && f.Escape == 0) {
+		layout.Access = plaintext.Access(f.Codecs, o, head)
+	}
+	return layout
+}
+
+// Open implements [inputformat.Format].
+func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
+	d, err := f.open(src)
+	if err != nil {
+		return nil, err
+	}
+	return &rowDecoder{decoder: d}, nil
+}
+
+// Layout implements [inputformat.Format].
+func (f Views) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	return Rows(f).Layout(o, head)
+}
+
+// Open implements [inputformat.Format].
+func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) {
+	d, err := Rows(f).open(src)
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func (f Rows) hasHeader() bool { return !f.NoHeader && len(f.Names) == 0 }
+
+// quote is -1 if there is none.
+func (f Rows) quote() int {
+	if f.NoQuotes {
+		return -1
+	}
+	return int(cmp.Or(f.Quote, '"'))
+}
+
+// rowDecoder copies a row's cells into one string.
+type rowDecoder struct {
+	*decoder
+	joined []byte
+	spare  []string // the cells of many rows are allocated at once
+}
+
+func (d *rowDecoder) Next(row *Row) (int64, error) {
+	var view View
+	anchor, err := d.decoder.Next(&view)
+	if err != nil {
+		return anchor, err
+	}
+	n := len(view.Cells)
+	if len(d.spare) < n {
+		d.spare = make([]string, max(n, 128))
+	}
+	*row, d.spare, d.joined = Row{Names: view.Names, Cells: d.spare[:n:n]}, d.spare[n:], d.joined[:0]
+	for _, cell := range view.Cells {
+		d.joined = append(d.joined, cell...)
+	}
+	text := string(d.joined)
+	for i, cell := range view.Cells {
+		if row.Cells[i], text = text[:len(cell)], text[len(cell):]; cell == nil {
+			if row.Null == nil {
+				row.Null = make([]bool, n)
+			}
+			row.Null[i] = true
+		}
+	}
+	return anchor, nil
+}

@@ -1,0 +1,145 @@
+package csv
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/plaintext"
+	"github.com/inputformat/inputformat/text"
+)
+
+// decoder fits rows to their table. They come from the stream that read the
+// header or, if the object can be split, from the range's lines.
+type decoder struct {
+	format Rows
+	table
+	*stream
+	lines  inputformat.Decoder[text.View]
+	stored bool // offsets in the text are offsets in the object
+
+	columns []string
+	places  []int // of the columns; nil if they are the table's
+	picked  [][]byte
+}
+
+func (f Rows) open(src *inputformat.Source) (_ *decoder, err error) {
+	splittable := f.Layout(src.Object, src.Head()).Access == inputformat.Splittable
+	openTop := plaintext.Open
+	if splittable {
+		openTop = plaintext.OpenTop
+	}
+	in, err := openTop(src, f.Codecs)
+	if err != nil {
+		return nil, err
+	}
+	in = in.From(f.Encoding)
+	d := &decoder{format: f, stream: &stream{in: plaintext.NewWindow(in), maxLength: f.MaxLength, nextLine: 1}}
+	d.stored = !in.Whole && f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
+	if d.maxLength <= 0 {
+		d.maxLength = src.MaxRecord()
+	}
+	if d.table, err = f.readTop(d.stream); errors.Is(err, io.EOF) { // there is no table
+		return d, nil
+	}
+	if d.columns, err = d.names, d.locate(err); err == nil && len(f.Columns) > 0 {
+		d.columns = f.Columns
+		d.places, err = d.pick(f.Columns)
+	}
+	if err == nil && splittable {
+		d.lines, err = text.Views{Header: d.table.lines, MaxLength: f.MaxLength, Codecs: f.Codecs}.Open(src)
+	}
+	if err != nil || splittable {
+		d.in.Close()
+	}
+	return d, err
+}
+
+func (d *decoder) Next(view *View) (anchor int64, err error) {
+	for d.width > 0 {
+		var row []byte
+		offset := int64(-1)
+		if d.lines != nil {
+			row, anchor, offset, err = d.cutLine()
+		} else {
+			if d.stored {
+				offset = d.in.Offset()
+			}
+			if row, err = d.next(); d.format.SingleLine && d.tokenizer.lines > 0 {
+				err = errMultiline
+			}
+		}
+		if err == nil && (len(d.cells) == 0 || len(d.cells) == 1 && d.width > 1 && isBlank(row) || d.format.SkipEmpty && allEmpty(d.cells)) {
+			continue
+		}
+		if err == nil {
+			err = checkEncoding(row)
+		}
+		if err == nil && (len(d.cells) != len(d.names) || d.width != len(d.names)) {
+			err = d.fit()
+		}
+		if err != nil {
+			return offset, d.explain(err)
+		}
+		if view.Names, view.Cells = d.columns, d.cells; d.places != nil {
+			d.picked = d.picked[:0]
+			for _, i := range d.places {
+				d.picked = append(d.picked, d.cells[i])
+			}
+			view.Cells = d.picked
+		}
+		return anchor, nil
+	}
+	return 0, io.EOF
+}
+
+func (d *decoder) cutLine() (row []byte, anchor, offset int64, err error) {
+	var line text.View
+	if anchor, err = d.lines.Next(&line); err != nil {
+		return nil, 0, anchor, err
+	}
+	if offset = anchor; d.stored {
+		offset = line.Offset
+	}
+	if _, err = d.row(line.Bytes, true); errors.Is(err, errOpenQuote) || errors.Is(err, errOpenEscape) {
+		err = errMultiline
+	}
+	return line.Bytes, anchor, offset, err
+}
+
+// fit gives a row one cell for each name.
+func (d *decoder) fit() error {
+	named := len(d.names)
+	switch {
+	case d.format.Ragged:
+		for len(d.cells) < named {
+			d.cells = append(d.cells, nil)
+		}
+	case len(d.cells) < named || len(d.cells) > d.width:
+		return fault(fmt.Sprintf("a row has %d cells, not %d; %s. To accept any row, set Ragged (--ragged)", len(d.cells), d.width, titleAdvice))
+	case !allEmpty(d.cells[named:]):
+		return fault("a cell lies in a column with no name; " + titleAdvice + ". To drop such cells, set Ragged (--ragged)")
+	}
+	d.cells = d.cells[:named]
+	return nil
+}
+
+func (d *decoder) explain(err error) error {
+	if d.lines == nil {
+		return d.locate(err)
+	}
+	if errors.As(err, new(fault)) {
+		return fmt.Errorf("%w: %w", inputformat.ErrCorrupt, err)
+	}
+	return err
+}
+
+func (d *decoder) Close() error {
+	if d.lines != nil {
+		return d.lines.Close()
+	}
+	d.in.Close()
+	return nil
+}

@@ -1,0 +1,113 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/inputformat/inputformat"
+)
+
+const titleAdvice = "if a title stands above the header, set SkipLines (--skip-header)"
+
+var excelSeparator = regexp.MustCompile(`^"?(?i:sep)=([^"\r\n])"?(?:[\r\n]|$)`)
+
+// table is what the top of an object says about its rows.
+type table struct {
+	separator byte
+	width     int      // cells in a row
+	names     []string // of its first cells. Any others have none, and must be empty.
+	lines     int      // before the first row
+}
+
+// readTop reads up to the first row, and sets the stream's tokenizer.
+func (f Rows) readTop(s *stream) (t table, err error) {
+	skip := f.SkipLines
+	t.separator = f.Separator
+	top, _, _ := s.in.Sample(16) // any error comes again
+	if m := excelSeparator.FindSubmatch(top); m != nil && len(m[1]) == 1 {
+		t.separator, skip = cmp.Or(t.separator, m[1][0]), skip+1
+	}
+	for ; skip > 0; skip-- {
+		if err := s.skipLine(); err != nil {
+			return t, err
+		}
+	}
+	if t.separator == 0 {
+		if t.separator, err = f.sniff(s); err != nil {
+			return t, err
+		}
+	}
+	s.tokenizer = f.tokenizer(t.separator)
+	switch {
+	case len(f.Names) > 0:
+		t.names, t.width = f.Names, len(f.Names)
+	case f.NoHeader:
+		err = t.count(s)
+	default:
+		err = t.read(s)
+	}
+	t.lines = int(s.nextLine - 1)
+	return t, err
+}
+
+// count names the cells of the first row, and leaves that to be read.
+func (t *table) count(s *stream) error {
+	for {
+		text, err := s.peek()
+		if err != nil {
+			return err
+		}
+		if len(s.cells) > 0 {
+			break
+		}
+		s.pass(text)
+	}
+	for t.width < len(s.cells) {
+		t.width++
+		t.names = append(t.names, "c"+strconv.Itoa(t.width))
+	}
+	return nil
+}
+
+func (t *table) read(s *stream) error {
+	var text []byte
+	for err := error(nil); isBlank(text) || allEmpty(s.cells); {
+		if text, err = s.next(); err != nil {
+			return err
+		}
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return fault("the header holds NUL bytes; if this is UTF-16, set Encoding (--encoding) to utf-16le or utf-16be")
+	}
+	cells := s.cells
+	for t.width = len(cells); len(cells[len(cells)-1]) == 0; { // spreadsheets write unused columns too
+		cells = cells[:len(cells)-1]
+	}
+	seen := map[string]bool{}
+	for _, cell := range cells {
+		name := string(cell)
+		if seen[name] {
+			return fault(fmt.Sprintf("two columns are called %.100q; name them with Names (--names), and skip the header with SkipLines (--skip-header). "+
+				"If there is no header, set NoHeader (--no-header)", name))
+		}
+		t.names, seen[name] = append(t.names, name), true
+	}
+	return checkEncoding(text)
+}
+
+// pick returns the place of each wanted column.
+func (t table) pick(columns []string) ([]int, error) {
+	var places []int
+	for _, column := range columns {
+		i := slices.Index(t.names, column)
+		if i < 0 {
+			return nil, fmt.Errorf("%w: there is no column %q, only %.1000s", inputformat.ErrUnsupported, column, fmt.Sprintf("%q", t.names))
+		}
+		places = append(places, i)
+	}
+	return places, nil
+}

@@ -1,0 +1,91 @@
+package csv
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jszwec/csvutil"
+
+	"github.com/inputformat/inputformat"
+)
+
+// Structs is the format of tables whose rows fill a struct, by the csv tags of
+// package [csvutil]:
+//
+//	type Order struct {
+//		ID    int      `csv:"id"`
+//		Price *float64 `csv:"price"` // nil if the cell is empty or null
+//	}
+//
+// Letter case and spaces around a column's name do not matter, unless they tell
+// two columns apart. Columns with no field are left out.
+type Structs[T any] struct {
+	Rows
+	// AllowMissing leaves a field zero if an object has no column for it. By
+	// default that is an error.
+	AllowMissing bool
+}
+
+// Open implements [inputformat.Format].
+func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	var zero T
+	fields, err := csvutil.Header(zero, "")
+	if err != nil {
+		return nil, err
+	}
+	d, err := f.open(src)
+	if err != nil {
+		return nil, err
+	}
+	s := &structDecoder[T]{rows: &rowDecoder{decoder: d}}
+	if len(d.columns) == 0 {
+		return s, nil
+	}
+	header := slices.Clone(d.columns)
+	for _, field := range fields {
+		i := slices.Index(header, field)
+		if i < 0 {
+			i = slices.IndexFunc(header, func(name string) bool {
+				return strings.EqualFold(strings.TrimSpace(name), field) && !slices.Contains(fields, name)
+			})
+		}
+		if i >= 0 {
+			header[i] = field
+		} else if !f.AllowMissing {
+			_, err = table{names: d.columns}.pick([]string{field})
+			return nil, cmp.Or(fmt.Errorf("%w; to leave its field zero, set AllowMissing", err), d.Close())
+		}
+	}
+	if s.filler, err = csvutil.NewDecoder(&s.row, header...); err != nil {
+		return nil, cmp.Or(err, d.Close())
+	}
+	return s, nil
+}
+
+type structDecoder[T any] struct {
+	rows   *rowDecoder
+	row    heldRow
+	filler *csvutil.Decoder
+}
+
+// heldRow is a [csvutil.Reader] of the row that is at hand.
+type heldRow Row
+
+func (r *heldRow) Read() ([]string, error) { return r.Cells, nil }
+
+func (d *structDecoder[T]) Next(record *T) (int64, error) {
+	anchor, err := d.rows.Next((*Row)(&d.row))
+	if err != nil {
+		return anchor, err
+	}
+	var zero T // so that no record shares what the one before points to
+	*record = zero
+	if err := d.filler.Decode(record); err != nil {
+		return anchor, d.rows.explain(fault(err.Error()))
+	}
+	return anchor, nil
+}
+
+func (d *structDecoder[T]) Close() error { return d.rows.Close() }

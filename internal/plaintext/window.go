@@ -1,0 +1,81 @@
+package plaintext
+
+import (
+	"errors"
+	"io"
+)
+
+// A Window shows text as one run of bytes, for parsers that need no anchors. It
+// copies only what is unread at the end of a chunk.
+type Window struct {
+	// Bytes is the unread text that is at hand. Slice it to read it.
+	Bytes []byte
+
+	in     *Reader
+	joined []byte
+	unused []byte // of the last chunk
+	end    int64  // the place in the text of the end of Bytes
+	err    error
+}
+
+// NewWindow returns a window that is empty until it is extended.
+func NewWindow(in *Reader) *Window {
+	w := &Window{in: in}
+	if len(in.pending) > 0 { // past any byte-order mark
+		w.end = max(0, in.pending[0].Offset)
+	}
+	return w
+}
+
+// Offset returns the place in the text of the next byte.
+func (w *Window) Offset() int64 { return w.end - int64(len(w.Bytes)) }
+
+// Extend makes Bytes at least n long, and invalidates earlier slices of it. If
+// it cannot, it returns the reason; the end of the text is io.EOF.
+func (w *Window) Extend(n int) error {
+	for isJoined := false; len(w.Bytes) < n; {
+		if len(w.Bytes) > 0 && !isJoined {
+			if cap(w.joined) < n {
+				w.joined = make([]byte, 0, n)
+			}
+			w.joined, isJoined = append(w.joined[:0], w.Bytes...), true
+			w.Bytes = w.joined
+		}
+		if len(w.unused) == 0 && w.err == nil {
+			chunk, err := w.in.Next()
+			w.unused, w.err = chunk.Bytes, err
+		}
+		if len(w.unused) == 0 {
+			return w.err
+		}
+		more := w.unused
+		if w.Bytes = more; isJoined {
+			more = more[:min(len(more), n-len(w.joined))]
+			w.joined = append(w.joined, more...)
+			w.Bytes = w.joined
+		}
+		w.unused, w.end = w.unused[len(more):], w.end+int64(len(more))
+	}
+	return nil
+}
+
+// Sample returns the next n bytes, whatever the chunks, and whether they are all
+// that is left. It leaves them unread.
+func (w *Window) Sample(n int) (sample []byte, all bool, _ error) {
+	err := w.Extend(n + 1)
+	if all = errors.Is(err, io.EOF); all {
+		err = nil
+	}
+	return w.Bytes[:min(n, len(w.Bytes))], all, err
+}
+
+// Read implements [io.Reader].
+func (w *Window) Read(p []byte) (int, error) {
+	err := w.Extend(1)
+	n := copy(p, w.Bytes)
+	w.Bytes = w.Bytes[n:]
+	return n, err
+}
+
+// Close closes the text.
+func (w *Window) Close() { w.in.Close() }

@@ -1,0 +1,134 @@
+// Package jsonl reads JSON Lines, and the other shapes of JSON that AWS writes.
+// All are streamed, so only one record is in memory at a time.
+//
+//	Lines         {"a":1}⏎{"a":2}⏎                 the one shape that is split
+//	Concatenated  {"a":1}{"a":2}                   Firehose; also pretty-printed
+//	Array         [{"a":1},{"a":2}]
+//	Field         {"Records":[{"a":1},{"a":2}]}    CloudTrail
+package jsonl
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/plaintext"
+)
+
+// Shape is how an object holds its records.
+type Shape int
+
+// Auto goes by the start of each object. An object whose first field is an array
+// called "Records" has the shape Field, unless its name ends in .jsonl or .ndjson.
+const (
+	Auto Shape = iota
+	Lines
+	Concatenated
+	Array
+	Field
+)
+
+// Views is the format of JSON as it is written. It lends each record out of the
+// read buffer, after checking that it is valid. Its zero value is ready to use.
+type Views struct {
+	Shape Shape
+	// Field names the array that holds the records, and implies the shape Field.
+	// The default is "Records".
+	Field string
+
+	// Reject, if set, gets each bad record in place of the read failing, and may
+	// still fail it with an error. The bytes are valid only during the call, and
+	// calls may be concurrent. Outside Lines there is no telling where broken
+	// syntax ends, so that always fails.
+	Reject func(record []byte, why *inputformat.Error) error
+
+	// MaxLength is the longest record in bytes. The default is 64 MiB, or a
+	// quarter of a small memory budget.
+	MaxLength int64
+	// Codecs adds codecs or forces one.
+	Codecs codec.Set
+}
+
+// Values is the format of JSON that is decoded into T, as by [json.Unmarshal],
+// except that a number in an interface is a [json.Number], and so stays exact.
+// A record that does not fit T is a bad one. For raw records to keep, T is
+// [json.RawMessage].
+type Values[T any] Views
+
+// Layout implements [inputformat.Format].
+func (f Views) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := inputformat.Layout{
+		Access:   plaintext.Access(f.Codecs, o, head),
+		Settings: fmt.Sprintf("json shape=%d field=%q reject=%t %s", f.Shape, f.Field, f.Reject != nil, f.Codecs.Settings(o.URL, head)),
+	}
+	shape := f.shape()
+	if text := bytes.TrimPrefix(head, []byte(plaintext.BOM)); shape == Auto && len(text) > firstSample && f.Codecs.Detect(o.URL, head) == codec.None {
+		shape = detect(text[:firstSample], false, f.namedLines(o))
+	}
+	if shape != Auto && shape != Lines {
+		layout.Access = inputformat.Whole
+	}
+	return layout
+}
+
+// Open implements [inputformat.Format].
+func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[json.RawMessage], error) {
+	return open(f, src, func(text []byte, record *json.RawMessage) error {
+		if *record = text; json.Valid(text) {
+			return nil
+		}
+		return json.Unmarshal(text, new(struct{})) // says what is wrong
+	})
+}
+
+// Layout implements [inputformat.Format].
+func (f Values[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := Views(f).Layout(o, head)
+	if f.Reject != nil { // which records there are then depends on the type
+		layout.Settings += " " + reflect.TypeFor[T]().String()
+	}
+	return layout
+}
+
+// Open implements [inputformat.Format].
+func (f Values[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	var u unmarshaler
+	return open(Views(f), src, func(text []byte, record *T) error {
+		var zero T // so that no record shares what the one before points to
+		*record = zero
+		return u.unmarshal(text, record)
+	})
+}
+
+func (f Views) shape() Shape {
+	if f.Field != "" {
+		return Field
+	}
+	return f.Shape
+}
+
+// unmarshaler is json.Unmarshal with UseNumber, which only a Decoder has. It
+// keeps one, since each new one would allocate its buffer again.
+type unmarshaler struct {
+	text    bytes.Reader
+	decoder *json.Decoder
+}
+
+func (u *unmarshaler) unmarshal(text []byte, v any) error {
+	if u.text.Reset(text); u.decoder == nil {
+		u.decoder = json.NewDecoder(&u.text)
+		u.decoder.UseNumber()
+	}
+	end := u.decoder.InputOffset() + int64(len(text))
+	err := u.decoder.Decode(v)
+	if err == nil && u.decoder.InputOffset() == end {
+		return nil
+	}
+	if u.decoder = nil; !json.Valid(text) {
+		return json.Unmarshal(text, new(struct{}))
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+// Package parquet reads Parquet files, on top of parquet-go.
+//
+// A range owns the row groups that start in it. Only the wanted columns are
+// fetched, in merged requests that run ahead of the decoding.
+//
+// The files of a Delta, Iceberg or Hudi table include rows that were deleted, so
+// a listing that reaches into one fails. Read such a table through a manifest.
+package parquet
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/magic"
+)
+
+// Below this size, choosing columns costs more in requests than it saves in bytes.
+const minSparse = 128 << 10
+
+// A Row is a record of [Rows], or a struct within one. It is the caller's to keep.
+//
+// A value is nil for null, and otherwise has one of these types:
+//
+//	BOOLEAN                       bool
+//	integers                      int64, or uint64 if they are unsigned
+//	FLOAT and FLOAT16, DOUBLE     float32, float64
+//	STRING, ENUM, JSON, UUID      string
+//	other bytes                   []byte
+//	DECIMAL                       Decimal
+//	TIMESTAMP in UTC, INT96       time.Time
+//	other TIMESTAMP, DATE, TIME   LocalTime, Date, TimeOfDay
+//	LIST, MAP, struct             []any, map[string]any, Row
+//
+// A map's keys are as they would be printed.
+type Row struct {
+	Names  []string // shared, so not to be modified
+	Values []any    // one for each name
+}
+
+// Get returns the value of a column, or nil if there is no such column.
+func (r Row) Get(name string) any {
+	if i := slices.Index(r.Names, name); i >= 0 {
+		return r.Values[i]
+	}
+	return nil
+}
+
+// Detect reports whether an object's first bytes are those of a Parquet file.
+func Detect(head []byte) bool { return magic.Parquet(head) }
+
+// Rows is the format of Parquet files of any schema. Its zero value is ready to use.
+type Rows struct {
+	// Columns, if set, picks top-level columns and their order. One that a file
+	// lacks is an error.
+	Columns []string
+}
+
+// Layout implements [inputformat.Format].
+func (f Rows) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
+	return layout(o, len(f.Columns) > 0)
+}
+
+func layout(o inputformat.Object, selective bool) inputformat.Layout {
+	if selective && o.Size >= minSparse {
+		return inputformat.Layout{Access: inputformat.Sparse, Settings: "parquet"}
+	}
+	return inputformat.Layout{Access: inputformat.Random, Settings: "parquet"}
+}
+
+// Open implements [inputformat.Format].
+func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
+	file, err := openFile(src)
+	if err != nil {
+		return nil, err
+	}
+	columns := file.root.children
+	if len(f.Columns) > 0 {
+		columns = nil
+	}
+	for _, name := range f.Columns {
+		column := file.root.child(name)
+		if column == nil {
+			return nil, file.root.lacks(name)
+		}
+		columns = appendNew(columns, column)
+	}
+	return file.decoder(src, columns)
+}
+
+func appendNew(columns []*node, column *node) []*node {
+	if slices.Contains(columns, column) {
+		return columns
+	}
+	return append(columns, column)
+}
+
+// Refine implements [inputformat.Refiner]. It refuses the files of a table format.
+func (Rows) Refine(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
+	return refuseTables(ctx, store, objects)
+}

@@ -1,0 +1,105 @@
+package parquet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/sift"
+)
+
+// A marker is a directory that makes the one above it a table.
+type marker struct {
+	table, dir string
+	file       string // the ending of a file that it must hold
+}
+
+var markers = []marker{{"a Delta", "_delta_log/", ""}, {"a Hudi", ".hoodie/", ""}, {"an Iceberg", "metadata/", "metadata.json"}}
+
+// refuseTables looks for a marker in every directory above an object, since a
+// path may well lead into the middle of a table.
+func refuseTables(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
+	var above []string // the directories of the last object
+	return sift.Objects(ctx, objects, func(o inputformat.Object) sift.Test {
+		if o.Named {
+			return nil
+		}
+		before := above
+		above = possibleRoots(o.URL)
+		fresh := slices.DeleteFunc(slices.Clone(above), func(dir string) bool { return slices.Contains(before, dir) })
+		if len(fresh) == 0 {
+			return nil
+		}
+		return func(ctx context.Context) (bool, error) {
+			errs := make([]error, len(fresh))
+			var checks sync.WaitGroup
+			for i, dir := range fresh {
+				checks.Go(func() { errs[i] = checkDir(ctx, store, dir) })
+			}
+			checks.Wait()
+			return true, errors.Join(errs...)
+		}
+	})
+}
+
+// possibleRoots returns the directories above an object, but for partitions.
+func possibleRoots(url string) (dirs []string) {
+	start := strings.Index(url, "://") + len("://")
+	for i := start; i < len(url); i++ {
+		if url[i] == '/' {
+			if !strings.Contains(url[start:i], "=") {
+				dirs = append(dirs, url[:i+1])
+			}
+			start = i + 1
+		}
+	}
+	return dirs
+}
+
+func checkDir(ctx context.Context, store inputformat.Store, dir string) error {
+	// One page of the directory mostly shows that it has no marker.
+	page, isWhole, err := list(ctx, store, dir)
+	for _, m := range markers {
+		if err != nil || isWhole && !slices.Contains(page.Dirs, dir+m.dir) {
+			continue
+		}
+		var found bool
+		if found, err = m.isIn(ctx, store, dir); found {
+			return &inputformat.Error{URL: dir, Offset: -1, Err: fmt.Errorf(
+				"%w: this is %s table, whose files include deleted rows; read it through a manifest of its live files, or with an engine that knows its log",
+				inputformat.ErrUnsupported, m.table)}
+		}
+	}
+	return err
+}
+
+func (m marker) isIn(ctx context.Context, store inputformat.Store, dir string) (bool, error) {
+	page, _, err := list(ctx, store, dir+m.dir)
+	if m.file == "" {
+		return len(page.Objects)+len(page.Dirs) > 0, err
+	}
+	// Iceberg's manifests may fill the pages before its metadata files.
+	return slices.ContainsFunc(page.Objects, func(o inputformat.Object) bool {
+		return strings.Contains(o.URL[len(dir):], m.file) || strings.HasSuffix(o.URL, "-m0.avro")
+	}), err
+}
+
+// list returns the first page that is not empty. What we may not list, we cannot judge.
+func list(ctx context.Context, store inputformat.Store, dir string) (page inputformat.Page, isWhole bool, err error) {
+	const maxEmptyPages = 100
+	for range maxEmptyPages {
+		page, err = store.List(ctx, inputformat.ListRequest{Prefix: dir, Delimited: true, Token: page.Token})
+		if err != nil || page.Token == "" || len(page.Objects)+len(page.Dirs) > 0 {
+			break
+		}
+	}
+	if errors.Is(err, inputformat.ErrDenied) {
+		return inputformat.Page{}, true, nil
+	}
+	return page, page.Token == "", err
+}
