@@ -7,10 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"sync/atomic"
 )
 
 // statsInterval is how many records pass between updates of the shared totals.
-const statsInterval = 4096
+const statsInterval = 1 << 12
 
 // A RecordReader reads the records of one split, in the manner of a
 // [bufio.Scanner]. It is not safe for concurrent use.
@@ -20,6 +21,10 @@ type RecordReader[T any] struct {
 	format  Format[T]
 	release func() // ends what Open started
 	worker  int
+
+	// Asking ctx would take a tenth of the time that a line takes.
+	cancelled atomic.Bool
+	unwatch   func() bool
 
 	split   Split
 	length  int64     // of the split as it was opened
@@ -71,6 +76,7 @@ func (in *Input[T]) newReader(p *prefetcher, split Split) (*RecordReader[T], err
 		return nil, err
 	}
 	r := &RecordReader[T]{ctx: p.ctx, engine: p.engine, format: in.Format, release: func() {}, split: split, length: split.Len(), ranges: split.Ranges}
+	r.unwatch = context.AfterFunc(r.ctx, func() { r.cancelled.Store(true) })
 	for _, rg := range split.Ranges {
 		r.sources = append(r.sources, p.source(rg))
 	}
@@ -78,33 +84,44 @@ func (in *Input[T]) newReader(p *prefetcher, split Split) (*RecordReader[T], err
 }
 
 // Next advances to the next record. It returns false at the end of the split or
-// after an error; [RecordReader.Err] tells which.
+// after an error; [RecordReader.Err] tells which. A few more records may come
+// after its context is cancelled.
 func (r *RecordReader[T]) Next() bool {
 	for r.src != nil || r.open() {
-		if r.ctx.Err() != nil {
+		if r.cancelled.Load() {
 			r.finish(-1, r.ctx.Err())
 			continue
 		}
-		s := r.src
 		anchor, err := r.decoder.Next(&r.record)
-		if err != nil || anchor >= s.End || anchor < s.anchor || anchor > s.Start && s.anchor <= s.Start && s.seen < s.skip {
-			r.finish(anchor, err)
+		if s := r.src; err == nil && s.Start < s.anchor && s.anchor < anchor && anchor < s.End { // most lines
+			s.anchor, s.seen = anchor, 1
+		} else if !r.admit(anchor, err) {
 			continue
 		}
-		if anchor < s.Start {
-			continue
+		if r.delivered++; r.delivered&(statsInterval-1) == 0 {
+			r.updateStats(r.bytesRead())
 		}
-		if anchor != s.anchor {
-			s.anchor, s.seen = anchor, 0
-		}
-		if s.seen++; anchor > s.Start || s.seen > s.skip {
-			if r.delivered++; r.delivered%statsInterval == 0 {
-				r.updateStats(r.bytesRead())
-			}
-			return true
-		}
+		return true
 	}
 	return false
+}
+
+// admit applies the rule of ownership to the decoder's answer, and reports
+// whether that is a record to deliver.
+func (r *RecordReader[T]) admit(anchor int64, err error) bool {
+	s := r.src
+	if err != nil || anchor >= s.End || anchor < s.anchor || anchor > s.Start && s.anchor <= s.Start && s.seen < s.skip {
+		r.finish(anchor, err)
+		return false
+	}
+	if anchor < s.Start {
+		return false
+	}
+	if anchor != s.anchor {
+		s.anchor, s.seen = anchor, 0
+	}
+	s.seen++
+	return anchor > s.Start || s.seen > s.skip
 }
 
 // open moves on to the next range that can own records.
@@ -247,6 +264,7 @@ func (r *RecordReader[T]) Rest() Split {
 
 // Close cancels the reader's requests, waits for them and frees its buffers.
 func (r *RecordReader[T]) Close() error {
+	r.unwatch()
 	r.closeDecoder()
 	r.updateStats(r.done)
 	// Cancel all first, or each range's room would go to the next.

@@ -29,7 +29,7 @@ func inOrder[T, Item any](ctx context.Context, in *Input[T], item func(*RecordRe
 		defer job.Close()
 		wanted := true
 		err := job.ScanInOrder(ctx, func(_ context.Context, r *RecordReader[T]) error {
-			for r.Next() {
+			for ctx.Err() == nil && r.Next() {
 				if wanted = yield(item(r), nil); !wanted {
 					return ErrStop
 				}

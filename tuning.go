@@ -3,7 +3,6 @@ package inputformat
 import (
 	"cmp"
 	"log/slog"
-	"math/bits"
 	"runtime"
 	"time"
 )
@@ -24,7 +23,7 @@ type Tuning struct {
 	// Requests is the most requests in flight, 160 by default: at 30 ms each,
 	// that is the rate S3 promises for one prefix.
 	Requests int
-	// ChunkSize is the most bytes that one request asks for, 4 MiB by default.
+	// ChunkSize is the most bytes that one request asks for, 5 MiB by default.
 	ChunkSize int64
 	// StallTimeout is how long a request may be silent, 8 s by default.
 	StallTimeout time.Duration
@@ -38,7 +37,7 @@ func (t Tuning) withDefaults() Tuning {
 	t.Memory = orDefault(t.Memory, DefaultMemory)
 	t.Workers = orDefault(t.Workers, int(clamp(t.Memory/(16<<20), 1, int64(runtime.GOMAXPROCS(0)))))
 	t.Requests = orDefault(t.Requests, int(clamp(t.Memory/(1<<20), 8, 160)))
-	t.ChunkSize = orDefault(t.ChunkSize, clamp(1<<bits.Len64(uint64(t.Memory/32))/2, 64<<10, 4<<20))
+	t.ChunkSize = orDefault(t.ChunkSize, clamp(t.Memory/32, 64<<10, 5<<20))
 	t.StallTimeout = orDefault(t.StallTimeout, 8*time.Second)
 	t.RetryFor = orDefault(t.RetryFor, time.Minute)
 	t.Logger = cmp.Or(t.Logger, slog.New(slog.DiscardHandler))

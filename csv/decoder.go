@@ -69,13 +69,12 @@ func (d *decoder) Next(view *View) (anchor int64, err error) {
 			}
 			if row, err = d.next(); d.format.SingleLine && d.tokenizer.lines > 0 {
 				err = errMultiline
+			} else if err == nil {
+				err = d.checkRow(row)
 			}
 		}
 		if err == nil && (len(d.cells) == 0 || len(d.cells) == 1 && d.width > 1 && isBlank(row) || d.format.SkipEmpty && allEmpty(d.cells)) {
 			continue
-		}
-		if err == nil {
-			err = checkEncoding(row)
 		}
 		if err == nil && (len(d.cells) != len(d.names) || d.width != len(d.names)) {
 			err = d.fit()
@@ -105,6 +104,8 @@ func (d *decoder) cutLine() (row []byte, anchor, offset int64, err error) {
 	}
 	if _, err = d.row(line.Bytes, true); errors.Is(err, errOpenQuote) || errors.Is(err, errOpenEscape) {
 		err = errMultiline
+	} else if err == nil {
+		err = checkEncoding(line.Bytes)
 	}
 	return line.Bytes, anchor, offset, err
 }

@@ -16,11 +16,12 @@ const errEncoding fault = "the text is not UTF-8; set Encoding (--encoding), for
 // stream reads rows from the top of an object.
 type stream struct {
 	*tokenizer
-	in        *plaintext.Window
-	ended     bool // in holds all that is left
-	maxLength int64
-	line      int64 // on which the last row began
-	nextLine  int64
+	in         *plaintext.Window
+	ended      bool // in holds all that is left
+	maxLength  int64
+	line       int64 // on which the last row began
+	nextLine   int64
+	validUntil int64 // the text before this place is UTF-8
 }
 
 // next reads a row into the tokenizer, and returns its text.
@@ -80,6 +81,19 @@ func (s *stream) locate(err error) error {
 		return fmt.Errorf("line %d: %w", s.line, err)
 	}
 	return err
+}
+
+// checkRow checks the encoding of the row that was read last. It looks ahead,
+// since one long check is much faster than many short ones.
+func (s *stream) checkRow(row []byte) error {
+	if s.in.Offset() <= s.validUntil {
+		return nil
+	}
+	ahead := s.in.Bytes[:min(len(s.in.Bytes), 8<<10)]
+	if ahead = ahead[:bytes.LastIndexAny(ahead, "\r\n")+1]; utf8.Valid(ahead) {
+		s.validUntil = s.in.Offset() + int64(len(ahead))
+	}
+	return checkEncoding(row)
 }
 
 func checkEncoding(text []byte) error {

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -63,7 +64,23 @@ func (f Lines) headerLinesIn(src *inputformat.Source) (int, error) {
 	return left, err
 }
 
+// Next is next with a short way for most lines: those that end in LF in this chunk.
 func (d *decoder) Next(view *View) (int64, error) {
+	if d.delimiter != nil || d.anchor >= d.src.End {
+		return d.next(view)
+	}
+	rest := d.chunk.Bytes[d.pos:d.cr]
+	n := bytes.IndexByte(rest, '\n')
+	if n < 0 || int64(n) > d.maxKept {
+		return d.next(view)
+	}
+	anchor := d.anchor
+	view.Offset, view.Bytes = d.offset, rest[:n:n]
+	d.moveTo(d.pos+n+1, d.chunk.AnchorAt(d.pos+n))
+	return anchor, nil
+}
+
+func (d *decoder) next(view *View) (int64, error) {
 	for d.anchor < d.src.End {
 		anchor, offset := d.anchor, d.offset
 		line, ok := d.cut()

@@ -127,7 +127,7 @@ func (o *options) input(cmd *cobra.Command, paths []string, out output) (*inputf
 	if in.Filters, err = o.filters(); err != nil {
 		return nil, err
 	}
-	if in.Format, err = o.format(cmd.Flags(), presenter{out, cmd.ErrOrStderr()}); err != nil {
+	if in.Format, err = o.format(cmd.Flags(), presenter{out, o.withPartitions, cmd.ErrOrStderr()}); err != nil {
 		return nil, err
 	}
 	if len(o.manifests) > 0 {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -21,44 +20,14 @@ import (
 	"github.com/inputformat/inputformat/text"
 )
 
-// row is a record of any format, as cat prints it.
-type row struct {
-	line   []byte // borrowed; formats that build it reuse the one before
-	isJSON bool
-}
-
-// output is what a verb wants of each record.
-type output int
-
-const (
-	counted output = iota // only that it decodes
-	printed
-	described // one row for each object, which says what it is
-)
-
-type presenter struct {
-	output output
-	stderr io.Writer
-}
-
-// present adapts a format to what a verb wants of it. describe gets the first
-// record, or nil if there is none.
-func present[T any](p presenter, f inputformat.Format[T], render func(b []byte, record *T) (row, error), describe func(*inputformat.Source, *T) string) inputformat.Format[row] {
-	switch p.output {
-	case counted:
-		return rendered[T]{f, nil}
-	case described:
-		return description[T]{rendered[T]{f, nil}, describe}
-	default:
-		return rendered[T]{f, render}
-	}
-}
-
 func (o *formatOptions) text(p presenter, codecs codec.Set) inputformat.Format[row] {
 	overlong := map[string]text.Overlong{"truncate": text.Truncate, "skip": text.Drop}[o.overlong]
 	format := text.Views{Delimiter: o.delimiter, Header: int(o.header), MaxLength: o.maxRecord, Overlong: overlong, Codecs: codecs}
-	return present(p, format,
-		func(_ []byte, line *text.View) (row, error) { return row{line: line.Bytes}, nil },
+	if p.output != described && !p.withPartitions {
+		return format
+	}
+	return present(p, format, asText,
+		func(b []byte, line *text.View) ([]byte, error) { return append(b, line.Bytes...), nil },
 		func(src *inputformat.Source, _ *text.View) string { return withCodec("text", src, codecs) })
 }
 
@@ -67,9 +36,8 @@ func withCodec(format string, src *inputformat.Source, codecs codec.Set) string 
 }
 
 func (o *formatOptions) seqfile(p presenter) inputformat.Format[row] {
-	return present(p, seqfile.Views{MaxLength: o.maxRecord}, func(b []byte, pair *seqfile.View) (r row, err error) {
-		r.line, err = pair.AppendText(b)
-		return r, err
+	return present(p, seqfile.Views{MaxLength: o.maxRecord}, asText, func(b []byte, pair *seqfile.View) ([]byte, error) {
+		return pair.AppendText(b)
 	}, func(src *inputformat.Source, _ *seqfile.View) string {
 		header, _ := seqfile.ReadHeader(src.ReaderFrom(0, 0)) // it has been read once already
 		return fmt.Sprint(header)
@@ -89,7 +57,7 @@ func (o *formatOptions) table(p presenter, codecs codec.Set) (_ inputformat.Form
 			f.Encoding = nil // whose decoder would replace bad bytes in silence
 		}
 	}
-	return present(p, csv.Views(f), func(b []byte, r *csv.View) (row, error) {
+	return present(p, csv.Views(f), asJSON, func(b []byte, r *csv.View) ([]byte, error) {
 		b = append(b, '{')
 		for i, cell := range r.Cells {
 			if b = append(jsontext.AppendString(b, r.Names[i]), ':'); cell == nil {
@@ -98,7 +66,7 @@ func (o *formatOptions) table(p presenter, codecs codec.Set) (_ inputformat.Form
 				b = append(jsontext.AppendString(b, cell), ',')
 			}
 		}
-		return row{append(b[:len(b)-1], '}'), true}, nil
+		return append(b[:len(b)-1], '}'), nil
 	}, func(src *inputformat.Source, first *csv.View) string {
 		if first == nil {
 			return withCodec("CSV", src, codecs)
@@ -118,17 +86,16 @@ func (o *formatOptions) json(p presenter, codecs codec.Set) inputformat.Format[r
 			return err
 		}
 	}
-	return present(p, format, func(b []byte, value *json.RawMessage) (row, error) {
+	return present(p, format, asJSON, func(b []byte, value *json.RawMessage) ([]byte, error) {
 		line := bytes.NewBuffer(b)
 		err := json.Compact(line, *value)
-		return row{line.Bytes(), true}, err
+		return line.Bytes(), err
 	}, func(src *inputformat.Source, _ *json.RawMessage) string { return withCodec("JSON", src, codecs) })
 }
 
 func (o *formatOptions) parquet(p presenter) inputformat.Format[row] {
-	return present(p, parquet.Rows{Columns: o.columns}, func(_ []byte, r *parquet.Row) (row, error) {
-		line, err := r.MarshalJSON()
-		return row{line, true}, err
+	return present(p, parquet.Rows{Columns: o.columns}, asJSON, func(_ []byte, r *parquet.Row) ([]byte, error) {
+		return r.MarshalJSON()
 	}, func(_ *inputformat.Source, first *parquet.Row) string {
 		if first == nil {
 			return "Parquet"

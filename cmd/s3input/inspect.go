@@ -73,7 +73,7 @@ func (s *session) describe(ctx context.Context, r inputformat.Range) (string, er
 	if !reader.Next() {
 		return "no records", reader.Err()
 	}
-	return string(reader.Record().line), nil
+	return string(reader.Record().Bytes), nil
 }
 
 // description is a format with one record, which says what the inner format
@@ -118,6 +118,6 @@ func (d *oneRow) Next(r *row) (int64, error) {
 	if d.text == "" {
 		return 0, io.EOF
 	}
-	r.line, d.text = []byte(d.text), ""
+	r.Bytes, d.text = []byte(d.text), ""
 	return 0, nil
 }

@@ -11,62 +11,37 @@ import (
 	"github.com/inputformat/inputformat/internal/printable"
 )
 
-// partitioner adds an object's partitions to its rows: as fields to JSON, and
-// after tabs to anything else.
-type partitioner struct {
-	url    string
-	fields []field
-	line   []byte
+// A style is a way to add a partition to a row.
+type style func(line []byte, p inputformat.Partition) ([]byte, error)
+
+// asText adds a tab and the value.
+func asText(line []byte, p inputformat.Partition) ([]byte, error) {
+	if p.Null {
+		return append(line, "\t\\N"...), nil
+	}
+	return append(append(line, '\t'), printable.String(p.Value)...), nil
 }
 
-type field struct {
-	inputformat.Partition
-	key, value []byte // as JSON
-}
-
-func (p *partitioner) add(r row, o inputformat.Object) ([]byte, error) {
-	if o.URL != p.url {
-		p.url, p.fields = o.URL, nil
-		for _, partition := range o.Partitions() {
-			f := field{partition, jsontext.AppendString(nil, partition.Key), []byte("null")}
-			if !partition.Null {
-				f.value = jsontext.AppendString(nil, partition.Value)
-			}
-			p.fields = append(p.fields, f)
-		}
+// asJSON adds a field, unless the row has the same one already.
+func asJSON(line []byte, p inputformat.Partition) ([]byte, error) {
+	if line[0] != '{' {
+		return nil, errors.New("--with-partitions needs records that are JSON objects")
 	}
-	p.line = append(p.line[:0], r.line...)
-	for _, f := range p.fields {
-		switch {
-		case r.isJSON:
-			if err := p.addField(f); err != nil {
-				return nil, &inputformat.Error{URL: o.URL, Offset: -1, Err: err}
-			}
-		case f.Null:
-			p.line = append(p.line, "\t\\N"...)
-		default:
-			p.line = append(append(p.line, '\t'), printable.String(f.Value)...)
-		}
+	key, value := jsontext.AppendString(make([]byte, 0, 64), p.Key), []byte("null")
+	if !p.Null {
+		value = jsontext.AppendString(make([]byte, 0, 64), p.Value)
 	}
-	return p.line, nil
-}
-
-func (p *partitioner) addField(f field) error {
-	if p.line[0] != '{' {
-		return errors.New("--with-partitions needs records that are JSON objects")
-	}
-	if bytes.Contains(p.line, f.key) {
+	if bytes.Contains(line, key) {
 		var fields map[string]json.RawMessage
-		_ = json.Unmarshal(p.line, &fields) // it is valid
-		if own, ok := fields[f.Key]; ok && bytes.Equal(bytes.Trim(own, `"`), bytes.Trim(f.value, `"`)) {
-			return nil
+		_ = json.Unmarshal(line, &fields) // it is valid
+		if own, ok := fields[p.Key]; ok && bytes.Equal(bytes.Trim(own, `"`), bytes.Trim(value, `"`)) {
+			return line, nil
 		} else if ok {
-			return fmt.Errorf("--with-partitions: a row has %s:%.100s, but lies in the partition %s", f.key, own, f.value)
+			return nil, fmt.Errorf("--with-partitions: a row's %q is %.100s, but its partition's is %q", p.Key, own, p.Value)
 		}
 	}
-	if p.line = p.line[:len(p.line)-1]; len(p.line) > 1 {
-		p.line = append(p.line, ',')
+	if line = line[:len(line)-1]; len(line) > 1 {
+		line = append(line, ',')
 	}
-	p.line = append(append(append(append(p.line, f.key...), ':'), f.value...), '}')
-	return nil
+	return append(append(append(append(line, key...), ':'), value...), '}'), nil
 }

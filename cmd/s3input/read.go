@@ -24,7 +24,6 @@ var catVerb = verb{
   s3input cat --splits rest.jsonl --rest rest.jsonl`,
 	plans: true, decodes: true, runs: true, output: printed,
 	run: func(ctx context.Context, s *session) error {
-		var partitions partitioner
 		left, batch := s.limit, make([]byte, 0, 2*batchSize)
 		return s.runJob(ctx, !isTerminal(s.stdout), func(job *inputformat.Job[row]) error {
 			return job.ScanInOrder(ctx, func(_ context.Context, r *inputformat.RecordReader[row]) error {
@@ -35,13 +34,7 @@ var catVerb = verb{
 					if s.withSource {
 						batch = appendSource(batch, r.Position())
 					}
-					line := r.Record().line
-					if s.withPartitions {
-						var err error
-						if line, err = partitions.add(r.Record(), r.Position().Object); err != nil {
-							return err
-						}
-					}
+					line := r.Record().Bytes
 					if len(line) >= batchSize { // not worth a copy
 						if err := s.print(batch, line); err != nil {
 							return err

@@ -40,31 +40,6 @@ func (b *Block) Restore() error {
 // Expand fills p with the next data of a restored block, and returns how much.
 func (b *Block) Expand(p []byte) int { return b.runs.expand(p) }
 
-// unsort inverts the Burrows-Wheeler transform.
-func (b *Block) unsort() {
-	var starts [256]uint32
-	for _, c := range b.text {
-		starts[c]++
-	}
-	var sum uint32
-	for c, count := range starts {
-		starts[c], sum = sum, sum+count
-	}
-	if b.links == nil {
-		b.links = make([]uint32, maxBlock)
-	}
-	text, links := b.text, b.links
-	for i, c := range text {
-		links[starts[c]] = uint32(i)<<8 | uint32(c)
-		starts[c]++
-	}
-	at := uint32(b.origin)
-	for i := range text {
-		link := links[at]
-		text[i], at = byte(link), link>>8
-	}
-}
-
 // runs expands text in which four equal bytes are followed by a count of more.
 type runs struct {
 	text    []byte

@@ -8,6 +8,8 @@ import (
 const (
 	// coreRate is more bytes a second than one core can parse.
 	coreRate = 2 << 30
+	// minRequest keeps the bill for requests down.
+	minRequest = 2 << 20
 	// minTimedBody is the smallest body whose time says anything about bandwidth.
 	minTimedBody = 256 << 10
 	// Hedges are earned by answers, so they add a few percent of requests at most.
@@ -65,6 +67,17 @@ func (p *pace) ceiling() int64 {
 	}
 	useful := (p.latency.best + p.perByte.best*float64(p.chunkSize)) * p.rate
 	return max(p.floor, int64(min(useful, float64(p.budget))))
+}
+
+// requestSize is a whole chunk, which costs the least CPU, unless the budget
+// limits the window. Then smaller requests free their room sooner.
+func (p *pace) requestSize() int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.latency.best*p.rate < float64(p.budget)/2 {
+		return p.chunkSize
+	}
+	return max(p.chunkSize/2, min(p.chunkSize, minRequest))
 }
 
 // widen notes that a reader waits, and reports whether the window grew.

@@ -32,7 +32,7 @@ type Pool struct {
 	budget    int64
 	chunkSize int64
 	pace      *pace
-	buffers   [64]sync.Pool // by the logarithm of their size
+	buffers   [64 * 4]sync.Pool // by sizeClass
 
 	mu         sync.Mutex
 	reading    []*Stream
@@ -68,7 +68,7 @@ func (p *Pool) schedule() {
 	}
 
 	// Waiting streams cannot give room back, so they must leave some for readers.
-	room := min(window, p.budget-p.budget/8-p.chunkSize)
+	room := min(window, p.budget-p.budget/16-p.chunkSize)
 	for len(p.waiting) > 0 && p.running < limit && p.held < room {
 		switch s := p.waiting[0]; {
 		case s.wants():
@@ -83,7 +83,10 @@ func (p *Pool) schedule() {
 
 // launch requests a stream's next chunk. The caller holds mu.
 func (p *Pool) launch(s *Stream) {
-	size := min(p.chunkSize, s.goal-s.next)
+	size := s.goal - s.next
+	if size > p.chunkSize {
+		size = p.pace.requestSize()
+	}
 	c := &chunk{start: s.next, size: size}
 	s.next += size
 	s.queue = append(s.queue, c)
@@ -133,7 +136,7 @@ func (p *Pool) forget(s *Stream) {
 }
 
 func (p *Pool) buffer(capacity int64) *[]byte {
-	if buf, ok := p.buffers[bits.Len64(uint64(capacity))].Get().(*[]byte); ok {
+	if buf, ok := p.buffers[sizeClass(capacity)].Get().(*[]byte); ok {
 		return buf
 	}
 	buf := make([]byte, capacity)
@@ -143,7 +146,7 @@ func (p *Pool) buffer(capacity int64) *[]byte {
 // release takes back the buffer of a finished chunk. The caller holds mu.
 func (p *Pool) release(s *Stream, c *chunk) {
 	p.account(s, -c.capacity())
-	p.buffers[bits.Len64(uint64(c.capacity()))].Put(c.buf)
+	p.buffers[sizeClass(c.capacity())].Put(c.buf)
 }
 
 // chunk is one request. Its goroutine owns buf until filled or done says otherwise.
@@ -155,4 +158,14 @@ type chunk struct {
 	err         error
 }
 
-func (c *chunk) capacity() int64 { return 1 << bits.Len64(uint64(max(c.size, minBuffer)-1)) }
+// capacity is the size rounded up to 4, 5, 6 or 7 times a power of two.
+func (c *chunk) capacity() int64 {
+	last := max(c.size, minBuffer) - 1
+	shift := bits.Len64(uint64(last)) - 3
+	return (last>>shift + 1) << shift
+}
+
+func sizeClass(capacity int64) int {
+	shift := bits.Len64(uint64(capacity)) - 3
+	return 4*shift + int(capacity>>shift&3)
+}
