@@ -92,7 +92,7 @@ func (in *Input[T]) lister() (*lister, error) {
 	case l.filter.err != nil:
 		return nil, l.filter.err
 	}
-	l.keys.unseen = slices.Clone(l.filter.keys)
+	l.keys = newKeyWatch(l.filter.keys)
 	for i, given := range in.Paths {
 		t := &target{index: i, path: given}
 		if err := l.parse(t, !in.Shallow); err != nil {

@@ -136,24 +136,35 @@ func compareValues(a, b string) int {
 
 // keyWatch finds out if a filter asks for a partition that no path has.
 type keyWatch struct {
-	unseen  []string
-	example string // of an object; with none, the key may lie in what was pruned
+	unseen []string
+	// example is the object that lacks the fewest keys. If it lacks one that has
+	// been seen, it is a stray, and the others may lie in what was pruned.
+	example string
+	lacks   int
+	all     []string
 }
 
-func (w *keyWatch) dir(url string) {
-	w.unseen = slices.DeleteFunc(w.unseen, func(key string) bool {
+func newKeyWatch(keys []string) keyWatch { return keyWatch{unseen: slices.Clone(keys), all: keys} }
+
+func (w *keyWatch) dir(url string) { w.unseen = dropKeysOf(url, w.unseen) }
+
+func (w *keyWatch) object(url string) {
+	if w.dir(url); len(w.unseen) > 0 {
+		if lacks := len(dropKeysOf(url, slices.Clone(w.all))); w.example == "" || lacks < w.lacks {
+			w.example, w.lacks = url, lacks
+		}
+	}
+}
+
+func dropKeysOf(url string, keys []string) []string {
+	return slices.DeleteFunc(keys, func(key string) bool {
 		_, found := findPartition(url, key)
 		return found
 	})
 }
 
-func (w *keyWatch) object(url string) {
-	w.dir(url)
-	w.example = url
-}
-
 func (w *keyWatch) missing() error {
-	if len(w.unseen) == 0 || w.example == "" {
+	if len(w.unseen) == 0 || w.lacks != len(w.unseen) {
 		return nil
 	}
 	return fmt.Errorf("no path has a partition called %q; one of them is %q", w.unseen[0], w.example)

@@ -14,13 +14,17 @@ import (
 	"testing"
 	"time"
 
+	parquetgo "github.com/parquet-go/parquet-go"
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/internal/seeded"
+	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/s3test"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/text"
@@ -36,6 +40,10 @@ func stringsOf[T any](f inputformat.Format[T], text func(*T) string) inputformat
 	return inputformat.Map(f, func(from *T, to *string) error { *to = text(from); return nil })
 }
 
+type named struct{ Name string }
+
+func nameOf(n *named) string       { return n.Name }
+func firstCell(r *csv.Row) string  { return r.Cells[0] }
 func viewText(v *text.View) string { return string(v.Bytes) }
 
 var kinds = map[string]kind{
@@ -45,6 +53,16 @@ var kinds = map[string]kind{
 	"delimited": {stringsOf(text.Views{Delimiter: "</r>"}, viewText), func(r *rapid.T, records []string) (string, []byte) {
 		return compressed(r, joined("", records, "%s</r>"))
 	}},
+	"csv": {stringsOf(csv.Rows{}, firstCell), func(r *rapid.T, records []string) (string, []byte) {
+		return compressed(r, joined("name", records, "%s;\"two\r\nlines\"\r\n"))
+	}},
+	"single-line csv": {stringsOf(csv.Rows{SingleLine: true}, firstCell), func(r *rapid.T, records []string) (string, []byte) {
+		return compressed(r, joined("name", records, "%s,\"x\"\n"))
+	}},
+	"json": {stringsOf(jsonl.Values[named]{}, nameOf), func(r *rapid.T, records []string) (string, []byte) {
+		return compressed(r, joined("", records, rapid.SampledFrom([]string{"{\"name\":%q}\n", `{"name":%q}`, `{"Records":[{"name":%q}]}`}).Draw(r, "shape")))
+	}},
+	"parquet": {stringsOf(parquet.Structs[named]{}, nameOf), storeParquet},
 	"seqfile": {stringsOf(seqfile.Pairs(seqfile.Null, seqfile.Text), func(p *seqfile.Pair[struct{}, string]) string { return p.Value }), storeSeqfile},
 }
 
@@ -82,6 +100,18 @@ func storeSeqfile(r *rapid.T, records []string) (string, []byte) {
 		err = cmp.Or(err, w.Append(struct{}{}, record))
 	}
 	if err = cmp.Or(err, w.Close()); err != nil {
+		r.Fatal(err)
+	}
+	return "", data.Bytes()
+}
+
+func storeParquet(r *rapid.T, records []string) (string, []byte) {
+	var rows []named
+	for _, record := range records {
+		rows = append(rows, named{record})
+	}
+	var data bytes.Buffer
+	if err := parquetgo.Write(&data, rows, parquetgo.MaxRowsPerRowGroup(rapid.Int64Range(5, 600).Draw(r, "group"))); err != nil {
 		r.Fatal(err)
 	}
 	return "", data.Bytes()

@@ -1,7 +1,8 @@
 // Package csv reads delimited tables: RFC 4180, and what Excel, Hive and
 // Redshift write.
 //
-// Each object has its own header, and columns go by name. The separator is
+// Each object has its own header, and columns go by name. Letter case and spaces
+// around a name matter only where they tell two columns apart. The separator is
 // recognised from the header. Blank lines are skipped, and a cell's bytes are
 // kept as they are. What could be misread is an error that names the setting
 // that helps.
@@ -15,7 +16,6 @@ package csv
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"golang.org/x/text/encoding"
 
@@ -34,7 +34,7 @@ type Row struct {
 // Get returns the cell of a column. It returns false if that is null, or if
 // there is no such column.
 func (r Row) Get(name string) (string, bool) {
-	i := slices.Index(r.Names, name)
+	i := findColumn(r.Names, name)
 	if i < 0 || r.Null != nil && r.Null[i] {
 		return "", false
 	}

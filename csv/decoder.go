@@ -53,6 +53,8 @@ func (f Rows) open(src *inputformat.Source) (_ *decoder, err error) {
 	}
 	if err != nil || splittable {
 		d.in.Close()
+	} else if src.Object.Size >= minParallel {
+		d.ahead = newAhead(src, d.stream)
 	}
 	return d, err
 }
@@ -141,6 +143,7 @@ func (d *decoder) Close() error {
 	if d.lines != nil {
 		return d.lines.Close()
 	}
+	d.ahead.stop()
 	d.in.Close()
 	return nil
 }

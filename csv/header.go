@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 )
@@ -99,15 +100,27 @@ func (t *table) read(s *stream) error {
 	return checkEncoding(text)
 }
 
+// findColumn prefers a name as it is spelled.
+func findColumn(names []string, name string) int {
+	if i := slices.Index(names, name); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), name) })
+}
+
 // pick returns the place of each wanted column.
 func (t table) pick(columns []string) ([]int, error) {
 	var places []int
 	for _, column := range columns {
-		i := slices.Index(t.names, column)
+		i := findColumn(t.names, column)
 		if i < 0 {
-			return nil, fmt.Errorf("%w: there is no column %q, only %.1000s", inputformat.ErrUnsupported, column, fmt.Sprintf("%q", t.names))
+			return nil, lacks(t.names, column)
 		}
 		places = append(places, i)
 	}
 	return places, nil
+}
+
+func lacks(names []string, column string) error {
+	return fmt.Errorf("%w: there is no column %q, only %.1000s", inputformat.ErrUnsupported, column, fmt.Sprintf("%q", names))
 }

@@ -17,7 +17,8 @@ const errEncoding fault = "the text is not UTF-8; set Encoding (--encoding), for
 type stream struct {
 	*tokenizer
 	in         *plaintext.Window
-	ended      bool // in holds all that is left
+	ahead      *ahead // or nil
+	ended      bool   // in holds all that is left
 	maxLength  int64
 	line       int64 // on which the last row began
 	nextLine   int64
@@ -26,6 +27,14 @@ type stream struct {
 
 // next reads a row into the tokenizer, and returns its text.
 func (s *stream) next() ([]byte, error) {
+	if s.ahead != nil {
+		if n := s.ahead.take(s); n > 0 {
+			text := s.in.Bytes[:n]
+			s.line = s.nextLine
+			s.pass(text)
+			return text, nil
+		}
+	}
 	text, err := s.peek()
 	if err == nil {
 		s.pass(text)
@@ -55,6 +64,7 @@ func (s *stream) peek() ([]byte, error) {
 			return nil, fmt.Errorf("%w: a row is longer than the limit of %d bytes, or %s", inputformat.ErrTooLarge, s.maxLength, errOpenQuote.Error())
 		}
 		// The row is cut again from its start, so it must grow by a factor.
+		s.ahead.stop()
 		wanted := min(2*int64(len(text))+1, s.maxLength+1)
 		if err := s.in.Extend(int(wanted)); err != nil && len(s.in.Bytes) == len(text) {
 			if s.ended = errors.Is(err, io.EOF); !s.ended {

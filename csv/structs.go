@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/jszwec/csvutil"
 
@@ -19,8 +18,7 @@ import (
 //		Price *float64 `csv:"price"` // nil if the cell is empty or null
 //	}
 //
-// Letter case and spaces around a column's name do not matter, unless they tell
-// two columns apart. Columns with no field are left out.
+// Columns with no field are left out.
 type Structs[T any] struct {
 	Rows
 	// AllowMissing leaves a field zero if an object has no column for it. By
@@ -45,17 +43,10 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	}
 	header := slices.Clone(d.columns)
 	for _, field := range fields {
-		i := slices.Index(header, field)
-		if i < 0 {
-			i = slices.IndexFunc(header, func(name string) bool {
-				return strings.EqualFold(strings.TrimSpace(name), field) && !slices.Contains(fields, name)
-			})
-		}
-		if i >= 0 {
+		if i := findColumn(header, field); i >= 0 && (header[i] == field || !slices.Contains(fields, header[i])) {
 			header[i] = field
 		} else if !f.AllowMissing {
-			_, err = table{names: d.columns}.pick([]string{field})
-			return nil, cmp.Or(fmt.Errorf("%w; to leave its field zero, set AllowMissing", err), d.Close())
+			return nil, cmp.Or(fmt.Errorf("%w; to leave its field zero, set AllowMissing", lacks(d.columns, field)), d.Close())
 		}
 	}
 	if s.filler, err = csvutil.NewDecoder(&s.row, header...); err != nil {

@@ -41,7 +41,7 @@ type Row struct {
 
 // Get returns the value of a column, or nil if there is no such column.
 func (r Row) Get(name string) any {
-	if i := slices.Index(r.Names, name); i >= 0 {
+	if i := findName(r.Names, name); i >= 0 {
 		return r.Values[i]
 	}
 	return nil

@@ -56,7 +56,7 @@ func (p *pieces) plan(spans []span, columns int) error {
 	var total int64
 	for _, s := range spans {
 		length := s.end - s.start
-		if total += length; len(p.all) > 0 && p.all[len(p.all)-1].absorb(s, size) {
+		if total += length; len(p.all) > 0 && length <= size && p.all[len(p.all)-1].absorb(s, min(p.room/6, maxPiece)) {
 			continue
 		}
 		for start := s.start; start < s.end; start += size {

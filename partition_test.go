@@ -1,0 +1,60 @@
+package inputformat_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/inputformat/inputformat"
+)
+
+func TestPartitionsAreDecodedAsHiveWritesThem(t *testing.T) {
+	o := inputformat.Object{URL: "s3://lake/t/at=12%3A30 +1%/a%3Db=/city=__HIVE_DEFAULT_PARTITION__/=x/name=file"}
+	equal(t, o.Partitions(), []inputformat.Partition{{Key: "at", Value: "12:30 +1%"}, {Key: "a=b"}, {Key: "city", Null: true}})
+}
+
+func TestWhere(t *testing.T) {
+	values := []string{"007", "10", "2026-03-01", "9.5", "__HIVE_DEFAULT_PARTITION__", "a%2Cb", "eu"}
+	srv := lake(t, "t/stray")
+	for _, value := range values {
+		srv.Put("s3://lake/t/x=1/k="+value+"/a", nil)
+	}
+	for condition, want := range map[string]string{
+		"k=7": "007", "K == 007": "007", "k=eu, 10.0": "10 eu", "k='a,b'": "a%2Cb", "k=8": "",
+		"k!=7,eu": "10 2026-03-01 9.5 a%2Cb", "k<10": "007 9.5", "k<=10": "007 10 9.5", "k>b": "eu", "k>=2026-03": "2026-03-01 9.5 a%2Cb eu",
+		"k=__HIVE_DEFAULT_PARTITION__": "__HIVE_DEFAULT_PARTITION__",
+	} {
+		in := lakeInput(srv, "t/")
+		in.Filters = []inputformat.Filter{inputformat.Where(condition)}
+		got := strings.NewReplacer("t/x=1/k=", "", "/a", "").Replace(strings.Join(listed(t, in), " "))
+		if lists := in.Stats().Lists; got != want || lists != int64(2+len(strings.Fields(want))) {
+			t.Errorf("%s: got %q in %d LISTs, want %q", condition, got, lists, want)
+		}
+	}
+
+	for _, c := range []struct {
+		path       string
+		conditions []string
+		says       string
+	}{
+		{"t/x=1/k=eu", []string{"x=1"}, "<nil>"},
+		{"t/x=1/k=eu", []string{"x=2"}, "<nil>"},
+		{"t/x=1/", []string{"x=2", "k=eu"}, "<nil>"},
+		{"t/", []string{"x=2", "k=eu"}, "<nil>"},
+		{"t/", []string{"x=1", "day=1"}, `no path has a partition called "day"`},
+		{"t/stray", []string{"k=1"}, `no path has`},
+		{"t/", []string{"k"}, "want one key"},
+		{"t/", []string{"k="}, "want one key"},
+		{"t/", []string{"k<1,2"}, "want one key"},
+		{"t/", []string{"k=1,x=1"}, "want one key"},
+		{"t/", []string{"k=1 and x=1"}, "want one key"},
+	} {
+		in := lakeInput(srv, c.path)
+		for _, condition := range c.conditions {
+			in.Filters = append(in.Filters, inputformat.Where(condition))
+		}
+		if _, err := collect(in.ListStatus(t.Context())); !strings.Contains(fmt.Sprint(err), c.says) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
