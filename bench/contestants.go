@@ -8,6 +8,8 @@ import (
 	"compress/bzip2"
 	"compress/gzip"
 	"context"
+	standardcsv "encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,19 +23,18 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/s3input"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/text"
 )
 
-// A contestant is a function of this program, or another program whose lines are counted.
+// A contestant is a function of this program, or another program.
 type contestant struct {
-	name string
-	want func(dataset) int64
-	run  func(ctx context.Context, prefix string) (report, error)
-
-	program string
-	args    func(dataset) []string
+	name    string
+	want    func(dataset) int64
+	run     func(ctx context.Context, prefix string) (report, error)
+	program *program
 }
 
 // report is the last line that a contestant prints.
@@ -46,16 +47,15 @@ var (
 	countViews  = contestant{name: "count views", want: records, run: count(text.Views{})}
 	countLines  = contestant{name: "count lines", want: records, run: count(text.Lines{})}
 	countPairs  = contestant{name: "count pairs", want: records, run: count(seqfile.Views{})}
+	countRows   = contestant{name: "count rows", want: records, run: count(csv.Views{})}
 	catViews    = contestant{name: "cat", want: records, run: cat}
 	listObjects = contestant{name: "list", want: objects, run: list}
 
 	discardRanges = contestant{name: "SDK, discarding 32 ranges at once", want: func(d dataset) int64 { return d.Bytes }, run: sdk(discard)}
 	scanBytes     = contestant{name: "SDK and Scanner.Bytes", want: records, run: sdk(scan(func(s *bufio.Scanner) { s.Bytes() }))}
 	scanText      = contestant{name: "SDK and Scanner.Text", want: records, run: sdk(scan(func(s *bufio.Scanner) { kept = s.Text() }))}
+	readCSV       = contestant{name: "SDK and encoding/csv", want: records, run: sdk(countCSV)}
 	paginate      = contestant{name: "SDK's paginator", want: objects, run: sdk(func(j *sdkJob, _ types.Object) { j.total.Add(1) })}
-	s5cmd         = contestant{name: "s5cmd cat -c 32 -p 8", want: records, program: "s5cmd", args: func(d dataset) []string {
-		return []string{"cat", "-c", "32", "-p", "8", d.Prefix + d.FirstKey}
-	}}
 )
 
 // kept makes Scanner.Text allocate, as it must for a caller who keeps the line.
@@ -189,6 +189,19 @@ func discard(j *sdkJob, o types.Object) {
 			return io.CopyBuffer(struct{ io.Writer }{io.Discard}, r, make([]byte, 256<<10))
 		})
 	}
+}
+
+func countCSV(j *sdkJob, o types.Object) {
+	j.get(o.Key, nil, func(body io.Reader) (rows int64, err error) {
+		r := standardcsv.NewReader(bufio.NewReaderSize(body, 64<<10))
+		for r.ReuseRecord = true; err == nil; rows++ {
+			_, err = r.Read()
+		}
+		if errors.Is(err, io.EOF) {
+			err = nil
+		}
+		return rows - 2, err // less the header and the end
+	})
 }
 
 func scan(take func(*bufio.Scanner)) func(*sdkJob, types.Object) {

@@ -12,6 +12,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +32,7 @@ const unitSize = 16 << 20
 // dataset is what the store's process announces once the data is there.
 type dataset struct {
 	Prefix, FirstKey        string
+	Dir                     string // holds a local copy, for a peer that needs one
 	Env                     []string
 	Objects, Bytes, Records int64
 }
@@ -67,7 +69,17 @@ func serve(ctx context.Context, name, scaleText, target string) error {
 			})
 		}
 	}
+	if p := r.peer.program; p != nil && p.local {
+		var err error
+		if d.Dir, err = os.MkdirTemp("", "bench"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(d.Dir)
+	}
 	err := r.data(scale, func(key string, data []byte, records int) {
+		if d.Dir != "" {
+			uploads.Go(func() error { return os.WriteFile(filepath.Join(d.Dir, key), data, 0o600) })
+		}
 		put(d.Prefix+key, data)
 		d.FirstKey, d.Objects, d.Bytes, d.Records = cmp.Or(d.FirstKey, key), d.Objects+1, d.Bytes+int64(len(data)), d.Records+int64(records)
 	})
@@ -150,6 +162,22 @@ func pairs(size float64, opts seqfile.WriterOptions) recipe {
 		err = w.Close()
 		put("part-000000", file.Bytes(), records)
 		return err
+	}
+}
+
+// table has a cell with a line end in about one row of five.
+func table(size float64) recipe {
+	return func(scale float64, put func(string, []byte, int)) error {
+		log, times := repeated(size * scale * 1.9) // the rows are shorter than its lines
+		notes := []string{"", "ok", `"call back, later"`, "\"line one\nline two\"", `"said ""yes"""`}
+		var unit []byte
+		rows := 0
+		for line := range strings.Lines(string(log)) {
+			rows++
+			unit = fmt.Appendf(unit, "%s,%s\n", strings.Join(strings.Fields(line)[:6], ","), notes[rows*rows/7%len(notes)])
+		}
+		put("orders.csv", append([]byte("time,client,method,path,status,bytes,note\n"), bytes.Repeat(unit, times)...), rows*times)
+		return nil
 	}
 }
 

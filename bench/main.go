@@ -87,8 +87,8 @@ func (s settings) runAll(out io.Writer, names []string) (results []result, _ err
 		if len(names) > 0 && !slices.Contains(names, r.name) {
 			continue
 		}
-		if _, err := exec.LookPath(r.peer.program); r.peer.program != "" && err != nil {
-			log.Printf("%s is left out: %s is not installed", r.name, r.peer.program)
+		if p := r.peer.program; p != nil && p.missing() != "" {
+			log.Printf("%s is left out: %s", r.name, p.missing())
 			continue
 		}
 		got, err := s.run(r)
@@ -137,8 +137,9 @@ func (s settings) run(r race) (_ result, err error) {
 // timed runs a contestant, and checks its answer.
 func timed(c contestant, data dataset) (l lap, _ error) {
 	cmd := self(c.name, data.Prefix)
-	if c.program != "" {
-		cmd = exec.Command(c.program, c.args(data)...)
+	parse := func(out *tail, l *lap) error { return out.scan(&l.answer, &l.requests, &l.bytes) }
+	if p := c.program; p != nil {
+		cmd, parse = exec.Command(p.name, p.args(data)...), p.parse
 		cmd.Env, cmd.Stderr = os.Environ(), os.Stderr
 	}
 	var output tail
@@ -151,10 +152,8 @@ func timed(c contestant, data dataset) (l lap, _ error) {
 	if runtime.GOOS == "darwin" {
 		l.peakMiB >>= 10
 	}
-	if l.answer = output.lines; c.program == "" {
-		if _, err := fmt.Sscan(output.lastLine(), &l.answer, &l.requests, &l.bytes); err != nil {
-			return l, err
-		}
+	if err := parse(&output, &l); err != nil {
+		return l, fmt.Errorf("%s: %w", c.name, err)
 	}
 	if want := c.want(data); l.answer != want {
 		return l, fmt.Errorf("%s answered %d, not %d", c.name, l.answer, want)
@@ -175,7 +174,9 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tail) lastLine() string {
+// scan reads values from the last line.
+func (t *tail) scan(values ...any) error {
 	text := strings.TrimSuffix(string(t.end), "\n")
-	return text[strings.LastIndexByte(text, '\n')+1:]
+	_, err := fmt.Sscan(text[strings.LastIndexByte(text, '\n')+1:], values...)
+	return err
 }

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 // A race fails if either side's answer is wrong.
 func TestRacesOnLittleData(t *testing.T) {
 	var out strings.Builder
-	names := []string{"text-far", "owned-near", "small-objects", "bzip2", "seq-snappy", "list-tree"}
+	names := []string{"text-far", "owned-near", "small-objects", "bzip2", "csv-sdk", "list-tree"}
 	results, err := settings{scale: 0.001, runs: 1}.runAll(&out, names)
 	if err != nil || len(results) != len(names) || xml.Unmarshal(chart(results), new(any)) != nil {
 		t.Errorf("%v\n%s", err, &out)

@@ -35,8 +35,10 @@ var races = []race{
 	{"gzip-one", far, sound, logs(1, 256<<20, codec.Gzip), countViews, scanBytes},
 	{"gzip-many", far, sound, logs(16, 32<<20, codec.Gzip), countViews, scanBytes},
 	{"bzip2", far, sound, logs(1, 64<<20, codec.Bzip2), countViews, scanBytes},
-	{"seq-plain", near, sound, pairs(512<<20, seqfile.WriterOptions{}), countPairs, discardRanges},
-	{"seq-snappy", near, sound, pairs(512<<20, seqfile.WriterOptions{Compression: seqfile.BlockCompressed, Codec: codec.HadoopSnappy}), countPairs, discardRanges},
+	{"seq-plain", near, sound, pairs(512<<20, seqfile.WriterOptions{}), countPairs, hadoop},
+	{"seq-snappy", near, sound, pairs(512<<20, seqfile.WriterOptions{Compression: seqfile.BlockCompressed, Codec: codec.HadoopSnappy}), countPairs, hadoop},
+	{"csv", near, sound, table(512 << 20), countRows, duckDB},
+	{"csv-sdk", near, sound, table(512 << 20), countRows, readCSV},
 	{"list-flat", far, sound, keys(100_000, flatKey), listObjects, paginate},
 	{"list-tree", far, sound, keys(100_000, treeKey), listObjects, paginate},
 }
