@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -75,11 +76,8 @@ func detect(sample []byte, all, namedLines bool) Shape {
 		return Array
 	case len(values) > 0 && len(firstLine) > len(values[0]) && bytes.IndexAny(bytes.TrimLeft(firstLine[len(values[0]):], " \t"), "{[") == 0:
 		return Concatenated
-	}
-	for _, value := range values {
-		if spansLines(value) {
-			return Concatenated
-		}
+	case slices.ContainsFunc(values, spansLines):
+		return Concatenated
 	}
 	return Lines
 }

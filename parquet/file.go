@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -68,7 +69,7 @@ func (p *pieces) holdFooter() error {
 	}
 	top := make([]byte, max(0, length-int64(len(tail))))
 	_, err := p.src.ReadAt(top, size-length)
-	p.footer = append(top, tail...)
+	p.footer = slices.Concat(top, tail)
 	return err
 }
 

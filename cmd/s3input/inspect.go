@@ -114,7 +114,7 @@ type oneRow struct {
 	text string
 }
 
-func (d *oneRow) Next(r *row) (int64, error) {
+func (d *oneRow) Next(r *row) (int64, error) { //nolint:unparam // it implements Decoder
 	if d.text == "" {
 		return 0, io.EOF
 	}
