@@ -1,0 +1,107 @@
+package s3beam
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/sdf"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/rtrackers/offsetrange"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/inputformat/inputformat"
+)
+
+func init() {
+	// These run once for many records, so reflection costs nothing, and spares
+	// minutes of compiling. The emitter runs for each.
+	beam.RegisterDoFn(reflect.TypeFor[*planFn]())
+	beam.RegisterDoFn(reflect.TypeFor[*readFn]())
+	register.Emitter1[beam.T]()
+	beam.RegisterType(reflect.TypeFor[work]())
+}
+
+var (
+	recordsRead      = beam.NewCounter("s3beam", "records")
+	restrictionsRead = beam.NewCounter("s3beam", "restrictions")
+)
+
+// work is one object, or several small ones. Laid end to end, their bytes are
+// the offsets that the runner splits.
+type work struct {
+	Ranges []inputformat.Range // each a whole object
+	Step   int64               // the size of the first splits
+}
+
+// within returns the split that lies in a restriction, and the offset of each of its objects.
+func (w work) within(r offsetrange.Restriction) (split inputformat.Split, offsets map[string]int64) {
+	offsets = map[string]int64{}
+	var offset int64
+	for _, object := range w.Ranges {
+		if object.Start, object.End = max(r.Start-offset, 0), min(r.End-offset, object.Size); object.Start < object.End {
+			split.Ranges, offsets[object.URL] = append(split.Ranges, object), offset
+		}
+		offset += object.Size
+	}
+	return split, offsets
+}
+
+func lookUp(name string) (source, error) {
+	if sources[name] == nil {
+		return nil, fmt.Errorf("s3beam: this worker has no source %q; register it while the program initialises", name)
+	}
+	return sources[name], nil
+}
+
+type planFn struct {
+	Source string
+	Paths  []string
+}
+
+func (f *planFn) ProcessElement(ctx context.Context, _ []byte, emit func(work)) error {
+	s, err := lookUp(f.Source)
+	if err != nil {
+		return err
+	}
+	return s.plan(ctx, f.Paths, emit)
+}
+
+// readFn is a splittable DoFn. It claims anchors, so by the rule of ownership a
+// runner may cut its restriction at any offset that is not yet claimed.
+type readFn struct {
+	Source string
+}
+
+func (*readFn) CreateInitialRestriction(w work) offsetrange.Restriction {
+	return offsetrange.Restriction{End: inputformat.Split{Ranges: w.Ranges}.Len()}
+}
+
+func (*readFn) SplitRestriction(w work, r offsetrange.Restriction) []offsetrange.Restriction {
+	return r.SizedSplits(w.Step)
+}
+
+func (*readFn) RestrictionSize(_ work, r offsetrange.Restriction) float64 { return r.Size() }
+
+func (*readFn) CreateTracker(r offsetrange.Restriction) *sdf.LockRTracker {
+	return sdf.NewLockRTracker(offsetrange.NewTracker(r))
+}
+
+func (f *readFn) ProcessElement(ctx context.Context, tracker *sdf.LockRTracker, w work, emit func(beam.T)) error {
+	s, err := lookUp(f.Source)
+	if err != nil {
+		return err
+	}
+	restrictionsRead.Inc(ctx, 1)
+	restriction := tracker.GetRestriction().(offsetrange.Restriction)
+	split, offsets := w.within(restriction)
+	ours := true
+	err = s.read(ctx, split, func(at inputformat.Position) bool {
+		ours = tracker.TryClaim(offsets[at.Object.URL] + at.Anchor)
+		return ours
+	}, emit)
+	if err == nil && ours {
+		tracker.TryClaim(restriction.End) // says that no record is left
+	}
+	return err
+}

@@ -1,0 +1,121 @@
+// Package s3beam reads records from S3 into Apache Beam.
+//
+// A format may hold functions, which cannot travel in a pipeline. So the driver
+// and its workers, which run the same binary, know it by a registered name:
+//
+//	var logs = s3beam.Register("logs", text.Lines{})
+//
+//	func build(s beam.Scope) {
+//		lines := logs.Read(s, "s3://lake/logs/") // PCollection<text.Line>
+//	}
+//
+// The pipeline holds only that name and the paths. Each worker makes its own
+// client from its own environment.
+package s3beam
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/s3input"
+)
+
+// A Source reads records of type T.
+type Source[T any] struct {
+	name      string
+	format    inputformat.Format[T]
+	configure []func(context.Context, *inputformat.Input[T]) error
+	shared    func() (*inputformat.Input[T], error) // a worker's bundles share one memory budget
+}
+
+// source is a Source of any type, as the DoFns see it.
+type source interface {
+	plan(ctx context.Context, paths []string, emit func(work)) error
+	read(ctx context.Context, split inputformat.Split, claim func(inputformat.Position) bool, emit func(beam.T)) error
+}
+
+// sources is by name. Like Beam's own registries, it is filled before beam.Init.
+var sources = map[string]source{}
+
+// Register returns the source of a format. Call it while the program
+// initialises, with a name of its own.
+//
+// The format's records must be the caller's to keep, and of a type that Beam can
+// encode; [inputformat.Map] makes others so. Each configure function runs on the
+// workers, and may set the input's Filters, Tuning, Store and so on.
+func Register[T any](name string, format inputformat.Format[T], configure ...func(context.Context, *inputformat.Input[T]) error) *Source[T] {
+	if sources[name] != nil {
+		panic(fmt.Sprintf("s3beam: the name %q is registered twice", name))
+	}
+	t := reflect.TypeFor[T]()
+	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	if t.Kind() == reflect.Struct {
+		beam.RegisterType(t)
+	}
+	s := &Source[T]{name: name, format: format, configure: configure}
+	s.shared = sync.OnceValues(func() (*inputformat.Input[T], error) { return s.input(context.Background(), nil) })
+	sources[name] = s
+	return s
+}
+
+// Read returns a PCollection<T> of every record under the paths. They are as for
+// [inputformat.Input], and are listed when the pipeline runs.
+func (s *Source[T]) Read(scope beam.Scope, paths ...string) beam.PCollection {
+	scope = scope.Scope("s3beam.Read(" + s.name + ")")
+	planned := beam.ParDo(scope, &planFn{Source: s.name, Paths: paths}, beam.Impulse(scope))
+	return beam.ParDo(scope, &readFn{Source: s.name}, beam.Reshuffle(scope, planned), beam.TypeDefinition{Var: beam.TType, T: reflect.TypeFor[T]()})
+}
+
+func (s *Source[T]) input(ctx context.Context, paths []string) (*inputformat.Input[T], error) {
+	store, err := s3input.NewStore(ctx, s3input.Config{})
+	in := &inputformat.Input[T]{Store: store, Format: s.format, Paths: paths}
+	for i := 0; i < len(s.configure) && err == nil; i++ {
+		err = s.configure[i](ctx, in)
+	}
+	return in, err
+}
+
+func (s *Source[T]) plan(ctx context.Context, paths []string, emit func(work)) error {
+	in, err := s.input(ctx, paths)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	for split, err := range in.Splits(ctx) {
+		if err != nil {
+			return err
+		}
+		// An object that the plan cuts is sent whole, for the runner to cut alike.
+		if w := (work{Ranges: split.Ranges, Step: split.Len()}); w.Ranges[0].Start == 0 && w.Step > 0 {
+			w.Ranges[0].End = w.Ranges[0].Size
+			emit(w)
+		}
+	}
+	return nil
+}
+
+func (s *Source[T]) read(ctx context.Context, split inputformat.Split, claim func(inputformat.Position) bool, emit func(beam.T)) error {
+	in, err := s.shared()
+	if err != nil {
+		return err
+	}
+	r, err := in.Open(ctx, split)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	var records int64
+	// The records at one anchor go together, so the first claims them all.
+	for ; r.Next() && (r.Position().Ordinal > 0 || claim(r.Position())); records++ {
+		emit(r.Record())
+	}
+	recordsRead.Inc(ctx, records)
+	return r.Err()
+}
