@@ -80,9 +80,9 @@ type Rows struct {
 	// Ragged accepts rows of any length: missing cells are null, and extra ones
 	// are dropped.
 	Ragged bool
-	// SkipEmpty leaves out rows of only empty cells, which spreadsheets write for
-	// blank lines and databases for rows of nulls.
-	SkipEmpty bool
+	// EmptyRows says what a row of only separators is. Spreadsheets write those for
+	// blank lines and databases for rows of nulls, so by default one is an error.
+	EmptyRows EmptyRows
 
 	// MaxLength is the longest row in bytes. The default is 64 MiB, or a quarter
 	// of a small memory budget.
@@ -94,14 +94,24 @@ type Rows struct {
 // Views is [Rows] without the copy: it lends each row's cells out of the read buffer.
 type Views Rows
 
+// EmptyRows is a way to treat a row of only separators.
+type EmptyRows int
+
+// A row with a quote in it, such as `"",""`, is always kept.
+const (
+	Fail EmptyRows = iota
+	Keep
+	Skip
+)
+
 // Hive returns the format of a Hive table that is STORED AS TEXTFILE.
 func Hive(names ...string) Rows {
-	return Rows{Separator: 1, NoQuotes: true, Null: `\N`, Names: names, NoHeader: true}
+	return Rows{Separator: 1, NoQuotes: true, Null: `\N`, Names: names, NoHeader: true, EmptyRows: Keep}
 }
 
 // Redshift returns the format that Redshift's UNLOAD writes with ESCAPE.
 func Redshift(names ...string) Rows {
-	return Rows{Separator: '|', NoQuotes: true, Escape: '\\', Null: `\N`, Names: names, NoHeader: true}
+	return Rows{Separator: '|', NoQuotes: true, Escape: '\\', Null: `\N`, Names: names, NoHeader: true, EmptyRows: Keep}
 }
 
 // Layout implements [inputformat.Format].
@@ -109,7 +119,7 @@ func (f Rows) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := inputformat.Layout{
 		Access: inputformat.Whole,
 		Settings: fmt.Sprintf("csv separator=%d quote=%d escape=%d skip=%d header=%t single=%t empty=%t %s",
-			f.Separator, f.quote(), f.Escape, f.SkipLines, f.hasHeader(), f.SingleLine, f.SkipEmpty, f.Codecs.Settings(o.URL, head)),
+			f.Separator, f.quote(), f.Escape, f.SkipLines, f.hasHeader(), f.SingleLine, f.EmptyRows == Skip, f.Codecs.Settings(o.URL, head)),
 	}
 	if f.Encoding == nil && (f.SingleLine || f.NoQuotes && f.Escape == 0) {
 		layout.Access = plaintext.Access(f.Codecs, o, head)

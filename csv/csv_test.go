@@ -75,7 +75,7 @@ func TestCellsAndSettings(t *testing.T) {
 		{csv.Rows{}, "", ""},
 		{csv.Rows{}, "\n\n", ""},
 		{csv.Rows{}, "a,b\n", ""},
-		{csv.Rows{}, "a,b\n\"x\r\n1,2\n\",\"\"\"\"\n 5\" disk,\t\n,\n", "a=x\r\n1,2\n b=\"|a= 5\" disk b=\t|a= b="},
+		{csv.Rows{}, "a,b\n\"x\r\n1,2\n\",\"\"\"\"\n 5\" disk,\t\n,\"\"\n", "a=x\r\n1,2\n b=\"|a= 5\" disk b=\t|a= b="},
 		{csv.Rows{}, "a\nx\n\"\"\n \none;two\ny\n", "a=x|a=|a= |a=one;two|a=y"},
 		{csv.Rows{}, "price, net;n\n1;2\n", "price, net=1 n=2"},
 		{csv.Rows{}, ",a\n0,x\n", "=0 a=x"},
@@ -84,7 +84,8 @@ func TestCellsAndSettings(t *testing.T) {
 		{csv.Rows{NoHeader: true}, "\n1;2\n3;4\n", "c1=1 c2=2|c1=3 c2=4"},
 		{csv.Rows{Columns: []string{"c", "a"}}, "a,b,c\n1,2,3\n", "c=3 a=1"},
 		{csv.Rows{Ragged: true}, "a,b\n1\n1,2,3\n", "a=1 b is null|a=1 b=2"},
-		{csv.Rows{SkipEmpty: true}, "a,b\n,\n1,\n", "a=1 b="},
+		{csv.Rows{EmptyRows: csv.Skip}, "a,b\n,\n1,\n,,\r\n", "a=1 b="},
+		{csv.Rows{EmptyRows: csv.Keep}, "a,b\n,\n", "a= b="},
 		{csv.Rows{Encoding: charmap.Windows1252}, "a\nZo\xeb\n", "a=Zoë"},
 		{csv.Rows{Encoding: charmap.Windows1252}, "\ufeffa\nZoë\n", "a=Zoë"},
 		{csv.Rows{Quote: '\'', Escape: '\\', Null: "NULL"}, "a,b\n'it\\'s,\\\\',NULL\n'NULL',\"\n", "a=it's,\\ b is null|a=NULL b=\""},
@@ -111,6 +112,7 @@ func TestNothingIsMisreadInSilence(t *testing.T) {
 		{csv.Rows{SingleLine: true}, "a,b\n1,2\n3,4,5\n", []string{"offset 8", "--ragged"}},
 		{csv.Rows{}, "a,b\n1,\"open\n2,x\n", []string{"offset 4", "never closed", "--no-quotes"}},
 		{csv.Rows{}, "a,b\n1,\"x\\\"y\"\n", []string{"line 2", "--escape"}},
+		{csv.Rows{}, "a;b\r\n1;2\r\n;\r\n", []string{"line 3", "--empty-rows"}},
 		{csv.Rows{}, "a,b,a\n1,2,3\n", []string{`"a"`, "--names"}},
 		{csv.Rows{}, "a,b\n1,2\n3,Zo\xeb\n", []string{"line 3", "--encoding"}},
 		{csv.Rows{SingleLine: true}, "a,b\n3,Zo\xeb\n", []string{"--encoding"}},
@@ -224,7 +226,7 @@ func FuzzAgainstStandardLibrary(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, chunkSize uint8) {
 		// The first row keeps the text from passing for anything else.
 		text = "first,row\n" + text
-		in := sample.Input(csv.Rows{Separator: ',', Names: strings.Split("abcdef", ""), Ragged: true}, "a.csv", []byte(text))
+		in := sample.Input(csv.Rows{Separator: ',', Names: strings.Split("abcdef", ""), Ragged: true, EmptyRows: csv.Keep}, "a.csv", []byte(text))
 		in.ChunkSize = int64(chunkSize)
 		got, err := sample.All(in)
 		r := standard.NewReader(strings.NewReader(text))

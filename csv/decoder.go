@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -75,8 +76,11 @@ func (d *decoder) Next(view *View) (anchor int64, err error) {
 				err = d.checkRow(row)
 			}
 		}
-		if err == nil && (len(d.cells) == 0 || len(d.cells) == 1 && d.width > 1 && isBlank(row) || d.format.SkipEmpty && allEmpty(d.cells)) {
-			continue
+		if err == nil && (len(d.cells) <= 1 || row[0] == d.table.separator) {
+			var skip bool
+			if skip, err = d.isNoRecord(row); skip {
+				continue
+			}
 		}
 		if err == nil && (len(d.cells) != len(d.names) || d.width != len(d.names)) {
 			err = d.fit()
@@ -110,6 +114,19 @@ func (d *decoder) cutLine() (row []byte, anchor, offset int64, err error) {
 		err = checkEncoding(line.Bytes)
 	}
 	return line.Bytes, anchor, offset, err
+}
+
+// isNoRecord tells blank lines, and applies the choice for rows of only separators.
+func (d *decoder) isNoRecord(row []byte) (bool, error) {
+	switch {
+	case len(d.cells) <= 1:
+		return len(d.cells) == 0 || d.width > 1 && isBlank(row), nil
+	case len(bytes.TrimRight(row, "\r\n")) >= len(d.cells) || d.format.EmptyRows == Keep:
+		return false, nil
+	case d.format.EmptyRows == Skip:
+		return true, nil
+	}
+	return false, fault("a row holds only separators; set EmptyRows (--empty-rows) to skip if that is a blank line, or to keep if it is a record")
 }
 
 // fit gives a row one cell for each name.

@@ -22,8 +22,8 @@ type formatOptions struct {
 
 	delimiter, overlong string
 
-	csv               csv.Rows
-	dialect, encoding string
+	csv                          csv.Rows
+	dialect, encoding, emptyRows string
 
 	jsonShape, jsonField string
 	skipBad              bool
@@ -34,7 +34,7 @@ var formatFlags = map[string][]string{
 	"codec": {"text", "csv", "json"}, "skip-header": {"text", "csv"}, "columns": {"csv", "parquet"},
 	"delimiter": {"text"}, "overlong": {"text"},
 	"separator": {"csv"}, "quote": {"csv"}, "no-quotes": {"csv"}, "escape": {"csv"}, "null": {"csv"}, "encoding": {"csv"}, "dialect": {"csv"},
-	"names": {"csv"}, "no-header": {"csv"}, "single-line": {"csv"}, "ragged": {"csv"}, "skip-empty": {"csv"},
+	"names": {"csv"}, "no-header": {"csv"}, "single-line": {"csv"}, "ragged": {"csv"}, "empty-rows": {"csv"},
 	"json-shape": {"json"}, "json-field": {"json"}, "skip-bad": {"json"},
 }
 
@@ -63,7 +63,7 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 	f.BoolVar(&o.csv.NoHeader, "no-header", false, "csv: there is no header; call the columns c1, c2 and so on")
 	f.BoolVar(&o.csv.SingleLine, "single-line", false, "csv: no cell holds a line end, so objects can be split")
 	f.BoolVar(&o.csv.Ragged, "ragged", false, "csv: missing cells are null, and extra ones are dropped")
-	f.BoolVar(&o.csv.SkipEmpty, "skip-empty", false, "csv: leave out rows of only empty cells")
+	f.choice(&o.emptyRows, "empty-rows", "csv: what to do with a row of only separators", emptyRows...)
 
 	f.choice(&o.jsonShape, "json-shape", "json: how an object holds its records", jsonShapes...)
 	f.StringVar(&o.jsonField, "json-field", "", "json: the records are the array under this `NAME`")

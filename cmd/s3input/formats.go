@@ -48,6 +48,7 @@ func (o *formatOptions) table(p presenter, codecs codec.Set) (_ inputformat.Form
 	f, base := o.csv, map[string]csv.Rows{"hive": csv.Hive(), "redshift": csv.Redshift()}[o.dialect]
 	f.Separator, f.Escape, f.Null = cmp.Or(f.Separator, base.Separator), cmp.Or(f.Escape, base.Escape), cmp.Or(f.Null, base.Null)
 	f.NoHeader, f.NoQuotes = f.NoHeader || base.NoHeader, f.NoQuotes || base.NoQuotes && f.Quote == 0
+	f.EmptyRows = cmp.Or(csv.EmptyRows(max(0, slices.Index(emptyRows, o.emptyRows))), base.EmptyRows)
 	f.SkipLines, f.Columns, f.MaxLength, f.Codecs = int(o.header), o.columns, o.maxRecord, codecs
 	if o.encoding != "" {
 		if f.Encoding, err = htmlindex.Get(o.encoding); err != nil {
@@ -75,8 +76,11 @@ func (o *formatOptions) table(p presenter, codecs codec.Set) (_ inputformat.Form
 	}), nil
 }
 
-// jsonShapes are in the order of their constants.
-var jsonShapes = []string{"auto", "lines", "concatenated", "array", "field"}
+// These words are in the order of their constants.
+var (
+	emptyRows  = []string{"fail", "keep", "skip"}
+	jsonShapes = []string{"auto", "lines", "concatenated", "array", "field"}
+)
 
 func (o *formatOptions) json(p presenter, codecs codec.Set) inputformat.Format[row] {
 	format := jsonl.Views{Shape: jsonl.Shape(max(0, slices.Index(jsonShapes, o.jsonShape))), Field: o.jsonField, MaxLength: o.maxRecord, Codecs: codecs}
