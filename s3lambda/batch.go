@@ -3,10 +3,17 @@ package s3lambda
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 )
+
+// endFormat is the number of ranges that are left, then the first one's start,
+// skip and settings. Users store it, so it must stay as it is.
+const endFormat = "%d:%d:%d:%s"
 
 // errMargin ends the reading of an invocation.
 var errMargin = errors.New("the deadline is near")
@@ -25,14 +32,22 @@ func (e *NoProgressError) Error() string {
 }
 
 // A Batch is the records of a split, as far as there is time for them.
+//
+// Lambda may deliver any work twice, and where a batch ends depends on the clock.
+// To write each record once all the same, let the first attempt stand:
+//
+//  1. Name the output by Split.ID.
+//  2. Store [Batch.End] with it, in a write that fails if the output exists.
+//  3. If it exists at the start, pass its end to [Batch.EndAt] and return.
 type Batch[T any] struct {
-	// Split is the work as the batch found it. Its ID is the name for the output.
+	// Split is the work as the batch found it.
 	Split inputformat.Split
 	// Payload is the event or message that brought it, for fields of your own.
 	Payload json.RawMessage
 
 	reader *inputformat.RecordReader[T]
 	taken  int64
+	rest   *inputformat.Split // as EndAt has set it
 }
 
 // Records yields the records. It ends without an error at the end of the split,
@@ -54,9 +69,35 @@ func (b *Batch[T]) Records() iter.Seq2[T, error] {
 // Position returns the object and place of the record that was yielded last.
 func (b *Batch[T]) Position() inputformat.Position { return b.reader.Position() }
 
+// End returns a short text that says how far the batch has been read.
+func (b *Batch[T]) End() string {
+	var first inputformat.Range
+	rest := b.reader.Rest().Ranges
+	if len(rest) > 0 {
+		first = rest[0]
+	}
+	return fmt.Sprintf(endFormat, len(rest), first.Start, first.Skip, first.Settings+"-")
+}
+
+// EndAt ends the batch where an earlier one of the same split ended, without reading.
+func (b *Batch[T]) EndAt(end string) error {
+	var left int
+	var at inputformat.Range
+	if _, err := fmt.Sscanf(end, endFormat, &left, &at.Start, &at.Skip, &at.Settings); err != nil || left < 0 || left > len(b.Split.Ranges) {
+		return fmt.Errorf("%w: %q is not an end of this batch", inputformat.ErrBadSplit, end)
+	}
+	rest := slices.Clone(b.Split.Ranges[len(b.Split.Ranges)-left:])
+	if left > 0 {
+		rest[0].Start, rest[0].Skip, rest[0].Settings = at.Start, at.Skip, strings.TrimSuffix(at.Settings, "-")
+	}
+	b.rest = &inputformat.Split{Ranges: rest}
+	return nil
+}
+
 // err is why the batch must not be committed, if there is a reason.
 func (b *Batch[T]) err() error {
 	switch err := b.reader.Err(); {
+	case b.rest != nil:
 	case !errors.Is(err, errMargin):
 		return err
 	case b.stuck():
@@ -65,4 +106,9 @@ func (b *Batch[T]) err() error {
 	return nil
 }
 
-func (b *Batch[T]) stuck() bool { return b.taken == 0 && !b.reader.Rest().Empty() }
+func (b *Batch[T]) stuck() bool {
+	if b.rest != nil {
+		return !b.rest.Empty() && slices.Equal(b.rest.Ranges, b.Split.Ranges)
+	}
+	return b.taken == 0 && !b.reader.Rest().Empty()
+}

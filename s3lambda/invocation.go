@@ -20,8 +20,8 @@ type invocation[T, R any] struct {
 	begun   int             // splits
 }
 
-// read calls the function on a split: once, or else for as long as there are
-// records and time.
+// read calls the function on a split: once, or else for as long as there is time
+// and the reader stands where the last batch ended.
 func (inv *invocation[T, R]) read(split inputformat.Split, payload []byte, repeat bool) (out Output[R], _ error) {
 	inv.begun++
 	r, err := inv.Input.Open(inv.reading, split)
@@ -38,9 +38,9 @@ func (inv *invocation[T, R]) read(split inputformat.Split, payload []byte, repea
 		if batch.stuck() {
 			return out, errors.New("the function returned without taking a record")
 		}
-		rest := r.Rest()
+		rest := *cmp.Or(batch.rest, new(r.Rest()))
 		out = Output[R]{Result: result, Records: out.Records + batch.taken, Rest: rest, Done: rest.Empty()}
-		if !repeat || out.Done || inv.reading.Err() != nil {
+		if !repeat || out.Done || batch.rest != nil || inv.reading.Err() != nil {
 			return out, nil
 		}
 	}
@@ -63,7 +63,8 @@ func (inv *invocation[T, R]) finish(e event, payload []byte) error {
 }
 
 func (inv *invocation[T, R]) finishSplit(rest inputformat.Split, payload []byte) error {
-	if isFirst := inv.begun == 0; isFirst || inv.reading.Err() == nil {
+	for !rest.Empty() && (inv.begun == 0 || inv.reading.Err() == nil) {
+		isFirst := inv.begun == 0
 		out, err := inv.read(rest, payload, true)
 		// Only work that had the invocation to itself is sure to get no further in the next.
 		hadLessTime := !isFirst || out.Records > 0

@@ -8,7 +8,7 @@
 //			}
 //			n++
 //		}
-//		return n, nil // after committing any output, under the name b.Split.ID()
+//		return n, nil
 //	})
 //	if err != nil {
 //		log.Fatal(err)
@@ -44,7 +44,8 @@ import (
 const maxDefaultMargin = 30 * time.Second
 
 // A Func processes a batch. Returning nil commits the records that it took, so
-// it makes its output durable first. It may stop before the batch ends.
+// it makes its output durable first, as [Batch] describes. It may stop before the
+// batch ends.
 type Func[T, R any] func(ctx context.Context, batch *Batch[T]) (R, error)
 
 // A Handler is a [lambda.Handler]. Change its fields before its first use.

@@ -195,6 +195,40 @@ func TestUnfinishedWorkIsNeverDropped(t *testing.T) {
 	})
 }
 
+func TestASecondDeliveryRepeatsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		want, data := numbers("a", 30)
+		h, j := slowHandler(memstore.Store{"s3://lake/a": data})
+		ends := map[string]string{}
+		h.Func = func(ctx context.Context, b *batch) (int, error) {
+			if end, ok := ends[b.Split.ID()]; ok {
+				return 0, b.EndAt(end)
+			}
+			n, err := j.run(ctx, b)
+			ends[b.Split.ID()] = b.End()
+			return n, err
+		}
+		var next any
+		h.Continue = func(_ context.Context, rest inputformat.Split) error {
+			next = queued("q", encode(rest))
+			return nil
+		}
+		for attempt, most := range []int{2, 99, 99} { // the first is abandoned midway
+			h.Margin, next = time.Duration(1+attempt)*time.Second, notification("ObjectCreated:Put", "a", len(data), "e")
+			for ; next != nil && most > 0; most-- {
+				event := next
+				next = nil
+				if _, err := invoke(t, h, event); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		if !slices.Equal(j.lines, want) {
+			t.Errorf("got %v", j.lines)
+		}
+	})
+}
+
 func TestNotifications(t *testing.T) {
 	srv := s3test.NewServer()
 	defer srv.Close()

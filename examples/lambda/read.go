@@ -1,11 +1,15 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"strconv"
+	"fmt"
+	"io"
+	"os"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -15,61 +19,64 @@ import (
 	"github.com/inputformat/inputformat/text"
 )
 
-// maxOutput is how much one batch collects before it commits.
-const maxOutput = 8 << 20
+// maxOutput fits the function's disk, and can be uploaded within the margin.
+const maxOutput = 256 << 20
 
-// read writes a batch's matching lines to an object, and returns its key.
-//
-// Where a batch ends depends on the clock, so a second attempt would end
-// elsewhere. The first output therefore stands, with the number of records that
-// it covers, and a later attempt only passes over as many. However often a
-// split is sent, it then leads to the same rests and the same outputs.
+// read writes a batch's matching lines to an object, and returns its key. The
+// first attempt stands, so a split that is sent again repeats nothing.
 func (j job) read(ctx context.Context, batch *s3lambda.Batch[text.View]) (key string, _ error) {
 	var params struct{ Run, Contains string }
 	if err := json.Unmarshal(batch.Payload, &params); err != nil {
 		return "", err
 	}
 	key = "output/" + params.Run + "/" + batch.Split.ID()
-	done, err := j.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &j.bucket, Key: &key})
+	earlier, err := j.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &j.bucket, Key: &key})
 	if err == nil {
-		return key, passOver(batch, done.Metadata["records"])
+		return key, batch.EndAt(earlier.Metadata["end"])
 	}
 	if !errors.As(err, new(*types.NotFound)) {
 		return "", err
 	}
 
-	var out []byte
-	records, wanted := 0, []byte(params.Contains)
-	for line, err := range batch.Records() {
-		if err != nil {
-			return "", err
-		}
-		if records++; bytes.Contains(line.Bytes, wanted) {
-			out = append(append(out, line.Bytes...), '\n')
-		}
-		if len(out) >= maxOutput {
-			break
-		}
+	file, err := spool(func(w io.Writer) error { return grep(w, batch, []byte(params.Contains)) })
+	if err != nil {
+		return "", err
 	}
-	if records == 0 {
-		return "", nil
-	}
+	defer file.Close()
 	_, err = j.client.PutObject(ctx, &s3.PutObjectInput{
-		Bucket: &j.bucket, Key: &key, Body: bytes.NewReader(out),
-		Metadata: map[string]string{"records": strconv.Itoa(records)}, IfNoneMatch: aws.String("*"),
+		Bucket: &j.bucket, Key: &key, Body: file, Metadata: map[string]string{"end": batch.End()}, IfNoneMatch: aws.String("*"),
 	})
 	return key, err
 }
 
-func passOver(batch *s3lambda.Batch[text.View], count string) error {
-	left, err := strconv.Atoi(count)
-	if err != nil {
-		return err
-	}
-	for _, err := range batch.Records() {
-		if left--; err != nil || left == 0 {
+func grep(w io.Writer, batch *s3lambda.Batch[text.View], wanted []byte) error {
+	size := 0
+	for line, err := range batch.Records() {
+		if err != nil {
 			return err
 		}
+		if bytes.Contains(line.Bytes, wanted) {
+			n, err := fmt.Fprintf(w, "%s\n", line.Bytes)
+			if size += n; err != nil || size >= maxOutput {
+				return err
+			}
+		}
 	}
-	return errors.New("time ran out before the records of an earlier attempt were passed")
+	return nil
+}
+
+// spool returns a file, ready to read, for what may be larger than the function's memory.
+func spool(write func(io.Writer) error) (*os.File, error) {
+	file, err := os.CreateTemp("", "spool")
+	if err != nil {
+		return nil, err
+	}
+	out := bufio.NewWriter(file)
+	if err = cmp.Or(os.Remove(file.Name()), write(out), out.Flush()); err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		return nil, cmp.Or(err, file.Close())
+	}
+	return file, nil
 }
