@@ -97,7 +97,8 @@ type Views Rows
 // EmptyRows is a way to treat a row of only separators.
 type EmptyRows int
 
-// A row with a quote in it, such as `"",""`, is always kept.
+// A row with a quote in it, such as `"",""`, is always kept. In a table of one
+// column, Keep makes a blank line a row too.
 const (
 	Fail EmptyRows = iota
 	Keep

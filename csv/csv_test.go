@@ -90,9 +90,16 @@ func TestCellsAndSettings(t *testing.T) {
 		{csv.Rows{Encoding: charmap.Windows1252}, "\ufeffa\nZoë\n", "a=Zoë"},
 		{csv.Rows{Quote: '\'', Escape: '\\', Null: "NULL"}, "a,b\n'it\\'s,\\\\',NULL\n'NULL',\"\n", "a=it's,\\ b is null|a=NULL b=\""},
 		{csv.Hive("a", "b"), "\"x\x01\\N\n\x01a,b\\\n", "a=\"x b is null|a= b=a,b\\"},
+		{csv.Hive(), "\na\n\n", "c1=|c1=a|c1="},
 		{csv.Redshift(), "a\\|b|x\\\ny\n\\N|\\\\N\n", "c1=a|b c2=x\ny|c1 is null c2=\\N"},
 	} {
 		expect(t, c.format, c.data, c.want)
+	}
+}
+
+func TestTheNameBreaksATie(t *testing.T) {
+	if rows, err := sample.Read(csv.Rows{}, "a.TSV", []byte("last, first\tage\nDoe, J\t3\n")); show(rows) != "last, first=Doe, J age=3" {
+		t.Errorf("got %q, %v", show(rows), err)
 	}
 }
 
@@ -104,7 +111,10 @@ func TestNothingIsMisreadInSilence(t *testing.T) {
 	}{
 		{csv.Rows{}, "Report\n\na;b\n1;2\n", []string{"line 1", "--skip-header) to 2"}},
 		{csv.Rows{}, "Report\nMarch\na,b\n1,2\n", []string{"--skip-header) to 2"}},
-		{csv.Rows{}, "Report,,\na,b,c\n1,2,3\n", []string{"line 2", "--skip-header"}},
+		{csv.Rows{}, "Report,,\na,b,c\n1,2,3\n", []string{"line 1", "--skip-header"}},
+		{csv.Rows{}, "Report,\na,b\n", []string{"line 2", "--skip-header"}},
+		{csv.Rows{}, "1\x012\n3\x014\n", []string{"--dialect hive"}},
+		{csv.Rows{Names: []string{"a", "a"}}, "1,2\n", []string{"twice"}},
 		{csv.Rows{}, "Report, March\na;b;c\n1;2;3\n", []string{"line 2", "--skip-header"}},
 		{csv.Rows{}, "price\n1,5\n2,5\n", []string{"--separator"}},
 		{csv.Rows{}, "last, first;age\nDoe, J;3\n", []string{"--separator"}},
@@ -171,7 +181,7 @@ func TestStructs(t *testing.T) {
 			t.Errorf("%q: got %v, %v", data, got, err)
 		}
 	}
-	for data, says := range map[string]string{"id\n1\n": "AllowMissing", "id,price,placed\nx,,\n": "line 2"} {
+	for data, says := range map[string]string{"id\n1\n": "AllowMissing", "id,price,placed\nx,,\n": "offset 16: corrupt data: line 2"} {
 		if _, err := sample.Read(csv.Structs[order]{}, "a.csv", []byte(data)); !strings.Contains(fmt.Sprint(err), says) {
 			t.Errorf("%q: got %v", data, err)
 		}

@@ -19,7 +19,8 @@ type decoder struct {
 	table
 	*stream
 	lines  inputformat.Decoder[text.View]
-	stored bool // offsets in the text are offsets in the object
+	stored bool  // offsets in the text are offsets in the object
+	offset int64 // of the last row, or -1
 
 	columns []string
 	places  []int // of the columns; nil if they are the table's
@@ -27,6 +28,9 @@ type decoder struct {
 }
 
 func (f Rows) open(src *inputformat.Source) (_ *decoder, err error) {
+	if name, ok := repeated(f.Names, f.Columns); ok {
+		return nil, fmt.Errorf("the settings name the column %q twice", name)
+	}
 	splittable := f.Layout(src.Object, src.Head()).Access == inputformat.Splittable
 	openTop := plaintext.Open
 	if splittable {
@@ -42,7 +46,7 @@ func (f Rows) open(src *inputformat.Source) (_ *decoder, err error) {
 	if d.maxLength <= 0 {
 		d.maxLength = src.MaxRecord()
 	}
-	if d.table, err = f.readTop(d.stream); errors.Is(err, io.EOF) { // there is no table
+	if d.table, err = f.readTop(d.stream, namedSeparator(f.Codecs.TrimExtension(src.Object.URL))); errors.Is(err, io.EOF) { // there is no table
 		return d, nil
 	}
 	if d.columns, err = d.names, d.locate(err); err == nil && len(f.Columns) > 0 {
@@ -63,12 +67,12 @@ func (f Rows) open(src *inputformat.Source) (_ *decoder, err error) {
 func (d *decoder) Next(view *View) (anchor int64, err error) {
 	for d.width > 0 {
 		var row []byte
-		offset := int64(-1)
+		d.offset = -1
 		if d.lines != nil {
-			row, anchor, offset, err = d.cutLine()
+			row, anchor, d.offset, err = d.cutLine()
 		} else {
 			if d.stored {
-				offset = d.in.Offset()
+				d.offset = d.in.Offset()
 			}
 			if row, err = d.next(); d.format.SingleLine && d.tokenizer.lines > 0 {
 				err = errMultiline
@@ -86,7 +90,7 @@ func (d *decoder) Next(view *View) (anchor int64, err error) {
 			err = d.fit()
 		}
 		if err != nil {
-			return offset, d.explain(err)
+			return d.offset, d.explain(err)
 		}
 		if view.Names, view.Cells = d.columns, d.cells; d.places != nil {
 			d.picked = d.picked[:0]
@@ -120,6 +124,9 @@ func (d *decoder) cutLine() (row []byte, anchor, offset int64, err error) {
 func (d *decoder) isNoRecord(row []byte) (bool, error) {
 	switch {
 	case len(d.cells) <= 1:
+		if len(d.cells) == 0 && d.width == 1 && d.format.EmptyRows == Keep {
+			d.cells = append(d.cells, []byte{})
+		}
 		return len(d.cells) == 0 || d.width > 1 && isBlank(row), nil
 	case len(bytes.TrimRight(row, "\r\n")) >= len(d.cells) || d.format.EmptyRows == Keep:
 		return false, nil

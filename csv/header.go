@@ -25,7 +25,7 @@ type table struct {
 }
 
 // readTop reads up to the first row, and sets the stream's tokenizer.
-func (f Rows) readTop(s *stream) (t table, err error) {
+func (f Rows) readTop(s *stream, named byte) (t table, err error) {
 	skip := f.SkipLines
 	t.separator = f.Separator
 	top, _, _ := s.in.Sample(16) // any error comes again
@@ -38,7 +38,7 @@ func (f Rows) readTop(s *stream) (t table, err error) {
 		}
 	}
 	if t.separator == 0 {
-		if t.separator, err = f.sniff(s); err != nil {
+		if t.separator, err = f.sniff(s, named); err != nil {
 			return t, err
 		}
 	}
@@ -47,7 +47,7 @@ func (f Rows) readTop(s *stream) (t table, err error) {
 	case len(f.Names) > 0:
 		t.names, t.width = f.Names, len(f.Names)
 	case f.NoHeader:
-		err = t.count(s)
+		err = t.count(s, f.EmptyRows == Keep)
 	default:
 		err = t.read(s)
 	}
@@ -56,18 +56,18 @@ func (f Rows) readTop(s *stream) (t table, err error) {
 }
 
 // count names the cells of the first row, and leaves that to be read.
-func (t *table) count(s *stream) error {
+func (t *table) count(s *stream, keepBlank bool) error {
 	for {
 		text, err := s.peek()
 		if err != nil {
 			return err
 		}
-		if len(s.cells) > 0 {
+		if len(s.cells) > 0 || keepBlank {
 			break
 		}
 		s.pass(text)
 	}
-	for t.width < len(s.cells) {
+	for t.width < max(len(s.cells), 1) {
 		t.width++
 		t.names = append(t.names, "c"+strconv.Itoa(t.width))
 	}
@@ -84,20 +84,38 @@ func (t *table) read(s *stream) error {
 	if bytes.IndexByte(text, 0) >= 0 {
 		return fault("the header holds NUL bytes; if this is UTF-16, set Encoding (--encoding) to utf-16le or utf-16be")
 	}
+	if len(s.cells) == 1 && bytes.IndexByte(text, 1) >= 0 {
+		return fault(`the header holds \x01, as Hive's rows do; use Hive (--dialect hive)`)
+	}
+	if len(s.cells) > 2 && allEmpty(s.cells[1:]) {
+		return fault("only the first column has a name; " + titleAdvice)
+	}
 	cells := s.cells
 	for t.width = len(cells); len(cells[len(cells)-1]) == 0; { // spreadsheets write unused columns too
 		cells = cells[:len(cells)-1]
 	}
-	seen := map[string]bool{}
 	for _, cell := range cells {
-		name := string(cell)
-		if seen[name] {
-			return fault(fmt.Sprintf("two columns are called %.100q; name them with Names (--names), and skip the header with SkipLines (--skip-header). "+
-				"If there is no header, set NoHeader (--no-header)", name))
-		}
-		t.names, seen[name] = append(t.names, name), true
+		t.names = append(t.names, string(cell))
+	}
+	if name, ok := repeated(t.names); ok {
+		return fault(fmt.Sprintf("two columns are called %.100q; name them with Names (--names), and skip the header with SkipLines (--skip-header). "+
+			"If there is no header, set NoHeader (--no-header)", name))
 	}
 	return checkEncoding(text)
+}
+
+// repeated finds a name that one of the lists has twice.
+func repeated(lists ...[]string) (string, bool) {
+	for _, names := range lists {
+		seen := map[string]bool{}
+		for _, name := range names {
+			if seen[name] {
+				return name, true
+			}
+			seen[name] = true
+		}
+	}
+	return "", false
 }
 
 // findColumn prefers a name as it is spelled.

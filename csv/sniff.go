@@ -3,7 +3,9 @@ package csv
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 )
 
 // The separator is judged by the rows in this much text, or in as much more as
@@ -62,8 +64,14 @@ func (s shape) tableStart() int {
 	return 0
 }
 
+// namedSeparator returns the separator that an object's name promises, or 0.
+// The ending .csv promises none.
+func namedSeparator(name string) byte {
+	return map[string]byte{".tsv": '\t', ".psv": '|'}[strings.ToLower(path.Ext(name))]
+}
+
 // sniff returns the separator of the table that the stream stands before.
-func (f Rows) sniff(s *stream) (byte, error) {
+func (f Rows) sniff(s *stream, named byte) (byte, error) {
 	var shapes []shape
 	for size, enough := sampleSize, false; !enough; size *= 4 {
 		sample, all, err := s.in.Sample(size)
@@ -89,6 +97,8 @@ func (f Rows) sniff(s *stream) (byte, error) {
 	}
 	even := slices.DeleteFunc(slices.Clone(candidates), func(s shape) bool { return !s.even() })
 	switch {
+	case slices.ContainsFunc(even, func(s shape) bool { return s.separator == named }):
+		return named, nil
 	case len(even) == 1:
 		return even[0].separator, nil
 	case len(even) > 1 && len(even[0].widths) > 1:

@@ -33,6 +33,9 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	if err != nil {
 		return nil, err
 	}
+	if len(fields) == 0 {
+		return nil, fmt.Errorf("%T has no exported field", zero)
+	}
 	d, err := f.open(src)
 	if err != nil {
 		return nil, err
@@ -74,7 +77,7 @@ func (d *structDecoder[T]) Next(record *T) (int64, error) {
 	var zero T // so that no record shares what the one before points to
 	*record = zero
 	if err := d.filler.Decode(record); err != nil {
-		return anchor, d.rows.explain(fault(err.Error()))
+		return d.rows.offset, d.rows.explain(fault(err.Error()))
 	}
 	return anchor, nil
 }

@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,14 +30,15 @@ type framer interface {
 
 type decoder[T any] struct {
 	framer
-	src    *inputformat.Source
-	decode func(text []byte, record *T) error
-	reject func([]byte, *inputformat.Error) error
-	stored bool // offsets in the text are offsets in the object
+	src     *inputformat.Source
+	decode  func(text []byte, record *T) error
+	reject  func([]byte, *inputformat.Error) error
+	sniffed bool // the shape
+	stored  bool // offsets in the text are offsets in the object
 }
 
 func open[T any](f Views, src *inputformat.Source, decode func([]byte, *T) error) (inputformat.Decoder[T], error) {
-	shape, sniffed := f.shape(), false
+	shape := f.shape()
 	d := &decoder[T]{src: src, decode: decode, reject: f.Reject}
 	d.stored = f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None && plaintext.Access(f.Codecs, src.Object, src.Head()) != inputformat.Whole
 	if shape == Auto {
@@ -44,7 +46,7 @@ func open[T any](f Views, src *inputformat.Source, decode func([]byte, *T) error
 		if err != nil {
 			return nil, err
 		}
-		shape, sniffed = detectIn(plaintext.NewWindow(top), f.namedLines(src.Object)), true
+		shape, d.sniffed = detectIn(plaintext.NewWindow(top), f.namedLines(src.Object)), true
 		top.Close()
 	}
 	switch {
@@ -61,7 +63,7 @@ func open[T any](f Views, src *inputformat.Source, decode func([]byte, *T) error
 		if err != nil {
 			return nil, err
 		}
-		d.framer = newStream(plaintext.NewWindow(in), f, shape, sniffed, src.MaxRecord())
+		d.framer = newStream(plaintext.NewWindow(in), f, shape, d.sniffed, src.MaxRecord())
 	}
 	return d, nil
 }
@@ -86,12 +88,16 @@ func (d *decoder[T]) Next(record *T) (int64, error) {
 		} else if ok && syntax.Error() == "unexpected end of JSON input" {
 			err = errors.New("a value does not end on its line; if values span lines, " + shapeAdvice + " to Concatenated")
 		}
+		// The further lines of a pretty-printed value could pass for records.
+		if d.reject != nil && d.sniffed && (string(text) == "{" || string(text) == "[") {
+			return anchor, d.locate(anchor, offset, fmt.Errorf("%w, and to reject each such line, to Lines", err))
+		}
 		why := d.locate(anchor, offset, err)
 		if d.reject == nil {
 			return anchor, why
 		}
 		if d.src.Dropped(anchor) {
-			if err := d.reject(text, why); err != nil {
+			if err := cmp.Or(d.reject(text, why), d.src.Context().Err()); err != nil {
 				return why.Offset, err
 			}
 		}

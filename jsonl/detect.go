@@ -49,9 +49,9 @@ func detectIn(in *plaintext.Window, namedLines bool) Shape {
 	}
 }
 
-// Detect returns the shape that Auto finds in the first bytes of a text, or Auto
-// if they are too few.
-func Detect(text []byte) Shape { return detect(text, false, false) }
+// Detect returns the shape that Auto finds in a text. If that is not all of it,
+// and too little to tell, it returns Auto.
+func Detect(text []byte, all bool) Shape { return detect(text, all, false) }
 
 // detect returns Auto if it needs a longer sample.
 func detect(sample []byte, all, namedLines bool) Shape {
@@ -68,7 +68,7 @@ func detect(sample []byte, all, namedLines bool) Shape {
 	switch {
 	case len(values) == 0 && isArray && (opensAlone || isCut && spansLines(rest) || all && !spansLines(rest)):
 		return Array
-	case len(values) == 0 && bytes.HasPrefix(sample, []byte("{")) && (opensAlone || isCut && spansLines(rest)):
+	case len(values) == 0 && bytes.HasPrefix(sample, []byte("{")) && (opensAlone && !namedLines || isCut && spansLines(rest)):
 		return Concatenated
 	case len(values) <= 1 && !all && (isCut && len(values) == 0 || err == nil):
 		return Auto

@@ -88,6 +88,7 @@ func TestErrorsSayWhereAndWhatHelps(t *testing.T) {
 		{jsonl.Views{}, "{}\n{} junk\n", []string{"offset 3", "'j'"}},
 		{jsonl.Views{}, "{}\n\"Zo\xeb\"\n", []string{"offset 3", "UTF-8"}},
 		{jsonl.Views{}, lines + "{\n}\n", []string{"offset 12000", "--json-shape"}},
+		{jsonl.Views{Reject: func([]byte, *inputformat.Error) error { return nil }}, lines + "[\n1\n]\n", []string{"offset 12000", "--json-shape"}},
 		{jsonl.Views{}, `{}{"a":`, []string{"offset 2", "truncated"}},
 		{jsonl.Views{}, `[{},{}`, []string{"truncated"}},
 		{jsonl.Views{}, `[{},`, []string{"truncated"}},

@@ -47,8 +47,12 @@ func (entries) Open(src *inputformat.Source) (inputformat.Decoder[string], error
 	if err != nil {
 		return nil, err
 	}
-	isJSON := bytes.HasPrefix(bytes.TrimSpace(top.Peek(256)), []byte("{"))
-	if top.Close(); isJSON {
+	head, _, _ := plaintext.NewWindow(top).Sample(inputformat.HeadSize / 2) // the reader meets any error again
+	isJSON, isRedshift := bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")), bytes.Contains(head, []byte(`"entries"`))
+	if top.Close(); isJSON && !isRedshift {
+		return nil, fmt.Errorf(`%w: a manifest in JSON must be Redshift's, which starts with "entries"`, inputformat.ErrUnsupported)
+	}
+	if isJSON {
 		type entry struct{ URL string }
 		return inputformat.Map(jsonl.Values[entry]{Field: "entries"}, func(e *entry, url *string) (err error) {
 			*url, err = resolve(src.Object.URL, e.URL)

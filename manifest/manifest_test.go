@@ -45,7 +45,7 @@ func TestErrors(t *testing.T) {
 		"file:///etc/hostname":                 "not a URL",
 		"/etc/hostname":                        "not a URL",
 		`{"entries":[{"mandatory":true}]}`:     "not a URL",
-		`{"files":[{"key":"inventory.csv"}]}`:  `no field "entries"`,
+		`{"files":[{"key":"inventory.csv"}]}`:  "must be Redshift's",
 		`{"entries":[{"url":"s3://b/day=2/b"}`: "truncated",
 	} {
 		if _, err := sample.All(input(file)); !strings.Contains(fmt.Sprint(err), says) {

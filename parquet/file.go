@@ -102,6 +102,11 @@ func extent(c format.ColumnMetaData) (start, end int64) {
 func (f *file) decoder(src *inputformat.Source, columns []*node) (_ inputformat.Decoder[Row], err error) {
 	defer asCorrupt(&err)
 	d := &decoder{pieces: f.pieces, row: newStruct(columns), maxRecord: src.MaxRecord()}
+	for _, l := range d.row.leaves {
+		if l.variant != "" {
+			return nil, fmt.Errorf("%w: %q is a VARIANT; pick other Columns (--columns)", inputformat.ErrUnsupported, l.variant)
+		}
+	}
 	var chunks []span
 	anchor := int64(-1)
 	for i, meta := range f.Metadata().RowGroups {

@@ -27,6 +27,7 @@ const minSparse = 128 << 10
 //	integers                      int64, or uint64 if they are unsigned
 //	FLOAT and FLOAT16, DOUBLE     float32, float64
 //	STRING, ENUM, JSON, UUID      string
+//	INTERVAL                      string, such as "P1M2DT3.5S"
 //	other bytes                   []byte
 //	DECIMAL                       Decimal
 //	TIMESTAMP in UTC, INT96       time.Time

@@ -2,11 +2,13 @@ package parquet_test
 
 import (
 	"bytes"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -45,6 +47,10 @@ func TestValuesPrintAsPeopleWriteThem(t *testing.T) {
 		`"lists":[[1,null],[],null],"tags":{"7":["a"],"8":[]},"items":[{"name":"tea","n":2},null]},{"id":2,"yes":null,`
 	got, err := cat(parquet.Rows{}, sample.File(t, "types.parquet"))
 	if rest, ok := strings.CutPrefix(got, want); !ok || strings.Count(rest, "null") != 17 || err != nil {
+		t.Errorf("got %s, %v", got, err)
+	}
+
+	if got, err := cat(parquet.Rows{}, sample.File(t, "odd.parquet")); got != `[{"span":"P1M2DT3.5S","midnight":"24:00:00"}]` {
 		t.Errorf("got %s, %v", got, err)
 	}
 
@@ -92,6 +98,31 @@ func TestStructs(t *testing.T) {
 	refuses(t, parquet.Structs[struct{ Huge int64 }]{}, data, "cannot hold 18446744073709551615")
 	refuses(t, parquet.Structs[struct{ Price int }]{}, data, "cannot hold -0.05")
 	refuses(t, parquet.Structs[struct{ ID string }]{}, data, "string cannot hold 1")
+}
+
+func TestFieldsOfOtherTypes(t *testing.T) {
+	type Base struct{ City sql.NullString }
+	type order struct {
+		*Base
+		Day   parquet.Date
+		Local any
+	}
+	got, err := sample.Read(parquet.Structs[order]{}, "a", sample.File(t, "types.parquet"))
+	if text, _ := json.Marshal(got[0]); string(text) != `{"City":{"String":"Zürich","Valid":true},"Day":"1969-12-31","Local":"1960-03-01T12:00:00.123456"}` {
+		t.Errorf("got %s, %v", text, err)
+	}
+}
+
+func TestUnwantedFieldsOfAStructAreNotFetched(t *testing.T) {
+	type inner struct {
+		Small int64
+		Large [100]byte
+	}
+	data := write(t, slices.Repeat([]struct{ Items []inner }{{[]inner{{Small: 7}}}}, 20_000))
+	in := sample.Input(parquet.Structs[struct{ Items []struct{ Small int } }]{}, "a", data)
+	if got, err := sample.All(in); err != nil || got[19_999].Items[0].Small != 7 || in.Stats().Bytes > int64(len(data)/4) {
+		t.Errorf("%v, after %d of %d bytes", err, in.Stats().Bytes, len(data))
+	}
 }
 
 func refuses[T any](t *testing.T, format inputformat.Format[T], data []byte, says string) {
@@ -183,10 +214,10 @@ func TestDamageIsAnError(t *testing.T) {
 func TestTablesAreRefused(t *testing.T) {
 	data := events(t, 1)
 	for marker, says := range map[string]string{
-		"_delta_log/0.json": "Delta", ".hoodie/hoodie.properties": "Hudi", "metadata/v1.metadata.json": "Iceberg", "metadata/notes.parquet": "",
+		"_delta_log/0.json": "Delta", ".hoodie/hoodie.properties": "Hudi", "metadata/v1.metadata.json": "Iceberg", "metadata/export_metadata.json": "",
 	} {
-		store := memstore.Store{"mem://b/t/" + marker: data, "mem://b/t/data/day=1/a.parquet": data}
-		for path, isRefused := range map[string]bool{"": true, "t": true, "t/data/day=1/": true, "t/data/*/*.parquet": true, "t/data/day=1/a.parquet": false} {
+		store := memstore.Store{"mem://b/t=1/" + marker: data, "mem://b/t=1/data/day=1/a.parquet": data}
+		for path, isRefused := range map[string]bool{"": true, "t=1": true, "t=1/data/day=1/": true, "t=1/data/*/*.parquet": true, "t=1/data/day=1/a.parquet": false} {
 			rows, err := sample.All(&inputformat.Input[parquet.Row]{Store: store, Format: parquet.Rows{}, Paths: []string{"mem://b/" + path}})
 			if isRefused && says != "" {
 				if len(rows) > 0 || !errors.Is(err, inputformat.ErrUnsupported) || !strings.Contains(err.Error(), says) {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	minPiece, maxPiece = 32 << 10, 8 << 20
+	minPiece, maxPiece = 16 << 10, 8 << 20
 	// Columns are merged across a gap of this many bytes, or of a quarter of their size.
 	freeGap = 256
 	// maxAhead bounds the requests for later row groups.
@@ -65,7 +65,7 @@ func (p *pieces) plan(spans []span, columns int) error {
 	}
 	p.upcoming = slices.DeleteFunc(slices.Clone(p.all), func(c *piece) bool { return c.continues })
 	slices.SortStableFunc(p.upcoming, func(a, b *piece) int { return a.group - b.group })
-	return p.src.Reserve(min(total, max(p.room, 2*size*int64(columns))))
+	return p.src.Reserve(min(total, max(p.room, 2*size*int64(columns)), p.src.MaxScratch()))
 }
 
 func (c *piece) absorb(s span, most int64) bool {

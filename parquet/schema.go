@@ -44,15 +44,21 @@ type node struct {
 type leaf struct {
 	column  int
 	convert func(parquet.Value) any
+	variant string // the name of the VARIANT that it is part of, if any
 	cursor
 }
 
 func newStruct(children []*node) *node {
-	n := &node{kind: structKind, children: children}
+	n := &node{kind: structKind}
+	n.adopt(children)
+	return n
+}
+
+func (n *node) adopt(children []*node) {
+	n.children, n.names, n.leaves = children, nil, nil
 	for _, child := range children {
 		n.names, n.leaves = append(n.names, child.name), append(n.leaves, child.leaves...)
 	}
-	return n
 }
 
 // child prefers a name as it is spelled, but engines differ in letter case.
@@ -118,6 +124,11 @@ func (p *schemaParser) field(definition, repetition, depth int) (*node, error) {
 	}
 	n := newStruct(children)
 	n.name, n.repeated, n.definition, n.repetition = e.Name, repeated, definition, repetition
+	if _, isVariant := e.LogicalType.Value.(*format.VariantType); isVariant {
+		for _, l := range n.leaves {
+			l.variant = e.Name
+		}
+	}
 	if e.NumChildren.V == 0 && e.Type.Valid {
 		n.kind, n.leaves = leafKind, []*leaf{{column: p.columns, convert: converter(e)}}
 		p.columns++

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,22 +18,36 @@ import (
 // A marker is a directory that makes the one above it a table.
 type marker struct {
 	table, dir string
-	file       string // the ending of a file that it must hold
+	file       *regexp.Regexp // if set, the name of a file that it must hold
 }
 
-var markers = []marker{{"a Delta", "_delta_log/", ""}, {"a Hudi", ".hoodie/", ""}, {"an Iceberg", "metadata/", "metadata.json"}}
+var markers = []marker{
+	{"a Delta", "_delta_log/", nil},
+	{"a Hudi", ".hoodie/", nil},
+	// Its manifests may fill the pages before its metadata files.
+	{"an Iceberg", "metadata/", regexp.MustCompile(`^(v\d+|\d+-[-[:xdigit:]]+)(\.gz)?\.metadata\.json|-m\d+\.avro$`)},
+}
 
 // refuseTables looks for a marker in every directory above an object, since a
 // path may well lead into the middle of a table.
 func refuseTables(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
 	var above []string // the directories of the last object
+	partitionKeys := map[string]bool{}
 	return sift.Objects(ctx, objects, func(o inputformat.Object) sift.Test {
 		if o.Named {
 			return nil
 		}
 		before := above
-		above = possibleRoots(o.URL)
-		fresh := slices.DeleteFunc(slices.Clone(above), func(dir string) bool { return slices.Contains(before, dir) })
+		above = directories(o.URL)
+		fresh := slices.DeleteFunc(slices.Clone(above), func(dir string) bool {
+			// Partitions are many and seldom tables, so the first stands for all of its key.
+			key, _, isPartition := strings.Cut(path.Base(dir), "=")
+			isKnown := slices.Contains(before, dir) || isPartition && partitionKeys[key]
+			if isPartition {
+				partitionKeys[key] = true
+			}
+			return isKnown
+		})
 		if len(fresh) == 0 {
 			return nil
 		}
@@ -47,15 +63,10 @@ func refuseTables(ctx context.Context, store inputformat.Store, objects iter.Seq
 	})
 }
 
-// possibleRoots returns the directories above an object, but for partitions.
-func possibleRoots(url string) (dirs []string) {
-	start := strings.Index(url, "://") + len("://")
-	for i := start; i < len(url); i++ {
+func directories(url string) (dirs []string) {
+	for i := strings.Index(url, "://") + len("://"); i < len(url); i++ {
 		if url[i] == '/' {
-			if !strings.Contains(url[start:i], "=") {
-				dirs = append(dirs, url[:i+1])
-			}
-			start = i + 1
+			dirs = append(dirs, url[:i+1])
 		}
 	}
 	return dirs
@@ -71,7 +82,7 @@ func checkDir(ctx context.Context, store inputformat.Store, dir string) error {
 		var found bool
 		if found, err = m.isIn(ctx, store, dir); found {
 			return &inputformat.Error{URL: dir, Offset: -1, Err: fmt.Errorf(
-				"%w: this is %s table, whose files include deleted rows; read it through a manifest of its live files, or with an engine that knows its log",
+				"%w: this is %s table, whose files include deleted rows; read its live files through a Manifest (--manifest), or with an engine that knows its log",
 				inputformat.ErrUnsupported, m.table)}
 		}
 	}
@@ -80,13 +91,10 @@ func checkDir(ctx context.Context, store inputformat.Store, dir string) error {
 
 func (m marker) isIn(ctx context.Context, store inputformat.Store, dir string) (bool, error) {
 	page, _, err := list(ctx, store, dir+m.dir)
-	if m.file == "" {
+	if m.file == nil {
 		return len(page.Objects)+len(page.Dirs) > 0, err
 	}
-	// Iceberg's manifests may fill the pages before its metadata files.
-	return slices.ContainsFunc(page.Objects, func(o inputformat.Object) bool {
-		return strings.Contains(o.URL[len(dir):], m.file) || strings.HasSuffix(o.URL, "-m0.avro")
-	}), err
+	return slices.ContainsFunc(page.Objects, func(o inputformat.Object) bool { return m.file.MatchString(path.Base(o.URL)) }), err
 }
 
 // list returns the first page that is not empty. What we may not list, we cannot judge.

@@ -2,9 +2,11 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/big"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,8 +36,18 @@ type TimeOfDay time.Duration
 func (d Date) String() string      { return time.Time(d).Format(time.DateOnly) }
 func (t LocalTime) String() string { return time.Time(t).Format("2006-01-02T15:04:05.999999999") }
 func (t TimeOfDay) String() string {
-	return time.Time{}.Add(time.Duration(t)).Format("15:04:05.999999999")
+	d := time.Duration(t) // may be 24 hours
+	return fmt.Sprintf("%02d:%s", d/time.Hour, time.Time{}.Add(d).Format("04:05.999999999"))
 }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (d Date) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (t LocalTime) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (t TimeOfDay) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // logicalType translates the annotations of old writers.
 func logicalType(e format.SchemaElement) format.LogicalTypeValue {
@@ -66,6 +78,9 @@ func logicalType(e format.SchemaElement) format.LogicalTypeValue {
 
 // converter returns the function that makes a column's values into those of a [Row].
 func converter(e format.SchemaElement) func(parquet.Value) any {
+	if old, _ := e.ConvertedType.Get(); old == deprecated.Interval {
+		return interval
+	}
 	switch t := logicalType(e).(type) {
 	case *format.StringType, *format.EnumType, *format.JsonType:
 		return func(v parquet.Value) any { return string(v.ByteArray()) }
@@ -115,6 +130,12 @@ func physical(v parquet.Value) any {
 		return v.Double()
 	}
 	return append([]byte{}, v.ByteArray()...)
+}
+
+// interval writes months, days and milliseconds as ISO 8601 does.
+func interval(v parquet.Value) any {
+	b, n := v.ByteArray(), binary.LittleEndian.Uint32
+	return fmt.Sprintf("P%dM%dDT%sS", n(b), n(b[4:]), strconv.FormatFloat(float64(n(b[8:]))/1000, 'f', -1, 64))
 }
 
 func integer(v parquet.Value) int64 {

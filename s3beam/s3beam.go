@@ -30,7 +30,7 @@ type Source[T any] struct {
 	name      string
 	format    inputformat.Format[T]
 	configure []func(context.Context, *inputformat.Input[T]) error
-	shared    func() (*inputformat.Input[T], error) // a worker's bundles share one memory budget
+	shared    func() (*inputformat.Input[T], error) // a worker's bundles share one budget for readahead
 }
 
 // source is a Source of any type, as the DoFns see it.

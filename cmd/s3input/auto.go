@@ -17,7 +17,8 @@ import (
 )
 
 var formatsByExtension = map[string]string{
-	".csv": "csv", ".tsv": "csv", ".psv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json", ".parquet": "parquet", ".parq": "parquet",
+	".csv": "csv", ".tsv": "csv", ".psv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json",
+	".parquet": "parquet", ".parq": "parquet", ".txt": "text", ".log": "text",
 }
 
 // auto chooses a format for each object: by its first bytes, then by its name.
@@ -38,7 +39,7 @@ func (a auto) choose(o inputformat.Object, head []byte) string {
 		return a.implied
 	case named != "":
 		return named
-	case extension == "" && a.isJSON(o, head):
+	case head != nil && a.isJSON(o, head):
 		return "json"
 	}
 	return "text"
@@ -51,7 +52,7 @@ func (a auto) isJSON(o inputformat.Object, head []byte) bool {
 	c := a.codecs.Detect(o.URL, head)
 	decode := func(stored []byte, most int64) []byte {
 		if c.NewReader == nil {
-			return stored
+			return bytes.TrimPrefix(stored, []byte("\ufeff"))
 		}
 		decoder, err := c.NewReader(bytes.NewReader(stored), smallBudget{})
 		if err != nil {
@@ -59,14 +60,15 @@ func (a auto) isJSON(o inputformat.Object, head []byte) bool {
 		}
 		defer decoder.Close()
 		text, _ := io.ReadAll(io.LimitReader(decoder, most)) // the head is cut short
-		return text
+		return bytes.TrimPrefix(text, []byte("\ufeff"))
 	}
 	// A first glance is far cheaper, where the codec allows one.
-	if glance := decode(head[:min(len(head), 256)], 64); head == nil || len(glance) > 0 && !startOfJSON.Match(glance) {
+	if glance := decode(head[:min(len(head), 256)], 64); len(glance) >= 16 && !startOfJSON.Match(glance) {
 		return false
 	}
-	text := decode(head, 64<<10)
-	return startOfJSON.Match(text) && jsonl.Detect(text) > jsonl.Lines
+	const most = 64 << 10
+	text := decode(head, most)
+	return startOfJSON.Match(text) && jsonl.Detect(text, int64(len(head)) == o.Size && len(text) < most-len("\ufeff")) != jsonl.Lines
 }
 
 type smallBudget struct{}

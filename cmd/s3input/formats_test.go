@@ -19,7 +19,8 @@ func TestRowsOfTheLake(t *testing.T) {
 	}
 	for key, data := range map[string]string{
 		"p/day=1/a.CSV": "a;b\n\x1b;\"x\ny\"\n", "p/day=2/b.json": "{\n\"day\": 2}\n{}", "p/day=3/c": file.String(), "p/day=__HIVE_DEFAULT_PARTITION__/d.log": "text\n",
-		"firehose": string(sample.Compress(codec.Gzip, []byte(`{"a":1}{"a":2}`))), "lines": "{\"a\": 1}\nnot JSON\n", "hive": "1\x01\\N\n", "latin.csv": "a\n\xe9\n",
+		"firehose": string(sample.Compress(codec.Gzip, []byte(`{"a":1}{"a":2}`))), "lines": "{\"a\": 1}\nnot JSON\n", "array": "[\n {\"a\":1},\n {\"a\":2}\n]\n",
+		"my.stream-1": strings.Repeat(`{"a":"`+strings.Repeat("x", 20_000)+`"}`, 5), "hive": "1\x01\\N\n", "latin.csv": "a\n\xe9\n",
 		"list": "s3://lake/lines\n", "delta/_delta_log/0.json": "{}", "delta/a.parquet": file.String(), "other/day=1/a.json": `{"day":2}`,
 	} {
 		srv.Put("s3://lake/"+key, []byte(data))
@@ -30,6 +31,7 @@ func TestRowsOfTheLake(t *testing.T) {
 		"cat s3://lake/p/day=_* --with-partitions":         {0, "text\t\\N\n", ""},
 		"cat s3://lake/p --where day=1,3 --columns b":      {0, `{"b":"x\ny"}` + "\n" + `{"B":2}` + "\n", ""},
 		"cat s3://lake/firehose s3://lake/lines":           {0, "{\"a\":1}\n{\"a\":2}\n{\"a\": 1}\nnot JSON\n", ""},
+		"count s3://lake/array s3://lake/my.stream-1":      {0, "7\n", ""},
 		"cat s3://lake/hive --dialect hive --names x,y":    {0, `{"x":"1","y":null}` + "\n", ""},
 		`cat s3://lake/hive --separator \x01 --no-header`:  {0, `{"c1":"1","c2":"\\N"}` + "\n", ""},
 		"cat s3://lake/latin.csv --encoding latin1":        {0, `{"a":"é"}` + "\n", ""},
@@ -37,7 +39,7 @@ func TestRowsOfTheLake(t *testing.T) {
 		"cat s3://lake/latin.csv --encoding utf8":          {1, "", "not UTF-8"},
 		"cat s3://lake/lines --columns a":                  {1, "", "only for csv and parquet"},
 		"cat s3://lake/delta":                              {1, "", "Delta table"},
-		"cat s3://lake/other --with-partitions":            {1, "", `its partition's is "1"`},
+		"cat s3://lake/other --with-partitions":            {0, `{"day":2}` + "\n", ""},
 		"cat s3://lake/p --where dya=1":                    {1, "", `no path has a partition called "dya"`},
 		"cat s3://lake/p --where day":                      {2, "", "want one key"},
 		"cat s3://lake/p --format csv --delimiter ;":       {2, "", "only for --format text"},

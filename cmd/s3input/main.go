@@ -61,6 +61,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 // hintFor names the flags that deal with an error.
 func hintFor(err error) string {
 	switch {
+	case strings.Contains(err.Error(), " (--"), strings.Contains(err.Error(), "manifest"): // it says what helps
 	case errors.Is(err, inputformat.ErrTooLarge):
 		return "see --max-record, --overlong and --memory"
 	case errors.Is(err, inputformat.ErrArchived):

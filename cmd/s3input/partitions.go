@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/jsontext"
@@ -22,7 +21,7 @@ func asText(line []byte, p inputformat.Partition) ([]byte, error) {
 	return append(append(line, '\t'), printable.String(p.Value)...), nil
 }
 
-// asJSON adds a field, unless the row has the same one already.
+// asJSON adds a field, unless the row has one of that name.
 func asJSON(line []byte, p inputformat.Partition) ([]byte, error) {
 	if line[0] != '{' {
 		return nil, errors.New("--with-partitions needs records that are JSON objects")
@@ -34,10 +33,8 @@ func asJSON(line []byte, p inputformat.Partition) ([]byte, error) {
 	if bytes.Contains(line, key) {
 		var fields map[string]json.RawMessage
 		_ = json.Unmarshal(line, &fields) // it is valid
-		if own, ok := fields[p.Key]; ok && bytes.Equal(bytes.Trim(own, `"`), bytes.Trim(value, `"`)) {
+		if fields[p.Key] != nil {
 			return line, nil
-		} else if ok {
-			return nil, fmt.Errorf("--with-partitions: a row's %q is %.100s, but its partition's is %q", p.Key, own, p.Value)
 		}
 	}
 	if line = line[:len(line)-1]; len(line) > 1 {

@@ -1,4 +1,4 @@
--- DuckDB 1.5.1 wrote types.parquet from this.
+-- DuckDB 1.5.1 wrote the files here from this.
 COPY (
   SELECT * FROM (VALUES
     (1, true, (-5)::TINYINT, 18446744073709551615::UBIGINT, 0.1::FLOAT, 'NaN'::DOUBLE, 'Zürich', '\xFFa'::BLOB,
@@ -8,3 +8,4 @@ COPY (
     (2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
   ) t(id, yes, tiny, huge, single, nan, city, blob, day, clock, local, instant, nanos, price, wide, uuid, lists, tags, items)
 ) TO 'types.parquet';
+COPY (SELECT INTERVAL '1 month 2 days 3.5 seconds' AS span, TIME '24:00:00' AS midnight) TO 'odd.parquet';
