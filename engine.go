@@ -3,11 +3,11 @@ package inputformat
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/semaphore"
 
 	"github.com/inputformat/inputformat/internal/fetch"
 	"github.com/inputformat/inputformat/internal/retry"
@@ -39,10 +39,10 @@ type engine struct {
 	Tuning
 	retrier *retry.Retrier
 	pool    *fetch.Pool
-	scratch *semaphore.Weighted // see Source.Reserve
 
 	skip     Skip
 	reporter sync.Mutex
+	reported []string     // the last objects that were skipped whole
 	decoding atomic.Int64 // open decoders
 
 	listed, leftOut, objects, skipped atomic.Int64
@@ -55,7 +55,6 @@ func newEngine(store Store, t Tuning, skip Skip) *engine {
 	retrier := &retry.Retrier{Patience: t.RetryFor, Stall: t.StallTimeout, Logger: t.Logger, Gate: retry.NewGate(t.Requests)}
 	e := &engine{Store: store, Tuning: t, retrier: retrier, skip: skip}
 	e.pool = fetch.NewPool(retrier, t.Memory/4*3, t.ChunkSize, t.Workers)
-	e.scratch = semaphore.NewWeighted(e.maxScratch())
 	return e
 }
 
@@ -106,14 +105,19 @@ func (e *engine) skips(err *Error) bool {
 	if !e.skip.covers(err) {
 		return false
 	}
-	e.skipped.Add(1)
-	if e.skip.Report == nil {
-		e.Logger.Warn("skipped", "url", err.URL, "reason", err.Err)
-		return true
-	}
 	e.reporter.Lock()
 	defer e.reporter.Unlock()
-	e.skip.Report(err)
+	if !errors.Is(err, ErrCorrupt) { // every range of the object meets the same error
+		if slices.Contains(e.reported, err.URL) {
+			return true
+		}
+		e.reported = append(e.reported[max(0, len(e.reported)-e.Workers):], err.URL)
+	}
+	if e.skipped.Add(1); e.skip.Report == nil {
+		e.Logger.Warn("skipped", "url", err.URL, "reason", err.Err)
+	} else {
+		e.skip.Report(err)
+	}
 	return true
 }
 

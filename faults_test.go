@@ -132,6 +132,16 @@ func TestSilenceIsNoticedWithinTenSeconds(t *testing.T) {
 	}
 }
 
+func TestAnEndpointThatNeverAnswers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, _ := moodyInput(func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() })
+		began := time.Now()
+		if _, err := sample.All(in); time.Since(began) > 20*time.Second || !strings.Contains(fmt.Sprint(err), "check the endpoint") {
+			t.Errorf("after %v: %v", time.Since(began), err)
+		}
+	})
+}
+
 func TestSlowConsumerIsNoStall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, _ := moodyInput(func(context.Context) error { return nil })
@@ -230,6 +240,16 @@ func TestSkipsAreChosenKindByKind(t *testing.T) {
 			equal(t, lines, []string{"t/good", "t/z"})
 			equal(t, reports, []string{"archived: object is archived", "corrupt: corrupt data", "missing: not found"})
 		}
+	}
+}
+
+func TestAnObjectIsSkippedOnceHoweverItIsCut(t *testing.T) {
+	srv := lake(t, "a long name")
+	srv.Archive("s3://lake/a long name")
+	in := lakeInput(srv, "a long name")
+	in.SplitSize, in.Skip.Archived = 2, true
+	if _, err := sample.All(in); err != nil || in.Stats().Skipped != 1 {
+		t.Errorf("%v, %+v", err, in.Stats())
 	}
 }
 

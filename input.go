@@ -12,7 +12,7 @@ const DefaultSplitSize = 32 << 20
 // Format and Paths are needed; the zero values of the rest are good defaults.
 //
 // Set the fields before the first call. From then on an Input is safe for
-// concurrent use, and all its readers share one memory budget.
+// concurrent use, and all its readers share one budget for readahead.
 type Input[T any] struct {
 	Store  Store
 	Format Format[T]

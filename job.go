@@ -144,7 +144,6 @@ func (j *Job[T]) run(ctx context.Context, workers func(*scan[T])) error {
 	s := &scan[T]{Job: j, ahead: semaphore.NewWeighted(aheadShares), ready: make(chan task[T], aheadShares)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	p := j.in.prefetcher(s.ctx)
-	p.shared = true
 	var feedErr error
 	go func() {
 		defer close(s.ready)

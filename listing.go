@@ -89,6 +89,8 @@ func (in *Input[T]) lister() (*lister, error) {
 		return nil, errors.New("the input has no paths")
 	case len(in.Paths) > 0 && in.Manifest != nil:
 		return nil, errors.New("the input has both paths and a manifest")
+	case slices.Contains(in.Paths, ""):
+		return nil, errors.New("a path is empty")
 	case l.filter.err != nil:
 		return nil, l.filter.err
 	}
@@ -137,11 +139,10 @@ func canonical(url string) (string, bool) {
 
 // absolute gives every spelling of a location one URL.
 func absolute(pattern string) (string, error) {
-	if url, ok := canonical(pattern); ok {
+	if url, ok := canonical(pattern); strings.HasPrefix(url, "file:///") {
+		pattern = url[len("file://"):]
+	} else if ok {
 		return url, nil
-	}
-	if pattern == "" {
-		return "", errors.New("a path is empty")
 	}
 	full := pattern
 	if !path.IsAbs(pattern) && !filepath.IsAbs(pattern) {

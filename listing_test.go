@@ -243,6 +243,15 @@ func TestListingProperty(t *testing.T) {
 	})
 }
 
+func TestHiddenLocalDirectoriesAreNotEntered(t *testing.T) {
+	dir := t.TempDir()
+	if err := errors.Join(os.Mkdir(dir+"/.snap", 0o700), os.Symlink("loop", dir+"/.snap/loop"), os.Mkdir(dir+"/_k=1", 0o700), os.WriteFile(dir+"/_k=1/a", []byte("a"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	in := &input{Store: local.Store{}, Format: text.Lines{}, Paths: []string{dir, "file://" + dir + "/./_k=1/a"}}
+	equal(t, texts(mustCollect(t, in.Records(t.Context()))), []string{"a"})
+}
+
 func TestLocalFiles(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "a[1]")
 	for _, name := range []string{"t/a", "t/a.b", "t/b/c", "t/_SUCCESS", "t/b-c"} {

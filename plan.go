@@ -19,7 +19,7 @@ const (
 	maxNamed = 20
 )
 
-var errNeedsRestore = fmt.Errorf("%w: restore it, or choose to skip archived objects", ErrArchived)
+var errNeedsRestore = fmt.Errorf("%w: restore it to read it", ErrArchived)
 
 // Splits yields the plan: the objects of [Input.ListStatus], cut into ranges,
 // with small ones packed together. The same objects and settings always give

@@ -3,6 +3,8 @@ package inputformat
 import (
 	"context"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // A range's last record ends past its End. Asking for this much more at once
@@ -15,9 +17,11 @@ type prefetcher struct {
 	ctx    context.Context
 	engine *engine
 	layout func(Object, []byte) Layout
-	shared bool // the readers run on goroutines of their own, so one may wait for another
-	last   *probe
-	wg     sync.WaitGroup
+	// scratch is what the workers of one scan share. Were it the Input's, a scan
+	// within another could wait for room that the outer one holds.
+	scratch *semaphore.Weighted
+	last    *probe
+	wg      sync.WaitGroup
 }
 
 // probe is the head of an object, shared by consecutive ranges of it.
@@ -31,7 +35,7 @@ type probe struct {
 
 func (p *prefetcher) source(r Range) *Source {
 	e, o := p.engine, r.Object()
-	s := &Source{Object: o, Start: r.Start, End: r.End, engine: e, mayWait: p.shared, skip: r.Skip, anchor: -1}
+	s := &Source{Object: o, Start: r.Start, End: r.End, engine: e, scratch: p.scratch, skip: r.Skip, anchor: -1}
 	s.blob.pool, s.blob.remote, s.body.blob = e.pool, e.remote(o), &s.blob
 	s.blob.ctx, s.cancel = context.WithCancel(p.ctx)
 	s.body.taken.Store(r.Start)

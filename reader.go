@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"slices"
 	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // statsInterval is how many records pass between updates of the shared totals.
@@ -65,7 +67,10 @@ func (in *Input[T]) Open(ctx context.Context, split Split) (*RecordReader[T], er
 }
 
 func (in *Input[T]) prefetcher(ctx context.Context) *prefetcher {
-	return &prefetcher{ctx: ctx, engine: in.engine(), layout: func(o Object, head []byte) Layout { return in.Format.Layout(o, head) }}
+	return &prefetcher{
+		ctx: ctx, engine: in.engine(), scratch: semaphore.NewWeighted(in.engine().maxScratch()),
+		layout: func(o Object, head []byte) Layout { return in.Format.Layout(o, head) },
+	}
 }
 
 func (in *Input[T]) newReader(p *prefetcher, split Split) (*RecordReader[T], error) {
@@ -175,7 +180,11 @@ func (r *RecordReader[T]) leave(offset int64, err error) {
 	if err != nil && r.ctx.Err() != nil {
 		r.err = context.Cause(r.ctx)
 	} else if err != nil {
-		if located := locate(s.Object.URL, offset, err); !r.engine.skips(located) {
+		located := locate(s.Object.URL, offset, err)
+		if r.engine.skip.Corrupt && errors.Is(err, ErrCorrupt) && s.End < s.Object.Size {
+			located = &Error{located.URL, located.Offset, fmt.Errorf("%w (giving up the range that ends at %d)", located.Err, s.End)}
+		}
+		if !r.engine.skips(located) {
 			r.err = located
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/inputformat/inputformat/internal/fetch"
 )
 
@@ -29,10 +31,12 @@ type Source struct {
 	anchor int64 // of the last record decoded
 	seen   int64 // records decoded at that anchor
 
-	mu       sync.Mutex
-	others   []*RangeReader
-	reserved int64
-	mayWait  bool
+	mu     sync.Mutex
+	others []*RangeReader
+
+	scratch   *semaphore.Weighted
+	reserving sync.Mutex
+	reserved  int64
 }
 
 // Context is done when the reading stops.
@@ -72,22 +76,20 @@ func (s *Source) MaxScratch() int64 { return s.engine.maxScratch() }
 
 // Reserve claims n bytes of the budget for a decoder's large needs, such as a
 // compression window, in place of any smaller claim. In a scan it waits while
-// other workers hold the room. It fails with [ErrTooLarge] if there can be
-// none, and must not be called concurrently.
+// other workers hold the room. It fails with [ErrTooLarge] if there can be none.
 func (s *Source) Reserve(n int64) error {
+	s.reserving.Lock()
+	defer s.reserving.Unlock()
 	if n <= s.reserved {
 		return nil
 	}
 	if n > s.MaxScratch() {
 		return fmt.Errorf("%w: decoding needs %d bytes, and the memory budget allows %d", ErrTooLarge, n, s.MaxScratch())
 	}
-	if !s.mayWait {
-		return nil // the room might be held by another reader of this very goroutine
-	}
 	// Waiting with a claim in hand could deadlock two readers.
-	s.engine.scratch.Release(s.reserved)
+	s.scratch.Release(s.reserved)
 	s.reserved = 0
-	if err := s.engine.scratch.Acquire(s.blob.ctx, n); err != nil {
+	if err := s.scratch.Acquire(s.blob.ctx, n); err != nil {
 		return err
 	}
 	s.reserved = n
@@ -132,6 +134,6 @@ func (s *Source) close() {
 	if s.whole != nil {
 		s.whole.Close()
 	}
-	s.engine.scratch.Release(s.reserved)
+	s.scratch.Release(s.reserved)
 	s.reserved = 0
 }

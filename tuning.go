@@ -10,6 +10,9 @@ import (
 // DefaultMemory is the default memory budget.
 const DefaultMemory = 256 << 20
 
+// maxConcurrency is what a larger number of workers or requests is taken for.
+const maxConcurrency = 10_000
+
 // Tuning sets the resources that reading may use. A field that is not positive
 // takes its default.
 type Tuning struct {
@@ -37,6 +40,7 @@ func (t Tuning) withDefaults() Tuning {
 	t.Memory = orDefault(t.Memory, DefaultMemory)
 	t.Workers = orDefault(t.Workers, int(clamp(t.Memory/(16<<20), 1, int64(runtime.GOMAXPROCS(0)))))
 	t.Requests = orDefault(t.Requests, int(clamp(t.Memory/(1<<20), 8, 160)))
+	t.Workers, t.Requests = min(t.Workers, maxConcurrency), min(t.Requests, maxConcurrency)
 	t.ChunkSize = orDefault(t.ChunkSize, clamp(t.Memory/32, 64<<10, 5<<20))
 	t.StallTimeout = orDefault(t.StallTimeout, 8*time.Second)
 	t.RetryFor = orDefault(t.RetryFor, time.Minute)

@@ -126,6 +126,12 @@ func TestTextThatLooksLikeASignature(t *testing.T) {
 	}
 }
 
+func TestTextThatNULDelimits(t *testing.T) {
+	if got, err := cat(sample.Input(text.Lines{Delimiter: "\x00"}, "a", []byte("ORCHID\x00ROSE"))); got != "ORCHID\nROSE\n" {
+		t.Errorf("%q, %v", got, err)
+	}
+}
+
 func TestContainersAreRefusedByName(t *testing.T) {
 	var zipped, tarred bytes.Buffer
 	z := zip.NewWriter(&zipped)
@@ -135,7 +141,8 @@ func TestContainersAreRefusedByName(t *testing.T) {
 	}
 	for want, data := range map[string][]byte{
 		"zip": zipped.Bytes(), "tar": tarred.Bytes(), "LZO": []byte("\x89LZO\x00\r\n\x1a\n"), "Avro": []byte("Obj\x01\x04\x16avro.schema"),
-		"Parquet": []byte("PAR1\x15\x00"), "SequenceFile": []byte("SEQ\x06\x19org"), "ORC": []byte("ORC\x0a\x00"),
+		"Parquet": []byte("PAR1\x15\x00"), "SequenceFile": []byte("SEQ\x06\x19org"), "UTF-32": []byte("\xff\xfe\x00\x00a\x00\x00\x00"),
+		"ORC":                     []byte("ORC\x0a\x00"),
 		"tar archive inside gzip": sample.Compress(codec.Gzip, tarred.Bytes()),
 		"gzip inside zstd":        sample.Compress(codec.Zstd, sample.Compress(codec.Gzip, []byte("a\n"))),
 	} {
@@ -187,10 +194,11 @@ func TestDamageNeverPassesForData(t *testing.T) {
 	}
 }
 
+var wideZstd = &codec.Codec{NewWriter: func(w io.Writer) (io.WriteCloser, error) {
+	return zstd.NewWriter(w, zstd.WithWindowSize(16<<20), zstd.WithEncoderConcurrency(1))
+}}
+
 func TestWindowsShrinkWithTheBudget(t *testing.T) {
-	wideZstd := &codec.Codec{NewWriter: func(w io.Writer) (io.WriteCloser, error) {
-		return zstd.NewWriter(w, zstd.WithWindowSize(16<<20), zstd.WithEncoderConcurrency(1))
-	}}
 	data := numbered(20_000)
 	for name, wide := range map[string]*codec.Codec{"a.zst": wideZstd, "a.xz": xzWriter(16 << 20)} {
 		stream := sample.Compress(wide, data)
@@ -203,6 +211,40 @@ func TestWindowsShrinkWithTheBudget(t *testing.T) {
 			if got, err := catObject(name, stored); got != string(data) || err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
+		}
+	}
+}
+
+// claims is a budget that remembers the largest claim.
+type claims struct{ largest int64 }
+
+func (*claims) MaxScratch() int64 { return 64 << 20 }
+
+func (c *claims) Reserve(n int64) error {
+	c.largest = max(c.largest, n)
+	return nil
+}
+
+func TestALaterFrameClaimsItsWindow(t *testing.T) {
+	for c, streams := range map[*codec.Codec][2]*codec.Codec{codec.Zstd: {codec.Zstd, wideZstd}, codec.XZ: {xzWriter(4096), xzWriter(16 << 20)}} {
+		var budget claims
+		first := sample.Compress(streams[0], numbered(20_000), make([]byte, 1<<20))
+		r, err := c.NewReader(bytes.NewReader(append(first, sample.Compress(streams[1], numbered(20_000))...)), &budget)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := io.Copy(io.Discard, r); errors.Join(err, r.Close()) != nil || budget.largest < 16<<20 {
+			t.Errorf("%s: claimed %d, %v", c, budget.largest, err)
+		}
+	}
+}
+
+func TestOneReadInsideAnotherDoesNotWaitForIt(t *testing.T) {
+	in := sample.Input(text.Lines{}, "a.xz", sample.Compress(xzWriter(8<<20), []byte("a\n")))
+	in.Memory = 16 << 20
+	for _, err := range in.Records(t.Context()) {
+		if got, innerErr := cat(in); got != "a\n" || errors.Join(err, innerErr) != nil {
+			t.Errorf("%q, %v, %v", got, err, innerErr)
 		}
 	}
 }

@@ -2,12 +2,16 @@ package codec
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 
 	"github.com/klauspost/compress/s2"
 	"github.com/mikelolasagasti/xz"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/inputformat/inputformat"
 )
 
 const (
@@ -30,7 +34,28 @@ func newXZReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
 		return nil, err
 	}
 	z, err := xz.NewReader(in, uint32(min(budget.MaxScratch(), math.MaxUint32)))
-	return io.NopCloser(windowed{z, budget, []error{xz.ErrMemlimit}}), noEOF(err)
+	z.Multistream(false)
+	return io.NopCloser(xzStreams{z, budget}), noEOF(err)
+}
+
+// xzStreams claims all the room when a second stream begins, since the decoder
+// has taken in its header before we could see the size of its dictionary.
+type xzStreams struct {
+	*xz.Reader
+	budget Budget
+}
+
+func (z xzStreams) Read(p []byte) (int, error) {
+	n, err := z.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		if err = z.Reset(nil); err == nil {
+			err = z.budget.Reserve(z.budget.MaxScratch())
+		}
+	}
+	if errors.Is(err, xz.ErrMemlimit) {
+		err = fmt.Errorf("%w: decoding needs more than the %d bytes that the memory budget allows", inputformat.ErrTooLarge, z.budget.MaxScratch())
+	}
+	return n, err
 }
 
 // xzDictionary returns the size of the first block's dictionary, or 0.

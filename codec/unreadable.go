@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/inputformat/inputformat/internal/magic"
 )
@@ -28,11 +29,17 @@ var unreadable = []*Codec{
 	{Name: "a SequenceFile", Signature: magic.SequenceFile},
 	{Name: "a Parquet file", Signature: magic.Parquet},
 	{Name: "an Avro file", Signature: func(head []byte) bool { return hasAt(head, 0, "Obj\x01") && bytes.Contains(head, []byte("avro.")) }},
-	{Name: "an ORC file", Signature: binaryWith(0, "ORC")},
+	{Name: "an ORC file", Signature: isORC},
+	{Name: "UTF-32", Signature: startsWith("\xff\xfe\x00\x00", "\x00\x00\xfe\xff")},
 	{Name: "an RCFile", Signature: binaryWith(0, "RCF\x01")},
 	{Name: "an Arrow file", Signature: startsWith("ARROW1\x00\x00")},
 	{Name: "a SQLite database", Signature: startsWith("SQLite format 3\x00")},
 	{Name: "an Office document", Signature: startsWith("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")},
+}
+
+// isORC must let a word such as ORCHID pass, in text that NUL delimits.
+func isORC(head []byte) bool {
+	return binaryWith(0, "ORC")(head) && slices.ContainsFunc(head[3:min(len(head), 6)], func(b byte) bool { return b < ' ' || b > '~' })
 }
 
 func binaryWith(offset int, signature string) func([]byte) bool {

@@ -1,14 +1,12 @@
 package codec
 
 import (
+	"bufio"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"io"
+	"math"
 
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/inputformat/inputformat"
 )
 
 const (
@@ -41,32 +39,11 @@ func afterSkippable(head []byte) []byte {
 }
 
 func isZstd(head []byte) bool {
-	return hasAt(head, 0, zstdMagic) || skippable(head) > 0 && !isLZ4(head)
+	return hasAt(head, 0, zstdMagic) || hasAt(head, 1, skippableMagic[1:]) && head[0]&0xf0 == skippableMagic[0] && !isLZ4(head)
 }
 
 func newZstdReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
-	in := buffered(r)
-	head, _ := in.Peek(zstd.HeaderMaxSize) // the decoder meets any error again
-	if len(head) == 0 {
-		return nil, io.ErrUnexpectedEOF
-	}
-	for n := skippable(head); n > 0; n = skippable(head) {
-		if _, err := io.CopyN(io.Discard, in, n); err != nil {
-			return nil, noEOF(err)
-		}
-		head, _ = in.Peek(zstd.HeaderMaxSize)
-	}
-	var first zstd.Header
-	_ = first.Decode(head)
-	window := int64(min(first.WindowSize, 1<<62))
-	if first.SingleSegment {
-		window = int64(min(first.FrameContentSize, 1<<62))
-	}
-	if err := budget.Reserve(window); err != nil {
-		return nil, err
-	}
-
-	z, limit := zstdReaders.get(), uint64(budget.MaxScratch())
+	z, frames, limit := zstdReaders.get(), &zstdFrames{in: buffered(r), budget: budget}, uint64(budget.MaxScratch())
 	if z.Decoder == nil {
 		var err error
 		if z.Decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)); err != nil {
@@ -74,30 +51,63 @@ func newZstdReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
 		}
 	}
 	recycle := func() {
-		if z.Reset(nil) == nil && window <= maxPooledWindow {
+		if z.Reset(nil) == nil && frames.window <= maxPooledWindow {
 			zstdReaders.Put(z)
 		}
 	}
-	err := z.ResetWithOptions(in, zstd.WithDecoderMaxWindow(limit), zstd.WithDecoderMaxMemory(limit))
-	return &recycled{windowed{z, budget, []error{zstd.ErrWindowSizeExceeded, zstd.ErrDecoderSizeExceeded}}, recycle}, err
+	return &recycled{z, recycle}, z.ResetWithOptions(frames, zstd.WithDecoderMaxWindow(limit), zstd.WithDecoderMaxMemory(limit))
 }
 
-// windowed is a decoder that refuses, with one of tooLarge, a later frame whose
-// window is over the budget.
-type windowed struct {
-	io.Reader
+// zstdFrames passes data on to the decoder, and reserves each frame's window
+// before the decoder sees its header.
+type zstdFrames struct {
+	in       *bufio.Reader
 	budget   Budget
-	tooLarge []error
+	left     int64 // before the next header
+	inFrame  bool
+	checksum bool
+	window   int64 // the largest so far
 }
 
-func (w windowed) Read(p []byte) (int, error) {
-	n, err := w.Reader.Read(p)
-	for _, tooLarge := range w.tooLarge {
-		if errors.Is(err, tooLarge) {
-			return n, fmt.Errorf("%w: decoding needs more than the %d bytes that the memory budget allows", inputformat.ErrTooLarge, w.budget.MaxScratch())
+func (f *zstdFrames) Read(p []byte) (int, error) {
+	if f.left == 0 {
+		if err := f.measure(); err != nil {
+			return 0, err
 		}
 	}
+	n, err := f.in.Read(p[:min(int64(len(p)), f.left)])
+	f.left -= int64(n)
 	return n, err
+}
+
+// measure looks at the header of a frame or a block. What is wrong with one is
+// for the decoder to say.
+func (f *zstdFrames) measure() error {
+	head, _ := f.in.Peek(zstd.HeaderMaxSize)
+	var frame zstd.Header
+	switch {
+	case f.inFrame && len(head) >= 3:
+		const runBlock = 1
+		block := int64(head[0]) | int64(head[1])<<8 | int64(head[2])<<16
+		if f.left = 3 + block>>3; block>>1&3 == runBlock {
+			f.left = 3 + 1
+		}
+		if f.inFrame = block&1 == 0; !f.inFrame && f.checksum {
+			f.left += 4
+		}
+	case f.inFrame || frame.Decode(head) != nil:
+		f.left = math.MaxInt64
+	case frame.Skippable:
+		f.left = skippable(head)
+	default:
+		if frame.SingleSegment {
+			frame.WindowSize = frame.FrameContentSize
+		}
+		f.left, f.inFrame, f.checksum = int64(frame.HeaderSize), true, frame.HasCheckSum
+		f.window = max(f.window, int64(min(frame.WindowSize, math.MaxInt64)))
+		return f.budget.Reserve(f.window)
+	}
+	return nil
 }
 
 func newZstdWriter(w io.Writer) (io.WriteCloser, error) {

@@ -80,7 +80,7 @@ func (d *decoder) Next(view *View) (anchor int64, err error) {
 				err = d.checkRow(row)
 			}
 		}
-		if err == nil && (len(d.cells) <= 1 || row[0] == d.table.separator) {
+		if err == nil && (len(d.cells) <= 1 || row[0] == d.separator) {
 			var skip bool
 			if skip, err = d.isNoRecord(row); skip {
 				continue

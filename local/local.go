@@ -13,8 +13,10 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/retry"
 )
 
 const (
@@ -63,11 +65,16 @@ func list(ctx context.Context, req inputformat.ListRequest, dir string, page *in
 		return err
 	}
 	for _, url := range urls {
+		retry.Heard(ctx)
 		isDir := strings.HasSuffix(url, "/") && url != dir
 		switch {
 		case ctx.Err() != nil || page.Token != "":
 			return ctx.Err()
-		case isDir && !req.Delimited && (url > req.After || strings.HasPrefix(req.After, url)):
+		case isDir && !req.Delimited && url > req.After && strings.IndexAny(url[len(dir):], "._") == 0:
+			// Ending the page with its marker lets the caller go on past a hidden
+			// directory, which may well be unreadable or changing.
+			page.Objects, page.Token = append(page.Objects, inputformat.Object{URL: url}), url
+		case isDir && !req.Delimited && (url > req.After || strings.HasPrefix(req.After, url) && req.After != url+string(unicode.MaxRune)):
 			if err := list(ctx, req, url, page); err != nil {
 				return err
 			}
@@ -80,7 +87,9 @@ func list(ctx context.Context, req inputformat.ListRequest, dir string, page *in
 			page.Objects = append(page.Objects, inputformat.Object{URL: url})
 		default:
 			o, err := Store{}.Stat(ctx, url)
-			if err != nil {
+			if errors.Is(err, inputformat.ErrNotFound) { // just deleted
+				continue
+			} else if err != nil {
 				return &inputformat.Error{URL: url, Offset: -1, Err: err}
 			}
 			page.Objects = append(page.Objects, o)
@@ -132,6 +141,9 @@ func (Store) Get(_ context.Context, o inputformat.Object, start, end int64) (io.
 	name, err := fileName(o.URL)
 	if err != nil {
 		return nil, err
+	}
+	if o.ETag == "" {
+		return nil, fmt.Errorf("%w: nothing pins the file's version; it needs an etag", inputformat.ErrBadSplit)
 	}
 	file, err := os.Open(name)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -16,6 +17,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
+
+	"github.com/inputformat/inputformat/internal/retry"
 )
 
 const (
@@ -85,4 +88,27 @@ func widePool(client s3.HTTPClient) *http.Client {
 		// A redirect names the bucket's region, which the store follows itself.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
+}
+
+// audible keeps an answer that the SDK reads for us, and that is only slow, from
+// being taken for a stall.
+type audible struct{ s3.HTTPClient }
+
+func (c audible) Do(r *http.Request) (*http.Response, error) {
+	response, err := c.HTTPClient.Do(r)
+	if err == nil {
+		retry.Heard(r.Context())
+		response.Body = audibleBody{response.Body, r.Context()}
+	}
+	return response, err
+}
+
+type audibleBody struct {
+	io.ReadCloser
+	ctx context.Context
+}
+
+func (b audibleBody) Read(p []byte) (int, error) {
+	defer retry.Heard(b.ctx)
+	return b.ReadCloser.Read(p)
 }

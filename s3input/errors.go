@@ -75,7 +75,7 @@ func classify(err error, bucket string) error {
 	case code == "NoSuchBucket":
 		return as(inputformat.ErrNoBucket, "check the name %q and the endpoint", bucket)
 	case code == "InvalidObjectState":
-		return as(inputformat.ErrArchived, "restore it, or choose to skip archived objects")
+		return as(inputformat.ErrArchived, "restore it to read it")
 	case status == http.StatusNotFound && (code == "NoSuchKey" || code == "NoSuchVersion" || isHead(err)),
 		status == http.StatusMethodNotAllowed && response.Response.Header.Get("X-Amz-Delete-Marker") != "":
 		return as(inputformat.ErrNotFound, "%s", said)

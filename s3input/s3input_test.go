@@ -221,6 +221,21 @@ func TestListingCutCleanlyIsWorthARetry(t *testing.T) {
 	}
 }
 
+func TestASlowListingIsNoStall(t *testing.T) {
+	store := scripted(t, s3input.Config{}, func(w http.ResponseWriter, _ *http.Request) {
+		for _, b := range []byte(listing(lastPage + "<Contents><Key>a</Key><Size>0</Size></Contents>")) {
+			_, _ = w.Write([]byte{b})
+			w.(http.Flusher).Flush()
+			time.Sleep(10 * time.Millisecond)
+		}
+	})
+	in := &inputformat.Input[text.Line]{Store: store, Format: text.Lines{}, Paths: []string{"s3://lake/"}}
+	in.StallTimeout, in.RetryFor = 500*time.Millisecond, 5*time.Second
+	if _, err := sample.All(in); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestKeysAreDecodedOnlyIfEncoded(t *testing.T) {
 	for echo, want := range map[string]string{"<EncodingType>url</EncodingType>": "s3://lake/a b+", "": "s3://lake/a+b%2B"} {
 		answer := reply(200, listing(lastPage+echo+"<Contents><Key>a+b%2B</Key><Size>1</Size><StorageClass>NEW</StorageClass></Contents>"))

@@ -103,6 +103,9 @@ func call[In, Out any](ctx context.Context, s *Store, bucket string, in *In, op 
 		if s.pool != nil {
 			o.HTTPClient = s.pool
 		}
+		if _, streams := any(in).(*s3.GetObjectInput); !streams {
+			o.HTTPClient = audible{o.HTTPClient}
+		}
 		if known, ok := s.regions.Load(bucket); ok {
 			o.Region = known.(string)
 		}

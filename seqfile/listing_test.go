@@ -45,6 +45,11 @@ func TestMapFiles(t *testing.T) {
 	if !slices.Equal(got, want) || in.Stats().LeftOut != 200 {
 		t.Errorf("got %v, with %d left out", got, in.Stats().LeftOut)
 	}
+
+	in = &inputformat.Input[seqfile.View]{Store: store, Format: seqfile.Views{}, Paths: []string{"mem://b/part-00"}, Filters: []inputformat.Filter{inputformat.Exclude("data")}}
+	for o := range in.ListStatus(t.Context()) {
+		t.Errorf("without its data, %s is listed", o.URL)
+	}
 }
 
 // repeating is a store whose one object is a header, then the same body without end.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -18,40 +17,36 @@ const bloomMagic = "\xff\xff\xff\xff"
 // withoutIndexes leaves out the "index" and "bloom" of each MapFile. Their
 // contents must confirm it, so that no ordinary file is lost for its name.
 func withoutIndexes(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
-	var data []inputformat.Object // the objects called "data" in the directories above the listing's place
 	return sift.Objects(ctx, objects, func(o inputformat.Object) sift.Test {
-		data = slices.DeleteFunc(data, func(d inputformat.Object) bool { return !strings.HasPrefix(o.URL, strings.TrimSuffix(d.URL, "data")) })
 		dir := o.URL[:strings.LastIndexByte(o.URL, '/')+1]
-		switch name := o.URL[len(dir):]; {
-		case name == "data":
-			data = append(data, o)
-		case o.Named:
-		case name == "index" && len(data) > 0 && data[len(data)-1].URL == dir+"data":
-			indexed := data[len(data)-1]
-			return func(ctx context.Context) (bool, error) { return keep(isIndex(ctx, store, o, indexed)) }
-		case name == "bloom":
-			return func(ctx context.Context) (bool, error) { return keep(isBloom(ctx, store, o, dir)) }
+		name, confirm := o.URL[len(dir):], isIndex
+		if o.Named || name != "index" && name != "bloom" {
+			return nil
+		} else if name == "bloom" {
+			confirm = isBloom
 		}
-		return nil
+		return func(ctx context.Context) (bool, error) {
+			confirmed, err := confirm(ctx, store, o, dir)
+			if unreadable(err) { // for its reader to report, if it is o
+				return true, nil
+			}
+			return !confirmed, err
+		}
 	})
-}
-
-// keep leaves an object that is gone or unreadable for its reader to report.
-func keep(confirmed bool, err error) (bool, error) {
-	if unreadable(err) {
-		return true, nil
-	}
-	return !confirmed, err
 }
 
 func unreadable(err error) bool {
 	return errors.Is(err, inputformat.ErrNotFound) || errors.Is(err, inputformat.ErrArchived) || errors.Is(err, inputformat.ErrChanged)
 }
 
-// isIndex holds if index maps the keys of data to offsets.
-func isIndex(ctx context.Context, store inputformat.Store, index, data inputformat.Object) (bool, error) {
+// isIndex holds if index maps the keys of the data beside it to offsets.
+func isIndex(ctx context.Context, store inputformat.Store, index inputformat.Object, dir string) (bool, error) {
 	key, value, err := classes(ctx, store, index)
 	if err != nil || value != Long.Class {
+		return false, err
+	}
+	data, err := store.Stat(ctx, dir+"data")
+	if err != nil {
 		return false, err
 	}
 	dataKey, _, err := classes(ctx, store, data)
@@ -69,11 +64,7 @@ func isBloom(ctx context.Context, store inputformat.Store, bloom inputformat.Obj
 	if err != nil {
 		return false, err
 	}
-	data, err := store.Stat(ctx, dir+"data")
-	if err != nil {
-		return false, err
-	}
-	return isIndex(ctx, store, index, data)
+	return isIndex(ctx, store, index, dir)
 }
 
 func classes(ctx context.Context, store inputformat.Store, o inputformat.Object) (key, value string, _ error) {

@@ -49,7 +49,7 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 	f.Var(count{&o.header, 0}, "skip-header", "text, csv: skip `N` lines at the top of each object")
 	f.StringSliceVar(&o.columns, "columns", nil, "csv, parquet: read only the columns with these `NAMES`")
 
-	f.StringVar(&o.delimiter, "delimiter", "", "text: the `BYTES` that end a record, in place of LF, CRLF and CR")
+	f.StringVar(&o.delimiter, "delimiter", "", "text: the `BYTES` that end a record, in place of LF, CRLF and CR; taken as they are, so write $'\\n'")
 	f.choice(&o.overlong, "overlong", "text: what to do with a line past --max-record", "fail", "truncate", "skip")
 
 	f.choice(&o.dialect, "dialect", "csv: start from these settings", "rfc4180", "hive", "redshift")
@@ -105,8 +105,10 @@ func (o *formatOptions) format(flags *pflag.FlagSet, p presenter) (inputformat.F
 		return formats[o.name], nil
 	}
 	for name, format := range formats {
-		if len(o.columns) > 0 && !slices.Contains(formatFlags["columns"], name) {
-			formats[name] = refused{format, fmt.Errorf("%w: this is %s, and --columns is only for csv and parquet", inputformat.ErrUnsupported, name)}
+		for _, flag := range []string{"columns", "skip-header"} {
+			if only := formatFlags[flag]; flags.Changed(flag) && !slices.Contains(only, name) {
+				formats[name] = refused{format, fmt.Errorf("%w: this is %s, and --%s is only for %s", inputformat.ErrUnsupported, name, flag, strings.Join(only, " and "))}
+			}
 		}
 	}
 	return auto{formats, implied, codecs}, nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -38,6 +39,9 @@ func applyHadoop(flags *pflag.FlagSet, settings []string) (paths []string, _ err
 			return nil, fmt.Errorf("-D %s: this setting is not supported; those for input paths, recursion, split sizes, the record delimiter and the line limit are", name)
 		case flags.Lookup(flag) == nil, flag == "min-split-size" && value == "0": // no effect on this command; Hadoop's default
 		default:
+			if n, err := strconv.ParseInt(value, 10, 64); err == nil && flag == "max-record" {
+				value = strconv.FormatInt(max(n-2, 1), 10) // Hadoop keeps a line that is shorter with its LF
+			}
 			if err := flags.Set(flag, value); err != nil {
 				return nil, fmt.Errorf("-D %s: %w", name, err)
 			}

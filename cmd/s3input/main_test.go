@@ -77,7 +77,8 @@ func TestOutput(t *testing.T) {
 
 		"cat -D mapred.input.dir=s3://lake/t/{sub,x},s3://lake/t/a.log":                "four\none\ntwo;three\n",
 		"cat -D mapreduce.input.fileinputformat.input.dir.recursive=false s3://lake/t": "one\ntwo;three\n",
-		"cat -D mapred.linerecordreader.maxlength=5 s3://lake/t":                       "one\nfour\n",
+		"cat -D mapred.linerecordreader.maxlength=6 s3://lake/t":                       "one\nfour\n",
+		"cat -D mapred.linerecordreader.maxlength=5 s3://lake/t":                       "one\n",
 		"count -D textinputformat.record.delimiter=o s3://lake/t":                      "5\n",
 	} {
 		if got := invoke(t, "", strings.Fields(args)...); got.status != 0 || got.stdout != want {

@@ -150,8 +150,9 @@ Resources:
                     contains.$: $.contains
                   Next: Read
                 Done:
-                  Type: Succeed
+                  Type: Pass
                   OutputPath: $.out.result
+                  End: true
             ResultWriter:
               Resource: arn:${Partition}:states:::s3:putObject
               Parameters:

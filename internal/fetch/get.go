@@ -55,6 +55,7 @@ func (p *Pool) fill(ctx context.Context, o Object, buf []byte, offset int64, arr
 		}
 		defer body.Close()
 		answered.Store(true)
+		retry.Heard(ctx)
 		latency := time.Since(began)
 		p.pace.answered(latency)
 		for filled < len(buf) {

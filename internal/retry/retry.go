@@ -26,6 +26,7 @@ const (
 	maxBackoff   = 3 * time.Second
 	// A store that has never answered is more likely misnamed than down.
 	firstContactPatience = 3 * time.Second
+	firstAnswerPatience  = 15 * time.Second // allows for one stall
 	watchInterval        = 20 * time.Millisecond
 )
 
@@ -54,16 +55,16 @@ type Request struct {
 // Do tries a request until it succeeds, fails for good, or has made no progress
 // for too long.
 func (r *Retrier) Do(ctx context.Context, req Request) error {
-	since, backoff, stall := time.Now(), firstBackoff, r.Stall
+	since, backoff := time.Now(), firstBackoff
 	for {
-		progressed, err := r.attempt(ctx, req, stall)
+		progressed, err := r.attempt(ctx, req)
 		if progressed {
 			since, backoff = time.Now(), firstBackoff
 		}
 		if ctx.Err() != nil && err != nil {
 			return context.Cause(ctx)
 		}
-		if progressed || err == nil || errors.Is(err, ErrUnavailable) {
+		if err == nil || errors.Is(err, ErrUnavailable) {
 			r.contacted.Store(true)
 		}
 		patience := r.Patience
@@ -75,11 +76,9 @@ func (r *Retrier) Do(ctx context.Context, req Request) error {
 			if !r.contacted.Load() {
 				patience = min(patience, firstContactPatience)
 			}
-		case errors.Is(err, ErrInterrupted):
-			if errors.As(err, new(stallError)) && req.Straggling == nil {
-				stall *= 2 // its progress is invisible, so it may only be slow
-			}
-		case !errors.Is(err, ErrUnavailable):
+		case errors.As(err, new(stallError)) && !r.contacted.Load():
+			patience, err = min(patience, firstAnswerPatience), fmt.Errorf("%w; check the endpoint URL and the network", err)
+		case !errors.Is(err, ErrUnavailable) && !errors.Is(err, ErrInterrupted):
 			return err
 		}
 		left := patience - time.Since(since)
@@ -104,7 +103,7 @@ func (e stallError) Error() string { return fmt.Sprintf("no data for %v", time.D
 func (stallError) Unwrap() error   { return ErrInterrupted }
 
 // attempt tries once, under a watchdog that cancels it when it stalls or straggles.
-func (r *Retrier) attempt(ctx context.Context, req Request, stall time.Duration) (progressed bool, err error) {
+func (r *Retrier) attempt(ctx context.Context, req Request) (progressed bool, err error) {
 	leave, err := r.Gate.enter(ctx)
 	if err != nil {
 		return false, err
@@ -114,14 +113,14 @@ func (r *Retrier) attempt(ctx context.Context, req Request, stall time.Duration)
 	defer cancel(nil)
 
 	began := time.Now()
-	var heard atomic.Int64 // the attempt's age at its last progress
+	var heard atomic.Int64 // the attempt's age when the store was last heard
 	var watchdog atomic.Pointer[time.Timer]
 	var watch func()
 	watch = func() {
 		switch age := time.Since(began); {
 		case ctx.Err() != nil:
-		case age-time.Duration(heard.Load()) >= stall:
-			cancel(stallError(stall))
+		case age-time.Duration(heard.Load()) >= r.Stall:
+			cancel(stallError(r.Stall))
 		case req.Straggling != nil && req.Straggling(age):
 			cancel(errStraggler)
 		default:
@@ -129,10 +128,27 @@ func (r *Retrier) attempt(ctx context.Context, req Request, stall time.Duration)
 		}
 	}
 	watchdog.CompareAndSwap(nil, time.AfterFunc(watchInterval, watch))
-	err = req.Try(ctx, func() { heard.Store(max(1, int64(time.Since(began)))) })
+	hear := func() {
+		heard.Store(int64(time.Since(began)))
+		r.contacted.Store(true)
+	}
+	err = req.Try(context.WithValue(ctx, hearKey{}, hear), func() {
+		progressed = true
+		hear()
+	})
 	watchdog.Load().Stop()
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return heard.Load() > 0, err
+	return progressed, err
+}
+
+type hearKey struct{}
+
+// Heard tells the watchdog of the attempt that ctx belongs to that the store is
+// not silent, though nothing is gained yet. It is for listings.
+func Heard(ctx context.Context) {
+	if hear, ok := ctx.Value(hearKey{}).(func()); ok {
+		hear()
+	}
 }
