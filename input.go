@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// DefaultSplitSize is the target size of a split.
-const DefaultSplitSize = 32 << 20
+// defaultSplitSize is the target size of a split.
+const defaultSplitSize = 32 << 20
 
 // An Input is a set of paths in a store, read as records of type T. Only Store,
 // Format and Paths are needed; the zero values of the rest are good defaults.

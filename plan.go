@@ -29,7 +29,7 @@ func (in *Input[T]) Splits(ctx context.Context) iter.Seq2[Split, error] {
 }
 
 func (in *Input[T]) plan(objects iter.Seq2[Object, error]) iter.Seq2[Split, error] {
-	size := orDefault(in.SplitSize, DefaultSplitSize)
+	size := orDefault(in.SplitSize, defaultSplitSize)
 	size = max(in.MinSplitSize, min(orDefault(in.MaxSplitSize, size), size))
 	return func(yield func(Split, error) bool) {
 		var packed pack

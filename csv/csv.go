@@ -119,8 +119,8 @@ func Redshift(names ...string) Rows {
 func (f Rows) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := inputformat.Layout{
 		Access: inputformat.Whole,
-		Settings: fmt.Sprintf("csv separator=%d quote=%d escape=%d skip=%d header=%t single=%t empty=%t %s",
-			f.Separator, f.quote(), f.Escape, f.SkipLines, f.hasHeader(), f.SingleLine, f.EmptyRows == Skip, f.Codecs.Settings(o.URL, head)),
+		Settings: fmt.Sprintf("csv separator=%d quote=%d escape=%d skip=%d header=%t single=%t empty=%d %s",
+			f.Separator, f.quote(), f.Escape, f.SkipLines, f.hasHeader(), f.SingleLine, f.EmptyRows, f.Codecs.Settings(o.URL, head)),
 	}
 	if f.Encoding == nil && (f.SingleLine || f.NoQuotes && f.Escape == 0) {
 		layout.Access = plaintext.Access(f.Codecs, o, head)
