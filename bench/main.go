@@ -7,7 +7,7 @@
 //	go run ./bench -scale 0.1 text-far bzip2  # some, on less data
 //	go run ./bench -target s3://bucket/tmp/   # against MinIO or S3, as the environment says
 //
-// With -target it writes about 2 GiB there, and leaves it. The store and each
+// With -target it writes several GiB there, and leaves them. The store and each
 // contestant run as processes of their own.
 package main
 

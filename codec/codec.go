@@ -9,6 +9,7 @@ package codec
 import (
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -120,12 +121,13 @@ func (s Set) byExtension(name string) *Codec {
 	return s.find(func(c *Codec) bool { return slices.Contains(c.Extensions, extension) })
 }
 
-// TrimExtension returns name without the ending that compression gave it.
-func (s Set) TrimExtension(name string) string {
+// InnerExtension returns the ending that name had before it was compressed,
+// in lower case: ".csv" for both "a.csv" and "a.CSV.gz".
+func (s Set) InnerExtension(name string) string {
 	if c := s.byExtension(name); c != nil && c.NewReader != nil {
-		return name[:strings.LastIndexByte(name, '.')]
+		name = name[:strings.LastIndexByte(name, '.')]
 	}
-	return name
+	return strings.ToLower(path.Ext(name))
 }
 
 // ByName returns the codec with the given Name, or nil.

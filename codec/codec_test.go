@@ -305,3 +305,13 @@ func BenchmarkCodecs(b *testing.B) {
 		b.Run(name, func(b *testing.B) { sample.Benchmark(b, text.Views{}, name, stored) })
 	}
 }
+
+func TestInnerExtension(t *testing.T) {
+	for name, want := range map[string]string{
+		"a.csv": ".csv", "a.CSV.gz": ".csv", "a.jsonl.ZST": ".jsonl", "a.gz": "", "v1.2/part-0.gz": "",
+	} {
+		if got := (codec.Set{}).InnerExtension(name); got != want {
+			t.Errorf("InnerExtension(%q) = %q, want %q", name, got, want)
+		}
+	}
+}

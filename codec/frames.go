@@ -65,7 +65,7 @@ func xzDictionary(head []byte) int64 {
 		return 0
 	}
 	block := head[streamHeader:]
-	block = block[:max(0, min(len(block), 4*int(block[0])))] // without its checksum
+	block = block[:min(len(block), 4*int(block[0]))] // without its checksum
 	i := bytes.LastIndex(block, []byte(lzma2Filter)) + len(lzma2Filter)
 	if i < len(lzma2Filter) || i >= len(block) || block[i] > 40 {
 		return 0

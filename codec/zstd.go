@@ -25,10 +25,14 @@ var (
 
 // skippable returns the size of the skippable frame at the start of head, or 0.
 func skippable(head []byte) int64 {
-	if len(head) < skippableHeader || head[0]&0xf0 != skippableMagic[0] || !hasAt(head, 1, skippableMagic[1:]) {
+	if len(head) < skippableHeader || !hasSkippableMagic(head) {
 		return 0
 	}
 	return skippableHeader + int64(binary.LittleEndian.Uint32(head[4:]))
+}
+
+func hasSkippableMagic(head []byte) bool {
+	return hasAt(head, 1, skippableMagic[1:]) && head[0]&0xf0 == skippableMagic[0]
 }
 
 func afterSkippable(head []byte) []byte {
@@ -39,7 +43,7 @@ func afterSkippable(head []byte) []byte {
 }
 
 func isZstd(head []byte) bool {
-	return hasAt(head, 0, zstdMagic) || hasAt(head, 1, skippableMagic[1:]) && head[0]&0xf0 == skippableMagic[0] && !isLZ4(head)
+	return hasAt(head, 0, zstdMagic) || hasSkippableMagic(head) && !isLZ4(head)
 }
 
 func newZstdReader(r io.Reader, budget Budget) (io.ReadCloser, error) {

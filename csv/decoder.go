@@ -46,7 +46,7 @@ func (f Rows) open(src *inputformat.Source) (_ *decoder, err error) {
 	if d.maxLength <= 0 {
 		d.maxLength = src.MaxRecord()
 	}
-	if d.table, err = f.readTop(d.stream, namedSeparator(f.Codecs.TrimExtension(src.Object.URL))); errors.Is(err, io.EOF) { // there is no table
+	if d.table, err = f.readTop(d.stream, namedSeparator(f.Codecs.InnerExtension(src.Object.URL))); errors.Is(err, io.EOF) { // there is no table
 		return d, nil
 	}
 	if d.columns, err = d.names, d.locate(err); err == nil && len(f.Columns) > 0 {

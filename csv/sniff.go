@@ -3,9 +3,7 @@ package csv
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 )
 
 // The separator is judged by the rows in this much text, or in as much more as
@@ -64,10 +62,10 @@ func (s shape) tableStart() int {
 	return 0
 }
 
-// namedSeparator returns the separator that an object's name promises, or 0.
+// namedSeparator returns the separator that a name's ending promises, or 0.
 // The ending .csv promises none.
-func namedSeparator(name string) byte {
-	return map[string]byte{".tsv": '\t', ".psv": '|'}[strings.ToLower(path.Ext(name))]
+func namedSeparator(extension string) byte {
+	return map[string]byte{".tsv": '\t', ".psv": '|'}[extension]
 }
 
 // sniff returns the separator of the table that the stream stands before.

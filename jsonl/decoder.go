@@ -71,11 +71,11 @@ func open[T any](f Views, src *inputformat.Source, decode func([]byte, *T) error
 func (d *decoder[T]) Next(record *T) (int64, error) {
 	for {
 		text, anchor, offset, err := d.next()
-		if err != nil && !errors.As(err, new(fault)) {
-			return anchor, err
-		}
 		if err != nil {
-			return anchor, d.locate(anchor, offset, err)
+			if errors.As(err, new(fault)) {
+				err = d.locate(anchor, offset, err)
+			}
+			return anchor, err
 		}
 		if err = errNotUTF8; utf8.Valid(text) { // or the decoder would replace the bytes in silence
 			err = d.decode(text, record)

@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/plaintext"
@@ -28,7 +26,7 @@ var (
 )
 
 func (f Views) namedLines(o inputformat.Object) bool {
-	extension := strings.ToLower(path.Ext(f.Codecs.TrimExtension(o.URL)))
+	extension := f.Codecs.InnerExtension(o.URL)
 	return extension == ".jsonl" || extension == ".ndjson"
 }
 

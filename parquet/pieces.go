@@ -122,7 +122,7 @@ func (p *pieces) ReadAt(b []byte, offset int64) (n int, _ error) {
 	for n < len(b) {
 		at := offset + int64(n)
 		i := sort.Search(len(p.all), func(i int) bool { return p.all[i].end > at })
-		if i == len(p.all) || p.all[i].start > at || p.all[i].end <= at {
+		if i == len(p.all) || p.all[i].start > at {
 			more, err := p.src.ReadAt(b[n:], at)
 			return n + more, err
 		}

@@ -5,12 +5,11 @@ import (
 	"context"
 	"io"
 	"iter"
-	"path"
 	"regexp"
-	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/plaintext"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
@@ -29,8 +28,7 @@ type auto struct {
 }
 
 func (a auto) choose(o inputformat.Object, head []byte) string {
-	extension := strings.ToLower(path.Ext(a.codecs.TrimExtension(o.URL)))
-	switch named := formatsByExtension[extension]; {
+	switch named := formatsByExtension[a.codecs.InnerExtension(o.URL)]; {
 	case seqfile.Detect(head):
 		return "seqfile"
 	case parquet.Detect(head), named == "parquet":
@@ -52,7 +50,7 @@ func (a auto) isJSON(o inputformat.Object, head []byte) bool {
 	c := a.codecs.Detect(o.URL, head)
 	decode := func(stored []byte, most int64) []byte {
 		if c.NewReader == nil {
-			return bytes.TrimPrefix(stored, []byte("\ufeff"))
+			return bytes.TrimPrefix(stored, []byte(plaintext.BOM))
 		}
 		decoder, err := c.NewReader(bytes.NewReader(stored), smallBudget{})
 		if err != nil {
@@ -60,7 +58,7 @@ func (a auto) isJSON(o inputformat.Object, head []byte) bool {
 		}
 		defer decoder.Close()
 		text, _ := io.ReadAll(io.LimitReader(decoder, most)) // the head is cut short
-		return bytes.TrimPrefix(text, []byte("\ufeff"))
+		return bytes.TrimPrefix(text, []byte(plaintext.BOM))
 	}
 	// A first glance is far cheaper, where the codec allows one.
 	if glance := decode(head[:min(len(head), 256)], 64); len(glance) >= 16 && !startOfJSON.Match(glance) {
@@ -68,7 +66,7 @@ func (a auto) isJSON(o inputformat.Object, head []byte) bool {
 	}
 	const most = 64 << 10
 	text := decode(head, most)
-	return startOfJSON.Match(text) && jsonl.Detect(text, int64(len(head)) == o.Size && len(text) < most-len("\ufeff")) != jsonl.Lines
+	return startOfJSON.Match(text) && jsonl.Detect(text, int64(len(head)) == o.Size && len(text) < most-len(plaintext.BOM)) != jsonl.Lines
 }
 
 type smallBudget struct{}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,10 +39,7 @@ func (s *session) work(ctx context.Context, v verb) error {
 		s.in.Logger = slog.New(slog.NewTextHandler(s.stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		budget := s.tuning.Memory
-		if budget == 0 {
-			budget = inputformat.DefaultMemory
-		}
+		budget := cmp.Or(s.tuning.Memory, inputformat.DefaultMemory)
 		debug.SetMemoryLimit(max(budget, budget+heapAllowance+2*s.maxRecord))
 	}
 

@@ -146,7 +146,7 @@ func (r *Retrier) attempt(ctx context.Context, req Request) (progressed bool, er
 type hearKey struct{}
 
 // Heard tells the watchdog of the attempt that ctx belongs to that the store is
-// not silent, though nothing is gained yet. It is for listings.
+// not silent, though nothing is gained yet.
 func Heard(ctx context.Context) {
 	if hear, ok := ctx.Value(hearKey{}).(func()); ok {
 		hear()
