@@ -3,20 +3,21 @@ package inputformat
 import (
 	"errors"
 	"fmt"
+	"strings"
 
+	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/printable"
-	"github.com/inputformat/inputformat/internal/retry"
 )
 
 // What can be wrong with an object. Test for these with [errors.Is].
 var (
-	ErrNotFound    = errors.New("not found")
+	ErrNotFound    = fault.ErrNotFound
 	ErrNoBucket    = fmt.Errorf("bucket %w", ErrNotFound)
-	ErrDenied      = errors.New("access denied")
-	ErrChanged     = errors.New("object changed since it was listed")
+	ErrDenied      = fault.ErrDenied
+	ErrChanged     = fault.ErrChanged
 	ErrArchived    = errors.New("object is archived")
-	ErrCorrupt     = errors.New("corrupt data")
-	ErrTooLarge    = errors.New("too large")
+	ErrCorrupt     = fault.ErrCorrupt
+	ErrTooLarge    = fault.ErrTooLarge
 	ErrUnsupported = errors.New("unsupported data")
 	ErrBadSplit    = errors.New("bad split")
 )
@@ -25,12 +26,16 @@ var (
 // after [Tuning.RetryFor].
 var (
 	// ErrUnavailable is an answer such as 500 or SlowDown. It lowers concurrency.
-	ErrUnavailable = retry.ErrUnavailable
+	ErrUnavailable = fault.ErrUnavailable
 	// ErrUnreachable is a failure to connect. It lowers concurrency, and is given
 	// up on within seconds if the store has never answered.
-	ErrUnreachable = retry.ErrUnreachable
+	ErrUnreachable = fault.ErrUnreachable
 	// ErrInterrupted is a response that broke off or stalled.
-	ErrInterrupted = retry.ErrInterrupted
+	ErrInterrupted = fault.ErrInterrupted
+	// ErrUnverified marks every error in the body of a whole object that has a
+	// checksum: it did not match, or broke off before it could. The object is
+	// fetched again from its start. A lasting mismatch becomes [ErrCorrupt].
+	ErrUnverified = fault.ErrUnverified
 )
 
 // An Error says where something went wrong.
@@ -42,9 +47,9 @@ type Error struct {
 
 func (e *Error) Error() string {
 	if e.Offset < 0 {
-		return fmt.Sprintf("%s: %v", printable.String(e.URL), e.Err)
+		return fmt.Sprintf("%s: %v", Printable(e.URL), e.Err)
 	}
-	return fmt.Sprintf("%s at offset %d: %v", printable.String(e.URL), e.Offset, e.Err)
+	return fmt.Sprintf("%s at offset %d: %v", Printable(e.URL), e.Offset, e.Err)
 }
 
 func (e *Error) Unwrap() error { return e.Err }
@@ -57,6 +62,93 @@ func locate(url string, offset int64, err error) *Error {
 	return &Error{URL: url, Offset: offset, Err: err}
 }
 
+// Printable makes a key or a cell safe to show on a terminal: it writes control
+// characters and invalid bytes as Go escapes.
+func Printable(s string) string { return printable.String(s) }
+
+// A Remedy is a setting that helps against an error. The error's message words
+// it for Go; a program with other names for its settings uses [Reword].
+type Remedy struct {
+	When  string // such as "if a title stands above the header"; may be empty
+	Field string // of the format, the [Input] or the store's configuration
+	Value any    // nil if that is for the user to choose
+}
+
+// String is the remedy as a message has it, without When.
+func (r Remedy) String() string {
+	switch r.Value {
+	case nil, true:
+		return "set " + r.Field
+	case false:
+		return "do not set " + r.Field
+	}
+	return fmt.Sprintf("set %s to %v", r.Field, r.Value)
+}
+
+// Advise returns err with remedies, which its message goes on to name.
+func Advise(err error, remedies ...Remedy) error { return &advised{err, remedies} }
+
+// Remedies returns all that err advises.
+func Remedies(err error) (all []Remedy) {
+	walk(err, func(err error) {
+		if a, ok := err.(*advised); ok { //nolint:errorlint // walk unwraps
+			all = append(all, a.remedies...)
+		}
+	})
+	return all
+}
+
+// Reword returns the message of err, with word in place of [Remedy.String].
+func Reword(err error, word func(Remedy) string) string {
+	message := err.Error()
+	walk(err, func(err error) {
+		if a, ok := err.(*advised); ok { //nolint:errorlint // walk unwraps
+			message = strings.Replace(message, a.advice(Remedy.String), a.advice(word), 1)
+		}
+	})
+	return message
+}
+
+type advised struct {
+	cause    error
+	remedies []Remedy
+}
+
+func (a *advised) Error() string { return a.cause.Error() + a.advice(Remedy.String) }
+func (a *advised) Unwrap() error { return a.cause }
+
+func (a *advised) advice(word func(Remedy) string) string {
+	var text strings.Builder
+	for _, r := range a.remedies {
+		text.WriteString("; ")
+		if r.When != "" {
+			text.WriteString(r.When + ", ")
+		}
+		text.WriteString(word(r))
+	}
+	return text.String()
+}
+
+// walk visits err and all that it wraps.
+func walk(err error, visit func(error)) {
+	if err == nil {
+		return
+	}
+	visit(err)
+	for _, inner := range wrappedBy(err) {
+		walk(inner, visit)
+	}
+}
+
+func wrappedBy(err error) []error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return joined.Unwrap()
+	}
+	if inner := errors.Unwrap(err); inner != nil {
+		return []error{inner}
+	}
+	return nil
+}
 // Skip chooses the kinds of object that are passed over in place of failing
 // the read. The zero value skips nothing, and no value skips a network,
 // permission or cancellation error.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"time"
+
+	"github.com/inputformat/inputformat/internal/retry"
 )
 
 // A Store holds objects and knows them by URL. Package s3input has the one for
@@ -11,7 +13,8 @@ import (
 //
 // A Store makes one attempt at each call and must be safe for concurrent use.
 // It marks errors by wrapping this package's Err values; the callers retry
-// [ErrUnavailable], [ErrUnreachable] and [ErrInterrupted].
+// [ErrUnavailable], [ErrUnreachable] and [ErrInterrupted]. Package storetest
+// checks one against this contract.
 type Store interface {
 	// List returns one page of the objects whose URLs start with a prefix.
 	List(ctx context.Context, req ListRequest) (Page, error)
@@ -22,8 +25,16 @@ type Store interface {
 	// Get returns bytes [start, end) of exactly the version o, where
 	// 0 <= start < end <= o.Size. If that version is gone it fails with
 	// [ErrChanged] or [ErrNotFound].
+	//
+	// The body of a whole object is read to io.EOF before any of it is used, so
+	// it may verify a checksum at its end; see [ErrUnverified]. A body with the
+	// method Modified() time.Time gives that time to objects that come from a split.
 	Get(ctx context.Context, o Object, start, end int64) (io.ReadCloser, error)
 }
+
+// Alive says that a call to a [Store] is slow but not stuck, which starts its
+// [Tuning.StallTimeout] anew. ctx is the call's. Bytes from a body say so by themselves.
+func Alive(ctx context.Context) { retry.Heard(ctx) }
 
 // An Object is one version of a stored file.
 type Object struct {

@@ -16,7 +16,6 @@ import (
 	"unicode"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/retry"
 )
 
 const (
@@ -65,7 +64,7 @@ func list(ctx context.Context, req inputformat.ListRequest, dir string, page *in
 		return err
 	}
 	for _, url := range urls {
-		retry.Heard(ctx)
+		inputformat.Alive(ctx)
 		isDir := strings.HasSuffix(url, "/") && url != dir
 		switch {
 		case ctx.Err() != nil || page.Token != "":

@@ -18,7 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
 
-	"github.com/inputformat/inputformat/internal/retry"
+	"github.com/inputformat/inputformat"
 )
 
 const (
@@ -97,7 +97,7 @@ type audible struct{ s3.HTTPClient }
 func (c audible) Do(r *http.Request) (*http.Response, error) {
 	response, err := c.HTTPClient.Do(r)
 	if err == nil {
-		retry.Heard(r.Context())
+		inputformat.Alive(r.Context())
 		response.Body = audibleBody{response.Body, r.Context()}
 	}
 	return response, err
@@ -109,6 +109,6 @@ type audibleBody struct {
 }
 
 func (b audibleBody) Read(p []byte) (int, error) {
-	defer retry.Heard(b.ctx)
+	defer inputformat.Alive(b.ctx)
 	return b.ReadCloser.Read(p)
 }

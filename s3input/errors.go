@@ -15,7 +15,6 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/printable"
 )
 
 var errNotS3 = errors.New("the answer is not one that S3 gives (no listing or object); check the endpoint URL")
@@ -36,7 +35,7 @@ func classify(err error, bucket string) error {
 		return nil
 	}
 	as := func(kind error, format string, args ...any) error {
-		return &sdkError{kind.Error() + ": " + printable.String(fmt.Sprintf(format, args...)), kind, err}
+		return &sdkError{kind.Error() + ": " + inputformat.Printable(fmt.Sprintf(format, args...)), kind, err}
 	}
 	const checkCredentials = "check AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
 	if errors.As(err, new(*processcreds.ProviderError)) { // its text can hold the secret

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"sync"
+
+	"github.com/inputformat/inputformat/internal/fault"
 )
 
 // minLimit keeps scattered failures from serialising a read.
@@ -64,7 +66,7 @@ func (g *Gate) leave(cutsAtEntry int, outcome error) {
 	case outcome == nil:
 		g.limit = min(g.limit+1, g.max)
 	case cutsAtEntry != g.cuts: // one wave of failures halves the limit once
-	case errors.Is(outcome, ErrUnavailable), errors.Is(outcome, ErrUnreachable):
+	case errors.Is(outcome, fault.ErrUnavailable), errors.Is(outcome, fault.ErrUnreachable):
 		g.limit = max(g.limit/2, min(minLimit, g.max))
 		g.cuts++
 	}

@@ -10,13 +10,8 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 	"time"
-)
 
-// The errors that are worth another try. Package inputformat documents them.
-var (
-	ErrUnavailable = errors.New("store unavailable")
-	ErrUnreachable = errors.New("store unreachable")
-	ErrInterrupted = errors.New("response interrupted")
+	"github.com/inputformat/inputformat/internal/fault"
 )
 
 var errStraggler = errors.New("far slower than other requests")
@@ -64,7 +59,7 @@ func (r *Retrier) Do(ctx context.Context, req Request) error {
 		if ctx.Err() != nil && err != nil {
 			return context.Cause(ctx)
 		}
-		if err == nil || errors.Is(err, ErrUnavailable) {
+		if err == nil || errors.Is(err, fault.ErrUnavailable) {
 			r.contacted.Store(true)
 		}
 		patience := r.Patience
@@ -72,13 +67,13 @@ func (r *Retrier) Do(ctx context.Context, req Request) error {
 		case errors.Is(err, errStraggler):
 			r.Hedges.Add(1)
 			continue
-		case errors.Is(err, ErrUnreachable):
+		case errors.Is(err, fault.ErrUnreachable):
 			if !r.contacted.Load() {
 				patience = min(patience, firstContactPatience)
 			}
 		case errors.As(err, new(stallError)) && !r.contacted.Load():
 			patience, err = min(patience, firstAnswerPatience), fmt.Errorf("%w; check the endpoint URL and the network", err)
-		case !errors.Is(err, ErrUnavailable) && !errors.Is(err, ErrInterrupted):
+		case !errors.Is(err, fault.ErrUnavailable) && !errors.Is(err, fault.ErrInterrupted):
 			return err
 		}
 		left := patience - time.Since(since)
@@ -100,7 +95,7 @@ func (r *Retrier) Do(ctx context.Context, req Request) error {
 type stallError time.Duration
 
 func (e stallError) Error() string { return fmt.Sprintf("no data for %v", time.Duration(e)) }
-func (stallError) Unwrap() error   { return ErrInterrupted }
+func (stallError) Unwrap() error   { return fault.ErrInterrupted }
 
 // attempt tries once, under a watchdog that cancels it when it stalls or straggles.
 func (r *Retrier) attempt(ctx context.Context, req Request) (progressed bool, err error) {

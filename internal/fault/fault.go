@@ -1,0 +1,48 @@
+// Package fault holds the kinds of error that the machinery under the root
+// package acts on. Package inputformat exports and documents them.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+)
+
+// Lasting faults.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrDenied   = errors.New("access denied")
+	ErrChanged  = errors.New("object changed since it was listed")
+	ErrCorrupt  = errors.New("corrupt data")
+	ErrTooLarge = errors.New("too large")
+)
+
+// Passing faults, which are worth another try.
+var (
+	ErrUnavailable = errors.New("store unavailable")
+	ErrUnreachable = errors.New("store unreachable")
+	ErrInterrupted = errors.New("response interrupted")
+	ErrUnverified  = errors.New("checksum not confirmed")
+)
+
+// NotEOF returns err such that errors.Is does not find io.EOF in it. A broken
+// connection often ends in one, and must never pass for the end of the data.
+func NotEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return notEOF{err}
+	}
+	return err
+}
+
+type notEOF struct{ error }
+
+func (e notEOF) Is(target error) bool { return target != io.EOF && errors.Is(e.error, target) }
+func (e notEOF) As(target any) bool   { return errors.As(e.error, target) }
+
+// Recover, deferred, turns a panic into an error that holds its stack.
+func Recover(err *error) {
+	if v := recover(); v != nil {
+		*err = fmt.Errorf("panic: %v\n\n%s", v, debug.Stack())
+	}
+}
