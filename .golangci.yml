@@ -9,6 +9,10 @@ linters:
       ignore-rules: [cancelled, cancelling]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Only io.EOF itself is the end. An error that wraps it is a fault.
+      - linters: [errorlint]
+        source: '[=!]= io\.EOF'
 formatters:
   enable: [gofmt]
 issues:

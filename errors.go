@@ -54,12 +54,22 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// locate gives an error its place, unless it has one.
-func locate(url string, offset int64, err error) *Error {
-	if located, ok := errors.AsType[*Error](err); ok {
-		return located
+// locate gives an error its place in an object, unless it has one.
+func locate(url string, offset int64, err error) error {
+	if located, ok := errors.AsType[*Error](err); ok && located.URL == url {
+		return err
 	}
 	return &Error{URL: url, Offset: offset, Err: err}
+}
+
+// isOnly reports whether err is target with no other error joined to it.
+func isOnly(err, target error) bool {
+	only := err != nil
+	walk(err, func(err error) {
+		isLeaf := len(wrappedBy(err)) == 0
+		only = only && (!isLeaf || errors.Is(err, target))
+	})
+	return only
 }
 
 // Printable makes a key or a cell safe to show on a terminal: it writes control
@@ -148,26 +158,4 @@ func wrappedBy(err error) []error {
 		return []error{inner}
 	}
 	return nil
-}
-// Skip chooses the kinds of object that are passed over in place of failing
-// the read. The zero value skips nothing, and no value skips a network,
-// permission or cancellation error.
-type Skip struct {
-	// Corrupt gives up on a range at its first [ErrCorrupt]. The records before
-	// the fault have been delivered.
-	Corrupt bool
-	// Missing passes over paths and objects that are not found, but not buckets.
-	Missing bool
-	// Archived passes over objects that need restoring.
-	Archived bool
-
-	// Report is told of each skip, one at a time. If it is nil, skips are
-	// logged to [Tuning.Logger]. They are counted in [Stats] either way.
-	Report func(*Error)
-}
-
-func (s Skip) covers(err error) bool {
-	return s.Corrupt && errors.Is(err, ErrCorrupt) ||
-		s.Missing && errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNoBucket) ||
-		s.Archived && errors.Is(err, ErrArchived)
 }

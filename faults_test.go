@@ -267,7 +267,10 @@ func TestSkipsSwallowNothingElse(t *testing.T) {
 				}
 				return nil
 			}}
-			if _, err := sample.All(in); !errors.Is(err, fault) || in.Stats().Skipped > 0 {
+			_, err := sample.All(in)
+			// A connection's EOF keeps its text, but must not pass for the end of the data.
+			isFault := errors.Is(err, fault) != (fault == io.EOF) && strings.Contains(fmt.Sprint(err), fault.Error())
+			if !isFault || in.Stats().Skipped > 0 {
 				t.Errorf("%s: %v became %v", name, fault, err)
 			}
 		}

@@ -9,54 +9,69 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat/internal/glob"
+	"github.com/inputformat/inputformat/internal/hive"
+	"github.com/inputformat/inputformat/internal/listing"
 )
 
 // A Filter narrows a listing. The zero Filter accepts everything. Functions
 // given to a filter are called one at a time within a listing.
 type Filter struct {
-	// rel is the path below the input's last literal directory.
-	object func(o Object, rel string) bool
-	dir    func(url, rel string) visit
-	keys   []string // of partitions, which some path must have
-	err    error
+	rule rule
+	err  error
 }
 
-// visit is how a filter wants a directory listed. Greater values are pickier.
-type visit int
-
-const (
-	visitAll  visit = iota // all at once, which takes the fewest requests
-	visitEach              // a subdirectory at a time, since some may be pruned
-	visitNone
-)
+type rule = listing.Filter[Object]
 
 // Err returns the mistake in the filter's arguments, if there is one. A listing
 // reports it too.
 func (f Filter) Err() error { return f.err }
 
-func (f Filter) accepts(o Object, rel string) bool { return f.object == nil || f.object(o, rel) }
-
-func (f Filter) visit(url, rel string) visit {
-	if f.dir == nil {
-		return visitAll
-	}
-	return f.dir(url, rel)
-}
-
 // Keep accepts the objects for which keep returns true.
 func Keep(keep func(Object) bool) Filter {
-	return Filter{object: func(o Object, _ string) bool { return keep(o) }}
+	return Filter{rule: rule{Object: func(o Object, _ string) bool { return keep(o) }}}
 }
 
 // Prune leaves out, unlisted, the directories below an input for which prune
 // returns true. It gets their URLs, which end in a slash. Every other directory
 // costs a request of its own.
 func Prune(prune func(dir string) bool) Filter {
-	return Filter{dir: func(url, rel string) visit {
+	return Filter{rule: rule{Dir: func(url, rel string) listing.Visit {
 		if rel != "" && prune(url) {
-			return visitNone
+			return listing.VisitNone
 		}
-		return visitEach
+		return listing.VisitEach
+	}}}
+}
+
+// Where accepts the objects in partitions that meet a condition, and prunes the
+// other partitions unlisted. A condition is a key, an operator and a value:
+//
+//	day=7   day!=7   dt>=2026-03-01   region=eu,us   city='Washington, DC'
+//
+// A list goes with = or !=. Two numbers compare as numbers, and anything else as
+// text. A null partition meets only =__HIVE_DEFAULT_PARTITION__. Letter case
+// does not matter in the key. If no path has the key, the listing fails.
+func Where(condition string) Filter {
+	c, ok := hive.ParseCondition(condition)
+	if !ok {
+		return Filter{err: fmt.Errorf("partition filter %q: want one key, one of = != < <= > >=, and a value; = and != take a list too", condition)}
+	}
+	return Filter{rule: rule{
+		Keys: []string{c.Key},
+		Object: func(o Object, _ string) bool {
+			p, found := hive.Find(o.URL, c.Key)
+			return found && c.MetBy(p)
+		},
+		Dir: func(url, _ string) listing.Visit {
+			p, found := hive.Find(url, c.Key)
+			switch {
+			case !found:
+				return listing.VisitEach
+			case c.MetBy(p):
+				return listing.VisitAll
+			}
+			return listing.VisitNone
+		},
 	}}
 }
 
@@ -65,41 +80,42 @@ func Prune(prune func(dir string) bool) Filter {
 // the path below the input, and prunes the directories that cannot match.
 func Include(globs ...string) Filter {
 	root, err := compileFilter(globs)
-	return Filter{
-		err: err,
-		object: func(_ Object, rel string) bool {
-			dir, name := root.EnterPath(rel)
-			return dir.Match(name, false)
-		},
-		dir: func(_, rel string) visit {
-			switch dir, _ := root.EnterPath(rel); {
+	return Filter{err: err, rule: rule{
+		Object: func(_ Object, rel string) bool { return matches(root, rel) },
+		Dir: func(_, rel string) listing.Visit {
+			dir, _ := root.EnterPath(rel)
+			switch {
 			case dir.Dead():
-				return visitNone
+				return listing.VisitNone
 			case dir.Open():
-				return visitAll
+				return listing.VisitAll
 			}
-			return visitEach
+			return listing.VisitEach
 		},
-	}
+	}}
 }
 
 // Exclude leaves out what [Include] would accept, and prunes directories that match.
 func Exclude(globs ...string) Filter {
 	root, err := compileFilter(globs)
-	include := Include(globs...)
-	return Filter{
-		err:    err,
-		object: func(o Object, rel string) bool { return !include.object(o, rel) },
-		dir: func(_, rel string) visit {
-			switch dir, _ := root.EnterPath(rel); {
+	return Filter{err: err, rule: rule{
+		Object: func(_ Object, rel string) bool { return !matches(root, rel) },
+		Dir: func(_, rel string) listing.Visit {
+			dir, _ := root.EnterPath(rel)
+			switch {
 			case dir.Reached():
-				return visitNone
+				return listing.VisitNone
 			case dir.Selective():
-				return visitEach
+				return listing.VisitEach
 			}
-			return visitAll
+			return listing.VisitAll
 		},
-	}
+	}}
+}
+
+func matches(root glob.State, rel string) bool {
+	dir, name := root.EnterPath(rel)
+	return dir.Match(name, false)
 }
 
 func compileFilter(globs []string) (glob.State, error) {
@@ -141,13 +157,13 @@ func ModifiedBefore(t time.Time) Filter {
 // All accepts what every one of the filters accepts.
 func All(filters ...Filter) Filter {
 	all := combine(filters)
-	all.object = func(o Object, rel string) bool {
-		return !slices.ContainsFunc(filters, func(f Filter) bool { return !f.accepts(o, rel) })
+	all.rule.Object = func(o Object, rel string) bool {
+		return !slices.ContainsFunc(filters, func(f Filter) bool { return !f.rule.Accepts(o, rel) })
 	}
-	all.dir = func(url, rel string) visit {
-		pickiest := visitAll
+	all.rule.Dir = func(url, rel string) listing.Visit {
+		pickiest := listing.VisitAll
 		for _, f := range filters {
-			pickiest = max(pickiest, f.visit(url, rel))
+			pickiest = max(pickiest, f.rule.Visit(url, rel))
 		}
 		return pickiest
 	}
@@ -157,14 +173,14 @@ func All(filters ...Filter) Filter {
 // Any accepts what at least one of the filters accepts.
 func Any(filters ...Filter) Filter {
 	some := combine(filters)
-	some.object = func(o Object, rel string) bool {
+	some.rule.Object = func(o Object, rel string) bool {
 		return slices.ContainsFunc(filters, func(f Filter) bool { return f.admits(o, rel) })
 	}
-	some.dir = func(url, rel string) visit {
-		laxest := visitNone
+	some.rule.Dir = func(url, rel string) listing.Visit {
+		laxest := listing.VisitNone
 		for _, f := range filters {
-			if !f.prunesAbove(url, rel) {
-				laxest = min(laxest, f.visit(url, rel))
+			if !f.rule.PrunesAbove(url, rel) {
+				laxest = min(laxest, f.rule.Visit(url, rel))
 			}
 		}
 		return laxest
@@ -175,27 +191,19 @@ func Any(filters ...Filter) Filter {
 // Not accepts what f leaves out. It prunes nothing.
 func Not(f Filter) Filter {
 	not := combine([]Filter{f})
-	not.object = func(o Object, rel string) bool { return !f.admits(o, rel) }
+	not.rule.Object = func(o Object, rel string) bool { return !f.admits(o, rel) }
 	return not
 }
 
 func combine(filters []Filter) (combined Filter) {
 	for _, f := range filters {
-		combined.keys, combined.err = append(combined.keys, f.keys...), errors.Join(combined.err, f.err)
+		combined.rule.Keys = append(combined.rule.Keys, f.rule.Keys...)
+		combined.err = errors.Join(combined.err, f.err)
 	}
 	return combined
 }
 
 // admits is the filter's whole verdict on an object: on it and its directories.
 func (f Filter) admits(o Object, rel string) bool {
-	return !f.prunesAbove(o.URL, rel) && f.accepts(o, rel)
-}
-
-func (f Filter) prunesAbove(url, rel string) bool {
-	for i := range len(rel) {
-		if rel[i] == '/' && f.visit(url[:len(url)-len(rel)+i+1], rel[:i+1]) == visitNone {
-			return true
-		}
-	}
-	return false
+	return !f.rule.PrunesAbove(o.URL, rel) && f.rule.Accepts(o, rel)
 }

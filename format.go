@@ -1,15 +1,18 @@
 package inputformat
 
 import (
+	"cmp"
 	"context"
-	"iter"
+	"fmt"
+	"io"
 )
 
 // HeadSize is how many of an object's first bytes a [Format] is shown.
 const HeadSize = 16 << 10
 
 // A Format turns bytes into records. It must be safe for concurrent use.
-// Package formattest checks one against the rule of ownership.
+// docs/your-own-format.md is a guide to writing one, and package formattest
+// checks one against the rule of ownership.
 type Format[T any] interface {
 	// Layout says how an object is to be read, from its first [HeadSize] bytes.
 	// It does no I/O. The planner, which knows only names, passes a nil head.
@@ -20,14 +23,57 @@ type Format[T any] interface {
 	Open(src *Source) (Decoder[T], error)
 }
 
-// A Layout is what a [Format] makes of an object.
+// A Layout is what a [Format] makes of an object. A format that wraps another
+// starts from that one's layout, and so keeps all that it asks for.
 type Layout struct {
 	Access Access
 
 	// Settings names the format and each setting that changes which records
-	// there are. A checkpoint is refused under other settings than made it, so
-	// keep this text the same from release to release.
+	// there are. A rest is refused under other settings than made it, so keep this
+	// text the same from release to release.
 	Settings string
+	// Formerly is what Settings was before it had to change, so that the
+	// checkpoints from that time still open.
+	Formerly string
+
+	// Examine is for Splittable data whose head cannot show that it is. It runs
+	// once before the ranges of an object that was cut, may read the top of the
+	// object, and returns Splittable or Whole.
+	Examine func(src *Source) (Access, error)
+
+	// Screen has a say in the listing, for instance to drop index files. It is
+	// called for one object after another, except those that are [Object.Named],
+	// and returns the test that decides, or nil to keep the object. Tests run in parallel.
+	Screen func(s *Screening, o Object) Test
+
+	// Survey is for a format that lets an object lack something, such as a column,
+	// which some object should have. It returns what this one lacks, by name.
+	// Objects are surveyed as they are planned until each name is found in one,
+	// and if one never is, its error ends the plan.
+	Survey func(src *Source) (lacks map[string]error, err error)
+}
+
+// A Test decides whether a listed object is read.
+type Test func(ctx context.Context) (keep bool, err error)
+
+// A Screening is what the calls of [Layout.Screen] in one listing share.
+type Screening struct {
+	// Store retries each call. Its Get is meant for a few bytes.
+	Store Store
+
+	recent, older map[string]bool
+}
+
+// First reports whether key is new to the listing, so that work which many
+// objects share is done once. Keys that have not come up for long are forgotten.
+func (s *Screening) First(key string) bool {
+	const remembered = 4096
+	isFirst := !s.recent[key] && !s.older[key]
+	if s.recent == nil || len(s.recent) == remembered {
+		s.recent, s.older = map[string]bool{}, s.recent
+	}
+	s.recent[key] = true
+	return isFirst
 }
 
 // Access is how an object's bytes are used, and so what is worth fetching ahead.
@@ -52,32 +98,17 @@ type Decoder[T any] interface {
 	// it returns io.EOF, which it should do before it reads a record anchored at
 	// or past the range's End. Records outside the range are dropped for it.
 	//
-	// With any other error, the number is the offset of the fault, or -1.
+	// With any other error, even one that wraps io.EOF, the number is the offset
+	// of the fault, or -1.
 	Next(record *T) (anchor int64, err error)
 
 	// Close ends any goroutines of the decoder. The source's context is done by then.
 	Close() error
 }
 
-// A Refiner is a [Format] that has a say in the listing, for instance to drop
-// index files. It should let [Object.Named] objects pass.
-// Its store retries each call, and its Get is meant for a few bytes.
-type Refiner interface {
-	Refine(ctx context.Context, store Store, objects iter.Seq2[Object, error]) iter.Seq2[Object, error]
-}
-
-// Refine lets f refine a listing, if it is a [Refiner]. A format that wraps
-// another passes the hook on with this.
-func Refine[T any](ctx context.Context, f Format[T], store Store, objects iter.Seq2[Object, error]) iter.Seq2[Object, error] {
-	if refiner, ok := f.(Refiner); ok {
-		return refiner.Refine(ctx, store, objects)
-	}
-	return objects
-}
-
 // Map returns a format that converts each record of f. It runs where the
-// records are decoded, so in parallel under [Input.Scan]. On entry *to still
-// holds the record before, whose memory a borrowing format may reuse.
+// records are decoded, so in parallel under [Input.Scan]. *to starts from zero.
+// Any error of convert fails the read.
 func Map[From, To any](f Format[From], convert func(from *From, to *To) error) Format[To] {
 	return mapped[From, To]{f, convert}
 }
@@ -95,10 +126,6 @@ func (m mapped[From, To]) Open(src *Source) (Decoder[To], error) {
 	return &mappedDecoder[From, To]{Decoder: decoder, convert: m.convert}, nil
 }
 
-func (m mapped[From, To]) Refine(ctx context.Context, store Store, objects iter.Seq2[Object, error]) iter.Seq2[Object, error] {
-	return Refine(ctx, m.Format, store, objects)
-}
-
 type mappedDecoder[From, To any] struct {
 	Decoder[From]
 	convert func(*From, *To) error
@@ -110,5 +137,85 @@ func (d *mappedDecoder[From, To]) Next(to *To) (int64, error) {
 	if err != nil {
 		return anchor, err
 	}
-	return anchor, d.convert(&d.from, to)
+	var zero To
+	*to = zero
+	return anchor, ofUser(d.convert(&d.from, to))
+}
+
+// ofUser wraps the error of a user's function, so that io.EOF ends nothing.
+func ofUser(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("mapping a record: %w", err)
+}
+
+// FlatMap returns a format that makes any number of records from each record of
+// f: those that convert emits. It sees the object too, with its partitions.
+//
+// A checkpoint counts the records that were emitted, and convert runs again to
+// get there. So convert must depend on its arguments alone, and name stands for
+// it in [Layout.Settings]: change the name when convert emits other records.
+func FlatMap[From, To any](f Format[From], name string, convert func(o Object, from *From, emit func(To)) error) Format[To] {
+	return flatMapped[From, To]{f, name, convert}
+}
+
+type flatMapped[From, To any] struct {
+	inner   Format[From]
+	name    string
+	convert func(Object, *From, func(To)) error
+}
+
+func (m flatMapped[From, To]) Layout(o Object, head []byte) Layout {
+	layout := m.inner.Layout(o, head)
+	layout.Settings += fmt.Sprintf(" flatmap=%q", m.name)
+	layout.Formerly = ""
+	return layout
+}
+
+func (m flatMapped[From, To]) Open(src *Source) (Decoder[To], error) {
+	decoder, err := m.inner.Open(src)
+	if err != nil {
+		return nil, err
+	}
+	d := &flatMappedDecoder[From, To]{Decoder: decoder, src: src, convert: m.convert}
+	d.emit = func(to To) { d.emitted = append(d.emitted, to) }
+	return d, nil
+}
+
+type flatMappedDecoder[From, To any] struct {
+	Decoder[From]
+	src     *Source
+	convert func(Object, *From, func(To)) error
+	emit    func(To)
+
+	from    From
+	anchor  int64
+	emitted []To // for from
+	taken   int
+}
+
+func (d *flatMappedDecoder[From, To]) Next(to *To) (int64, error) {
+	for d.taken == len(d.emitted) {
+		if err := d.convertNext(); err != nil {
+			return d.anchor, err
+		}
+	}
+	*to = d.emitted[d.taken]
+	d.taken++
+	return d.anchor, nil
+}
+
+func (d *flatMappedDecoder[From, To]) convertNext() (err error) {
+	d.emitted, d.taken = d.emitted[:0], 0
+	d.anchor, err = d.Decoder.Next(&d.from)
+	switch {
+	case err != nil:
+		return err
+	case d.anchor >= d.src.End: // the reader may get no record by which to see that
+		return io.EOF
+	case d.anchor < d.src.Start:
+		return nil
+	}
+	return cmp.Or(ofUser(d.convert(d.src.Object, &d.from, d.emit)), d.src.Context().Err())
 }

@@ -1,18 +1,26 @@
 package inputformat
 
 import (
+	"cmp"
+	"errors"
 	"io"
+	"log/slog"
+	"runtime"
+	"slices"
 	"sync"
-)
+	"sync/atomic"
+	"time"
 
-// defaultSplitSize is the target size of a split.
-const defaultSplitSize = 32 << 20
+	"github.com/inputformat/inputformat/internal/budget"
+	"github.com/inputformat/inputformat/internal/fetch"
+	"github.com/inputformat/inputformat/internal/retry"
+)
 
 // An Input is a set of paths in a store, read as records of type T. Only Store,
 // Format and Paths are needed; the zero values of the rest are good defaults.
 //
 // Set the fields before the first call. From then on an Input is safe for
-// concurrent use, and all its readers share one budget for readahead.
+// concurrent use, and all its readers share one memory budget.
 type Input[T any] struct {
 	Store  Store
 	Format Format[T]
@@ -39,21 +47,25 @@ type Input[T any] struct {
 	Skip Skip
 	Tuning
 
-	once sync.Once
-	eng  *engine
-}
-
-func (in *Input[T]) engine() *engine {
-	in.once.Do(func() { in.eng = newEngine(in.Store, in.Tuning, in.Skip) })
-	return in.eng
+	setUp  sync.Once
+	shared *resources
 }
 
 // Settings returns the tuning in force, with the defaults filled in. Its Workers
 // sizes state that is indexed by [RecordReader.Worker].
-func (in *Input[T]) Settings() Tuning { return in.engine().Tuning }
+func (in *Input[T]) Settings() Tuning { return in.resources().tuning }
 
 // Stats returns the totals of all work on the input so far.
-func (in *Input[T]) Stats() Stats { return in.engine().stats() }
+func (in *Input[T]) Stats() Stats {
+	t, store := &in.resources().totals, in.resources().store
+	return Stats{
+		Listed: t.listed.Load(), LeftOut: t.leftOut.Load(), Objects: t.objects.Load(), Skipped: t.skipped.Load(),
+		Records: t.records.Load(), Truncated: t.truncated.Load(), Dropped: t.dropped.Load(),
+		Bytes: store.pool.Bytes.Load(), Done: t.done.Load(),
+		Lists: t.lists.Load(), Heads: t.heads.Load(), Gets: store.pool.Gets.Load(),
+		Retries: store.retrier.Retries.Load(), Hedges: store.retrier.Hedges.Load(),
+	}
+}
 
 // Close closes the store, if it can be closed. For S3 that drops idle
 // connections, which otherwise time out by themselves.
@@ -62,4 +74,166 @@ func (in *Input[T]) Close() error {
 		return closer.Close()
 	}
 	return nil
+}
+
+// resources are what all listings and readers of one Input share.
+type resources struct {
+	tuning    Tuning
+	store     *retrying
+	budget    *budget.Budget
+	totals    totals
+	reporting sync.Mutex // held around Skip.Report
+}
+
+func (in *Input[T]) resources() *resources {
+	in.setUp.Do(func() { in.shared = newResources(in.Store, in.Tuning) })
+	return in.shared
+}
+
+func newResources(store Store, t Tuning) *resources {
+	t = t.withDefaults()
+	r := &resources{tuning: t, budget: budget.New(t.Memory, t.Workers)}
+	retrier := &retry.Retrier{Patience: t.RetryFor, Stall: t.StallTimeout, Logger: t.Logger, Gate: retry.NewGate(t.Requests)}
+	r.store = &retrying{once: store, retrier: retrier, pool: fetch.NewPool(retrier, r.budget, t.ChunkSize, t.Workers), totals: &r.totals}
+	return r
+}
+
+// DefaultMemory is the default memory budget.
+const DefaultMemory = 256 << 20
+
+// maxConcurrency is what a larger number of workers or requests is taken for.
+const maxConcurrency = 10_000
+
+// Tuning sets the resources that reading may use. A field that is not positive
+// takes its default.
+type Tuning struct {
+	// Memory is the budget in bytes, 256 MiB by default. Readahead and
+	// decoders share three quarters of it. The other defaults, and the limits on
+	// records and decoder windows, shrink with it.
+	Memory int64
+	// Workers is how many goroutines decode. The default is GOMAXPROCS, but at
+	// most one for each 16 MiB of Memory.
+	Workers int
+	// Requests is the most requests in flight, 160 by default: at 30 ms each,
+	// that is the rate S3 promises for one prefix.
+	Requests int
+	// ChunkSize is the most bytes that one request asks for, 5 MiB by default.
+	ChunkSize int64
+	// StallTimeout is how long a request may be silent, 8 s by default.
+	StallTimeout time.Duration
+	// RetryFor is how long a request is retried without progress, 1 minute by default.
+	RetryFor time.Duration
+	// Logger gets retries at level Debug and skips at Warn. If nil, nothing is logged.
+	Logger *slog.Logger
+}
+
+func (t Tuning) withDefaults() Tuning {
+	t.Memory = orDefault(t.Memory, DefaultMemory)
+	t.Workers = orDefault(t.Workers, int(clamp(t.Memory/(16<<20), 1, int64(runtime.GOMAXPROCS(0)))))
+	t.Requests = orDefault(t.Requests, int(clamp(t.Memory/(1<<20), 8, 160)))
+	t.Workers, t.Requests = min(t.Workers, maxConcurrency), min(t.Requests, maxConcurrency)
+	t.ChunkSize = orDefault(t.ChunkSize, clamp(t.Memory/32, 64<<10, 5<<20))
+	t.StallTimeout = orDefault(t.StallTimeout, 8*time.Second)
+	t.RetryFor = orDefault(t.RetryFor, time.Minute)
+	t.Logger = cmp.Or(t.Logger, slog.New(slog.DiscardHandler))
+	return t
+}
+
+func orDefault[N ~int | ~int64](n, fallback N) N {
+	if n > 0 {
+		return n
+	}
+	return fallback
+}
+
+func clamp(n, least, most int64) int64 { return max(least, min(n, most)) }
+
+// Stats are running totals.
+type Stats struct {
+	Listed  int64 // objects that listings have yielded
+	LeftOut int64 // objects that were listed but hidden, unmatched or filtered out
+	Objects int64 // objects opened at their start
+	Skipped int64 // skips under [Skip]
+
+	Records   int64 // delivered
+	Truncated int64 // of those, cut short by the format's choice
+	Dropped   int64 // passed over by the format's choice
+
+	Bytes int64 // fetched
+	Done  int64 // stored bytes of the ranges that have been read
+
+	Lists, Heads, Gets int64 // requests, with their retries
+	Retries            int64 // requests repeated after a fault
+	Hedges             int64 // requests repeated for being slow
+}
+
+type totals struct {
+	listed, leftOut, objects, skipped atomic.Int64
+	records, truncated, dropped       atomic.Int64
+	done, lists, heads                atomic.Int64
+}
+
+// Skip chooses the kinds of object that are passed over in place of failing
+// the read. The zero value skips nothing, and no value skips a network,
+// permission or cancellation error.
+type Skip struct {
+	// Corrupt gives up on a range at its first [ErrCorrupt]. The records before
+	// the fault have been delivered.
+	Corrupt bool
+	// Missing passes over paths and objects that are not found, but not buckets.
+	Missing bool
+	// Archived passes over objects that need restoring.
+	Archived bool
+
+	// Report is told of each skip, one at a time. If it is nil, skips are
+	// logged to [Tuning.Logger]. They are counted in [Stats] either way.
+	Report func(*Error)
+}
+
+// skipper applies a Skip to one listing, scan or lone reader.
+type skipper struct {
+	Skip
+	shared   *resources
+	reported []string // the last objects that were skipped whole
+}
+
+func (in *Input[T]) newSkipper() *skipper { return &skipper{Skip: in.Skip, shared: in.resources()} }
+
+// skipsAnswer reports whether an error of the store is to be passed over, and if
+// so reports it.
+func (s *skipper) skipsAnswer(err error) bool {
+	isMissing := errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNoBucket)
+	if s.Missing && isMissing || s.Archived && errors.Is(err, ErrArchived) {
+		s.report(err, true)
+		return true
+	}
+	return s.skipsData(err)
+}
+
+// skipsData is the same for an error of a format. Whatever else that does not
+// find, the object is there.
+func (s *skipper) skipsData(err error) bool {
+	skips := s.Corrupt && errors.Is(err, ErrCorrupt)
+	if skips {
+		s.report(err, false)
+	}
+	return skips
+}
+
+func (s *skipper) report(err error, isWholeObject bool) {
+	located, _ := errors.AsType[*Error](err) // every caller has located it
+	s.shared.reporting.Lock()
+	defer s.shared.reporting.Unlock()
+	if isWholeObject { // each of its ranges meets the same error
+		if slices.Contains(s.reported, located.URL) {
+			return
+		}
+		s.reported = append(s.reported[max(0, len(s.reported)-s.shared.tuning.Workers):], located.URL)
+	}
+	s.shared.totals.skipped.Add(1)
+	if s.Report != nil {
+		s.Report(located)
+	} else {
+		s.shared.tuning.Logger.Warn("skipped", "url", located.URL, "reason", located.Err)
+	}
 }

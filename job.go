@@ -1,31 +1,92 @@
 package inputformat
 
 import (
-	"container/list"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"runtime/debug"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/ledger"
 )
 
+// Records yields every record in order: paths as given, keys in byte order,
+// then by position. Later splits are fetched while earlier ones are read. An
+// error ends the sequence.
+func (in *Input[T]) Records(ctx context.Context) iter.Seq2[T, error] {
+	return inOrder(ctx, in, (*RecordReader[T]).Record)
+}
+
+// Located is a record with its position.
+type Located[T any] struct {
+	Record T
+	Position
+}
+
+// LocatedRecords is [Input.Records] with the object and position of each record.
+func (in *Input[T]) LocatedRecords(ctx context.Context) iter.Seq2[Located[T], error] {
+	return inOrder(ctx, in, func(r *RecordReader[T]) Located[T] { return Located[T]{r.Record(), r.Position()} })
+}
+
+func inOrder[T, Item any](ctx context.Context, in *Input[T], item func(*RecordReader[T]) Item) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		job := in.Start(ctx)
+		defer job.Close()
+		wanted := true
+		err := job.ScanInOrder(ctx, func(_ context.Context, r *RecordReader[T]) error {
+			for ctx.Err() == nil && r.Next() {
+				if !yield(item(r), nil) {
+					wanted = false
+					return ErrStop
+				}
+			}
+			return nil
+		})
+		if err != nil && wanted {
+			var zero Item
+			yield(zero, err)
+		}
+	}
+}
+
+// A ScanFunc takes records from the reader of one split. If it returns before
+// the end of the split it is called again, so it can work in batches.
+//
+// Returning nil or [ErrStop] commits: the records that this call took count as
+// done. After any other error they count as left, in [Job.Rest]. An error of
+// the reader fails the scan whatever the function returns.
+type ScanFunc[T any] func(ctx context.Context, r *RecordReader[T]) error
+
 // ErrStop is what a [ScanFunc] returns to commit its records and end the scan
-// without an error.
+// without an error. Joined with another error, it is a failure like any other.
 var ErrStop = errors.New("scan stopped")
+
+// Scan reads every split, calling fn from [Tuning.Workers] goroutines at once.
+// The first error or panic stops the others and is returned.
+func (in *Input[T]) Scan(ctx context.Context, fn ScanFunc[T]) error {
+	job := in.Start(ctx)
+	defer job.Close()
+	return job.Scan(ctx, fn)
+}
 
 // A Job is a scan that can be stopped and say what is left. Call its methods
 // one at a time.
 type Job[T any] struct {
-	in      *Input[T]
-	stop    func()
-	planned chan Split
-	planErr error // set before planned is closed
+	in     *Input[T]
+	ledger *ledger.Ledger[work]
+	stop   func()
 
-	mu         sync.Mutex
-	unfinished list.List // of the Splits taken from planned, in order
+	mu    sync.Mutex
+	begun map[Object]progress // the objects of which a part is committed, but not all
+}
+
+type progress struct {
+	bytes int64
+	stamp string
 }
 
 // Start begins listing and returns the job of reading the input. ctx bounds the
@@ -33,43 +94,26 @@ type Job[T any] struct {
 func (in *Input[T]) Start(ctx context.Context) *Job[T] {
 	ctx, cancel := context.WithCancel(ctx)
 	// An archived object fails when its turn comes, so that the rest stays known.
-	j, ended := newJob(ctx, in, in.plan(in.ListStatus(ctx)))
-	j.stop = func() {
+	l := ledger.New(ctx, in.plan(ctx, in.ListStatus(ctx)))
+	return &Job[T]{in: in, ledger: l, begun: map[Object]progress{}, stop: func() {
 		cancel()
-		<-ended
-	}
-	return j
+		l.Wait()
+	}}
 }
 
 // Resume returns the job of reading the given splits in place of the input's
 // Paths: a plan, a share of one, or what an earlier job left.
 func (in *Input[T]) Resume(splits iter.Seq2[Split, error]) *Job[T] {
 	ctx, cancel := context.WithCancel(context.Background())
-	j, _ := newJob(ctx, in, splits)
-	j.stop = cancel // splits may be blocked on a read that we cannot interrupt
-	return j
-}
-
-func newJob[T any](ctx context.Context, in *Input[T], splits iter.Seq2[Split, error]) (j *Job[T], ended <-chan struct{}) {
-	j = &Job[T]{in: in, planned: make(chan Split)}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer close(j.planned)
-		defer recoverAs(&j.planErr)
+	l := ledger.New(ctx, func(yield func(work, error) bool) {
 		for split, err := range splits {
-			if j.planErr = err; err != nil {
-				return
-			}
-			select {
-			case j.planned <- split:
-			case <-ctx.Done():
-				j.planErr = context.Cause(ctx)
+			if !yield(work{Split: split}, err) {
 				return
 			}
 		}
-	}()
-	return j, done
+	})
+	// There is no waiting for splits, which may be blocked on a read.
+	return &Job[T]{in: in, ledger: l, begun: map[Object]progress{}, stop: cancel}
 }
 
 // Close ends the job's listing.
@@ -80,11 +124,11 @@ func (j *Job[T]) Close() { j.stop() }
 func (j *Job[T]) Scan(ctx context.Context, fn ScanFunc[T]) error {
 	return j.run(ctx, func(s *scan[T]) {
 		var workers sync.WaitGroup
-		for worker := range j.in.engine().Workers {
+		for worker := range j.in.Settings().Workers {
 			workers.Go(func() {
 				err := errors.New("the scan function ended its goroutine")
 				defer func() { s.fail(err) }()
-				defer recoverAs(&err)
+				defer fault.Recover(&err)
 				err = s.work(worker, fn)
 			})
 		}
@@ -100,22 +144,48 @@ func (j *Job[T]) ScanInOrder(ctx context.Context, fn ScanFunc[T]) error {
 
 // Rest yields splits of exactly the records that no scan has committed. It
 // finishes the listing to do so, and if that fails it ends with the error: what
-// it yielded before is then not all that is left. Rest uses the job up.
+// it yielded before is then not all that is left.
+//
+// It may be called again, and a scan may follow it. For that the job keeps the
+// splits, in up to a quarter of [Tuning.Memory]. A larger rest is yielded once,
+// and from then on the job's methods fail.
 func (j *Job[T]) Rest() iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
-		for j.unfinished.Len() > 0 {
-			if !yield(j.unfinished.Remove(j.unfinished.Front()).(Split), nil) {
+		for w, err := range j.ledger.Rest(j.in.Settings().Memory/4, work.memory) {
+			rest := Split{slices.Clone(w.Ranges)}
+			rest.stamp(func(o Object) string { return j.begun[o].stamp })
+			if !yield(rest, err) {
 				return
 			}
 		}
-		for split := range j.planned {
-			if !yield(split, nil) {
-				return
-			}
-		}
-		if j.planErr != nil {
-			yield(Split{}, j.planErr)
-		}
+	}
+}
+
+// commit notes that the reader of an entry has been read up to where it stands.
+func (j *Job[T]) commit(entry *ledger.Entry[work], r *RecordReader[T]) {
+	before, rest := entry.Item, r.Rest()
+	finished := len(before.Ranges) - len(rest.Ranges)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, rg := range before.Ranges[:finished] {
+		j.advance(rg.Object(), rg.End-rg.Start, r)
+	}
+	if rest.Empty() {
+		j.ledger.Finish(entry)
+	} else {
+		first := rest.Ranges[0]
+		j.advance(first.Object(), first.Start-before.Ranges[finished].Start, r)
+	}
+	entry.Item = before.from(finished)
+	entry.Item.Split, r.split = rest, rest
+}
+
+func (j *Job[T]) advance(o Object, bytes int64, r *RecordReader[T]) {
+	p := progress{j.begun[o].bytes + bytes, cmp.Or(j.begun[o].stamp, r.begun[o])}
+	if p.bytes < o.Size {
+		j.begun[o] = p
+	} else {
+		delete(j.begun, o)
 	}
 }
 
@@ -125,15 +195,16 @@ type scan[T any] struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	ahead  *semaphore.Weighted // bounds the splits that are open but not being read
-	ready  chan task[T]
+	ready  chan opened[T]
 
-	failure sync.Mutex
+	ending  sync.Mutex
+	stopped bool // by ErrStop
 	err     error
 }
 
-type task[T any] struct {
+type opened[T any] struct {
 	reader *RecordReader[T]
-	entry  *list.Element // in unfinished
+	entry  *ledger.Entry[work]
 	weight int64
 }
 
@@ -141,95 +212,77 @@ type task[T any] struct {
 const aheadShares = 1024
 
 func (j *Job[T]) run(ctx context.Context, workers func(*scan[T])) error {
-	s := &scan[T]{Job: j, ahead: semaphore.NewWeighted(aheadShares), ready: make(chan task[T], aheadShares)}
+	s := &scan[T]{Job: j, ahead: semaphore.NewWeighted(aheadShares), ready: make(chan opened[T], aheadShares)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	p := j.in.prefetcher(s.ctx)
+	reading := j.in.newReading(s.ctx)
 	var feedErr error
 	go func() {
 		defer close(s.ready)
-		defer recoverAs(&feedErr)
-		feedErr = s.feed(p)
+		defer fault.Recover(&feedErr)
+		feedErr = s.feed(reading)
 	}()
 	func() {
 		defer func() { // also when fn panics on this goroutine
 			s.cancel()
-			for t := range s.ready {
-				_ = t.reader.Close() // never fails
+			for unread := range s.ready {
+				_ = unread.reader.Close() // never fails
 			}
-			p.wg.Wait()
+			reading.probes.Wait()
 		}()
 		workers(s)
 	}()
-	switch {
-	case s.err == nil:
-		return feedErr
-	case errors.Is(s.err, ErrStop):
-		return nil
+	if s.err != nil || s.stopped {
+		return s.err
 	}
-	return s.err
+	return feedErr
 }
 
-// fail stops the scan and keeps its first error, which outranks a clean stop.
+// stopCleanly ends the scan without an error.
+func (s *scan[T]) stopCleanly() {
+	s.ending.Lock()
+	defer s.ending.Unlock()
+	s.stopped = true
+	s.cancel()
+}
+
+// fail ends the scan and keeps its first error, which outranks a clean stop.
 func (s *scan[T]) fail(err error) {
-	s.failure.Lock()
-	defer s.failure.Unlock()
-	stopped := errors.Is(s.err, ErrStop) && !errors.Is(err, context.Canceled)
-	if err != nil && (s.err == nil || stopped) {
+	s.ending.Lock()
+	defer s.ending.Unlock()
+	followsStop := s.stopped && isOnly(err, context.Canceled)
+	if err != nil && s.err == nil && !followsStop {
 		s.err = err
 		s.cancel()
 	}
 }
 
-// feed opens splits in order: those that an earlier scan left, then new ones.
-func (s *scan[T]) feed(p *prefetcher) error {
-	var left []*list.Element
-	for e := s.unfinished.Front(); e != nil; e = e.Next() {
-		left = append(left, e)
-	}
-	for _, entry := range left {
-		if err := s.admit(p, entry); err != nil {
+// feed opens splits in order, each once those ahead of it no longer fill the budget.
+func (s *scan[T]) feed(reading *reading) error {
+	t := s.in.Settings()
+	for entry, err := range s.ledger.Entries(s.ctx) {
+		if err != nil {
 			return err
 		}
-	}
-	for {
-		select {
-		case split, ok := <-s.planned:
-			if !ok {
-				return s.planErr
-			}
-			s.mu.Lock()
-			entry := s.unfinished.PushBack(split)
-			s.mu.Unlock()
-			if err := s.admit(p, entry); err != nil {
-				return err
-			}
-		case <-s.ctx.Done():
+		byBytes := entry.Item.Len() / max(1, t.Memory/aheadShares)
+		byRequests := int64(len(entry.Item.Ranges) * aheadShares / (4 * t.Requests))
+		weight := clamp(max(byBytes, byRequests), 1, aheadShares/2)
+		if s.ahead.Acquire(s.ctx, weight) != nil {
 			return context.Cause(s.ctx)
 		}
+		reader, err := s.in.newReader(reading, entry.Item)
+		if err != nil {
+			return err
+		}
+		s.ready <- opened[T]{reader, entry, weight}
 	}
-}
-
-// admit opens a split once those ahead of it no longer fill the budget.
-func (s *scan[T]) admit(p *prefetcher, entry *list.Element) error {
-	split, e := entry.Value.(Split), p.engine
-	byBytes := split.Len() / max(1, e.Memory/aheadShares)
-	byRequests := int64(len(split.Ranges) * aheadShares / (4 * e.Requests))
-	weight := clamp(max(byBytes, byRequests), 1, aheadShares/2)
-	if s.ahead.Acquire(s.ctx, weight) != nil {
-		return context.Cause(s.ctx)
-	}
-	reader, err := s.in.newReader(p, split)
-	if err == nil {
-		s.ready <- task[T]{reader, entry, weight}
-	}
-	return err
+	return nil
 }
 
 func (s *scan[T]) work(worker int, fn ScanFunc[T]) error {
-	for t := range s.ready {
-		s.ahead.Release(t.weight)
-		t.reader.worker = worker
-		if err := s.read(t, fn); err != nil {
+	for next := range s.ready {
+		s.ahead.Release(next.weight)
+		next.reader.worker = worker
+		if err := s.read(next.entry, next.reader, fn); err != nil {
 			return err
 		}
 	}
@@ -237,40 +290,27 @@ func (s *scan[T]) work(worker int, fn ScanFunc[T]) error {
 }
 
 // read calls fn until a split is done, and records what each call commits.
-func (s *scan[T]) read(t task[T], fn ScanFunc[T]) error {
-	r := t.reader
+func (s *scan[T]) read(entry *ledger.Entry[work], r *RecordReader[T], fn ScanFunc[T]) error {
 	defer r.Close()
 	for s.ctx.Err() == nil {
 		before := r.delivered
 		err := fn(s.ctx, r)
-		if err != nil && !errors.Is(err, ErrStop) {
+		stops := isOnly(err, ErrStop)
+		if err != nil && !stops {
 			return err
 		}
-		r.split = r.Rest()
-		s.commit(t.entry, r.split)
+		s.commit(entry, r)
 		switch {
 		case r.err != nil:
 			return r.err
-		case err != nil || r.split.Empty():
-			return err
+		case stops:
+			s.stopCleanly()
+			return context.Canceled
+		case r.split.Empty():
+			return nil
 		case r.delivered == before && s.ctx.Err() == nil:
 			return errors.New("the scan function returned without taking a record")
 		}
 	}
 	return context.Cause(s.ctx)
-}
-
-func (j *Job[T]) commit(entry *list.Element, rest Split) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if entry.Value = rest; rest.Empty() {
-		j.unfinished.Remove(entry)
-	}
-}
-
-// recoverAs, deferred, turns a panic into an error that holds its stack.
-func recoverAs(err *error) {
-	if v := recover(); v != nil {
-		*err = fmt.Errorf("panic: %v\n\n%s", v, debug.Stack())
-	}
 }

@@ -1,23 +1,30 @@
 package inputformat
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/inputformat/inputformat/internal/glob"
-	"github.com/inputformat/inputformat/internal/unfold"
+	"github.com/inputformat/inputformat/internal/listing"
+	"github.com/inputformat/inputformat/internal/ordered"
 )
+
+// screenWindow is how many objects may wait behind one whose test is running.
+const screenWindow = 64
 
 // Escape returns the path that names exactly s, whatever characters it holds.
 func Escape(s string) string { return glob.Escape(s) }
+
+// SplitPaths cuts a list of paths, as Hadoop writes it, at the commas that are
+// not part of a glob.
+func SplitPaths(list string) []string { return glob.SplitList(list) }
+
+// A Manifest yields the URLs of the objects to read, in place of a listing. Keys
+// are literal. An object that is named twice is read once, and one that is
+// missing is an error. Package manifest reads the usual files of URLs.
+type Manifest func(ctx context.Context, store Store, t Tuning) iter.Seq2[string, error]
 
 // ListStatus yields the objects to read, each once: paths in the order given,
 // and keys in byte order. It streams, so the first object follows the first page.
@@ -26,243 +33,105 @@ func Escape(s string) string { return glob.Escape(s) }
 // and comes before any object. An error ends the sequence.
 func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		l, err := in.lister()
-		if err != nil {
+		if err := in.checkListable(); err != nil {
 			yield(Object{}, err)
 			return
 		}
-		objects := l.objects(ctx)
+		shared, l := in.resources(), in.newListing()
+		entries := l.Paths(ctx, in.Paths)
 		if in.Manifest != nil {
-			objects = l.named(ctx, in.Manifest(ctx, in.Store, l.Tuning))
+			entries = l.Named(ctx, in.Manifest(ctx, in.Store, shared.tuning))
 		}
-		var listed int64
-		for o, err := range Refine(ctx, in.Format, l.engine, objects) {
+		screening := &Screening{Store: shared.store}
+		screen := func(e entry) ordered.Task[Object] {
+			e.Object.Named = e.Named
+			return in.screen(screening, e.Object)
+		}
+		for o, err := range ordered.Map(ctx, entries, func() int { return screenWindow }, screen) {
 			if err == nil {
-				listed++
-				l.listed.Add(1)
+				shared.totals.listed.Add(1)
 			}
-			if !yield(o, err) || err != nil {
+			if !yield(o, err) {
 				return
 			}
-		}
-		l.leftOut.Add(max(0, l.matched-listed)) // by the format
-		if err := l.keys.missing(); err != nil {
-			yield(Object{}, err)
 		}
 	}
 }
 
-// lister is the state of one listing.
-type lister struct {
-	*engine
-	filter  Filter
-	keys    keyWatch
-	hidden  bool
-	targets []*target
-	byURL   map[string][]*target // by their exact key, or else their base
-
-	matched    int64
-	validating bool
-	firstPages pageCache
-}
-
-// target is one of the paths.
-type target struct {
-	index int
-	path  string // as given
-	base  folder // the deepest directory that holds all its matches
-
-	key    string  // if the path has no wildcard, the key that it may name
-	stated bool    // whether key has been looked up
-	object *Object // what was there
-	denied error   // or why nobody knows
-
-	found bool
-}
-
-func (in *Input[T]) lister() (*lister, error) {
-	l := &lister{engine: in.engine(), filter: All(in.Filters...), hidden: in.Hidden, byURL: map[string][]*target{}}
+func (in *Input[T]) checkListable() error {
 	switch {
 	case in.Store == nil:
-		return nil, errors.New("the input has no store")
+		return errors.New("the input has no store")
 	case len(in.Paths) == 0 && in.Manifest == nil:
-		return nil, errors.New("the input has no paths")
+		return errors.New("the input has no paths")
 	case len(in.Paths) > 0 && in.Manifest != nil:
-		return nil, errors.New("the input has both paths and a manifest")
+		return errors.New("the input has both paths and a manifest")
 	case slices.Contains(in.Paths, ""):
-		return nil, errors.New("a path is empty")
-	case l.filter.err != nil:
-		return nil, l.filter.err
+		return errors.New("a path is empty")
 	}
-	l.keys = newKeyWatch(l.filter.keys)
-	for i, given := range in.Paths {
-		t := &target{index: i, path: given}
-		if err := l.parse(t, !in.Shallow); err != nil {
-			return nil, locate(given, -1, err)
-		}
-		l.targets = append(l.targets, t)
-		l.byURL[t.base.url] = append(l.byURL[t.base.url], t)
-	}
-	return l, nil
+	return All(in.Filters...).Err()
 }
 
-func (l *lister) parse(t *target, recursive bool) error {
-	pattern, err := absolute(t.path)
-	if err != nil {
-		return err
-	}
-	literal, exact := glob.Literal(pattern)
-	if exact && (!strings.HasSuffix(literal, "/") || strings.HasSuffix(literal, "//")) {
-		t.key = literal
-	}
-	if exact && !strings.HasSuffix(literal, "/") {
-		pattern, literal = pattern+"/", literal+"/"
-	}
-	root, err := glob.Compile(recursive, pattern)
-	if err != nil {
-		return err
-	}
-	t.base.url = literal[:strings.LastIndexByte(literal, '/')+1]
-	t.base.glob, _ = root.EnterPath(t.base.url)
-	t.base.visit = l.filter.visit(t.base.url, "")
-	return nil
-}
+type entry = listing.Entry[Object]
 
-// canonical gives a URL's scheme one spelling. It reports false if there is none.
-func canonical(url string) (string, bool) {
-	scheme, rest, ok := strings.Cut(url, "://")
-	if scheme = strings.ToLower(scheme); scheme == "s3a" || scheme == "s3n" { // Hadoop's names
-		scheme = "s3"
-	}
-	return scheme + "://" + rest, ok && !strings.Contains(scheme, "/")
-}
+func entryOf(o Object) entry { return entry{URL: o.URL, Size: o.Size, Object: o} }
 
-// absolute gives every spelling of a location one URL.
-func absolute(pattern string) (string, error) {
-	if url, ok := canonical(pattern); strings.HasPrefix(url, "file:///") {
-		pattern = url[len("file://"):]
-	} else if ok {
-		return url, nil
-	}
-	full := pattern
-	if !path.IsAbs(pattern) && !filepath.IsAbs(pattern) {
-		dir, err := os.Getwd()
-		if err != nil {
-			return "", err
-		}
-		full = Escape(filepath.ToSlash(dir)) + "/" + pattern
-	}
-	if full = path.Clean("/" + full); strings.HasSuffix(pattern, "/") && full != "/" {
-		full += "/"
-	}
-	return "file://" + full, nil
-}
-
-func (l *lister) objects(ctx context.Context) iter.Seq2[Object, error] {
-	return func(yield func(Object, error) bool) {
-		// A lone path needs no pass of its own: if it is missing, nothing was yielded.
-		passes := []bool{true, false}
-		if len(l.targets) == 1 {
-			passes = passes[1:]
-		}
-		for _, l.validating = range passes {
-			var steps []step
-			for _, t := range l.targets {
-				steps = append(steps, l.start(t)...)
+func (in *Input[T]) newListing() *listing.Listing[Object] {
+	shared := in.resources()
+	return &listing.Listing[Object]{
+		Filter: All(in.Filters...).rule, Shallow: in.Shallow, Hidden: in.Hidden, Requests: shared.tuning.Requests,
+		List: func(ctx context.Context, req listing.Request) (listing.Page[Object], error) {
+			page, err := shared.store.List(ctx, ListRequest(req))
+			entries := make([]entry, len(page.Objects), len(page.Objects)+len(page.Dirs))
+			for i, o := range page.Objects {
+				entries[i] = entryOf(o)
 			}
-			for o, err := range unfold.Run(ctx, int(clamp(int64(l.Requests)/4, 1, 32)), steps...) {
-				if l.matched++; !yield(o, err) || err != nil {
-					return
-				}
-			}
-			if err := l.missing(); err != nil {
-				yield(Object{}, err)
-				return
-			}
-		}
-	}
-}
-
-// start looks a target up as a key, and failing that as a directory or glob.
-func (l *lister) start(t *target) []step {
-	if t.key == "" || t.stated {
-		return l.resolved(t)
-	}
-	var o Object
-	var err error
-	return []step{{
-		Fetch: func(ctx context.Context) error {
-			o, err = l.Stat(ctx, t.key)
-			return nil
+			return listing.Page[Object]{Objects: entries, Dirs: page.Dirs, Token: page.Token, Unordered: page.Unordered}, err
 		},
-		Then: func() ([]step, error) {
-			switch t.stated = true; {
-			case err == nil:
-				t.object, t.found, o.Named = &o, true, true
-				l.byURL[t.key] = append(l.byURL[t.key], t)
-			case errors.Is(err, ErrDenied): // it may be a directory that we can list
-				t.denied = err
-			case !errors.Is(err, ErrNotFound):
-				return nil, err
-			}
-			return l.resolved(t), nil
+		Stat: func(ctx context.Context, url string) (entry, error) {
+			o, err := shared.store.Stat(ctx, url)
+			return entryOf(o), err
 		},
-	}}
+		Locate: func(path string, err error) error {
+			if errors.As(err, new(*Error)) {
+				return err
+			}
+			return locate(path, -1, err)
+		},
+		Skips:   in.newSkipper().skipsAnswer,
+		LeftOut: func() { shared.totals.leftOut.Add(1) },
+	}
 }
 
-func (l *lister) resolved(t *target) (steps []step) {
-	if t.object != nil && !l.validating {
-		if l.keys.object(t.key); l.filter.accepts(*t.object, leaf(t.key)) && !l.claimed(*t.object, t) {
-			steps = append(steps, step{Items: []Object{*t.object}})
-		} else {
-			l.leftOut.Add(1)
-		}
+// layoutByName is the layout as far as it can be told without reading.
+func (in *Input[T]) layoutByName(o Object) Layout {
+	if in.Format == nil {
+		return Layout{}
 	}
-	if t.isDirectory() && !l.satisfied(t) {
-		steps = append(steps, l.walk(t, t.base)...)
-	}
-	return steps
+	return in.Format.Layout(o, nil)
 }
 
-// isDirectory holds for an empty object too, which some tools leave as a marker.
-func (t *target) isDirectory() bool { return t.object == nil || t.object.Size == 0 }
-
-func (l *lister) satisfied(t *target) bool { return l.validating && t.found }
-
-// claimed reports whether a target before t yields o. Working that out again
-// spares remembering every key.
-func (l *lister) claimed(o Object, t *target) bool {
-	yields := func(earlier *target) bool {
-		switch {
-		case earlier.index >= t.index:
-			return false
-		case earlier.object != nil && earlier.key == o.URL:
-			return l.filter.accepts(o, leaf(o.URL))
-		}
-		return earlier.isDirectory() && strings.HasPrefix(o.URL, earlier.base.url) && l.wants(earlier, l.descend(earlier, earlier.base, o.URL), o)
+// screen returns the task that yields o, unless its format leaves it out.
+func (in *Input[T]) screen(s *Screening, o Object) ordered.Task[Object] {
+	var test Test
+	if testFor := in.layoutByName(o).Screen; testFor != nil && !o.Named {
+		test = testFor(s, o)
 	}
-	for i := 0; t.index > 0 && i < len(o.URL); i++ {
-		if (o.URL[i] == '/' || i == len(o.URL)-1) && slices.ContainsFunc(l.byURL[o.URL[:i+1]], yields) {
-			return true
-		}
+	if test == nil {
+		return ordered.Just(o)
 	}
-	return false
+	var keep bool
+	return ordered.Task[Object]{
+		Work: func(ctx context.Context) (err error) {
+			keep, err = test(ctx)
+			return err
+		},
+		Then: func() ([]ordered.Task[Object], error) {
+			if !keep {
+				in.resources().totals.leftOut.Add(1)
+				return nil, nil
+			}
+			return []ordered.Task[Object]{ordered.Just(o)}, nil
+		},
+	}
 }
-
-// missing names the targets that were not found, and forgets those that are skipped.
-func (l *lister) missing() error {
-	var errs []error
-	l.targets = slices.DeleteFunc(l.targets, func(t *target) bool {
-		if t.found {
-			return false
-		}
-		err := locate(t.path, -1, cmp.Or(t.denied, fmt.Errorf("%w: no object matches this path", ErrNotFound)))
-		if !l.skips(err) {
-			errs = append(errs, err)
-		}
-		return true
-	})
-	return errors.Join(errs...)
-}
-
-func leaf(url string) string { return url[strings.LastIndexByte(url, '/')+1:] }

@@ -1,109 +1,196 @@
 package inputformat
 
 import (
+	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
+	"time"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/inputformat/inputformat/internal/budget"
+	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/fetch"
 )
 
 // A range's last record ends past its End. Asking for this much more at once
 // usually spares a round trip.
 const minSlack, maxSlack = 4 << 10, 256 << 10
 
-// prefetcher starts fetching ranges before their turn. How much of a range is
-// wanted depends on its object's layout, so it first probes the object's head.
-type prefetcher struct {
-	ctx    context.Context
-	engine *engine
-	layout func(Object, []byte) Layout
-	// scratch is what the workers of one scan share. Were it the Input's, a scan
-	// within another could wait for room that the outer one holds.
-	scratch *semaphore.Weighted
-	last    *probe
-	wg      sync.WaitGroup
+// reading is what the ranges of one scan, or of one lone reader, share. It starts
+// to fetch them before their turn. How much of a range is wanted depends on its
+// object's layout, so it first probes the object's top.
+type reading struct {
+	ctx      context.Context
+	shared   *resources
+	layoutOf func(Object, []byte) Layout
+	skipper  *skipper
+	consumer *fetch.Consumer
+	// Were the group the Input's, a scan within another could wait for room that
+	// the outer one holds.
+	group *budget.Group
+
+	lastTop   *top
+	examining chan struct{} // a place for each Examine that may run at once
+	probes    sync.WaitGroup
 }
 
-// probe is the head of an object, shared by consecutive ranges of it.
-type probe struct {
-	object Object
-	done   chan struct{}
-	head   []byte
-	layout Layout
-	err    error
+func (in *Input[T]) newReading(ctx context.Context) *reading {
+	shared := in.resources()
+	return &reading{
+		ctx: ctx, shared: shared, skipper: in.newSkipper(), examining: make(chan struct{}, 2),
+		consumer: shared.store.pool.NewConsumer(), group: shared.budget.NewGroup(),
+		layoutOf: func(o Object, head []byte) Layout { return in.Format.Layout(o, head) },
+	}
 }
 
-func (p *prefetcher) source(r Range) *Source {
-	e, o := p.engine, r.Object()
-	s := &Source{Object: o, Start: r.Start, End: r.End, engine: e, scratch: p.scratch, skip: r.Skip, anchor: -1}
-	s.blob.pool, s.blob.remote, s.body.blob = e.pool, e.remote(o), &s.blob
-	s.blob.ctx, s.cancel = context.WithCancel(p.ctx)
-	s.body.taken.Store(r.Start)
-	if r.Start == r.End {
-		return s
+// top is what the start of an object shows. Consecutive ranges of it share one.
+type top struct {
+	object   Object
+	modified atomic.Pointer[time.Time]
+	known    chan struct{} // closed when the following are set
+
+	head     []byte
+	layout   Layout
+	access   Access // the layout's, or what Examine made of it
+	examined bool
+	err      error
+}
+
+func (t *top) date(modified time.Time) { t.modified.Store(&modified) }
+
+// fetched is the bytes of one range.
+type fetched struct {
+	*blob
+	rg    Range
+	top   *top
+	body  *RangeReader  // stands at the range's Start
+	whole *fetch.Stream // if one request fetches the whole object; else it is probed
+}
+
+// prefetch starts to fetch a range.
+func (rd *reading) prefetch(rg Range) *fetched {
+	store, o := rd.shared.store, rg.Object()
+	f := &fetched{rg: rg, top: &top{object: o}}
+	f.blob = newBlob(rd.ctx, store.pool, rd.consumer, store.remote(o, f.top.date))
+	f.body = f.reader(rg.Start, 0)
+	if rg.Start == rg.End {
+		return f
 	}
 
 	var sure int64 // how far the range is needed, whatever its head shows
-	if r.Start == 0 {
-		switch access := p.layout(o, nil).Access; {
-		case access != Sparse && r.End == o.Size && o.Size <= e.ChunkSize:
-			s.whole = e.pool.Open(s.blob.ctx, s.blob.remote, 0, o.Size, false)
-			return s
-		case access == Splittable, access == Whole:
-			sure = r.End
+	if rg.Start == 0 {
+		access := rd.layoutOf(o, nil).Access
+		if access != Sparse && rg.isWhole() && o.Size <= store.pool.ChunkSize() {
+			f.whole = f.open(0, o.Size, false)
+			return f
+		}
+		if access == Splittable || access == Whole {
+			sure = rg.End
 		}
 	}
-	if p.last == nil || p.last.object != o {
-		p.last = p.probe(o)
+	if rd.lastTop == nil || rd.lastTop.object != o {
+		rd.lastTop = rd.probe(o, !rg.isWhole())
 	}
-	s.probe = p.last
-	s.body.stream = e.pool.Open(s.blob.ctx, s.blob.remote, max(r.Start, min(o.Size, HeadSize)), sure, true)
-	p.wg.Go(s.awaitProbe)
-	return s
+	f.top = rd.lastTop
+	f.body.stream = f.open(max(rg.Start, min(o.Size, HeadSize)), sure, true)
+	rd.probes.Go(f.awaitTop)
+	return f
 }
 
-func (p *prefetcher) probe(o Object) *probe {
-	b := &probe{object: o, done: make(chan struct{}), head: make([]byte, min(o.Size, HeadSize))}
-	p.wg.Go(func() {
-		defer close(b.done)
-		defer recoverAs(&b.err)
-		if b.err = p.engine.pool.ReadAt(p.ctx, p.engine.remote(o), b.head, 0); b.err == nil {
-			b.layout = p.layout(o, b.head)
+func (rd *reading) probe(o Object, isCut bool) *top {
+	t := &top{object: o, known: make(chan struct{}), head: make([]byte, min(o.Size, HeadSize))}
+	rd.probes.Go(func() {
+		defer close(t.known)
+		defer fault.Recover(&t.err)
+		store := rd.shared.store
+		t.err = store.pool.ReadAt(rd.ctx, store.remote(o, t.date), t.head, 0)
+		if t.err != nil {
+			return
+		}
+		t.layout = rd.layoutOf(o, t.head)
+		t.access = t.layout.Access
+		if isCut && t.access == Splittable && t.layout.Examine != nil {
+			t.err = rd.examine(t)
 		}
 	})
-	return b
+	return t
 }
 
-// awaitProbe tells the range's stream how far to read ahead, once that is known.
-func (s *Source) awaitProbe() {
-	<-s.probe.done
+func (rd *reading) examine(t *top) error {
+	rd.examining <- struct{}{}
+	defer func() { <-rd.examining }()
+	// Ranges that hold the budget may be waiting for this, so it must not wait for them.
+	group := rd.shared.budget.NewGroup()
+	return rd.look(rd.ctx, group, t.object, t.head, func(src *Source) (err error) {
+		t.access, err = t.layout.Examine(src)
+		t.examined = true
+		return err
+	})
+}
+
+// look lets a format read the top of an object, outside any range. It fetches the
+// head if that is nil.
+func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, head []byte, read func(*Source) error) error {
+	store := rd.shared.store
+	b := newBlob(ctx, store.pool, rd.consumer, store.remote(o, nil))
+	defer b.close()
+	if head == nil {
+		head = make([]byte, min(o.Size, HeadSize))
+		if _, err := b.ReadAt(head, 0); err != nil {
+			return err
+		}
+	}
+	b.head = head
+	src := &Source{
+		Object: o, End: 1, blob: b, body: b.reader(0, 0), shared: rd.shared,
+		account: group.Open(), cores: func() int { return 1 }, isNew: func(int64) bool { return false },
+	}
+	defer src.account.Close()
+	err := read(src)
+	return cmp.Or(b.failed(), err)
+}
+
+// awaitTop tells the range's stream how far to read ahead, once that is known.
+func (f *fetched) awaitTop() {
+	<-f.top.known
 	var goal int64
-	switch access := s.probe.layout.Access; {
-	case s.probe.err != nil:
-	case access == Splittable:
-		goal = s.End + clamp((s.End-s.Start)/128, minSlack, maxSlack)
-	case access == Whole && s.Start == 0:
-		goal = s.Object.Size
+	switch {
+	case f.top.err != nil:
+	case f.top.access == Splittable:
+		goal = f.rg.End + clamp((f.rg.End-f.rg.Start)/128, minSlack, maxSlack)
+	case f.top.access == Whole && f.rg.Start == 0:
+		goal = f.rg.Size
 	}
-	s.body.stream.Expect(goal)
+	f.body.stream.Expect(goal)
 }
 
-// await waits for the head and the layout, and reports whether the range can own any record.
-func (s *Source) await(layout func(Object, []byte) Layout) (hasRecords bool, err error) {
+// await waits for the top, and reports whether the range can own any record.
+func (f *fetched) await(rd *reading) (hasRecords bool, err error) {
+	t := f.top
 	switch {
-	case s.whole != nil:
-		if s.blob.head, err = s.whole.All(); err != nil {
-			return false, err
-		}
-		s.layout = layout(s.Object, s.Head())
-	case s.probe != nil:
-		s.body.stream.Activate()
-		if s.awaitProbe(); s.probe.err != nil {
-			return false, s.probe.err
-		}
-		s.blob.head, s.layout = s.probe.head, s.probe.layout
-	default:
+	case f.rg.Start == f.rg.End:
 		return false, nil
+	case f.whole != nil:
+		f.head, err = f.whole.All()
+		if err != nil {
+			return false, f.fail(-1, err)
+		}
+		t.layout = rd.layoutOf(t.object, f.head[:min(len(f.head), HeadSize)])
+		t.access = t.layout.Access
+	default:
+		f.body.stream.Activate()
+		f.awaitTop()
+		if t.err != nil {
+			return false, f.fail(-1, t.err)
+		}
+		f.head = t.head
 	}
-	return s.layout.Access != Whole || s.Start == 0, nil
+	return t.access != Whole || f.rg.Start == 0, nil
+}
+
+func (f *fetched) close() {
+	f.blob.close()
+	if f.whole != nil {
+		f.whole.Close()
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"sync"
 	"sync/atomic"
 
 	"github.com/inputformat/inputformat/internal/fetch"
@@ -21,44 +22,27 @@ type RangeReader struct {
 	buf    []byte        // taken from the stream and not yet returned
 	taken  atomic.Int64  // the offset of the end of buf
 	closed atomic.Bool
-	cancel context.CancelFunc // of a reader that owns its blob
-}
-
-// blob is an object that is open for reading.
-type blob struct {
-	ctx     context.Context
-	pool    *fetch.Pool
-	remote  fetch.Object
-	head    []byte // the first bytes, if they are at hand
-	failure atomic.Pointer[Error]
-}
-
-// fail locates an error of the store, and remembers the first.
-func (b *blob) fail(offset int64, err error) error {
-	located := locate(b.remote.URL, offset, err)
-	b.failure.CompareAndSwap(nil, located)
-	return located
+	alone  bool // it has the blob to itself
 }
 
 // NewRangeReader returns a reader of o, as a listing gave it. It has a memory
 // budget of its own. Close it when done.
 func NewRangeReader(ctx context.Context, store Store, o Object, t Tuning) *RangeReader {
-	return newEngine(store, t, Skip{}).rangeReader(ctx, o)
+	return newResources(store, t).store.open(ctx, o)
 }
 
 // OpenObject is [NewRangeReader] for whatever version is now at url.
 func OpenObject(ctx context.Context, store Store, url string, t Tuning) (*RangeReader, error) {
-	e := newEngine(store, t, Skip{})
-	o, err := e.Stat(ctx, url)
+	s := newResources(store, t).store
+	o, err := s.Stat(ctx, url)
 	if err != nil {
 		return nil, err
 	}
-	return e.rangeReader(ctx, o), nil
+	return s.open(ctx, o), nil
 }
 
-func (e *engine) rangeReader(ctx context.Context, o Object) *RangeReader {
-	ctx, cancel := context.WithCancel(ctx)
-	return &RangeReader{blob: &blob{ctx: ctx, pool: e.pool, remote: e.remote(o)}, goal: o.Size, cancel: cancel}
+func (s *retrying) open(ctx context.Context, o Object) *RangeReader {
+	return &RangeReader{blob: newBlob(ctx, s.pool, s.pool.NewConsumer(), s.remote(o, nil)), goal: o.Size, alone: true}
 }
 
 // Size returns the size of the object.
@@ -85,7 +69,7 @@ func (r *RangeReader) Next() ([]byte, error) {
 		r.taken.Store(end)
 		return b.head[at:end:end], nil
 	case r.stream == nil:
-		r.stream = b.pool.Open(b.ctx, b.remote, at, r.goal, false)
+		r.stream = b.open(at, r.goal, false)
 	}
 	piece, err := r.stream.Next()
 	if err != nil {
@@ -107,14 +91,15 @@ func (r *RangeReader) Read(p []byte) (int, error) {
 func (r *RangeReader) WriteTo(w io.Writer) (written int64, err error) {
 	for {
 		piece, err := r.Next()
-		if errors.Is(err, io.EOF) {
+		if err == io.EOF {
 			return written, nil
 		}
 		if err != nil {
 			return written, err
 		}
 		n, err := w.Write(piece)
-		if written += int64(n); err != nil {
+		written += int64(n)
+		if err != nil {
 			r.buf = piece[n:]
 			return written, err
 		}
@@ -128,6 +113,58 @@ func (r *RangeReader) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, fs.ErrClosed
 	}
 	return r.blob.ReadAt(p, offset)
+}
+
+// Close cancels the reader's requests, waits for them and frees its buffers.
+func (r *RangeReader) Close() error {
+	if r.closed.Swap(true) {
+		return nil
+	}
+	if r.alone {
+		r.blob.cancel()
+	}
+	if r.stream != nil {
+		r.stream.Close()
+	}
+	r.buf = nil
+	return nil
+}
+
+// blob is an object that is open for reading, with the readers that it has made.
+type blob struct {
+	ctx      context.Context
+	cancel   context.CancelFunc
+	pool     *fetch.Pool
+	consumer *fetch.Consumer
+	remote   fetch.Object
+	head     []byte // the first bytes, if they are at hand
+
+	// failure is the first error of the store that a reader has met. A decoder
+	// may mistake it for bad data, or for the end, or drop it.
+	failure atomic.Pointer[error]
+
+	mu      sync.Mutex
+	readers []*RangeReader
+}
+
+func newBlob(ctx context.Context, pool *fetch.Pool, consumer *fetch.Consumer, remote fetch.Object) *blob {
+	b := &blob{pool: pool, consumer: consumer, remote: remote}
+	b.ctx, b.cancel = context.WithCancel(ctx)
+	return b
+}
+
+func (b *blob) open(start, goal int64, undecided bool) *fetch.Stream {
+	return b.consumer.Open(b.ctx, b.remote, start, goal, undecided)
+}
+
+// reader returns a reader that stands at start, and has requested nothing.
+func (b *blob) reader(start, goal int64) *RangeReader {
+	r := &RangeReader{blob: b, goal: goal}
+	r.taken.Store(start)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.readers = append(b.readers, r)
+	return r
 }
 
 func (b *blob) ReadAt(p []byte, offset int64) (int, error) {
@@ -147,17 +184,24 @@ func (b *blob) ReadAt(p []byte, offset int64) (int, error) {
 	return n, nil
 }
 
-// Close cancels the reader's requests, waits for them and frees its buffers.
-func (r *RangeReader) Close() error {
-	if r.closed.Swap(true) {
-		return nil
+// fail locates an error of the store, and remembers the first.
+func (b *blob) fail(offset int64, err error) error {
+	located := locate(b.remote.URL, offset, err)
+	b.failure.CompareAndSwap(nil, &located)
+	return located
+}
+
+// failed returns the store's failure, if there was one.
+func (b *blob) failed() error {
+	if failure := b.failure.Load(); failure != nil {
+		return *failure
 	}
-	if r.cancel != nil {
-		r.cancel()
-	}
-	if r.stream != nil {
-		r.stream.Close()
-	}
-	r.buf = nil
 	return nil
+}
+
+func (b *blob) close() {
+	b.cancel()
+	for _, r := range b.readers {
+		_ = r.Close() // never fails
+	}
 }

@@ -1,15 +1,16 @@
 package inputformat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"sync/atomic"
+	"time"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/inputformat/inputformat/internal/ownership"
 )
 
 // statsInterval is how many records pass between updates of the shared totals.
@@ -18,24 +19,28 @@ const statsInterval = 1 << 12
 // A RecordReader reads the records of one split, in the manner of a
 // [bufio.Scanner]. It is not safe for concurrent use.
 type RecordReader[T any] struct {
-	ctx     context.Context
-	engine  *engine
+	reading *reading
 	format  Format[T]
 	release func() // ends what Open started
 	worker  int
 
-	// Asking ctx would take a tenth of the time that a line takes.
+	// Asking the context would take a tenth of the time that a line takes.
 	cancelled atomic.Bool
 	unwatch   func() bool
 
 	split   Split
-	length  int64     // of the split as it was opened
-	ranges  []Range   // those not finished
-	sources []*Source // one for each of them
-	src     *Source   // the first, while it is being decoded
+	length  int64             // of the split as it was opened
+	left    work              // the ranges that are not finished
+	fetched []*fetched        // one for each of them
+	begun   map[Object]string // the stamps of the objects of which a part is read
+
+	// The first range that is left. The source and decoder are nil until its turn.
+	cursor  ownership.Cursor
+	src     *Source
 	decoder Decoder[T]
-	record  T
-	err     error
+
+	record T
+	err    error
 
 	delivered int64
 	counted   int64 // of those, in the shared totals
@@ -53,177 +58,210 @@ type Position struct {
 // The split may come from any process, and need not match the input's Paths.
 func (in *Input[T]) Open(ctx context.Context, split Split) (*RecordReader[T], error) {
 	ctx, cancel := context.WithCancel(ctx)
-	p := in.prefetcher(ctx)
-	r, err := in.newReader(p, split)
+	reading := in.newReading(ctx)
+	r, err := in.newReader(reading, work{Split: split})
 	if err != nil {
 		cancel()
 		return nil, err
 	}
 	r.release = func() {
 		cancel()
-		p.wg.Wait()
+		reading.probes.Wait()
 	}
 	return r, nil
 }
 
-func (in *Input[T]) prefetcher(ctx context.Context) *prefetcher {
-	return &prefetcher{
-		ctx: ctx, engine: in.engine(), scratch: semaphore.NewWeighted(in.engine().maxScratch()),
-		layout: func(o Object, head []byte) Layout { return in.Format.Layout(o, head) },
-	}
-}
-
-func (in *Input[T]) newReader(p *prefetcher, split Split) (*RecordReader[T], error) {
+func (in *Input[T]) newReader(reading *reading, w work) (*RecordReader[T], error) {
 	if in.Store == nil || in.Format == nil {
 		return nil, errors.New("the input needs a store and a format")
 	}
-	if err := split.validate(); err != nil {
+	if err := w.validate(); err != nil {
 		return nil, err
 	}
-	r := &RecordReader[T]{ctx: p.ctx, engine: p.engine, format: in.Format, release: func() {}, split: split, length: split.Len(), ranges: split.Ranges}
-	r.unwatch = context.AfterFunc(r.ctx, func() { r.cancelled.Store(true) })
-	for _, rg := range split.Ranges {
-		r.sources = append(r.sources, p.source(rg))
+	r := &RecordReader[T]{reading: reading, format: in.Format, release: func() {}, split: w.Split, length: w.Len(), begun: map[Object]string{}}
+	r.unwatch = context.AfterFunc(reading.ctx, func() { r.cancelled.Store(true) })
+	for _, rg := range w.Ranges {
+		r.fetched = append(r.fetched, reading.prefetch(rg))
 	}
+	r.moveTo(w)
 	return r, nil
+}
+
+// moveTo puts the reader before the first of some ranges.
+func (r *RecordReader[T]) moveTo(left work) {
+	r.left, r.done = left, 0
+	if !left.Empty() {
+		first := left.Ranges[0]
+		r.cursor = ownership.At(first.Start, first.End, first.Delivered)
+	}
 }
 
 // Next advances to the next record. It returns false at the end of the split or
 // after an error; [RecordReader.Err] tells which. A few more records may come
 // after its context is cancelled.
 func (r *RecordReader[T]) Next() bool {
-	for r.src != nil || r.open() {
-		if r.cancelled.Load() {
-			r.finish(-1, r.ctx.Err())
-			continue
-		}
+	for r.decoder != nil || r.enter() {
 		anchor, err := r.decoder.Next(&r.record)
-		if s := r.src; err == nil && s.Start < s.anchor && s.anchor < anchor && anchor < s.End { // most lines
-			s.anchor, s.seen = anchor, 1
-		} else if !r.admit(anchor, err) {
+		if err != nil || r.cancelled.Load() || r.src.blob.failure.Load() != nil {
+			r.stopAt(anchor, err)
 			continue
 		}
-		if r.delivered++; r.delivered&(statsInterval-1) == 0 {
-			r.updateStats(r.bytesRead())
+		switch verdict := r.cursor.Judge(anchor); verdict {
+		case ownership.New:
+			r.cursor.Pass(anchor)
+			r.delivered++
+			if r.delivered%statsInterval == 0 {
+				r.updateStats(r.bytesRead())
+			}
+			return true
+		case ownership.Delivered:
+			r.cursor.Pass(anchor)
+		case ownership.Earlier:
+		default:
+			r.leave(r.faultIn(verdict))
 		}
-		return true
 	}
 	return false
 }
 
-// admit applies the rule of ownership to the decoder's answer, and reports
-// whether that is a record to deliver.
-func (r *RecordReader[T]) admit(anchor int64, err error) bool {
-	s := r.src
-	if err != nil || anchor >= s.End || anchor < s.anchor || anchor > s.Start && s.anchor <= s.Start && s.seen < s.skip {
-		r.finish(anchor, err)
-		return false
-	}
-	if anchor < s.Start {
-		return false
-	}
-	if anchor != s.anchor {
-		s.anchor, s.seen = anchor, 0
-	}
-	s.seen++
-	return anchor > s.Start || s.seen > s.skip
-}
-
-// open moves on to the next range that can own records.
-func (r *RecordReader[T]) open() bool {
-	for r.err == nil && len(r.sources) > 0 {
-		s, rg := r.sources[0], r.ranges[0]
-		hasRecords, err := s.await(r.format.Layout)
-		if err == nil && rg.Skip > 0 && rg.Settings != fingerprint(s.layout) {
-			err = fmt.Errorf("%w: this checkpoint was made under other settings than the present ones (%s)", ErrBadSplit, s.layout.Settings)
+// enter moves on to the next range that can own records, and opens its decoder.
+func (r *RecordReader[T]) enter() bool {
+	for r.err == nil && !r.left.Empty() {
+		f := r.fetched[0]
+		hasRecords, err := f.await(r.reading)
+		if err == nil {
+			err = f.rg.check(f.top.layout, f.top.access)
 		}
-		if err == nil && s.Start == 0 {
-			r.engine.objects.Add(1)
+		if err == nil && f.rg.Start == 0 {
+			r.reading.shared.totals.objects.Add(1)
 		}
 		if err == nil && hasRecords {
-			r.engine.decoding.Add(1)
-			if r.decoder, err = r.format.Open(s); err == nil {
-				r.src = s
+			r.src = r.newSource(f)
+			var decoder Decoder[T]
+			decoder, err = r.format.Open(r.src)
+			if err == nil {
+				r.decoder = decoder
 				return true
 			}
-			r.engine.decoding.Add(-1)
 		}
 		r.leave(-1, err)
 	}
 	return false
 }
 
-func fingerprint(l Layout) string { return digest(l.Settings, 8) }
-
-// finish works out why the decoder's last answer ends the present range.
-func (r *RecordReader[T]) finish(anchor int64, err error) {
-	s := r.src
-	switch {
-	case err != nil && err != io.EOF: //nolint:errorlint // a wrapped EOF is a fault, not the end
-	case err == nil && anchor < s.anchor:
-		err = fmt.Errorf("the format's anchors went back from %d", s.anchor)
-	case s.anchor <= s.Start && s.seen < s.skip:
-		anchor, err = s.Start, fmt.Errorf("%w: it skips %d records where there are %d", ErrBadSplit, s.skip, s.seen)
-	default:
-		err = nil
+func (r *RecordReader[T]) newSource(f *fetched) *Source {
+	shared, group := r.reading.shared, r.reading.group
+	o := f.top.object
+	if r.left.modified != nil {
+		o.Modified = r.left.modified[0]
+	} else {
+		o.Modified = *cmp.Or(f.top.modified.Load(), &time.Time{})
 	}
-	r.leave(anchor, err)
+	return &Source{
+		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined,
+		shared: shared, blob: f.blob, body: f.body, account: group.Open(),
+		cores: func() int { return max(1, shared.tuning.Workers/max(1, group.Size())) },
+		isNew: func(anchor int64) bool { return r.cursor.Judge(anchor) == ownership.New },
+	}
 }
 
-// leave ends the first range, or the reader if err is not one to skip.
+// stopAt ends the range where the decoder did, or where it may not go on.
+func (r *RecordReader[T]) stopAt(offset int64, err error) {
+	switch {
+	case err == io.EOF:
+		r.leave(r.faultIn(r.cursor.JudgeEnd()))
+	case err != nil:
+		r.leave(offset, err)
+	default:
+		r.leave(-1, r.reading.ctx.Err())
+	}
+}
+
+// faultIn returns the place and the error of a verdict that ends the range.
+func (r *RecordReader[T]) faultIn(verdict ownership.Verdict) (int64, error) {
+	anchor, ordinal := r.cursor.Last()
+	switch verdict {
+	case ownership.Backwards:
+		return anchor, fmt.Errorf("the format's anchors went back from %d", anchor)
+	case ownership.Short:
+		return anchor, fmt.Errorf("%w: it skips %d records where there are %d", ErrBadSplit, r.left.Ranges[0].Delivered, ordinal+1)
+	}
+	return -1, nil
+}
+
+// leave ends the first range, or the reader if there is an error that is not to
+// be skipped.
 func (r *RecordReader[T]) leave(offset int64, err error) {
-	s := r.sources[0]
-	// A decoder may mistake a failed request for bad data, or for the end of it.
-	if failure := s.blob.failure.Load(); failure != nil {
-		err = failure
-	}
-	if err != nil && r.ctx.Err() != nil {
-		r.err = context.Cause(r.ctx)
-	} else if err != nil {
-		located := locate(s.Object.URL, offset, err)
-		if r.engine.skip.Corrupt && errors.Is(err, ErrCorrupt) && s.End < s.Object.Size {
-			located = &Error{located.URL, located.Offset, fmt.Errorf("%w (giving up the range that ends at %d)", located.Err, s.End)}
-		}
-		if !r.engine.skips(located) {
-			r.err = located
-		}
-	}
+	f := r.fetched[0]
+	r.err = r.unlessSkipped(f, offset, err)
 	r.closeDecoder()
 	if r.err != nil {
 		r.updateStats(r.done)
 		return
 	}
-	r.updateStats(s.End - s.Start)
-	s.close()
-	r.sources[0] = nil
-	r.sources, r.ranges, r.done = r.sources[1:], r.ranges[1:], 0
+	r.updateStats(f.rg.End - f.rg.Start)
+	if !f.rg.isWhole() && f.head != nil {
+		r.begun[f.top.object] = stamp(f.top.layout)
+	}
+	f.close()
+	r.fetched[0] = nil
+	r.fetched = r.fetched[1:]
+	r.moveTo(r.left.from(1))
+}
+
+func (r *RecordReader[T]) unlessSkipped(f *fetched, offset int64, err error) error {
+	skips := r.reading.skipper.skipsData
+	if failure := f.failed(); failure != nil {
+		err, skips = failure, r.reading.skipper.skipsAnswer
+	}
+	switch {
+	case err == nil:
+		return nil
+	case r.reading.ctx.Err() != nil:
+		return context.Cause(r.reading.ctx)
+	}
+	err = locate(f.rg.URL, offset, err)
+	if r.reading.skipper.Corrupt && errors.Is(err, ErrCorrupt) && f.rg.End < f.rg.Size {
+		at, _ := errors.AsType[*Error](err)
+		err = &Error{at.URL, at.Offset, fmt.Errorf("%w (giving up the range that ends at %d)", at.Err, f.rg.End)}
+	}
+	if skips(err) {
+		return nil
+	}
+	return err
 }
 
 func (r *RecordReader[T]) closeDecoder() {
-	if r.src != nil {
-		r.src.cancel()
-		_ = r.decoder.Close() // it has only read
-		r.engine.decoding.Add(-1)
-		r.src, r.decoder = nil, nil
+	if r.src == nil {
+		return
+	}
+	defer r.src.account.Close()
+	r.src.blob.cancel()
+	decoder := r.decoder
+	r.src, r.decoder = nil, nil
+	if decoder != nil {
+		_ = decoder.Close() // it has only read
 	}
 }
 
 func (r *RecordReader[T]) updateStats(done int64) {
-	r.engine.records.Add(r.delivered - r.counted)
-	r.engine.done.Add(done - r.done)
+	totals := &r.reading.shared.totals
+	totals.records.Add(r.delivered - r.counted)
+	totals.done.Add(done - r.done)
 	r.counted, r.done = r.delivered, done
 }
 
 // bytesRead estimates how much of the present range is behind the reader.
 func (r *RecordReader[T]) bytesRead() int64 {
-	switch s := r.src; {
-	case s == nil:
+	if r.src == nil {
 		return r.done
-	case s.layout.Access == Whole:
-		return int64(float64(s.End) * float64(s.body.taken.Load()) / float64(s.Object.Size))
-	default:
-		return max(0, s.anchor-s.Start)
 	}
+	f := r.fetched[0]
+	if f.top.access == Whole {
+		return int64(float64(f.rg.End) * float64(f.body.taken.Load()) / float64(f.rg.Size))
+	}
+	anchor, _ := r.cursor.Last()
+	return anchor - f.rg.Start
 }
 
 // Record returns the record that Next found. It is the caller's to keep, unless
@@ -235,7 +273,8 @@ func (r *RecordReader[T]) Position() Position {
 	if r.src == nil {
 		return Position{}
 	}
-	return Position{r.src.Object, r.src.anchor, r.src.seen - 1}
+	anchor, ordinal := r.cursor.Last()
+	return Position{r.src.Object, anchor, ordinal}
 }
 
 // Err returns the error that stopped Next, or nil at the end of the split.
@@ -243,10 +282,10 @@ func (r *RecordReader[T]) Err() error { return r.err }
 
 // Progress returns the share of the split's stored bytes that is read, from 0 to 1.
 func (r *RecordReader[T]) Progress() float64 {
-	if len(r.ranges) == 0 {
+	if r.left.Empty() {
 		return 1
 	}
-	return float64(r.length-Split{r.ranges}.Len()+r.bytesRead()) / float64(max(r.length, 1))
+	return float64(r.length-r.left.Len()+r.bytesRead()) / float64(max(r.length, 1))
 }
 
 // Split returns the split that the reader was given. Under [Input.Scan] it is
@@ -261,13 +300,17 @@ func (r *RecordReader[T]) Worker() int { return r.worker }
 // be called at any time, also after an error or Close, and is empty once Next
 // has reached the end.
 func (r *RecordReader[T]) Rest() Split {
-	if len(r.ranges) == 0 {
+	if r.left.Empty() {
 		return Split{}
 	}
-	rest := Split{slices.Clone(r.ranges)}
-	if s, first := r.sources[0], &rest.Ranges[0]; s.anchor > s.Start || s.seen > s.skip {
-		first.Start, first.Skip, first.Settings = s.anchor, s.seen, fingerprint(s.layout)
+	first, top := r.left.Ranges[0], r.fetched[0].top
+	start, delivered := r.cursor.Checkpoint()
+	if start != first.Start || delivered != first.Delivered {
+		first.Start, first.Delivered, first.Fingerprint = start, delivered, fingerprint(top.layout.Settings)
+		r.begun[top.object] = stamp(top.layout)
 	}
+	rest := Split{append([]Range{first}, r.left.Ranges[1:]...)}
+	rest.stamp(func(o Object) string { return r.begun[o] })
 	return rest
 }
 
@@ -277,14 +320,14 @@ func (r *RecordReader[T]) Close() error {
 	r.closeDecoder()
 	r.updateStats(r.done)
 	// Cancel all first, or each range's room would go to the next.
-	for _, s := range r.sources {
-		s.cancel()
+	for _, f := range r.fetched {
+		f.cancel()
 	}
 	r.release()
-	for _, s := range r.sources {
-		s.close()
+	for _, f := range r.fetched {
+		f.close()
 	}
-	if r.err == nil && len(r.sources) > 0 {
+	if r.err == nil && !r.left.Empty() {
 		r.err = fs.ErrClosed
 	}
 	return nil

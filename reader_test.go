@@ -113,7 +113,7 @@ func TestCheckpointNeedsItsSettings(t *testing.T) {
 	if _, err := readSplit(t, &input{Store: srv.Store(), Format: text.Lines{Delimiter: ";"}}, rest); !errors.Is(err, inputformat.ErrBadSplit) {
 		t.Errorf("under another delimiter: %v", err)
 	}
-	rest.Ranges[0].Skip = 5
+	rest.Ranges[0].Delivered = 5
 	if _, err := readSplit(t, in, rest); !errors.Is(err, inputformat.ErrBadSplit) {
 		t.Errorf("skipping more records than there are: %v", err)
 	}

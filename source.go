@@ -3,38 +3,36 @@ package inputformat
 import (
 	"context"
 	"fmt"
+	"io"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
-
-	"github.com/inputformat/inputformat/internal/fetch"
+	"github.com/inputformat/inputformat/internal/budget"
+	"github.com/inputformat/inputformat/internal/ordered"
+	"github.com/inputformat/inputformat/internal/scatter"
 )
 
 // DefaultMaxRecord is the limit on a record under the default memory budget.
 const DefaultMaxRecord = 64 << 20
 
-// A Source is a range of an object, as a [Format] sees it. Its readers are
-// closed for it when the range is done.
+// A Source is a range of an object as a [Format] sees it: bytes, memory and
+// cores. Its readers and claims are given back for it when the range is done.
+//
+// Once a read has failed, the range delivers no more records and ends with that
+// error, whatever the decoder makes of it.
 type Source struct {
 	Object     Object
 	Start, End int64 // the range owns the records anchored in [Start, End)
 
-	engine *engine
-	blob   blob
-	cancel context.CancelFunc
-	body   RangeReader
-	probe  *probe        // fetches the head, unless
-	whole  *fetch.Stream // one request fetches the whole object
-	layout Layout
+	// Examined says that [Layout.Examine] has found the object Splittable.
+	Examined bool
 
-	skip   int64 // records at Start that a checkpoint has behind it
-	anchor int64 // of the last record decoded
-	seen   int64 // records decoded at that anchor
+	shared  *resources
+	blob    *blob
+	body    *RangeReader
+	account *budget.Account
+	cores   func() int
+	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
 
-	mu     sync.Mutex
-	others []*RangeReader
-
-	scratch   *semaphore.Weighted
 	reserving sync.Mutex
 	reserved  int64
 }
@@ -48,64 +46,26 @@ func (s *Source) Head() []byte { return s.blob.head[:min(len(s.blob.head), HeadS
 
 // Reader returns the reader that stands at Start and goes on to the end of the
 // object. Its bytes were requested before the range's turn came.
-func (s *Source) Reader() *RangeReader { return &s.body }
+func (s *Source) Reader() *RangeReader { return s.body }
 
 // ReaderFrom returns another reader, which stands at start and reads ahead to
 // end. It can read further, at a cost that grows with how much further.
 func (s *Source) ReaderFrom(start, end int64) *RangeReader {
-	r := &RangeReader{blob: &s.blob, goal: end}
-	r.taken.Store(start)
+	r := s.blob.reader(start, end)
 	if from := max(start, int64(len(s.blob.head))); from < end {
-		r.stream = s.engine.pool.Open(s.blob.ctx, s.blob.remote, from, end, false)
+		r.stream = s.blob.open(from, end, false)
 		r.stream.Activate()
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.others = append(s.others, r)
 	return r
 }
 
 // ReadAt reads anywhere in the object. It is safe for concurrent use.
 func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.blob.ReadAt(p, offset) }
 
-// MaxRecord returns the size of the largest record that the budget allows.
-func (s *Source) MaxRecord() int64 { return s.engine.maxRecord() }
-
-// MaxScratch returns the most that [Source.Reserve] grants.
-func (s *Source) MaxScratch() int64 { return s.engine.maxScratch() }
-
-// Reserve claims n bytes of the budget for a decoder's large needs, such as a
-// compression window, in place of any smaller claim. In a scan it waits while
-// other workers hold the room. It fails with [ErrTooLarge] if there can be none.
-func (s *Source) Reserve(n int64) error {
-	s.reserving.Lock()
-	defer s.reserving.Unlock()
-	if n <= s.reserved {
-		return nil
-	}
-	if n > s.MaxScratch() {
-		return fmt.Errorf("%w: decoding needs %d bytes, and the memory budget allows %d", ErrTooLarge, n, s.MaxScratch())
-	}
-	// Waiting with a claim in hand could deadlock two readers.
-	s.scratch.Release(s.reserved)
-	s.reserved = 0
-	if err := s.scratch.Acquire(s.blob.ctx, n); err != nil {
-		return err
-	}
-	s.reserved = n
-	return nil
-}
-
-// Cores returns how many goroutines this range may keep busy just now: its
-// share of the workers.
-func (s *Source) Cores() int {
-	return max(1, s.engine.Workers/int(max(1, s.engine.decoding.Load())))
-}
-
 // Truncated counts the record about to be returned as cut short.
 func (s *Source) Truncated(anchor int64) {
 	if s.isNew(anchor) {
-		s.engine.truncated.Add(1)
+		s.shared.totals.truncated.Add(1)
 	}
 }
 
@@ -115,25 +75,189 @@ func (s *Source) Dropped(anchor int64) bool {
 	if !s.isNew(anchor) {
 		return false
 	}
-	s.engine.dropped.Add(1)
+	s.shared.totals.dropped.Add(1)
 	return true
 }
 
-// isNew reports whether a record at anchor, coming next, is to be delivered.
-func (s *Source) isNew(anchor int64) bool {
-	replayed := s.skip == 0 || s.anchor == s.Start && s.seen >= s.skip
-	return anchor < s.End && (anchor > s.Start || anchor == s.Start && replayed)
+// MaxRecord returns the size of the largest record that the budget allows. Small
+// budgets stop shrinking it where ordinary data would be refused.
+func (s *Source) MaxRecord() int64 { return clamp(s.shared.tuning.Memory/4, 1<<20, DefaultMaxRecord) }
+
+// MaxScratch returns the most that one claim, or [Source.Reserve] in all, is granted.
+func (s *Source) MaxScratch() int64 { return s.shared.budget.Share() }
+
+// Reserve takes n more bytes from the budget until the range is done. For a need
+// that changes, use a [Claim].
+func (s *Source) Reserve(n int64) error {
+	s.reserving.Lock()
+	defer s.reserving.Unlock()
+	if n > s.MaxScratch()-s.reserved {
+		return s.tooMuch(max(n, s.reserved+n))
+	}
+	err := s.account.Take(s.Context(), max(n, 0))
+	if err == nil {
+		s.reserved += max(n, 0)
+	}
+	return err
 }
 
-// close frees what the range holds. Its decoder has been closed.
-func (s *Source) close() {
-	s.cancel()
-	for _, r := range append(s.others, &s.body) {
-		_ = r.Close() // never fails
+func (s *Source) tooMuch(n int64) error {
+	err := fmt.Errorf("%w: decoding needs %d bytes, and the memory budget allows %d", ErrTooLarge, n, s.MaxScratch())
+	return Advise(err, Remedy{When: "to allow more", Field: "Memory"})
+}
+
+// A Claim is the part of the budget that one buffer or decoder has. Claims add
+// up, over all ranges of an [Input]. One goroutine at a time may use a claim.
+type Claim struct {
+	src  *Source
+	size int64
+}
+
+// NewClaim returns a claim of no bytes.
+func (s *Source) NewClaim() *Claim { return &Claim{src: s} }
+
+// MaxScratch returns the most that [Claim.Reserve] grants.
+func (c *Claim) MaxScratch() int64 { return c.src.MaxScratch() }
+
+// Reserve raises the claim to n bytes; call it before you allocate them. In a
+// scan it may wait for other workers. Past MaxScratch it fails with [ErrTooLarge].
+func (c *Claim) Reserve(n int64) error {
+	if n > c.size && n > c.MaxScratch() {
+		return c.src.tooMuch(n)
 	}
-	if s.whole != nil {
-		s.whole.Close()
+	return c.raise(n)
+}
+
+func (c *Claim) raise(n int64) error {
+	if n <= c.size {
+		return nil
 	}
-	s.scratch.Release(s.reserved)
-	s.reserved = 0
+	err := c.src.account.Take(c.src.Context(), n-c.size)
+	if err == nil {
+		c.size = n
+	}
+	return err
+}
+
+// TryReserve is Reserve for memory that only makes decoding faster. It does not
+// wait, and reports whether there was room.
+func (c *Claim) TryReserve(n int64) bool {
+	if n > c.size && n <= c.MaxScratch() && c.src.account.TryTake(n-c.size) {
+		c.size = n
+	}
+	return n <= c.size
+}
+
+// Grow returns buf with room for n bytes in all, and raises the claim to its
+// capacity. That doubles, but not past limit. It is for the buffer of a record,
+// so the limit is the format's own and not MaxScratch.
+func (c *Claim) Grow(buf []byte, n, limit int64) ([]byte, error) {
+	if n <= int64(cap(buf)) {
+		return buf, nil
+	}
+	size := max(n, min(2*int64(cap(buf)), limit))
+	if err := c.raise(size); err != nil {
+		return buf, err
+	}
+	return append(make([]byte, 0, size), buf...), nil
+}
+
+// Release gives back all of the claim, which can then be raised again.
+func (c *Claim) Release() {
+	if c.size > 0 {
+		c.src.account.Give(c.size)
+		c.size = 0
+	}
+}
+
+// Cores returns how many goroutines this range may keep busy just now: its
+// share of the workers.
+func (s *Source) Cores() int { return s.cores() }
+
+// Tasks does a decoder's work on spare cores, and hands back the results in
+// order. Where there is no spare core, Next does the work. The decoder bounds
+// how many tasks are under way, and claims their memory.
+type Tasks[T any] struct {
+	src   *Source
+	queue *ordered.Queue[T]
+}
+
+// NewTasks returns a line of no tasks. Stop it in the decoder's Close.
+func NewTasks[T any](src *Source) *Tasks[T] { return &Tasks[T]{src: src} }
+
+// Go adds a task. A panic in it becomes its error.
+func (t *Tasks[T]) Go(work func() (T, error)) {
+	if t.queue == nil {
+		t.queue = ordered.New[T](t.src.Context(), 0)
+		t.queue.Helps = true
+	}
+	t.queue.Width = t.src.Cores() - 1
+	t.queue.Add(ordered.Call(func(context.Context) (T, error) { return work() }))
+}
+
+// Len returns the number of tasks whose results Next has yet to return.
+func (t *Tasks[T]) Len() int {
+	if t.queue == nil {
+		return 0
+	}
+	return t.queue.Len()
+}
+
+// Next returns the result of the oldest task, or io.EOF if there is none. A
+// task's error is returned until Stop.
+func (t *Tasks[T]) Next() (result T, _ error) {
+	if t.queue == nil {
+		return result, io.EOF
+	}
+	return t.queue.Next()
+}
+
+// Stop drops all tasks, and waits for those that are running. More may then be added.
+func (t *Tasks[T]) Stop() {
+	if t.queue != nil {
+		t.queue.Stop()
+		t.queue = nil
+	}
+}
+
+// A Span is bytes [Start, End) of an object.
+type Span struct{ Start, End int64 }
+
+// A Scatter reads chosen spans of an object in merged requests, ahead of the
+// decoder and within the budget. It belongs to one goroutine.
+type Scatter struct {
+	reader *scatter.Reader
+	claim  *Claim
+	next   int
+}
+
+// Scatter prepares to read groups of spans, one group after another: the wanted
+// columns of each row group, say. The spans of a group may be read side by side,
+// each from its start to its end. Close the result in the decoder's Close.
+func (s *Source) Scatter(groups [][]Span) *Scatter {
+	var all []scatter.Span
+	widest := 0
+	for i, group := range groups {
+		widest = max(widest, len(group))
+		for _, span := range group {
+			all = append(all, scatter.Span{Start: span.Start, End: span.End, Group: i})
+		}
+	}
+	claim := s.NewClaim()
+	return &Scatter{reader: scatter.NewReader(s.Context(), s, claim, all, widest), claim: claim}
+}
+
+// NextGroup moves on to the next group, which at first is the first.
+func (s *Scatter) NextGroup() error {
+	s.next++
+	return s.reader.Enter(s.next - 1)
+}
+
+// ReadAt implements [io.ReaderAt]. What lies in no span costs a request of its own.
+func (s *Scatter) ReadAt(p []byte, offset int64) (int, error) { return s.reader.ReadAt(p, offset) }
+
+// Close waits for the requests and frees the buffers.
+func (s *Scatter) Close() {
+	s.reader.Close()
+	s.claim.Release()
 }

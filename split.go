@@ -1,6 +1,8 @@
 package inputformat
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -8,6 +10,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 )
@@ -31,10 +35,13 @@ type Range struct {
 	Start     int64  `json:"start"`
 	End       int64  `json:"end"`
 
-	// Skip is how many of the records anchored at Start were delivered already.
-	Skip int64 `json:"skip,omitempty"`
-	// Settings is the fingerprint of the format settings that counted them.
-	Settings string `json:"settings,omitempty"`
+	// Delivered is how many of the records anchored at Start were delivered already.
+	Delivered int64 `json:"skip,omitempty"`
+	// Fingerprint is a digest of the [Layout.Settings] that counted them.
+	Fingerprint string `json:"settings,omitempty"`
+	// Layout, in a rest, is a digest of the layout under which another part of the
+	// object was read. Under any other, the parts would not fit together.
+	Layout string `json:"layout,omitempty"`
 }
 
 // Range returns a range of the object.
@@ -46,6 +53,9 @@ func (o Object) Range(start, end int64) Range {
 func (r Range) Object() Object {
 	return Object{URL: r.URL, Size: r.Size, ETag: r.ETag, VersionID: r.VersionID}
 }
+
+// isWhole reports that the range is all of its object.
+func (r Range) isWhole() bool { return r.Start == 0 && r.End == r.Size }
 
 // Len returns the number of stored bytes in the split's ranges.
 func (s Split) Len() (n int64) {
@@ -60,11 +70,12 @@ func (s Split) Empty() bool { return len(s.Ranges) == 0 }
 
 // ID returns a name that depends only on the work in the split, and stays the
 // same from release to release. Output named by it is overwritten, not
-// repeated, when the split is read again.
+// repeated, when the same split is read again. A new plan has other splits if
+// the objects have changed; docs/guarantees.md says how to run a job again.
 func (s Split) ID() string {
 	var work strings.Builder
 	for _, r := range s.Ranges {
-		fmt.Fprintf(&work, "%q %q %q %d %d %d\n", r.URL, strings.Trim(r.ETag, `"`), r.VersionID, r.Start, r.End, r.Skip)
+		fmt.Fprintf(&work, "%q %q %q %d %d %d\n", r.URL, strings.Trim(r.ETag, `"`), r.VersionID, r.Start, r.End, r.Delivered)
 	}
 	return digest(work.String(), 16)
 }
@@ -72,6 +83,33 @@ func (s Split) ID() string {
 func digest(s string, size int) string {
 	sum := sha256.Sum256([]byte(s))
 	return hex.EncodeToString(sum[:size])
+}
+
+// fingerprint and stamp are what a range's Fingerprint and Layout hold.
+func fingerprint(settings string) string { return digest(settings, 8) }
+func stamp(l Layout) string              { return digest(fmt.Sprint(l.Access == Whole, " ", l.Settings), 8) }
+
+// check refuses a range that was left under other settings than the present ones.
+// access is the layout's, once the object has been examined.
+func (r Range) check(l Layout, access Access) error {
+	isStamped, isCheckpoint := r.Layout != "", r.Delivered > 0
+	countHolds := r.Fingerprint == fingerprint(l.Settings) || !isStamped && l.Formerly != "" && r.Fingerprint == fingerprint(l.Formerly)
+	switch {
+	case isStamped && r.Layout != stamp(l):
+	case isCheckpoint && !countHolds:
+	case isCheckpoint && r.Start > 0 && access == Whole: // it would pass for a range that owns nothing
+	default:
+		return nil
+	}
+	return fmt.Errorf("%w: this rest was made under other settings than the present ones (%s), which would lose or repeat records; "+
+		"go on under those, or read this object again from its start", ErrBadSplit, l.Settings)
+}
+
+// stamp sets the Layout of each range whose object has a stamp.
+func (s Split) stamp(stampOf func(Object) string) {
+	for i, r := range s.Ranges {
+		s.Ranges[i].Layout = cmp.Or(r.Layout, stampOf(r.Object()))
+	}
 }
 
 func (s Split) validate() error {
@@ -82,7 +120,7 @@ func (s Split) validate() error {
 			return fmt.Errorf("%w: a range has no url", ErrBadSplit)
 		case r.Start < 0 || r.Start > r.End || r.End > r.Size:
 			fault = fmt.Sprintf("range [%d, %d) does not fit an object of %d bytes", r.Start, r.End, r.Size)
-		case r.Skip < 0 || r.Skip > 0 && r.Settings == "":
+		case r.Delivered < 0 || r.Delivered > 0 && r.Fingerprint == "":
 			fault = "skip must be a count, and come with settings"
 		default:
 			continue
@@ -118,7 +156,8 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 			End   *int64 `json:"end"`
 		} `json:"ranges"`
 	}
-	switch err := json.Unmarshal(data, &wire); {
+	err := json.Unmarshal(data, &wire)
+	switch {
 	case wire.Version != nil && *wire.Version != splitVersion && *wire.Version != 0:
 		return fmt.Errorf("%w: it has version %d, and this release reads version %d", ErrBadSplit, *wire.Version, splitVersion)
 	case err != nil:
@@ -143,7 +182,7 @@ func ReadSplits(r io.Reader) iter.Seq2[Split, error] {
 		for decoder, n := json.NewDecoder(r), 1; ; n++ {
 			var s Split
 			err := decoder.Decode(&s)
-			if errors.Is(err, io.EOF) {
+			if err == io.EOF {
 				return
 			}
 			if errors.As(err, new(*json.SyntaxError)) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -172,4 +211,23 @@ func WriteSplits(w io.Writer, splits iter.Seq2[Split, error]) error {
 		}
 	}
 	return nil
+}
+
+// SaveSplits writes splits to a file, as [WriteSplits] does. It replaces the
+// file all at once or, after any error or a crash, not at all.
+func SaveSplits(path string, splits iter.Seq2[Split, error]) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s: splits replace a regular file, and this is not one", Printable(path))
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	out := bufio.NewWriter(file)
+	err = cmp.Or(WriteSplits(out, splits), out.Flush(), file.Sync(), file.Close())
+	if err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
 }

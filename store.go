@@ -1,10 +1,14 @@
 package inputformat
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"time"
 
+	"github.com/inputformat/inputformat/internal/fetch"
+	"github.com/inputformat/inputformat/internal/hive"
+	"github.com/inputformat/inputformat/internal/listing"
 	"github.com/inputformat/inputformat/internal/retry"
 )
 
@@ -13,8 +17,9 @@ import (
 //
 // A Store makes one attempt at each call and must be safe for concurrent use.
 // It marks errors by wrapping this package's Err values; the callers retry
-// [ErrUnavailable], [ErrUnreachable] and [ErrInterrupted]. Package storetest
-// checks one against this contract.
+// [ErrUnavailable], [ErrUnreachable] and [ErrInterrupted]. A call whose context
+// is done fails with that context's error. Package storetest checks a Store
+// against this contract.
 type Store interface {
 	// List returns one page of the objects whose URLs start with a prefix.
 	List(ctx context.Context, req ListRequest) (Page, error)
@@ -45,17 +50,43 @@ type Object struct {
 	ETag      string // opaque; pins the version that is read
 	VersionID string // if set, this version is read even after an overwrite
 
-	// A listing knows these. A [Split] does not carry them.
+	// A listing knows these. A [Split] does not carry them, so a reader of one
+	// knows only Modified, and that if the store's answers tell it.
 	Modified time.Time
 	Archived bool // cannot be read until it is restored
 	Named    bool // a path or a manifest spells out its key
+}
+
+// Dirs returns the URLs of the directories that hold the object, from its bucket
+// down. Each ends in a slash.
+func (o Object) Dirs() (dirs []string) {
+	for i := len(listing.Root(o.URL)) - 1; 0 <= i && i < len(o.URL); i++ {
+		if o.URL[i] == '/' {
+			dirs = append(dirs, o.URL[:i+1])
+		}
+	}
+	return dirs
+}
+
+// A Partition is a directory named key=value, decoded as Hive encodes it.
+type Partition struct {
+	Key, Value string
+	Null       bool // and then Value is empty
+}
+
+// Partitions returns the partitions in the object's URL, outermost first.
+func (o Object) Partitions() (all []Partition) {
+	for p := range hive.Partitions(o.URL) {
+		all = append(all, Partition(p))
+	}
+	return all
 }
 
 // A ListRequest asks a [Store] for a page.
 type ListRequest struct {
 	Prefix    string // how the URLs start
 	Delimited bool   // report subdirectories in place of what is in them
-	After     string // if set, only URLs that sort after this one
+	After     string // if set, only URLs that sort after this one, which starts with Prefix
 	Token     string // if set, continue where the page that gave it ended
 }
 
@@ -67,4 +98,57 @@ type Page struct {
 
 	// Unordered excuses a store from sorting, and from honouring After.
 	Unordered bool
+}
+
+// retrying is a Store whose calls are retried, counted and located in errors.
+type retrying struct {
+	once    Store
+	retrier *retry.Retrier
+	pool    *fetch.Pool
+	totals  *totals
+}
+
+func (s *retrying) List(ctx context.Context, req ListRequest) (page Page, err error) {
+	err = s.retrier.Do(ctx, retry.Request{URL: req.Prefix, Try: func(ctx context.Context, _ func()) (err error) {
+		s.totals.lists.Add(1)
+		page, err = s.once.List(ctx, req)
+		return err
+	}})
+	if err != nil {
+		return Page{}, locate(req.Prefix, -1, err)
+	}
+	return page, nil
+}
+
+func (s *retrying) Stat(ctx context.Context, url string) (o Object, err error) {
+	err = s.retrier.Do(ctx, retry.Request{URL: url, Try: func(ctx context.Context, _ func()) (err error) {
+		s.totals.heads.Add(1)
+		o, err = s.once.Stat(ctx, url)
+		return err
+	}})
+	if err != nil {
+		return Object{}, locate(url, -1, err)
+	}
+	return o, nil
+}
+
+// Get holds all the bytes in memory, so it is for a few.
+func (s *retrying) Get(ctx context.Context, o Object, start, end int64) (io.ReadCloser, error) {
+	buf := make([]byte, end-start)
+	if err := s.pool.ReadAt(ctx, s.remote(o, nil), buf, start); err != nil {
+		return nil, locate(o.URL, -1, err)
+	}
+	return io.NopCloser(bytes.NewReader(buf)), nil
+}
+
+// remote returns o as the pool fetches it. If modified is not nil, it gets the
+// time that an answer gives.
+func (s *retrying) remote(o Object, modified func(time.Time)) fetch.Object {
+	return fetch.Object{URL: o.URL, Size: o.Size, Get: func(ctx context.Context, start, end int64) (io.ReadCloser, error) {
+		body, err := s.once.Get(ctx, o, start, end)
+		if dated, ok := body.(interface{ Modified() time.Time }); ok && err == nil && modified != nil {
+			modified(dated.Modified())
+		}
+		return body, err
+	}}
 }

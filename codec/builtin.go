@@ -21,10 +21,10 @@ var (
 		Name: "zlib", Extensions: []string{".deflate", ".zlib", ".zz"}, HadoopClasses: []string{hadoopPackage + "DefaultCodec", hadoopPackage + "DeflateCodec"},
 		plausible: looksLikeZlib, NewReader: newZlibReader, NewWriter: newZlibWriter,
 	}
-	// Bzip2 is the one codec whose objects can be split.
+	// Bzip2 is the one built-in codec whose objects can be split.
 	Bzip2 = &Codec{
 		Name: "bzip2", Extensions: []string{".bz2", ".bzip2"}, HadoopClasses: []string{hadoopPackage + "BZip2Codec"},
-		Signature: isBzip2, plausible: isCutBzip2, NewReader: newBzip2Reader, NewWriter: newBzip2Writer, openBlocks: openBzip2Blocks,
+		Signature: isBzip2, plausible: isCutBzip2, NewReader: newBzip2Reader, NewWriter: newBzip2Writer, OpenBlocks: openBzip2Blocks,
 	}
 	Zstd = &Codec{
 		Name: "zstd", Extensions: []string{".zst", ".zstd"}, HadoopClasses: []string{hadoopPackage + "ZStandardCodec"},
@@ -92,6 +92,15 @@ func (p *pool[T]) get() *T {
 
 // buffered returns r itself if that is buffered already.
 func buffered(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, 64) }
+
+// peek returns the next n bytes, or fewer at the end of the data.
+func peek(in *bufio.Reader, n int) ([]byte, error) {
+	head, err := in.Peek(n)
+	if err == io.EOF {
+		err = nil
+	}
+	return head, err
+}
 
 // recycled is a decoder that goes back to its pool when closed.
 type recycled struct {

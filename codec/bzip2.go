@@ -38,7 +38,10 @@ func isCutBzip2(head []byte) bool {
 	return len(head) <= 14 && cutFrom("BZh")(head[:min(len(head), 3)])
 }
 
-func newBzip2Reader(r io.Reader, _ Budget) (io.ReadCloser, error) {
+func newBzip2Reader(r io.Reader, budget Budget) (io.ReadCloser, error) {
+	if err := budget.Reserve(bzip2.BlockMemory); err != nil {
+		return nil, err
+	}
 	z := bzip2Readers.get()
 	z.Reset(r)
 	return &recycled{z, func() { bzip2Readers.Put(z) }}, nil
@@ -51,122 +54,111 @@ func newBzip2Writer(w io.Writer) (io.WriteCloser, error) {
 // blocks reads bzip2 from the first block of a range on. It parses blocks on the
 // caller's goroutine, and restores them on others while there are cores to spare.
 type blocks struct {
-	codec   *Codec
-	src     *inputformat.Source
-	in      *inputformat.RangeReader
-	parser  *bzip2.Parser
-	entered bool
-	queue   []restoring
-	err     error // follows the queue
-	current *bzip2.Block
-	taken   int
-	buf     *[chunkSize]byte
+	src       *inputformat.Source
+	claim     *inputformat.Claim
+	in        *inputformat.RangeReader
+	parser    *bzip2.Parser
+	entered   bool
+	restoring *inputformat.Tasks[*bzip2.Block]
+	parsed    int64 // the offset of the last block that was
+	err       error // of the parser; follows the blocks that are being restored
+	current   *bzip2.Block
+	taken     int
+	buf       *[chunkSize]byte
 }
 
-type restoring struct {
-	*bzip2.Block
-	done chan error
-}
-
-func openBzip2Blocks(c *Codec, src *inputformat.Source, in *inputformat.RangeReader) Reader {
-	b := &blocks{codec: c, src: src, in: in, parser: bzip2Parsers.get(), entered: in.Offset() == 0, buf: outputs.get()}
+func openBzip2Blocks(src *inputformat.Source, in *inputformat.RangeReader) (Reader, error) {
+	b := &blocks{src: src, claim: src.NewClaim(), in: in, entered: in.Offset() == 0, restoring: inputformat.NewTasks[*bzip2.Block](src)}
+	if err := b.claim.Reserve(chunkSize + bzip2.BlockMemory); err != nil {
+		return nil, err
+	}
+	b.parser, b.buf = bzip2Parsers.get(), outputs.get()
 	b.parser.Reset(in, in.Offset())
-	return b
+	return b, nil
 }
 
-func (b *blocks) Next() (Chunk, error) {
+func (b *blocks) Next() (_ Chunk, err error) {
 	for {
 		if b.current != nil {
-			if n := b.current.Expand(b.buf[:]); n > 0 {
+			n := b.current.Expand(b.buf[:])
+			if n > 0 {
 				return Chunk{Bytes: b.buf[:n], Offset: -1, Anchor: b.current.Offset}, nil
 			}
 			bzip2Blocks.Put(b.current)
-			b.current = nil
 		}
 		if b.entered {
-			b.advance()
+			b.current, err = b.nextBlock()
 		} else {
-			b.err, b.entered = b.enter(), true
+			b.current, b.err = b.firstBlock()
+			b.entered, err = true, b.err
 		}
-		if b.current == nil && b.err == io.EOF { //nolint:errorlint // a wrapped EOF is truncation
-			return Chunk{}, io.EOF
-		} else if b.current == nil {
-			return Chunk{}, b.codec.Damaged(b.err)
+		if err != nil {
+			return Chunk{}, err
 		}
 	}
 }
 
-// enter makes the range's first block current. A mark that begins no sound
-// block is passed over: if that block is real and damaged, the range before
-// this one, which reads on into it, says so.
-func (b *blocks) enter() error {
-	if err := b.src.Reserve(bzip2.BlockMemory); err != nil {
-		return err
-	}
+// firstBlock passes over a mark that begins no sound block. If that block is real
+// and damaged, the range before this one, which reads on into it, says so.
+func (b *blocks) firstBlock() (*bzip2.Block, error) {
 	from := b.in.Offset() * 8
 	for range maxFalseMarks {
 		mark, err := b.parser.Find(from, b.src.End*8)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		block := bzip2Blocks.get()
-		if b.parser.Next(block) == nil && block.Restore() == nil {
-			b.current = block
-			return nil
+		err = b.parser.Next(block)
+		if isOfStore(err) {
+			return nil, err
+		}
+		if err == nil && block.Restore() == nil {
+			return block, nil
 		}
 		bzip2Blocks.Put(block)
 		_ = b.in.Close() // never fails
 		from, b.in = mark+1, b.src.ReaderFrom(mark/8, b.src.End)
 		b.parser.Reset(b.in, mark/8)
 	}
-	return errors.New("block after block is damaged")
+	return nil, errors.New("block after block is damaged")
 }
 
-// advance makes the next block current, or else leaves the reason in err.
-func (b *blocks) advance() {
-	// The depth starts at one, for callers that want only the top of the object.
-	depth := min(b.taken+1, maxBlocksAhead, int(b.src.MaxScratch()/bzip2.BlockMemory))
-	if b.taken++; b.src.Cores() == 1 {
-		depth = 1
-	}
-	for b.err == nil && (len(b.queue) == 0 || len(b.queue) < depth && b.queue[len(b.queue)-1].Offset < b.src.End) {
-		if b.err = b.src.Reserve(int64(len(b.queue)+1) * bzip2.BlockMemory); b.err != nil {
+func (b *blocks) nextBlock() (*bzip2.Block, error) {
+	b.taken++
+	for b.err == nil && b.wantsAnother() {
+		block := bzip2Blocks.get()
+		b.err = b.parser.Next(block)
+		if b.err != nil {
+			bzip2Blocks.Put(block)
 			break
 		}
-		block := restoring{bzip2Blocks.get(), make(chan error, 1)}
-		if b.err = b.parser.Next(block.Block); b.err != nil {
-			bzip2Blocks.Put(block.Block)
-			break
-		}
-		go func() { block.done <- block.Restore() }()
-		b.queue = append(b.queue, block)
+		b.parsed = block.Offset
+		b.restoring.Go(func() (*bzip2.Block, error) { return block, block.Restore() })
 	}
-	if len(b.queue) == 0 {
-		return
+	if b.restoring.Len() == 0 {
+		return nil, b.err
 	}
-	next := b.queue[0]
-	b.queue = b.queue[1:]
-	if err := <-next.done; err != nil {
-		b.err = err
-		b.drain()
-		return
-	}
-	b.current = next.Block
+	return b.restoring.Next()
 }
 
-func (b *blocks) drain() {
-	for _, block := range b.queue {
-		<-block.done
-		bzip2Blocks.Put(block.Block)
+// wantsAnother decides how far to parse ahead. The depth starts at one, for
+// callers that want only the top of the object.
+func (b *blocks) wantsAnother() bool {
+	ahead := b.restoring.Len()
+	if ahead == 0 {
+		return true
 	}
-	b.queue = nil
+	isOfUse := b.src.Cores() > 1 && ahead < min(b.taken, maxBlocksAhead) && b.parsed < b.src.End
+	return isOfUse && b.claim.TryReserve(chunkSize+int64(ahead+1)*bzip2.BlockMemory)
 }
 
 func (b *blocks) Close() {
-	if b.drain(); b.current != nil {
+	b.restoring.Stop()
+	if b.current != nil {
 		bzip2Blocks.Put(b.current)
 	}
 	b.parser.Reset(nil, 0)
 	bzip2Parsers.Put(b.parser)
 	outputs.Put(b.buf)
+	b.claim.Release()
 }

@@ -29,21 +29,34 @@ type Codec struct {
 	Signature func(head []byte) bool
 
 	// NewReader decodes all of r, and must fail if r ends early. A decoder that
-	// needs more than a few MiB asks the budget first.
+	// needs more than gzip's 128 KiB asks the budget first.
 	NewReader func(r io.Reader, budget Budget) (io.ReadCloser, error)
 	// NewWriter may be nil. Closing the writer does not close w.
 	NewWriter func(w io.Writer) (io.WriteCloser, error)
+	// OpenBlocks, if set, makes objects splittable. It is for data in blocks that
+	// can be found and decoded from anywhere. It decodes from the first block that
+	// starts at or after r's offset and before src.End, if there is one, and goes on
+	// to the end of the object. A chunk's Anchor is the start of its block, and its
+	// Offset is -1.
+	OpenBlocks func(src *inputformat.Source, r *inputformat.RangeReader) (Reader, error)
 
 	// plausible is a signature too weak to go by without the name, such as the
 	// first bytes of one in an object that was cut short.
-	plausible  func(head []byte) bool
-	openBlocks func(*Codec, *inputformat.Source, *inputformat.RangeReader) Reader
+	plausible func(head []byte) bool
 }
 
-// A Budget grants a decoder its memory. An [inputformat.Source] is one.
+// A Budget grants one decoder its memory. An [inputformat.Claim] is one.
 type Budget interface {
 	MaxScratch() int64
+	// Reserve raises what the decoder has to n bytes in all.
 	Reserve(n int64) error
+}
+
+// reserve claims what the data needs, which may be refused, and what the decoder
+// uses besides, which is never the reason for that.
+func reserve(budget Budget, needed, besides int64) error {
+	most := budget.MaxScratch()
+	return budget.Reserve(max(needed, min(min(needed, most)+besides, most)))
 }
 
 // None leaves bytes as they are.
@@ -53,7 +66,7 @@ func (c *Codec) String() string { return c.Name }
 
 // Access says whether the codec's data can be entered midway.
 func (c *Codec) Access() inputformat.Access {
-	if c == None || c.openBlocks != nil {
+	if c == None || c.OpenBlocks != nil {
 		return inputformat.Splittable
 	}
 	return inputformat.Whole
@@ -97,8 +110,13 @@ func (s Set) Detect(name string, head []byte) *Codec {
 	if c := s.find(signed); c != nil {
 		return c
 	}
+	if named == nil {
+		return None
+	}
 	// Binary data under a codec's name is that codec's, perhaps damaged.
-	if named != nil && (magic.Binary(head) || named.plausible != nil && named.plausible(head) || named.Signature == nil && slices.Contains(s.Extra, named)) {
+	isPlausible := named.plausible != nil && named.plausible(head)
+	hasOnlyItsName := named.Signature == nil && slices.Contains(s.Extra, named)
+	if magic.Binary(head) || isPlausible || hasOnlyItsName {
 		return named
 	}
 	return None
@@ -142,6 +160,3 @@ func (s Set) ByName(name string) *Codec {
 func (s Set) ByHadoopClass(class string) *Codec {
 	return s.find(func(c *Codec) bool { return slices.Contains(c.HadoopClasses, class) })
 }
-
-// Settings is the set's part of [inputformat.Layout.Settings].
-func (s Set) Settings(name string, head []byte) string { return "codec=" + s.Detect(name, head).Name }

@@ -72,7 +72,7 @@ func (m *members) Read(p []byte) (int, error) {
 		m.member, m.some = member, true
 	}
 	n, err := m.member.Read(p)
-	if errors.Is(err, io.EOF) {
+	if err == io.EOF {
 		m.member, err = nil, nil
 	}
 	return n, err
@@ -95,7 +95,7 @@ func (m *members) findMore() error {
 
 // noEOF is for places where the data must go on.
 func noEOF(err error) error {
-	if errors.Is(err, io.EOF) {
+	if err == io.EOF {
 		return io.ErrUnexpectedEOF
 	}
 	return err

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -29,8 +30,11 @@ var (
 
 func newXZReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
 	in := buffered(r)
-	head, _ := in.Peek(64) // the decoder meets any error again
-	if err := budget.Reserve(xzDictionary(head)); err != nil {
+	head, err := peek(in, 64)
+	if err == nil {
+		err = budget.Reserve(xzDictionary(head))
+	}
+	if err != nil {
 		return nil, err
 	}
 	z, err := xz.NewReader(in, uint32(min(budget.MaxScratch(), math.MaxUint32)))
@@ -47,13 +51,15 @@ type xzStreams struct {
 
 func (z xzStreams) Read(p []byte) (int, error) {
 	n, err := z.Reader.Read(p)
-	if errors.Is(err, io.EOF) {
-		if err = z.Reset(nil); err == nil {
+	if err == io.EOF {
+		err = z.Reset(nil)
+		if err == nil {
 			err = z.budget.Reserve(z.budget.MaxScratch())
 		}
 	}
 	if errors.Is(err, xz.ErrMemlimit) {
 		err = fmt.Errorf("%w: decoding needs more than the %d bytes that the memory budget allows", inputformat.ErrTooLarge, z.budget.MaxScratch())
+		err = inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "Memory"})
 	}
 	return n, err
 }
@@ -73,7 +79,25 @@ func xzDictionary(head []byte) int64 {
 	return int64(2|block[i]&1) << (block[i]/2 + 11)
 }
 
-func newSnappyReader(r io.Reader, _ Budget) (io.ReadCloser, error) {
+// reserveBlocks claims room for a block as it is stored and as it is decoded. It
+// goes by the largest that the data's first bytes allow, since a later frame may
+// have larger blocks than the first.
+func reserveBlocks(in *bufio.Reader, budget Budget, usual, large int64, largeMagic string) error {
+	head, err := peek(in, len(largeMagic))
+	if err != nil {
+		return err
+	}
+	if string(head) == largeMagic {
+		return reserve(budget, 0, 2*large)
+	}
+	return reserve(budget, 0, 2*usual)
+}
+
+func newSnappyReader(source io.Reader, budget Budget) (io.ReadCloser, error) {
+	r := buffered(source)
+	if err := reserveBlocks(r, budget, 64<<10, 4<<20, s2Magic); err != nil {
+		return nil, err
+	}
 	z := snappyReaders.get()
 	if z.Reader == nil {
 		z.Reader = s2.NewReader(r, s2.ReaderAllocBlock(64<<10))
@@ -88,7 +112,11 @@ func newSnappyWriter(w io.Writer) (io.WriteCloser, error) {
 
 func isLZ4(head []byte) bool { return startsWith(lz4Magic, lz4LegacyMagic)(afterSkippable(head)) }
 
-func newLZ4Reader(r io.Reader, _ Budget) (io.ReadCloser, error) {
+func newLZ4Reader(source io.Reader, budget Budget) (io.ReadCloser, error) {
+	r := buffered(source)
+	if err := reserveBlocks(r, budget, 4<<20, 8<<20, lz4LegacyMagic); err != nil {
+		return nil, err
+	}
 	z := lz4Readers.get()
 	if z.Reader == nil {
 		z.Reader = lz4.NewReader(r)

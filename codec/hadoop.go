@@ -72,18 +72,20 @@ func room(buf []byte, n int, budget Budget) ([]byte, error) {
 	if n <= cap(buf) {
 		return buf[:n], nil
 	}
-	if n > 2*usualPiece {
-		if err := budget.Reserve(2 * int64(n)); err != nil { // a piece, and what it holds
-			return nil, err
-		}
+	size := max(n, usualPiece)
+	if err := budget.Reserve(2 * int64(size)); err != nil { // a piece, and what it holds
+		return nil, err
 	}
-	return make([]byte, n, max(n, usualPiece)), nil
+	return make([]byte, n, size), nil
 }
 
 var pieceBuffers pool[struct{ piece, data []byte }]
 
 func (c pieceCodec) newReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
 	buffers := pieceBuffers.get()
+	if err := reserve(budget, 0, int64(cap(buffers.piece)+cap(buffers.data))); err != nil {
+		return nil, err
+	}
 	b := &blockReader{pieceCodec: c, in: r, budget: budget, piece: buffers.piece, data: buffers.data}
 	return &recycled{b, func() {
 		if cap(b.piece)+cap(b.data) <= maxPooledWindow {

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,9 @@ import (
 )
 
 const (
-	chunkSize = 128 << 10
+	chunkSize, inputSize = 128 << 10, 32 << 10
+	// streamMemory is a stream's buffers, and a decoder as small as gzip's.
+	streamMemory = chunkSize + inputSize + 128<<10
 	// Below this size, decoding on a second goroutine costs more than it saves.
 	minOverlapped = 256 << 10
 	overlapDepth  = 4
@@ -54,20 +57,29 @@ func (c *Codec) Open(src *inputformat.Source, r *inputformat.RangeReader) (Reade
 	switch {
 	case c == None:
 		return stored{r}, nil
+	case c.OpenBlocks != nil:
+		blocks, err := c.OpenBlocks(src, r)
+		if err != nil {
+			return nil, c.Damaged(err)
+		}
+		return blamed{blocks, c}, nil
 	case c.NewReader == nil:
 		return nil, c.refusal()
-	case c.openBlocks != nil:
-		return c.openBlocks(c, src, r), nil
 	}
-	input := inputs.Get().(*bufio.Reader)
-	input.Reset(r)
-	s := &stream{codec: c, input: input}
-	decoder, err := c.NewReader(input, src)
+	s := &stream{codec: c, forBuffers: src.NewClaim(), forDecoder: src.NewClaim()}
+	if err := s.forBuffers.Reserve(streamMemory); err != nil {
+		return nil, err
+	}
+	s.input = inputs.Get().(*bufio.Reader)
+	s.input.Reset(r)
+	decoder, err := c.NewReader(s.input, s.forDecoder)
 	if err != nil {
 		s.Close()
 		return nil, c.Damaged(err)
 	}
-	if s.decoder = decoder; src.Cores() > 1 && src.Object.Size >= minOverlapped {
+	s.decoder = decoder
+	worthOverlap := src.Cores() > 1 && src.Object.Size >= minOverlapped
+	if worthOverlap && s.forBuffers.TryReserve(streamMemory+(overlapDepth+1)*chunkSize) {
 		return overlap(s), nil
 	}
 	return s, nil
@@ -78,12 +90,30 @@ func (c *Codec) Open(src *inputformat.Source, r *inputformat.RangeReader) (Reade
 // record reader reports that in its place.
 func (c *Codec) Damaged(err error) error {
 	switch {
+	case isOfStore(err), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return err
 	case errors.Is(err, inputformat.ErrTooLarge), errors.Is(err, inputformat.ErrUnsupported), errors.Is(err, inputformat.ErrCorrupt):
 		return err
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("%w: the %s data is truncated", inputformat.ErrCorrupt, c.Name)
 	}
 	return fmt.Errorf("%w: as %s: %w", inputformat.ErrCorrupt, c.Name, err)
+}
+
+func isOfStore(err error) bool { return errors.As(err, new(*inputformat.Error)) }
+
+// blamed marks the errors of a reader as its codec's.
+type blamed struct {
+	Reader
+	codec *Codec
+}
+
+func (b blamed) Next() (Chunk, error) {
+	chunk, err := b.Reader.Next()
+	if err != nil && err != io.EOF {
+		err = b.codec.Damaged(err)
+	}
+	return chunk, err
 }
 
 // stored passes bytes on without a copy.
@@ -98,7 +128,7 @@ func (s stored) Next() (Chunk, error) {
 func (stored) Close() {}
 
 var (
-	inputs  = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
+	inputs  = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, inputSize) }}
 	outputs pool[[chunkSize]byte]
 )
 
@@ -110,6 +140,8 @@ type stream struct {
 	buffers []*[chunkSize]byte
 	offset  int64
 	err     error
+
+	forBuffers, forDecoder *inputformat.Claim
 }
 
 func (s *stream) Next() (Chunk, error) { return s.decodeInto(0) }
@@ -122,7 +154,8 @@ func (s *stream) decodeInto(i int) (Chunk, error) {
 	buf, n := s.buffers[i][:], 0
 	for n < len(buf) && s.err == nil {
 		more, err := s.decoder.Read(buf[n:])
-		if n, s.err = n+more, err; err != nil && err != io.EOF { // a wrapped EOF is truncation
+		n, s.err = n+more, err
+		if err != nil && err != io.EOF { // a wrapped EOF is truncation
 			s.err = s.codec.Damaged(err)
 		}
 	}
@@ -142,6 +175,8 @@ func (s *stream) Close() {
 	for _, buf := range s.buffers {
 		outputs.Put(buf)
 	}
+	s.forBuffers.Release()
+	s.forDecoder.Release()
 }
 
 // overlapped decodes a stream on a goroutine of its own, a few chunks ahead.
@@ -163,8 +198,9 @@ func overlap(s *stream) *overlapped {
 		}()
 		// Besides the queued buffers, the consumer has one and we fill one.
 		for i := 0; ; i = (i + 1) % (overlapDepth + 2) {
-			var chunk Chunk
-			if chunk, o.err = s.decodeInto(i); o.err != nil {
+			chunk, err := s.decodeInto(i)
+			if err != nil {
+				o.err = err
 				return
 			}
 			select {

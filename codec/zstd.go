@@ -16,6 +16,8 @@ const (
 	skippableHeader = 8
 	// maxPooledWindow keeps an idle decoder from holding much of the budget.
 	maxPooledWindow = 8 << 20
+	// Besides its window, the decoder has slack to move that in, and one block's tables.
+	zstdSlack, zstdBlockMemory = 2 << 20, 1 << 20
 )
 
 var (
@@ -87,16 +89,20 @@ func (f *zstdFrames) Read(p []byte) (int, error) {
 // measure looks at the header of a frame or a block. What is wrong with one is
 // for the decoder to say.
 func (f *zstdFrames) measure() error {
-	head, _ := f.in.Peek(zstd.HeaderMaxSize)
+	head, err := peek(f.in, zstd.HeaderMaxSize)
+	if err != nil {
+		return err
+	}
 	var frame zstd.Header
 	switch {
 	case f.inFrame && len(head) >= 3:
 		const runBlock = 1
 		block := int64(head[0]) | int64(head[1])<<8 | int64(head[2])<<16
-		if f.left = 3 + block>>3; block>>1&3 == runBlock {
+		f.left, f.inFrame = 3+block>>3, block&1 == 0
+		if block>>1&3 == runBlock {
 			f.left = 3 + 1
 		}
-		if f.inFrame = block&1 == 0; !f.inFrame && f.checksum {
+		if !f.inFrame && f.checksum {
 			f.left += 4
 		}
 	case f.inFrame || frame.Decode(head) != nil:
@@ -109,7 +115,7 @@ func (f *zstdFrames) measure() error {
 		}
 		f.left, f.inFrame, f.checksum = int64(frame.HeaderSize), true, frame.HasCheckSum
 		f.window = max(f.window, int64(min(frame.WindowSize, math.MaxInt64)))
-		return f.budget.Reserve(f.window)
+		return reserve(f.budget, f.window, min(f.window, zstdSlack)+zstdBlockMemory)
 	}
 	return nil
 }

@@ -16,12 +16,13 @@ package csv
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"golang.org/x/text/encoding"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/internal/plaintext"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // A Row is a record of [Rows]. It is the caller's to keep.
@@ -72,6 +73,9 @@ type Rows struct {
 	// Columns, if set, picks the columns and their order. One that an object
 	// lacks is an error.
 	Columns []string
+	// Partitions adds each key=value directory above an object as a column,
+	// unless the object has one of that name.
+	Partitions bool
 
 	// SingleLine declares that no cell holds a line end, so that objects can be
 	// split. If one does, that is an error. Tables with neither quotes nor escapes
@@ -105,6 +109,10 @@ const (
 	Skip
 )
 
+func (e EmptyRows) String() string {
+	return cmp.Or(map[EmptyRows]string{Fail: "Fail", Keep: "Keep", Skip: "Skip"}[e], strconv.Itoa(int(e)))
+}
+
 // Hive returns the format of a Hive table that is STORED AS TEXTFILE.
 func Hive(names ...string) Rows {
 	return Rows{Separator: 1, NoQuotes: true, Null: `\N`, Names: names, NoHeader: true, EmptyRows: Keep}
@@ -117,15 +125,35 @@ func Redshift(names ...string) Rows {
 
 // Layout implements [inputformat.Format].
 func (f Rows) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	layout := inputformat.Layout{
-		Access: inputformat.Whole,
-		Settings: fmt.Sprintf("csv separator=%d quote=%d escape=%d skip=%d header=%t single=%t empty=%d %s",
-			f.Separator, f.quote(), f.Escape, f.SkipLines, f.hasHeader(), f.SingleLine, f.EmptyRows, f.Codecs.Settings(o.URL, head)),
+	layout := textio.Layout(f.Codecs, o, head)
+	layout.Settings = fmt.Sprintf("csv separator=%d quote=%d escape=%d skip=%d header=%t single=%t empty=%d %s",
+		f.Separator, f.quote(), f.Escape, f.SkipLines, f.hasHeader(), f.SingleLine, f.EmptyRows, layout.Settings)
+	if rare := f.rareSettings(); rare != "" {
+		layout.Formerly = layout.Settings
+		layout.Settings += rare
 	}
-	if f.Encoding == nil && (f.SingleLine || f.NoQuotes && f.Escape == 0) {
-		layout.Access = plaintext.Access(f.Codecs, o, head)
+	rowsAreLines := f.SingleLine || f.NoQuotes && f.Escape == 0
+	if f.Encoding != nil || !rowsAreLines {
+		layout.Access = inputformat.Whole
 	}
 	return layout
+}
+
+// rareSettings are those that seldom change which rows there are, where they do.
+// Under an extension of ASCII the rows are the same, so a read that failed for
+// want of one can go on with it.
+func (f Rows) rareSettings() (text string) {
+	byteWise, isByteWise := f.Encoding.(interface{ DecodeByte(byte) rune })
+	extendsASCII := f.Encoding == nil || isByteWise && byteWise.DecodeByte('\n') == '\n'
+	if name, isNamed := f.Encoding.(fmt.Stringer); !extendsASCII && isNamed {
+		text = fmt.Sprintf(" encoding=%q", name)
+	} else if !extendsASCII {
+		text = fmt.Sprintf(" encoding=%T", f.Encoding)
+	}
+	if len(f.Names) == 1 { // a blank line can then be a row
+		text += " width=1"
+	}
+	return text
 }
 
 // Open implements [inputformat.Format].
@@ -184,7 +212,8 @@ func (d *rowDecoder) Next(row *Row) (int64, error) {
 	}
 	text := string(d.joined)
 	for i, cell := range view.Cells {
-		if row.Cells[i], text = text[:len(cell)], text[len(cell):]; cell == nil {
+		row.Cells[i], text = text[:len(cell)], text[len(cell):]
+		if cell == nil {
 			if row.Null == nil {
 				row.Null = make([]bool, n)
 			}

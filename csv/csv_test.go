@@ -109,25 +109,25 @@ func TestNothingIsMisreadInSilence(t *testing.T) {
 		data   string
 		says   []string
 	}{
-		{csv.Rows{}, "Report\n\na;b\n1;2\n", []string{"line 1", "--skip-header) to 2"}},
-		{csv.Rows{}, "Report\nMarch\na,b\n1,2\n", []string{"--skip-header) to 2"}},
-		{csv.Rows{}, "Report,,\na,b,c\n1,2,3\n", []string{"line 1", "--skip-header"}},
-		{csv.Rows{}, "Report,\na,b\n", []string{"line 2", "--skip-header"}},
-		{csv.Rows{}, "1\x012\n3\x014\n", []string{"--dialect hive"}},
+		{csv.Rows{}, "Report\n\na;b\n1;2\n", []string{"line 1", "SkipLines to 2"}},
+		{csv.Rows{}, "Report\nMarch\na,b\n1,2\n", []string{"SkipLines to 2"}},
+		{csv.Rows{}, "Report,,\na,b,c\n1,2,3\n", []string{"line 1", "set SkipLines"}},
+		{csv.Rows{}, "Report,\na,b\n", []string{"line 2", "set SkipLines"}},
+		{csv.Rows{}, "1\x012\n3\x014\n", []string{"csv.Hive"}},
 		{csv.Rows{Names: []string{"a", "a"}}, "1,2\n", []string{"twice"}},
-		{csv.Rows{}, "Report, March\na;b;c\n1;2;3\n", []string{"line 2", "--skip-header"}},
-		{csv.Rows{}, "price\n1,5\n2,5\n", []string{"--separator"}},
-		{csv.Rows{}, "last, first;age\nDoe, J;3\n", []string{"--separator"}},
-		{csv.Rows{}, "a,b\n\"1\n\",2\n3\n", []string{"offset 11", "line 4", "1 cells, not 2", "--ragged"}},
-		{csv.Rows{SingleLine: true}, "a,b\n1,2\n3,4,5\n", []string{"offset 8", "--ragged"}},
-		{csv.Rows{}, "a,b\n1,\"open\n2,x\n", []string{"offset 4", "never closed", "--no-quotes"}},
-		{csv.Rows{}, "a,b\n1,\"x\\\"y\"\n", []string{"line 2", "--escape"}},
-		{csv.Rows{}, "a;b\r\n1;2\r\n;\r\n", []string{"line 3", "--empty-rows"}},
-		{csv.Rows{}, "a,b,a\n1,2,3\n", []string{`"a"`, "--names"}},
-		{csv.Rows{}, "a,b\n1,2\n3,Zo\xeb\n", []string{"line 3", "--encoding"}},
-		{csv.Rows{SingleLine: true}, "a,b\n3,Zo\xeb\n", []string{"--encoding"}},
-		{csv.Rows{}, "a\x00,\x00b\x00\n\x001\x00,\x002\x00", []string{"utf-16le"}},
-		{csv.Rows{SingleLine: true}, "a,b\n1,\"x\n2,y\n\"\n", []string{"offset 4", "--single-line"}},
+		{csv.Rows{}, "Report, March\na;b;c\n1;2;3\n", []string{"line 2", "set SkipLines"}},
+		{csv.Rows{}, "price\n1,5\n2,5\n", []string{"set Separator"}},
+		{csv.Rows{}, "last, first;age\nDoe, J;3\n", []string{"set Separator"}},
+		{csv.Rows{}, "a,b\n\"1\n\",2\n3\n", []string{"offset 11", "line 4", "1 cells, not 2", "set Ragged"}},
+		{csv.Rows{SingleLine: true}, "a,b\n1,2\n3,4,5\n", []string{"offset 8", "set Ragged"}},
+		{csv.Rows{}, "a,b\n1,\"open\n2,x\n", []string{"offset 4", "never closed", "set NoQuotes"}},
+		{csv.Rows{}, "a,b\n1,\"x\\\"y\"\n", []string{"line 2", "set Escape"}},
+		{csv.Rows{}, "a;b\r\n1;2\r\n;\r\n", []string{"line 3", "set EmptyRows to Keep"}},
+		{csv.Rows{}, "a,b,a\n1,2,3\n", []string{`"a"`, "set Names"}},
+		{csv.Rows{}, "a,b\n1,2\n3,Zo\xeb\n", []string{"line 3", "set Encoding"}},
+		{csv.Rows{SingleLine: true}, "a,b\n3,Zo\xeb\n", []string{"set Encoding"}},
+		{csv.Rows{}, "a\x00,\x00b\x00\n\x001\x00,\x002\x00", []string{"UTF-16LE"}},
+		{csv.Rows{SingleLine: true}, "a,b\n1,\"x\n2,y\n\"\n", []string{"offset 4", "do not set SingleLine"}},
 		{csv.Rows{Columns: []string{"c"}}, "a,b\n", []string{`no column "c"`}},
 		{csv.Rows{MaxLength: 10}, "a,b\n1,\"" + strings.Repeat("x\n", 9000), []string{"too large", "never closed"}},
 		{csv.Rows{}, "a,b\n" + strings.Repeat(",", 200_000), []string{"too large", "cells"}},
@@ -185,9 +185,6 @@ func TestStructs(t *testing.T) {
 		if _, err := sample.Read(csv.Structs[order]{}, "a.csv", []byte(data)); !strings.Contains(fmt.Sprint(err), says) {
 			t.Errorf("%q: got %v", data, err)
 		}
-	}
-	if got, err := sample.Read(csv.Structs[order]{AllowMissing: true}, "a.csv", []byte("id\n1\n")); err != nil || got[0] != (order{ID: 1}) {
-		t.Errorf("got %v, %v", got, err)
 	}
 }
 

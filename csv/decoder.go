@@ -8,8 +8,8 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/internal/plaintext"
 	"github.com/inputformat/inputformat/text"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // decoder fits rows to their table. They come from the stream that read the
@@ -22,67 +22,70 @@ type decoder struct {
 	stored bool  // offsets in the text are offsets in the object
 	offset int64 // of the last row, or -1
 
-	columns []string
-	places  []int // of the columns; nil if they are the table's
-	picked  [][]byte
+	columns columns
 }
 
-func (f Rows) open(src *inputformat.Source) (_ *decoder, err error) {
-	if name, ok := repeated(f.Names, f.Columns); ok {
-		return nil, fmt.Errorf("the settings name the column %q twice", name)
-	}
+func (f Rows) open(src *inputformat.Source) (*decoder, error) {
 	splittable := f.Layout(src.Object, src.Head()).Access == inputformat.Splittable
-	openTop := plaintext.Open
-	if splittable {
-		openTop = plaintext.OpenTop
-	}
-	in, err := openTop(src, f.Codecs)
-	if err != nil {
+	d, err := f.openTable(src, splittable)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	in = in.From(f.Encoding)
-	d := &decoder{format: f, stream: &stream{in: plaintext.NewWindow(in), maxLength: f.MaxLength, nextLine: 1}}
-	d.stored = !in.Whole && f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
-	if d.maxLength <= 0 {
-		d.maxLength = src.MaxRecord()
-	}
-	if d.table, err = f.readTop(d.stream, namedSeparator(f.Codecs.InnerExtension(src.Object.URL))); errors.Is(err, io.EOF) { // there is no table
-		return d, nil
-	}
-	if d.columns, err = d.names, d.locate(err); err == nil && len(f.Columns) > 0 {
-		d.columns = f.Columns
-		d.places, err = d.pick(f.Columns)
-	}
-	if err == nil && splittable {
+	case d.width == 0:
+	case splittable:
+		d.close()
 		d.lines, err = text.Views{Header: d.table.lines, MaxLength: f.MaxLength, Codecs: f.Codecs}.Open(src)
-	}
-	if err != nil || splittable {
-		d.in.Close()
-	} else if src.Object.Size >= minParallel {
+	case src.Object.Size >= minParallel:
 		d.ahead = newAhead(src, d.stream)
 	}
 	return d, err
 }
 
+// openTable reads up to the first row. The width is 0 if there is no table.
+func (f Rows) openTable(src *inputformat.Source, onlyTheTop bool) (*decoder, error) {
+	if name, ok := repeated(f.Names, f.Columns); ok {
+		return nil, fmt.Errorf("the settings name the column %q twice", name)
+	}
+	open := textio.Open
+	if onlyTheTop {
+		open = textio.OpenTop
+	}
+	in, err := open(src, f.Codecs)
+	if err != nil {
+		return nil, err
+	}
+	in = in.From(f.Encoding)
+	d := &decoder{format: f, stream: &stream{in: textio.NewWindow(in), claim: src.NewClaim(), maxLength: f.MaxLength, nextLine: 1}}
+	d.stored = !in.Whole && f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
+	if d.maxLength <= 0 {
+		d.maxLength = src.MaxRecord()
+	}
+	d.table, err = f.readTop(d.stream, namedSeparator(f.Codecs.InnerExtension(src.Object.URL)))
+	if err == io.EOF {
+		return d, nil
+	}
+	if err == nil {
+		d.columns, err = f.columnsOf(src.Object, d.names)
+	}
+	if err != nil {
+		d.close()
+		return nil, d.locate(err)
+	}
+	return d, nil
+}
+
 func (d *decoder) Next(view *View) (anchor int64, err error) {
 	for d.width > 0 {
 		var row []byte
-		d.offset = -1
 		if d.lines != nil {
 			row, anchor, d.offset, err = d.cutLine()
 		} else {
-			if d.stored {
-				d.offset = d.in.Offset()
-			}
-			if row, err = d.next(); d.format.SingleLine && d.tokenizer.lines > 0 {
-				err = errMultiline
-			} else if err == nil {
-				err = d.checkRow(row)
-			}
+			row, err = d.cutRow()
 		}
 		if err == nil && (len(d.cells) <= 1 || row[0] == d.separator) {
 			var skip bool
-			if skip, err = d.isNoRecord(row); skip {
+			skip, err = d.isNoRecord(row)
+			if skip {
 				continue
 			}
 		}
@@ -92,27 +95,39 @@ func (d *decoder) Next(view *View) (anchor int64, err error) {
 		if err != nil {
 			return d.offset, d.explain(err)
 		}
-		if view.Names, view.Cells = d.columns, d.cells; d.places != nil {
-			d.picked = d.picked[:0]
-			for _, i := range d.places {
-				d.picked = append(d.picked, d.cells[i])
-			}
-			view.Cells = d.picked
-		}
+		view.Names, view.Cells = d.columns.names, d.columns.pick(d.cells)
 		return anchor, nil
 	}
 	return 0, io.EOF
 }
 
+func (d *decoder) cutRow() ([]byte, error) {
+	d.offset = -1
+	if d.stored {
+		d.offset = d.in.Offset()
+	}
+	row, err := d.next()
+	switch {
+	case d.format.SingleLine && d.tokenizer.lines > 0:
+		return nil, errMultiline
+	case err != nil:
+		return nil, err
+	}
+	return row, d.checkRow(row)
+}
+
 func (d *decoder) cutLine() (row []byte, anchor, offset int64, err error) {
 	var line text.View
-	if anchor, err = d.lines.Next(&line); err != nil {
+	anchor, err = d.lines.Next(&line)
+	if err != nil {
 		return nil, 0, anchor, err
 	}
-	if offset = anchor; d.stored {
+	offset = anchor
+	if d.stored {
 		offset = line.Offset
 	}
-	if _, err = d.row(line.Bytes, true); errors.Is(err, errOpenQuote) || errors.Is(err, errOpenEscape) {
+	_, err = d.row(line.Bytes, true)
+	if errors.Is(err, errOpenQuote) || errors.Is(err, errOpenEscape) {
 		err = errMultiline
 	} else if err == nil {
 		err = checkEncoding(line.Bytes)
@@ -133,7 +148,7 @@ func (d *decoder) isNoRecord(row []byte) (bool, error) {
 	case d.format.EmptyRows == Skip:
 		return true, nil
 	}
-	return false, fault("a row holds only separators; set EmptyRows (--empty-rows) to skip if that is a blank line, or to keep if it is a record")
+	return false, errEmptyRow
 }
 
 // fit gives a row one cell for each name.
@@ -145,9 +160,9 @@ func (d *decoder) fit() error {
 			d.cells = append(d.cells, nil)
 		}
 	case len(d.cells) < named || len(d.cells) > d.width:
-		return fault(fmt.Sprintf("a row has %d cells, not %d; %s. To accept any row, set Ragged (--ragged)", len(d.cells), d.width, titleAdvice))
+		return faultf([]remedy{skipTitle, {When: "to accept any row", Field: "Ragged", Value: true}}, "a row has %d cells, not %d", len(d.cells), d.width)
 	case !allEmpty(d.cells[named:]):
-		return fault("a cell lies in a column with no name; " + titleAdvice + ". To drop such cells, set Ragged (--ragged)")
+		return faultf([]remedy{skipTitle, {When: "to drop such cells", Field: "Ragged", Value: true}}, "a cell lies in a column with no name")
 	}
 	d.cells = d.cells[:named]
 	return nil
@@ -167,7 +182,6 @@ func (d *decoder) Close() error {
 	if d.lines != nil {
 		return d.lines.Close()
 	}
-	d.ahead.stop()
-	d.in.Close()
+	d.close()
 	return nil
 }

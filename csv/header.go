@@ -3,16 +3,11 @@ package csv
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/inputformat/inputformat"
 )
-
-const titleAdvice = "if a title stands above the header, set SkipLines (--skip-header)"
 
 var excelSeparator = regexp.MustCompile(`^"?(?i:sep)=([^"\r\n])"?(?:[\r\n]|$)`)
 
@@ -28,7 +23,10 @@ type table struct {
 func (f Rows) readTop(s *stream, named byte) (t table, err error) {
 	skip := f.SkipLines
 	t.separator = f.Separator
-	top, _, _ := s.in.Sample(16) // any error comes again
+	top, _, err := s.in.Sample(16)
+	if err != nil {
+		return t, err
+	}
 	if m := excelSeparator.FindSubmatch(top); m != nil && len(m[1]) == 1 {
 		t.separator, skip = cmp.Or(t.separator, m[1][0]), skip+1
 	}
@@ -38,7 +36,8 @@ func (f Rows) readTop(s *stream, named byte) (t table, err error) {
 		}
 	}
 	if t.separator == 0 {
-		if t.separator, err = f.sniff(s, named); err != nil {
+		t.separator, err = f.sniff(s, named)
+		if err != nil {
 			return t, err
 		}
 	}
@@ -77,18 +76,19 @@ func (t *table) count(s *stream, keepBlank bool) error {
 func (t *table) read(s *stream) error {
 	var text []byte
 	for err := error(nil); isBlank(text) || allEmpty(s.cells); {
-		if text, err = s.next(); err != nil {
+		text, err = s.next()
+		if err != nil {
 			return err
 		}
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
-		return fault("the header holds NUL bytes; if this is UTF-16, set Encoding (--encoding) to utf-16le or utf-16be")
+		return faultf([]remedy{{When: "if this is UTF-16LE or UTF-16BE", Field: "Encoding"}}, "the header holds NUL bytes")
 	}
 	if len(s.cells) == 1 && bytes.IndexByte(text, 1) >= 0 {
-		return fault(`the header holds \x01, as Hive's rows do; use Hive (--dialect hive)`)
+		return faultf([]remedy{{Field: "Format", Value: "csv.Hive"}}, `the header holds \x01, as Hive's rows do`)
 	}
 	if len(s.cells) > 2 && allEmpty(s.cells[1:]) {
-		return fault("only the first column has a name; " + titleAdvice)
+		return faultf([]remedy{skipTitle}, "only the first column has a name")
 	}
 	cells := s.cells
 	for t.width = len(cells); len(cells[len(cells)-1]) == 0; { // spreadsheets write unused columns too
@@ -98,8 +98,11 @@ func (t *table) read(s *stream) error {
 		t.names = append(t.names, string(cell))
 	}
 	if name, ok := repeated(t.names); ok {
-		return fault(fmt.Sprintf("two columns are called %.100q; name them with Names (--names), and skip the header with SkipLines (--skip-header). "+
-			"If there is no header, set NoHeader (--no-header)", name))
+		return faultf([]remedy{
+			{When: "to name them", Field: "Names"},
+			{When: "and to pass over the header", Field: "SkipLines"},
+			{When: "if there is no header", Field: "NoHeader", Value: true},
+		}, "two columns are called %.100q", name)
 	}
 	return checkEncoding(text)
 }
@@ -124,21 +127,4 @@ func findColumn(names []string, name string) int {
 		return i
 	}
 	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), name) })
-}
-
-// pick returns the place of each wanted column.
-func (t table) pick(columns []string) ([]int, error) {
-	var places []int
-	for _, column := range columns {
-		i := findColumn(t.names, column)
-		if i < 0 {
-			return nil, lacks(t.names, column)
-		}
-		places = append(places, i)
-	}
-	return places, nil
-}
-
-func lacks(names []string, column string) error {
-	return fmt.Errorf("%w: there is no column %q, only %.1000s", inputformat.ErrUnsupported, column, fmt.Sprintf("%q", names))
 }

@@ -2,7 +2,6 @@ package csv
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 )
 
@@ -73,11 +72,14 @@ func (f Rows) sniff(s *stream, named byte) (byte, error) {
 	var shapes []shape
 	for size, enough := sampleSize, false; !enough; size *= 4 {
 		sample, all, err := s.in.Sample(size)
+		if err != nil {
+			return 0, err
+		}
 		shapes, enough = nil, true
 		for _, separator := range separators {
 			shapes = append(shapes, f.shapeOf(sample, all, separator))
 			if widths := shapes[len(shapes)-1].widths; len(widths) < 2 && !slices.Contains(widths, 0) {
-				enough = all || err != nil || size >= maxSample
+				enough = all || len(sample) < size || size >= maxSample
 			}
 		}
 	}
@@ -87,8 +89,10 @@ func (f Rows) sniff(s *stream, named byte) (byte, error) {
 	if len(candidates) == 0 {
 		for _, shape := range shapes {
 			if row := shape.tableStart(); row > 0 {
-				return 0, fault(fmt.Sprintf("this line has one cell, and those after it are separated by %q. If it is a title, set SkipLines (--skip-header) to %d. "+
-					"If there is one column, set Separator (--separator) to a byte that no cell holds", shape.separator, f.SkipLines+shape.lines[row]))
+				return 0, faultf([]remedy{
+					{When: "if it is a title", Field: "SkipLines", Value: f.SkipLines + shape.lines[row]},
+					{When: "if there is one column, to cut at a byte that no cell holds", Field: "Separator"},
+				}, "this line has one cell, and those after it are separated by %q", shape.separator)
 			}
 		}
 		return separators[0], nil
@@ -100,7 +104,7 @@ func (f Rows) sniff(s *stream, named byte) (byte, error) {
 	case len(even) == 1:
 		return even[0].separator, nil
 	case len(even) > 1 && len(even[0].widths) > 1:
-		return 0, fault(fmt.Sprintf("the separator could be %q or %q; set Separator (--separator)", even[0].separator, even[1].separator))
+		return 0, faultf([]remedy{{Field: "Separator"}}, "the separator could be %q or %q", even[0].separator, even[1].separator)
 	}
 	// No row will be misread: there is none, or a ragged one comes soon.
 	return slices.MaxFunc(candidates, func(a, b shape) int { return a.width() - b.width() }).separator, nil

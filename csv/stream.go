@@ -8,17 +8,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/plaintext"
+	"github.com/inputformat/inputformat/textio"
 )
-
-const errEncoding fault = "the text is not UTF-8; set Encoding (--encoding), for instance to windows-1252"
 
 // stream reads rows from the top of an object.
 type stream struct {
 	*tokenizer
-	in         *plaintext.Window
-	ahead      *ahead // or nil
-	ended      bool   // in holds all that is left
+	in         *textio.Window
+	claim      *inputformat.Claim // for the tokenizer's copy of a long row
+	ahead      *ahead             // or nil
+	ended      bool               // in holds all that is left
 	maxLength  int64
 	line       int64 // on which the last row began
 	nextLine   int64
@@ -28,7 +27,11 @@ type stream struct {
 // next reads a row into the tokenizer, and returns its text.
 func (s *stream) next() ([]byte, error) {
 	if s.ahead != nil {
-		if n := s.ahead.take(s); n > 0 {
+		n, err := s.ahead.take(s)
+		if err != nil {
+			return nil, err
+		}
+		if n > 0 {
 			text := s.in.Bytes[:n]
 			s.line = s.nextLine
 			s.pass(text)
@@ -61,17 +64,38 @@ func (s *stream) peek() ([]byte, error) {
 			return nil, err
 		}
 		if int64(len(text)) > s.maxLength {
-			return nil, fmt.Errorf("%w: a row is longer than the limit of %d bytes, or %s", inputformat.ErrTooLarge, s.maxLength, errOpenQuote.Error())
+			return nil, errTooLong(s.maxLength)
 		}
-		// The row is cut again from its start, so it must grow by a factor.
-		s.ahead.stop()
-		wanted := min(2*int64(len(text))+1, s.maxLength+1)
-		if err := s.in.Extend(int(wanted)); err != nil && len(s.in.Bytes) == len(text) {
-			if s.ended = errors.Is(err, io.EOF); !s.ended {
-				return nil, err
-			}
+		if err := s.extend(); err != nil {
+			return nil, err
 		}
 	}
+}
+
+// extend gets more text for a row. That is cut again from its start, so the text
+// must grow by a factor.
+func (s *stream) extend() error {
+	s.ahead.stop()
+	had := len(s.in.Bytes)
+	wanted := min(2*int64(had)+1, s.maxLength+1)
+	if err := s.claim.Reserve(min(wanted, s.claim.MaxScratch())); err != nil {
+		return err
+	}
+	err := s.in.Extend(int(wanted))
+	if len(s.in.Bytes) > had { // any error comes again after this text
+		return nil
+	}
+	s.ended = err == io.EOF
+	if s.ended {
+		return nil
+	}
+	return err
+}
+
+func (s *stream) close() {
+	s.ahead.stop()
+	s.in.Close()
+	s.claim.Release()
 }
 
 // skipLine passes over a line, whatever quotes it holds.
@@ -84,8 +108,8 @@ func (s *stream) skipLine() error {
 
 // locate adds the line to an error about the last row.
 func (s *stream) locate(err error) error {
-	if f, ok := errors.AsType[fault](err); ok {
-		return fmt.Errorf("%w: line %d: %w", inputformat.ErrCorrupt, s.line, f)
+	if errors.As(err, new(fault)) {
+		return fmt.Errorf("%w: line %d: %w", inputformat.ErrCorrupt, s.line, err)
 	}
 	if errors.Is(err, inputformat.ErrTooLarge) {
 		return fmt.Errorf("line %d: %w", s.line, err)
@@ -100,7 +124,8 @@ func (s *stream) checkRow(row []byte) error {
 		return nil
 	}
 	ahead := s.in.Bytes[:min(len(s.in.Bytes), 8<<10)]
-	if ahead = ahead[:bytes.LastIndexAny(ahead, "\r\n")+1]; utf8.Valid(ahead) {
+	ahead = ahead[:bytes.LastIndexAny(ahead, "\r\n")+1]
+	if utf8.Valid(ahead) {
 		s.validUntil = s.in.Offset() + int64(len(ahead))
 	}
 	return checkEncoding(row)

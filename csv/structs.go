@@ -2,8 +2,11 @@ package csv
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/jszwec/csvutil"
 
@@ -15,47 +18,119 @@ import (
 //
 //	type Order struct {
 //		ID    int      `csv:"id"`
-//		Price *float64 `csv:"price"` // nil if the cell is empty or null
+//		Price *float64 `csv:"price"`              // nil if the cell is empty or null
+//		Note  string   `csv:"note,allowmissing"` // zero if there is no such column
 //	}
 //
-// Columns with no field are left out.
+// Columns with no field are left out. A field with no column is an error, unless
+// its tag allows that.
 type Structs[T any] struct {
 	Rows
-	// AllowMissing leaves a field zero if an object has no column for it. By
-	// default that is an error.
+	// AllowMissing leaves any field zero if an object has no column for it. Some
+	// object of the input must have one, so that a mistyped tag is still an error.
 	AllowMissing bool
 }
 
-// Open implements [inputformat.Format].
-func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
-	var zero T
-	fields, err := csvutil.Header(zero, "")
+// Layout implements [inputformat.Format].
+func (f Structs[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := f.Rows.Layout(o, head)
+	if f.AllowMissing {
+		layout.Survey = f.survey
+	}
+	return layout
+}
+
+func (f Structs[T]) survey(src *inputformat.Source) (map[string]error, error) {
+	d, err := f.openTable(src, true)
 	if err != nil {
 		return nil, err
 	}
-	if len(fields) == 0 {
-		return nil, fmt.Errorf("%T has no exported field", zero)
+	defer d.close()
+	if d.width == 0 {
+		return nil, errors.New("there is no table")
 	}
+	_, missing, err := bind[T](d.columns.names)
+	lacks := map[string]error{}
+	for _, field := range missing {
+		lacks[field] = inputformat.Advise(errNoColumn(d.columns.names, field), tagField)
+	}
+	return lacks, err
+}
+
+var tagField = remedy{When: "if the column may be missing from all objects", Field: "the option allowmissing in the field's tag"}
+
+// Open implements [inputformat.Format].
+func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
 	d, err := f.open(src)
 	if err != nil {
 		return nil, err
 	}
 	s := &structDecoder[T]{rows: &rowDecoder{decoder: d}}
-	if len(d.columns) == 0 {
-		return s, nil
+	header, missing, err := bind[T](d.columns.names)
+	switch {
+	case err != nil, d.width == 0:
+	case len(missing) > 0 && !f.AllowMissing:
+		err = inputformat.Advise(errNoColumn(d.columns.names, missing[0]), remedy{When: "if only some objects lack it", Field: "AllowMissing", Value: true}, tagField)
+	default:
+		s.filler, err = csvutil.NewDecoder(&s.row, header...)
 	}
-	header := slices.Clone(d.columns)
-	for _, field := range fields {
-		if i := findColumn(header, field); i >= 0 && (header[i] == field || !slices.Contains(fields, header[i])) {
-			header[i] = field
-		} else if !f.AllowMissing {
-			return nil, cmp.Or(fmt.Errorf("%w; to leave its field zero, set AllowMissing", lacks(d.columns, field)), d.Close())
-		}
-	}
-	if s.filler, err = csvutil.NewDecoder(&s.row, header...); err != nil {
+	if err != nil {
 		return nil, cmp.Or(err, d.Close())
 	}
 	return s, nil
+}
+
+// bind spells the columns as T's fields do, and returns the fields that need one
+// and have none.
+func bind[T any](columns []string) (header, missing []string, _ error) {
+	var zero T
+	fields, err := csvutil.Header(zero, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(fields) == 0 {
+		return nil, nil, fmt.Errorf("%T has no exported field", zero)
+	}
+	header = slices.Clone(columns)
+	optional := optionalFields(reflect.TypeFor[T](), "", nil)
+	for _, field := range fields {
+		i := findColumn(header, field)
+		isAnothers := i >= 0 && header[i] != field && slices.Contains(fields, header[i])
+		switch {
+		case i >= 0 && !isAnothers:
+			header[i] = field
+		case !slices.Contains(optional, field):
+			missing = append(missing, field)
+		}
+	}
+	return header, missing, nil
+}
+
+// optionalFields names the fields that are tagged allowmissing, as csvutil does.
+func optionalFields(t reflect.Type, prefix string, outer []reflect.Type) (names []string) {
+	t = pointedAt(t)
+	if slices.Contains(outer, t) {
+		return nil
+	}
+	for field := range t.Fields() {
+		tag := strings.Split(field.Tag.Get("csv"), ",")
+		name, options := tag[0], tag[1:]
+		isFlattened := slices.Contains(options, "inline") || field.Anonymous && name == ""
+		switch {
+		case isFlattened && pointedAt(field.Type).Kind() == reflect.Struct:
+			names = append(names, optionalFields(field.Type, prefix+name, append(outer, t))...)
+		case slices.Contains(options, "allowmissing"):
+			names = append(names, prefix+cmp.Or(name, field.Name))
+		}
+	}
+	return names
+}
+
+func pointedAt(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t
 }
 
 type structDecoder[T any] struct {

@@ -3,33 +3,10 @@ package csv
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math/bits"
-
-	"github.com/inputformat/inputformat"
 )
 
 const maxColumns = 100_000
-
-// A fault is something wrong with a row. Its advice names the setting that
-// helps, and the command's flag for it.
-type fault string
-
-func (f fault) Error() string { return string(f) }
-
-const (
-	quoteAdvice         = "; if quotes are ordinary text, set NoQuotes (--no-quotes)"
-	errOpenQuote  fault = "a quote is never closed" + quoteAdvice
-	errAfterQuote fault = "text follows a closing quote; if quotes in cells come after a backslash, set Escape (--escape)" + quoteAdvice
-	errOpenEscape fault = "the data ends with an escape"
-	errMultiline  fault = "a cell goes on past its line, so SingleLine (--single-line) must not be set"
-)
-
-var (
-	errIncomplete = errors.New("the row goes on")
-	errWide       = fmt.Errorf("%w: a row has more than %d cells", inputformat.ErrTooLarge, maxColumns)
-)
 
 // tokenizer cuts rows into cells. LF, CRLF and CR each end a row.
 type tokenizer struct {
@@ -68,7 +45,8 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 			cell, n, err = t.quoted(text, n+1)
 		} else {
 			n = findStop(text, n, separator, escape)
-			if cell = text[start:n:n]; n < len(text) && text[n] != separator && text[n] != '\n' && text[n] != '\r' {
+			cell = text[start:n:n]
+			if n < len(text) && text[n] != separator && text[n] != '\n' && text[n] != '\r' {
 				cell, n, err = t.plain(text, start)
 			}
 			if t.null != "" && string(text[start:n]) == t.null {
@@ -80,13 +58,16 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 		} else if err != nil {
 			return 0, err
 		}
-		if cells = append(cells, cell); n < len(text) && text[n] == separator {
-			if n++; len(cells) == maxColumns {
+		cells = append(cells, cell)
+		if n < len(text) && text[n] == separator {
+			n++
+			if len(cells) == maxColumns {
 				return 0, errWide
 			}
 			continue
 		}
-		if t.cells = cells; n == 0 {
+		t.cells = cells
+		if n == 0 {
 			t.cells = cells[:0]
 		}
 		return afterLineEnd(text, n, all)
@@ -132,7 +113,8 @@ func (t *tokenizer) plain(text []byte, n int) (cell []byte, end int, _ error) {
 	from := len(t.unescaped)
 	for ; n < len(text) && text[n] != t.separator && text[n] != '\n' && text[n] != '\r'; n++ {
 		if int(text[n]) == t.escape {
-			if n++; n == len(text) {
+			n++
+			if n == len(text) {
 				return nil, n, errOpenEscape
 			}
 		}
@@ -149,7 +131,8 @@ func (t *tokenizer) quoted(text []byte, start int) (cell []byte, end int, _ erro
 	}
 	from, copied := len(t.unescaped), start // text before copied is in unescaped
 	for n := start; ; {
-		switch n = findStop(text, n, quote, escape); {
+		n = findStop(text, n, quote, escape)
+		switch {
 		case n == len(text), text[n] != quote && text[n] == escape && n+1 == len(text):
 			return nil, len(text), errOpenQuote
 		case text[n] != quote && text[n] != escape:

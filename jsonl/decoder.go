@@ -1,8 +1,6 @@
 package jsonl
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,11 +9,12 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/internal/plaintext"
 	"github.com/inputformat/inputformat/text"
+	"github.com/inputformat/inputformat/textio"
 )
 
-const shapeAdvice = "set Shape (--json-shape)"
+// Smaller records are not worth a claim on the budget.
+const largeRecord = 32 << 10
 
 var errNotUTF8 = errors.New("the text is not UTF-8")
 
@@ -30,42 +29,53 @@ type framer interface {
 
 type decoder[T any] struct {
 	framer
-	src     *inputformat.Source
-	decode  func(text []byte, record *T) error
-	reject  func([]byte, *inputformat.Error) error
-	sniffed bool // the shape
-	stored  bool // offsets in the text are offsets in the object
+	src        *inputformat.Source
+	decode     func(text []byte, record *T) error
+	copies     int64              // of a record's text, that decode makes
+	claim      *inputformat.Claim // for those
+	partitions *partitions        // or nil
+	reject     func([]byte, *inputformat.Error) error
+	sniffed    bool // the shape
+	stored     bool // offsets in the text are offsets in the object
 }
 
-func open[T any](f Views, src *inputformat.Source, decode func([]byte, *T) error) (inputformat.Decoder[T], error) {
-	shape := f.shape()
-	d := &decoder[T]{src: src, decode: decode, reject: f.Reject}
-	d.stored = f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None && plaintext.Access(f.Codecs, src.Object, src.Head()) != inputformat.Whole
-	if shape == Auto {
-		top, err := plaintext.OpenTop(src, f.Codecs)
-		if err != nil {
-			return nil, err
-		}
-		shape, d.sniffed = detectIn(plaintext.NewWindow(top), f.namedLines(src.Object)), true
-		top.Close()
+func open[T any](f Views, src *inputformat.Source, copies int64, decode func([]byte, *T) error) (_ inputformat.Decoder[T], err error) {
+	d := &decoder[T]{src: src, decode: decode, copies: copies, claim: src.NewClaim(), reject: f.Reject, sniffed: f.shape() == Auto}
+	isPlain := f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
+	d.stored = isPlain && textio.Layout(f.Codecs, src.Object, src.Head()).Access != inputformat.Whole
+	if f.Partitions {
+		d.partitions = newPartitions(src)
 	}
-	switch {
-	case shape == Lines:
-		lines, err := text.Views{MaxLength: f.MaxLength, Codecs: f.Codecs}.Open(src)
-		if err != nil {
-			return nil, err
-		}
-		d.framer = &lineFramer{Decoder: lines}
-	case src.Start > 0:
-		d.framer = nothing{}
-	default:
-		in, err := plaintext.Open(src, f.Codecs)
-		if err != nil {
-			return nil, err
-		}
-		d.framer = newStream(plaintext.NewWindow(in), f, shape, d.sniffed, src.MaxRecord())
+	d.framer, err = f.openFramer(src)
+	if err != nil {
+		return nil, err
 	}
 	return d, nil
+}
+
+func (f Views) openFramer(src *inputformat.Source) (_ framer, err error) {
+	shape := f.shape()
+	switch {
+	case shape != Auto:
+	case src.Start > 0 && src.Examined: // no other shape lets a later range in
+		shape = Lines
+	default:
+		shape, _, err = f.detectTop(src)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case shape == Lines:
+		lines, err := text.Views{MaxLength: f.MaxLength, Codecs: f.Codecs}.Open(src)
+		return &lineFramer{Decoder: lines}, err
+	case src.Start > 0:
+		return nothing{}, nil
+	}
+	in, err := textio.Open(src, f.Codecs)
+	if err != nil {
+		return nil, err
+	}
+	return newStream(src, textio.NewWindow(in), f, shape), nil
 }
 
 func (d *decoder[T]) Next(record *T) (int64, error) {
@@ -77,31 +87,63 @@ func (d *decoder[T]) Next(record *T) (int64, error) {
 			}
 			return anchor, err
 		}
-		if err = errNotUTF8; utf8.Valid(text) { // or the decoder would replace the bytes in silence
-			err = d.decode(text, record)
+		completed, err := d.prepare(text)
+		if err != nil {
+			return anchor, err
+		}
+		err = errNotUTF8
+		if utf8.Valid(text) { // or the decoder would replace the bytes in silence
+			err = d.decode(completed, record)
 		}
 		if err == nil {
 			return anchor, nil
 		}
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && d.divide() {
+		if errors.As(err, new(*json.SyntaxError)) && d.divide() {
 			continue
-		} else if ok && syntax.Error() == "unexpected end of JSON input" {
-			err = errors.New("a value does not end on its line; if values span lines, " + shapeAdvice + " to Concatenated")
 		}
-		// The further lines of a pretty-printed value could pass for records.
-		if d.reject != nil && d.sniffed && (string(text) == "{" || string(text) == "[") {
-			return anchor, d.locate(anchor, offset, fmt.Errorf("%w, and to reject each such line, to Lines", err))
-		}
-		why := d.locate(anchor, offset, err)
-		if d.reject == nil {
-			return anchor, why
-		}
-		if d.src.Dropped(anchor) {
-			if err := cmp.Or(d.reject(text, why), d.src.Context().Err()); err != nil {
-				return why.Offset, err
-			}
+		if offset, err := d.pass(text, anchor, offset, err); err != nil {
+			return offset, err
 		}
 	}
+}
+
+// prepare returns the text to decode, and claims the memory for that.
+func (d *decoder[T]) prepare(text []byte) ([]byte, error) {
+	if len(text) > largeRecord {
+		if err := d.claim.Reserve(min(d.copies*int64(len(text)), d.claim.MaxScratch())); err != nil {
+			return nil, err
+		}
+	}
+	if d.partitions == nil {
+		return text, nil
+	}
+	return d.partitions.addTo(text)
+}
+
+// pass gives a bad record to Reject, or else returns the fault and its offset.
+func (d *decoder[T]) pass(text []byte, anchor, offset int64, bad error) (int64, error) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](bad); ok && syntax.Error() == "unexpected end of JSON input" {
+		bad = inputformat.Advise(errors.New("a value does not end on its line"), shapeIf("if values span lines", Concatenated))
+	}
+	// The further lines of a pretty-printed value could pass for records.
+	opensAlone := string(text) == "{" || string(text) == "["
+	switch {
+	case d.reject == nil:
+		return anchor, d.locate(anchor, offset, bad)
+	case d.sniffed && opensAlone:
+		return anchor, d.locate(anchor, offset, inputformat.Advise(bad, shapeIf("to reject each such line", Lines)))
+	case !d.src.Dropped(anchor):
+		return anchor, nil
+	}
+	why := d.locate(anchor, offset, bad)
+	if err := d.reject(text, why); err != nil {
+		return why.Offset, fmt.Errorf("rejecting a record: %w", err) // wrapped, so that io.EOF ends nothing
+	}
+	return why.Offset, d.src.Context().Err()
+}
+
+func shapeIf(when string, shape any) inputformat.Remedy {
+	return inputformat.Remedy{When: when, Field: "Shape", Value: shape}
 }
 
 func (d *decoder[T]) locate(anchor, offset int64, err error) *inputformat.Error {
@@ -111,39 +153,6 @@ func (d *decoder[T]) locate(anchor, offset int64, err error) *inputformat.Error 
 		err = fmt.Errorf("at byte %d of the decoded text: %w", offset, err)
 	}
 	return &inputformat.Error{URL: d.src.Object.URL, Offset: anchor, Err: fmt.Errorf("%w: %w", inputformat.ErrCorrupt, err)}
-}
-
-type lineFramer struct {
-	inputformat.Decoder[text.View]
-	line    text.View
-	anchor  int64
-	divided [][]byte // what is left of the line
-	isWhole bool     // the last record was all of it
-}
-
-func (l *lineFramer) next() (record []byte, anchor, offset int64, err error) {
-	if l.isWhole = len(l.divided) == 0; !l.isWhole {
-		record, l.divided = l.divided[0], l.divided[1:]
-	}
-	for len(record) == 0 && err == nil {
-		l.anchor, err = l.Next(&l.line)
-		record = bytes.Trim(l.line.Bytes, space)
-	}
-	return record, l.anchor, l.line.Offset, err
-}
-
-// divide serves producers that leave out a line end now and then.
-func (l *lineFramer) divide() bool {
-	values, _, err := valuesIn(l.line.Bytes)
-	for _, value := range values {
-		if value[0] != '{' && value[0] != '[' {
-			return false
-		}
-	}
-	if err == nil && l.isWhole && len(values) > 1 {
-		l.divided = values
-	}
-	return l.isWhole && len(l.divided) > 0
 }
 
 // nothing is the framer of a range that owns no record.

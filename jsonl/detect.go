@@ -6,10 +6,9 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/plaintext"
+	"github.com/inputformat/inputformat/textio"
 )
 
 const (
@@ -30,20 +29,34 @@ func (f Views) namedLines(o inputformat.Object) bool {
 	return extension == ".jsonl" || extension == ".ndjson"
 }
 
-// detectIn finds the shape of the text in a window, and leaves that unread.
-func detectIn(in *plaintext.Window, namedLines bool) Shape {
+// detectTop finds the shape of an object, and whether its text can only be read whole.
+func (f Views) detectTop(src *inputformat.Source) (_ Shape, whole bool, _ error) {
+	top, err := textio.OpenTop(src, f.Codecs)
+	if err != nil {
+		return Auto, false, err
+	}
+	in := textio.NewWindow(top)
+	defer in.Close()
+	shape, err := detectIn(in, f.namedLines(src.Object))
+	return shape, top.Whole, err
+}
+
+func detectIn(in *textio.Window, namedLines bool) (Shape, error) {
 	for size := firstSample; ; size *= 4 {
-		sample, all, err := in.Sample(size) // the reader meets any error again
-		if shape := detect(sample, all || err != nil, namedLines); shape != Auto {
-			return shape
+		sample, all, err := in.Sample(size)
+		if err != nil {
+			return Auto, err
 		}
-		if size < maxSample {
-			continue
+		shape := detect(sample, all || len(sample) < size, namedLines)
+		switch {
+		case shape != Auto:
+			return shape, nil
+		case size < maxSample:
+		case bytes.HasPrefix(bytes.TrimLeft(sample, space), []byte("[")):
+			return Array, nil
+		default:
+			return Concatenated, nil // right for lines too, if not split
 		}
-		if bytes.HasPrefix(bytes.TrimLeft(sample, space), []byte("[")) {
-			return Array
-		}
-		return Concatenated // right for lines too, if not split
 	}
 }
 
@@ -57,24 +70,34 @@ func detect(sample []byte, all, namedLines bool) Shape {
 	if cloudTrail.Match(sample) && !namedLines {
 		return Field
 	}
-	values, rest, err := valuesIn(sample)
-	isArray := bytes.HasPrefix(sample, []byte("["))
-	isCut := errors.Is(err, io.ErrUnexpectedEOF)
+	v := valuesIn(sample)
+	isArray, isObject := bytes.HasPrefix(sample, []byte("[")), bytes.HasPrefix(sample, []byte("{"))
+	isCut := errors.Is(v.err, io.ErrUnexpectedEOF)
 	firstLine, _, _ := bytes.Cut(sample, []byte("\n"))
 	opensAlone := len(bytes.TrimRight(firstLine, space)) == 1 // as pretty-printers do
 
+	if v.count == 0 {
+		goesOnOverLines := isCut && spansLines(v.rest)
+		isBrokenLine := all && !spansLines(v.rest)
+		switch {
+		case isArray && (opensAlone || goesOnOverLines || isBrokenLine):
+			return Array
+		case isObject && (opensAlone && !namedLines || goesOnOverLines):
+			return Concatenated
+		case !all && (isCut || v.err == nil):
+			return Auto
+		}
+		return Lines
+	}
+	isAlone := v.count == 1 && v.err == nil
+	afterFirst := bytes.TrimLeft(firstLine[min(len(v.first), len(firstLine)):], " \t")
+	isGlued := bytes.IndexAny(afterFirst, "{[") == 0
 	switch {
-	case len(values) == 0 && isArray && (opensAlone || isCut && spansLines(rest) || all && !spansLines(rest)):
-		return Array
-	case len(values) == 0 && bytes.HasPrefix(sample, []byte("{")) && (opensAlone && !namedLines || isCut && spansLines(rest)):
-		return Concatenated
-	case len(values) <= 1 && !all && (isCut && len(values) == 0 || err == nil):
+	case isAlone && !all:
 		return Auto
-	case len(values) == 1 && err == nil && isArray && (!namedLines || spansLines(values[0]) || arrayOfObjects.Match(sample)):
+	case isAlone && isArray && (!namedLines || v.spanLines || arrayOfObjects.Match(sample)):
 		return Array
-	case len(values) > 0 && len(firstLine) > len(values[0]) && bytes.IndexAny(bytes.TrimLeft(firstLine[len(values[0]):], " \t"), "{[") == 0:
-		return Concatenated
-	case slices.ContainsFunc(values, spansLines):
+	case isGlued || v.spanLines:
 		return Concatenated
 	}
 	return Lines
@@ -82,16 +105,30 @@ func detect(sample []byte, all, namedLines bool) Shape {
 
 func spansLines(text []byte) bool { return bytes.ContainsAny(bytes.TrimRight(text, space), "\r\n") }
 
-// valuesIn returns the whole values at the start of text, and what stopped it before the end.
-func valuesIn(text []byte) (values [][]byte, rest []byte, _ error) {
-	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
-		var value json.RawMessage
-		rest = text[decoder.InputOffset():]
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
-			return values, nil, nil
-		} else if err != nil {
-			return values, rest, err
+// values describes the whole values at the start of a text.
+type values struct {
+	count     int
+	first     []byte
+	spanLines bool   // some of them do
+	rest      []byte // that is no whole value
+	err       error  // and why
+}
+
+func valuesIn(text []byte) (v values) {
+	var value json.RawMessage
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; v.count++ {
+		rest := text[decoder.InputOffset():]
+		err := decoder.Decode(&value)
+		if err == io.EOF {
+			return v
 		}
-		values = append(values, value)
+		if err != nil {
+			v.rest, v.err = rest, err
+			return v
+		}
+		if v.count == 0 {
+			v.first = text[:len(value)]
+		}
+		v.spanLines = v.spanLines || spansLines(value)
 	}
 }

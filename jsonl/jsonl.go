@@ -9,13 +9,15 @@ package jsonl
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strconv"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/internal/plaintext"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // Shape is how an object holds its records.
@@ -31,6 +33,11 @@ const (
 	Field
 )
 
+func (s Shape) String() string {
+	names := map[Shape]string{Auto: "Auto", Lines: "Lines", Concatenated: "Concatenated", Array: "Array", Field: "Field"}
+	return cmp.Or(names[s], strconv.Itoa(int(s)))
+}
+
 // Views is the format of JSON as it is written. It lends each record out of the
 // read buffer, after checking that it is valid. Its zero value is ready to use.
 type Views struct {
@@ -38,6 +45,10 @@ type Views struct {
 	// Field names the array that holds the records, and implies the shape Field.
 	// The default is "Records".
 	Field string
+	// Partitions adds each key=value directory above an object to its records, as
+	// a string or null, unless a record has a field of that name. Records must then
+	// be JSON objects.
+	Partitions bool
 
 	// Reject, if set, gets each bad record in place of the read failing, and may
 	// still fail it with an error. The bytes are valid only during the call, and
@@ -60,24 +71,35 @@ type Values[T any] Views
 
 // Layout implements [inputformat.Format].
 func (f Views) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	layout := inputformat.Layout{
-		Access:   plaintext.Access(f.Codecs, o, head),
-		Settings: fmt.Sprintf("json shape=%d field=%q reject=%t %s", f.Shape, f.Field, f.Reject != nil, f.Codecs.Settings(o.URL, head)),
-	}
-	shape := f.shape()
-	if text := bytes.TrimPrefix(head, []byte(plaintext.BOM)); shape == Auto && len(text) > firstSample && f.Codecs.Detect(o.URL, head) == codec.None {
+	layout := textio.Layout(f.Codecs, o, head)
+	layout.Settings = fmt.Sprintf("json shape=%d field=%q reject=%t %s", f.Shape, f.Field, f.Reject != nil, layout.Settings)
+	shape, text := f.shape(), bytes.TrimPrefix(head, []byte(textio.BOM))
+	if shape == Auto && len(text) > firstSample && f.Codecs.Detect(o.URL, head) == codec.None {
 		shape = detect(text[:firstSample], false, f.namedLines(o))
 	}
-	if shape != Auto && shape != Lines {
+	switch shape {
+	case Auto:
+		layout.Examine = f.examine
+	case Lines:
+	default:
 		layout.Access = inputformat.Whole
 	}
 	return layout
 }
 
+func (f Views) examine(src *inputformat.Source) (inputformat.Access, error) {
+	shape, whole, err := f.detectTop(src)
+	if whole || shape != Lines {
+		return inputformat.Whole, err
+	}
+	return inputformat.Splittable, err
+}
+
 // Open implements [inputformat.Format].
 func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[json.RawMessage], error) {
-	return open(f, src, func(text []byte, record *json.RawMessage) error {
-		if *record = text; json.Valid(text) {
+	return open(f, src, 0, func(text []byte, record *json.RawMessage) error {
+		*record = text
+		if json.Valid(text) {
 			return nil
 		}
 		return json.Unmarshal(text, new(struct{})) // says what is wrong
@@ -90,13 +112,17 @@ func (f Values[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 	if f.Reject != nil { // which records there are then depends on the type
 		layout.Settings += " " + reflect.TypeFor[T]().String()
 	}
+	if f.Reject != nil && f.Partitions { // and on whether those fit it
+		layout.Settings += " partitions"
+	}
 	return layout
 }
 
 // Open implements [inputformat.Format].
 func (f Values[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
 	var u unmarshaler
-	return open(Views(f), src, func(text []byte, record *T) error {
+	const copies = 2 // the decoder doubles its buffer until the text fits
+	return open(Views(f), src, copies, func(text []byte, record *T) error {
 		var zero T // so that no record shares what the one before points to
 		*record = zero
 		return u.unmarshal(text, record)
@@ -118,7 +144,8 @@ type unmarshaler struct {
 }
 
 func (u *unmarshaler) unmarshal(text []byte, v any) error {
-	if u.text.Reset(text); u.decoder == nil {
+	u.text.Reset(text)
+	if u.decoder == nil {
 		u.decoder = json.NewDecoder(&u.text)
 		u.decoder.UseNumber()
 	}
@@ -127,7 +154,8 @@ func (u *unmarshaler) unmarshal(text []byte, v any) error {
 	if err == nil && u.decoder.InputOffset() == end {
 		return nil
 	}
-	if u.decoder = nil; !json.Valid(text) {
+	u.decoder = nil
+	if !json.Valid(text) {
 		return json.Unmarshal(text, new(struct{}))
 	}
 	return err

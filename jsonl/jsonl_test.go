@@ -87,18 +87,18 @@ func TestErrorsSayWhereAndWhatHelps(t *testing.T) {
 		{jsonl.Views{}, "{}\n{oops}\n", []string{"offset 3", "corrupt", "'o'"}},
 		{jsonl.Views{}, "{}\n{} junk\n", []string{"offset 3", "'j'"}},
 		{jsonl.Views{}, "{}\n\"Zo\xeb\"\n", []string{"offset 3", "UTF-8"}},
-		{jsonl.Views{}, lines + "{\n}\n", []string{"offset 12000", "--json-shape"}},
-		{jsonl.Views{Reject: func([]byte, *inputformat.Error) error { return nil }}, lines + "[\n1\n]\n", []string{"offset 12000", "--json-shape"}},
+		{jsonl.Views{}, lines + "{\n}\n", []string{"offset 12000", "set Shape"}},
+		{jsonl.Views{Reject: func([]byte, *inputformat.Error) error { return nil }}, lines + "[\n1\n]\n", []string{"offset 12000", "set Shape"}},
 		{jsonl.Views{}, `{}{"a":`, []string{"offset 2", "truncated"}},
 		{jsonl.Views{}, `[{},{}`, []string{"truncated"}},
 		{jsonl.Views{}, `[{},`, []string{"truncated"}},
 		{jsonl.Views{}, `[{} {}]`, []string{"corrupt"}},
 		{jsonl.Views{}, `{"Records":[{}]`, []string{"truncated"}},
-		{jsonl.Views{}, `{"Records":[{}],"more":1}`, []string{`"more"`, "--json-field"}},
-		{jsonl.Views{}, "[\n" + strings.Repeat("1,", 9000) + "1][2]", []string{"more follows", "--json-shape"}},
+		{jsonl.Views{}, `{"Records":[{}],"more":1}`, []string{`"more"`, "set Field"}},
+		{jsonl.Views{}, "[\n" + strings.Repeat("1,", 9000) + "1][2]", []string{"more follows", "set Shape"}},
 		{jsonl.Views{Field: "data"}, `{"rows":[]}`, []string{`no field "data"`}},
 		{jsonl.Views{Field: "data"}, `{"data":{}}`, []string{"not in an array"}},
-		{jsonl.Views{MaxLength: 1000}, "{\n\"data\":[" + strings.Repeat("1,", 9000) + "1]}", []string{"too large", "--json-field"}},
+		{jsonl.Views{MaxLength: 1000}, "{\n\"data\":[" + strings.Repeat("1,", 9000) + "1]}", []string{"too large", "set Field"}},
 	} {
 		_, err := read(c.format, "a.json", c.data, 5000)
 		for _, word := range append(c.says, "a.json") {

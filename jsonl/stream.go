@@ -8,7 +8,7 @@ import (
 	"io"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/plaintext"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // A fault is something wrong with the text, rather than with getting it.
@@ -16,11 +16,18 @@ type fault string
 
 func (f fault) Error() string { return string(f) }
 
+func faultf(remedies []inputformat.Remedy, format string, args ...any) error {
+	return inputformat.Advise(fault(fmt.Sprintf(format, args...)), remedies...)
+}
+
+var setShape = []inputformat.Remedy{{Field: "Shape"}}
+
 // stream frames the shapes that are read from the top.
 type stream struct {
-	in        *plaintext.Window
+	in        *textio.Window
 	decoder   *json.Decoder
-	base      int64 // where the decoder's input begins in the text
+	claim     *inputformat.Claim // for its buffer, and value
+	base      int64              // where the decoder's input begins in the text
 	shape     Shape
 	field     string
 	sniffed   bool // so nothing may be passed over that the shape does not explain
@@ -31,10 +38,13 @@ type stream struct {
 	value     json.RawMessage
 }
 
-func newStream(in *plaintext.Window, f Views, shape Shape, sniffed bool, maxRecord int64) *stream {
-	s := &stream{in: in, base: in.Offset(), shape: shape, field: cmp.Or(f.Field, defaultField), sniffed: sniffed, maxLength: f.MaxLength}
+func newStream(src *inputformat.Source, in *textio.Window, f Views, shape Shape) *stream {
+	s := &stream{
+		in: in, claim: src.NewClaim(), base: in.Offset(),
+		shape: shape, field: cmp.Or(f.Field, defaultField), sniffed: f.shape() == Auto, maxLength: f.MaxLength,
+	}
 	if s.maxLength <= 0 {
-		s.maxLength = maxRecord
+		s.maxLength = src.MaxRecord()
 	}
 	s.decoder = json.NewDecoder(s)
 	s.decoder.UseNumber()
@@ -45,36 +55,54 @@ func (s *stream) offset() int64 { return s.base + s.decoder.InputOffset() }
 
 // Read feeds the decoder, which would otherwise buffer a value of any size.
 func (s *stream) Read(p []byte) (int, error) {
-	room := s.maxLength + 1 - (s.in.Offset() - s.offset())
+	buffered := s.in.Offset() - s.offset()
+	room := s.maxLength + 1 - buffered
 	if room <= 0 {
-		return 0, fmt.Errorf("%w: a value is longer than the limit of %d bytes; if it holds the records, name their array with Field (--json-field)",
-			inputformat.ErrTooLarge, s.maxLength)
+		return 0, inputformat.Advise(fmt.Errorf("%w: a value is longer than the limit of %d bytes", inputformat.ErrTooLarge, s.maxLength),
+			inputformat.Remedy{When: "if an array in it holds the records", Field: "Field"},
+			inputformat.Remedy{When: "to allow more", Field: "MaxLength"})
+	}
+	if buffered > largeRecord { // the buffer doubles, and the value is copied from it
+		if err := s.claim.Reserve(min(3*buffered, s.claim.MaxScratch())); err != nil {
+			return 0, err
+		}
 	}
 	return s.in.Read(p[:min(int64(len(p)), room)])
 }
 
 func (s *stream) next() (record []byte, anchor, offset int64, err error) {
-	for err == nil && s.shape != Concatenated && (!s.inArray || !s.decoder.More()) {
+	err = s.seek()
+	offset = s.offset()
+	if err == nil {
+		err = s.decoder.Decode(&s.value)
 		if s.inArray {
-			err = s.leave()
-		} else {
-			err = s.enter()
-		}
-	}
-	if offset = s.offset(); err == nil {
-		if err = s.decoder.Decode(&s.value); s.inArray {
 			err = noEOF(err)
 		}
-		if err == nil {
-			offset = s.offset() - int64(len(s.value))
-		}
 	}
-	if errors.As(err, new(*json.SyntaxError)) {
+	switch {
+	case err == nil:
+		offset = s.offset() - int64(len(s.value))
+	case errors.As(err, new(*json.SyntaxError)):
 		err = fault(err.Error())
-	} else if err == io.ErrUnexpectedEOF { //nolint:errorlint // only the decoder's own
+	case err == io.ErrUnexpectedEOF: //nolint:errorlint // only the decoder's own
 		err = fault("the JSON is truncated")
 	}
 	return s.value, 0, offset, err
+}
+
+// seek moves to the next record.
+func (s *stream) seek() (err error) {
+	for err == nil && s.shape != Concatenated {
+		switch {
+		case !s.inArray:
+			err = s.enter()
+		case s.decoder.More():
+			return nil
+		default:
+			err = s.leave()
+		}
+	}
+	return err
 }
 
 // enter moves into the array of the next document.
@@ -83,32 +111,46 @@ func (s *stream) enter() error {
 	if err != nil {
 		return err
 	}
-	if s.documents++; s.shape == Array && s.sniffed && s.documents > 1 {
-		return fault("more follows the array; if each array is one record, " + shapeAdvice + " to Lines or Concatenated, and otherwise to Array")
+	s.documents++
+	if s.shape == Array && s.sniffed && s.documents > 1 {
+		return faultf([]inputformat.Remedy{shapeIf("if each array is one record", Concatenated), shapeIf("otherwise", Array)}, "more follows the array")
 	}
 	if s.shape == Field {
-		if token != json.Delim('{') {
-			return fault("a document is not an object; " + shapeAdvice)
-		}
-		if found, err := s.findField(); err != nil || !found {
-			return cmp.Or(err, error(fault(fmt.Sprintf("a document has no field %q; %s or Field (--json-field)", s.field, shapeAdvice))))
-		}
-		if token, err = s.decoder.Token(); err != nil {
-			return noEOF(err)
+		token, err = s.enterField(token)
+		if err != nil {
+			return err
 		}
 		if token == nil { // as encoders write an empty list
 			return s.endDocument()
 		}
 	}
-	if s.inArray = token == json.Delim('['); !s.inArray {
-		return fault("the records are not in an array; " + shapeAdvice)
+	s.inArray = token == json.Delim('[')
+	if !s.inArray {
+		return faultf(setShape, "the records are not in an array")
 	}
 	return nil
 }
 
+// enterField goes from a document's first token to that of its field.
+func (s *stream) enterField(first json.Token) (json.Token, error) {
+	if first != json.Delim('{') {
+		return nil, faultf(setShape, "a document is not an object")
+	}
+	found, err := s.findField()
+	if err != nil {
+		return nil, err
+	}
+	if !found {
+		return nil, faultf([]inputformat.Remedy{{Field: "Shape"}, {When: "if another holds the records", Field: "Field"}}, "a document has no field %q", s.field)
+	}
+	token, err := s.decoder.Token()
+	return token, noEOF(err)
+}
+
 func (s *stream) leave() error {
 	s.inArray = false
-	if _, err := s.decoder.Token(); err != nil || s.shape != Field {
+	_, err := s.decoder.Token()
+	if err != nil || s.shape != Field {
 		return noEOF(err)
 	}
 	return s.endDocument()
@@ -125,13 +167,17 @@ func (s *stream) endDocument() error {
 // findField moves to the value of the field, or else past the end of the document.
 func (s *stream) findField() (found bool, _ error) {
 	for {
-		switch name, err := s.decoder.Token(); {
+		name, err := s.decoder.Token()
+		switch {
 		case err != nil || name == json.Delim('}'):
 			return false, noEOF(err)
 		case name == s.field:
 			return true, nil
 		case s.sniffed:
-			return false, fault(fmt.Sprintf("a document has the field %.100q besides %q; to pass over it, set Field (--json-field). To read whole documents, %s", name, s.field, shapeAdvice))
+			return false, faultf([]inputformat.Remedy{
+				{When: "to pass over it", Field: "Field", Value: s.field},
+				shapeIf("to read whole documents", Concatenated),
+			}, "a document has the field %.100q besides %q", name, s.field)
 		}
 		if err := s.decoder.Decode(&s.value); err != nil {
 			return false, noEOF(err)
@@ -140,7 +186,7 @@ func (s *stream) findField() (found bool, _ error) {
 }
 
 func noEOF(err error) error {
-	if errors.Is(err, io.EOF) {
+	if err == io.EOF {
 		return io.ErrUnexpectedEOF
 	}
 	return err

@@ -17,10 +17,10 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/internal/plaintext"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/local"
 	"github.com/inputformat/inputformat/text"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // Files returns the manifest that is all the files under some paths. These are as
@@ -43,13 +43,11 @@ func (entries) Layout(inputformat.Object, []byte) inputformat.Layout {
 }
 
 func (entries) Open(src *inputformat.Source) (inputformat.Decoder[string], error) {
-	top, err := plaintext.OpenTop(src, codec.Set{})
+	isJSON, isRedshift, err := sniff(src)
 	if err != nil {
 		return nil, err
 	}
-	head, _, _ := plaintext.NewWindow(top).Sample(inputformat.HeadSize / 2) // the reader meets any error again
-	isJSON, isRedshift := bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")), bytes.Contains(head, []byte(`"entries"`))
-	if top.Close(); isJSON && !isRedshift {
+	if isJSON && !isRedshift {
 		return nil, fmt.Errorf(`%w: a manifest in JSON must be Redshift's, which starts with "entries"`, inputformat.ErrUnsupported)
 	}
 	if isJSON {
@@ -61,6 +59,17 @@ func (entries) Open(src *inputformat.Source) (inputformat.Decoder[string], error
 	}
 	lines, err := text.Lines{}.Open(src)
 	return lineDecoder{lines, src.Object.URL}, err
+}
+
+func sniff(src *inputformat.Source) (isJSON, isRedshift bool, _ error) {
+	top, err := textio.OpenTop(src, codec.Set{})
+	if err != nil {
+		return false, false, err
+	}
+	window := textio.NewWindow(top)
+	defer window.Close()
+	head, _, err := window.Sample(inputformat.HeadSize / 2)
+	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")), bytes.Contains(head, []byte(`"entries"`)), err
 }
 
 type lineDecoder struct {

@@ -17,7 +17,7 @@ var errLevels = errors.New("a column does not hold the rows that the footer says
 
 // decoder puts rows together from columns, by their definition and repetition levels.
 type decoder struct {
-	pieces    *pieces
+	chunks    *inputformat.Scatter
 	row       *node
 	groups    []group
 	begun     int   // of the groups
@@ -41,7 +41,8 @@ func (d *decoder) Next(row *Row) (anchor int64, err error) {
 
 func (d *decoder) nextGroup() error {
 	for _, l := range d.row.leaves {
-		if more, err := l.fill(); more || err != nil {
+		more, err := l.fill()
+		if more || err != nil {
 			return errors.Join(errLevels, err)
 		}
 		l.close()
@@ -50,7 +51,9 @@ func (d *decoder) nextGroup() error {
 		return io.EOF
 	}
 	g := d.groups[d.begun]
-	d.pieces.enter(d.begun)
+	if err := d.chunks.NextGroup(); err != nil {
+		return err
+	}
 	for _, l := range d.row.leaves {
 		l.pages = g.ColumnChunks()[l.column].Pages()
 	}
@@ -91,7 +94,8 @@ func (d *decoder) field(n *node) any {
 func (d *decoder) value(n *node) any {
 	switch n.kind {
 	case leafKind:
-		if v := d.take(n.leaves[0]); d.err == nil {
+		v := d.take(n.leaves[0])
+		if d.err == nil {
 			return n.leaves[0].convert(v)
 		}
 		return nil
@@ -137,7 +141,8 @@ func (d *decoder) take(l *leaf) parquet.Value {
 	if d.err != nil {
 		return v
 	}
-	if l.values, d.size = l.values[1:], d.size+valueSize; v.Kind() == parquet.ByteArray {
+	l.values, d.size = l.values[1:], d.size+valueSize
+	if v.Kind() == parquet.ByteArray {
 		d.size += int64(len(v.ByteArray()))
 	}
 	if d.size > d.maxRecord {
@@ -150,7 +155,7 @@ func (d *decoder) Close() error {
 	for _, l := range d.row.leaves {
 		l.close()
 	}
-	d.pieces.requests.Wait()
+	d.chunks.Close()
 	return nil
 }
 
@@ -169,7 +174,8 @@ func (c *cursor) fill() (bool, error) {
 		if c.reader == nil {
 			parquet.Release(c.page)
 			page, err := c.pages.ReadPage()
-			if c.page = page; errors.Is(err, io.EOF) {
+			c.page = page
+			if errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
 				return false, err
@@ -177,7 +183,8 @@ func (c *cursor) fill() (bool, error) {
 			c.reader = page.Values()
 		}
 		n, err := c.reader.ReadValues(c.buf[:])
-		if c.values = c.buf[:n]; errors.Is(err, io.EOF) || n == 0 && err == nil {
+		c.values = c.buf[:n]
+		if errors.Is(err, io.EOF) || n == 0 && err == nil {
 			c.reader = nil
 		} else if err != nil {
 			return false, err

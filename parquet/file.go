@@ -19,13 +19,35 @@ const (
 	// tailSize holds most footers, which spares a second request.
 	tailSize   = 32 << 10
 	bufferSize = 16 << 10
+	// A footer takes several times its size once it is parsed.
+	footerFactor = 8
+	// usualPage is what writers aim at, for a page or a dictionary.
+	usualPage = 1 << 20
 )
 
 // file is an object whose footer has been read.
 type file struct {
 	*parquet.File
-	root   *node
-	pieces *pieces
+	root  *node
+	bytes *fileBytes
+}
+
+// fileBytes serves parquet-go's reads: first of the footer, then of the columns.
+type fileBytes struct {
+	src     *inputformat.Source
+	footer  []byte // the end of the object, while it is being opened
+	columns *inputformat.Scatter
+}
+
+func (b *fileBytes) ReadAt(p []byte, offset int64) (int, error) {
+	at := offset - (b.src.Object.Size - int64(len(b.footer)))
+	switch {
+	case b.columns != nil:
+		return b.columns.ReadAt(p, offset)
+	case at >= 0 && at+int64(len(p)) <= int64(len(b.footer)):
+		return copy(p, b.footer[at:]), nil
+	}
+	return b.src.ReadAt(p, offset)
 }
 
 func openFile(src *inputformat.Source) (f *file, err error) {
@@ -33,25 +55,25 @@ func openFile(src *inputformat.Source) (f *file, err error) {
 	if head := src.Head(); string(head[:min(len(head), 3)]) != signature[:min(len(head), 3)] {
 		return nil, fmt.Errorf("%w: this is not a Parquet file: it starts with %.8q", inputformat.ErrUnsupported, head)
 	}
-	f = &file{pieces: &pieces{src: src}}
-	if err := f.pieces.holdFooter(); err != nil {
+	f = &file{bytes: &fileBytes{src: src}}
+	if err := f.bytes.holdFooter(); err != nil {
 		return nil, err
 	}
-	f.File, err = parquet.OpenFile(f.pieces, src.Object.Size,
+	f.File, err = parquet.OpenFile(f.bytes, src.Object.Size,
 		parquet.SkipMagicBytes(true), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(bufferSize))
 	if err != nil {
 		return nil, err
 	}
-	f.pieces.footer = nil
+	f.bytes.footer = nil
 	f.root, err = parseSchema(f.Metadata().Schema)
 	return f, err
 }
 
 // holdFooter fetches the footer, after checking its length.
-func (p *pieces) holdFooter() error {
-	size := p.src.Object.Size
+func (b *fileBytes) holdFooter() error {
+	size := b.src.Object.Size
 	tail := make([]byte, min(size, tailSize))
-	if _, err := p.src.ReadAt(tail, size-int64(len(tail))); err != nil {
+	if _, err := b.src.ReadAt(tail, size-int64(len(tail))); err != nil {
 		return err
 	}
 	switch end := string(tail[max(0, len(tail)-len(signature)):]); {
@@ -64,12 +86,15 @@ func (p *pieces) holdFooter() error {
 	switch {
 	case length > size:
 		return errors.New("its footer is longer than the file")
-	case length > p.src.MaxRecord():
-		return fmt.Errorf("%w: the Parquet footer has %d bytes, and the limit is %d", inputformat.ErrTooLarge, length, p.src.MaxRecord())
+	case length > b.src.MaxRecord():
+		return fmt.Errorf("%w: the Parquet footer has %d bytes, and the limit is %d", inputformat.ErrTooLarge, length, b.src.MaxRecord())
+	}
+	if err := b.src.NewClaim().Reserve(min(footerFactor*length, b.src.MaxScratch())); err != nil {
+		return err
 	}
 	top := make([]byte, max(0, length-int64(len(tail))))
-	_, err := p.src.ReadAt(top, size-length)
-	p.footer = slices.Concat(top, tail)
+	_, err := b.src.ReadAt(top, size-length)
+	b.footer = slices.Concat(top, tail)
 	return err
 }
 
@@ -80,7 +105,7 @@ func asCorrupt(err *error) {
 		*err = fmt.Errorf("%v", v)
 	}
 	switch e := *err; {
-	case e == nil, e == io.EOF: //nolint:errorlint // a wrapped EOF is a fault
+	case e == nil, e == io.EOF:
 	case errors.Is(e, inputformat.ErrUnsupported), errors.Is(e, inputformat.ErrTooLarge):
 	default:
 		*err = fmt.Errorf("%w: as Parquet: %s", inputformat.ErrCorrupt, e.Error())
@@ -99,15 +124,17 @@ func extent(c format.ColumnMetaData) (start, end int64) {
 	return start, start + c.TotalCompressedSize
 }
 
-func (f *file) decoder(src *inputformat.Source, columns []*node) (_ inputformat.Decoder[Row], err error) {
+func (f *file) decoder(src *inputformat.Source, columns []*node) (_ *decoder, err error) {
 	defer asCorrupt(&err)
-	d := &decoder{pieces: f.pieces, row: newStruct(columns), maxRecord: src.MaxRecord()}
+	d := &decoder{row: newStruct(columns), maxRecord: src.MaxRecord()}
 	for _, l := range d.row.leaves {
 		if l.variant != "" {
-			return nil, fmt.Errorf("%w: %q is a VARIANT; pick other Columns (--columns)", inputformat.ErrUnsupported, l.variant)
+			err := fmt.Errorf("%w: %q is a VARIANT", inputformat.ErrUnsupported, l.variant)
+			return nil, inputformat.Advise(err, inputformat.Remedy{When: "to read the others", Field: "Columns"})
 		}
 	}
-	var chunks []span
+	var chunks [][]inputformat.Span
+	var pages int64 // what those of the wanted columns may take at once
 	anchor := int64(-1)
 	for i, meta := range f.Metadata().RowGroups {
 		if meta.NumRows <= 0 {
@@ -124,21 +151,36 @@ func (f *file) decoder(src *inputformat.Source, columns []*node) (_ inputformat.
 		if anchor < 0 {
 			first = 0 // as for the first record of any object
 		}
-		if anchor = max(anchor, first); anchor < src.Start || anchor >= src.End {
+		anchor = max(anchor, first)
+		if anchor < src.Start || anchor >= src.End {
 			continue
 		}
-		for _, leaf := range d.row.leaves {
-			c := meta.Columns[leaf.column].MetaData
-			if c.Codec == format.LZO || c.Codec == format.Lz4 {
-				return nil, fmt.Errorf("%w: Parquet's codec %s cannot be read", inputformat.ErrUnsupported, c.Codec)
-			}
-			start, end := extent(c)
-			chunks = append(chunks, span{start, end, len(d.groups)})
+		spans, size, err := wantedOf(meta, d.row.leaves)
+		if err != nil {
+			return nil, err
 		}
+		chunks, pages = append(chunks, spans), max(pages, size)
 		d.groups = append(d.groups, group{f.RowGroups()[i], anchor})
 	}
-	if err := f.pieces.plan(chunks, len(d.row.leaves)); err != nil {
+	// The footer does not give the sizes of pages, so this is an estimate.
+	if err := src.NewClaim().Reserve(min(pages, src.MaxScratch()/4)); err != nil {
 		return nil, err
 	}
+	d.chunks = src.Scatter(chunks)
+	f.bytes.columns = d.chunks
 	return d, nil
+}
+
+// wantedOf returns where some columns of a row group lie, and the size of a page of each.
+func wantedOf(meta format.RowGroup, leaves []*leaf) (spans []inputformat.Span, pages int64, _ error) {
+	for _, leaf := range leaves {
+		c := meta.Columns[leaf.column].MetaData
+		if c.Codec == format.LZO || c.Codec == format.Lz4 {
+			return nil, 0, fmt.Errorf("%w: Parquet's codec %s cannot be read", inputformat.ErrUnsupported, c.Codec)
+		}
+		start, end := extent(c)
+		spans = append(spans, inputformat.Span{Start: start, End: end})
+		pages += bufferSize + max(0, min(c.TotalUncompressedSize, usualPage))
+	}
+	return spans, pages, nil
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,12 +15,15 @@ import (
 // formats one reading of dates, decimals and old lists.
 type filler struct {
 	allowMissing bool
+	partitions   Row
 	fields       map[reflect.Type][]field
+	lacks        map[string]error // by path, the fields that only allowMissing excuses
 }
 
 type field struct {
-	name  string
-	index []int
+	name     string
+	index    []int
+	optional bool
 }
 
 func (f *filler) fieldsOf(t reflect.Type) []field {
@@ -27,43 +31,18 @@ func (f *filler) fieldsOf(t reflect.Type) []field {
 		return fields
 	}
 	for _, sf := range reflect.VisibleFields(t) {
-		tag, _, _ := strings.Cut(sf.Tag.Get("parquet"), ",")
-		if sf.IsExported() && !sf.Anonymous && tag != "-" {
-			f.fields[t] = append(f.fields[t], field{cmp.Or(tag, sf.Name), sf.Index})
+		tag := strings.Split(sf.Tag.Get("parquet"), ",")
+		if sf.IsExported() && !sf.Anonymous && tag[0] != "-" {
+			f.fields[t] = append(f.fields[t], field{cmp.Or(tag[0], sf.Name), sf.Index, slices.Contains(tag[1:], "allowmissing")})
 		}
 	}
 	return f.fields[t]
 }
 
-// prune drops what lies below n and has no place in t.
-func (f *filler) prune(n *node, t reflect.Type) (err error) {
-	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
-		t = t.Elem()
-	}
-	children := n.children
-	switch {
-	case n.kind == listKind, n.kind == wrapperKind:
-		err = f.prune(children[0], t)
-	case n.kind == structKind && t.Kind() == reflect.Struct && t != reflect.TypeFor[Row]():
-		children = nil
-		for _, field := range f.fieldsOf(t) {
-			if child := n.child(field.name); child != nil {
-				children, err = appendNew(children, child), cmp.Or(err, f.prune(child, t.FieldByIndex(field.index).Type))
-			} else if !f.allowMissing {
-				return fmt.Errorf("%w; to leave its field zero, set AllowMissing", n.lacks(field.name))
-			}
-		}
-	}
-	if len(children) > 0 { // one is needed to tell whether the struct is there
-		n.adopt(children)
-	}
-	return err
-}
-
 func (f *filler) fillStruct(to reflect.Value, row Row) error {
 	for _, field := range f.fieldsOf(to.Type()) {
 		i := findName(row.Names, field.name)
-		if i < 0 && f.allowMissing {
+		if i < 0 && (f.allowMissing || field.optional) {
 			continue
 		} else if i < 0 {
 			return fmt.Errorf("there is no field %q, only %q", field.name, row.Names)
@@ -73,7 +52,8 @@ func (f *filler) fillStruct(to reflect.Value, row Row) error {
 			if place.Kind() == reflect.Pointer && place.IsNil() && place.CanSet() { // an embedded one
 				place.Set(reflect.New(place.Type().Elem()))
 			}
-			if place = reflect.Indirect(place); !place.IsValid() {
+			place = reflect.Indirect(place)
+			if !place.IsValid() {
 				return fmt.Errorf("the field %q lies behind an unexported pointer", field.name)
 			}
 			place = place.Field(step)
@@ -90,6 +70,8 @@ func (f *filler) fill(to reflect.Value, value any) error {
 	switch v := value.(type) {
 	case nil:
 		return nil
+	case partitionText:
+		return f.fill(to, v.as(t))
 	case Row:
 		if to.Kind() == reflect.Struct && t != from.Type() {
 			return f.fillStruct(to, v)
@@ -114,7 +96,7 @@ func (f *filler) fill(to reflect.Value, value any) error {
 		to.Set(reflect.New(t.Elem()))
 		return f.fill(to.Elem(), value)
 	case !convert(to, from):
-		return fmt.Errorf("%v cannot hold %.100s", t, appendJSON(nil, value))
+		return fmt.Errorf("%v cannot hold %.100s", t, jsonOf(value))
 	}
 	return nil
 }

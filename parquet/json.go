@@ -1,66 +1,83 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/inputformat/inputformat/internal/jsontext"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // MarshalJSON writes the row as people write its values: dates and times in ISO
 // 8601, and decimals as exact numbers. Bytes are text, with \xNN for those that
 // are not UTF-8. Infinities and NaN are strings.
-func (r Row) MarshalJSON() ([]byte, error) { return appendJSON(nil, r), nil }
+func (r Row) MarshalJSON() ([]byte, error) { return jsonOf(r), nil }
 
-func appendJSON(b []byte, value any) []byte {
+// WriteJSON is MarshalJSON for a row that need not fit the memory once it is escaped.
+func (r Row) WriteJSON(w textio.Buffer) { writeJSON(w, r) }
+
+func jsonOf(value any) []byte {
+	var b bytes.Buffer
+	writeJSON(&b, value)
+	return b.Bytes()
+}
+
+// writeJSON leaves errors to the buffer's owner.
+func writeJSON(w textio.Buffer, value any) {
 	switch v := value.(type) {
 	case nil:
-		return append(b, "null"...)
+		io.WriteString(w, "null")
 	case int64:
-		return strconv.AppendInt(b, v, 10)
+		_, _ = w.Write(strconv.AppendInt(w.AvailableBuffer(), v, 10))
 	case Decimal:
-		return append(b, v...)
+		io.WriteString(w, string(v))
 	case string:
-		return jsontext.AppendString(b, v)
+		textio.WriteJSONString(w, v)
 	case []byte:
-		return jsontext.AppendString(b, v)
+		textio.WriteJSONString(w, v)
 	case time.Time:
-		return jsontext.AppendString(b, v.Format(time.RFC3339Nano))
+		textio.WriteJSONString(w, v.Format(time.RFC3339Nano))
 	case Date, LocalTime, TimeOfDay:
-		return jsontext.AppendString(b, fmt.Sprint(v))
+		textio.WriteJSONString(w, fmt.Sprint(v))
 	case []any:
-		b = append(b, '[')
+		io.WriteString(w, "[")
 		for i, item := range v {
-			b = appendJSON(appendComma(b, i), item)
+			writeComma(w, i)
+			writeJSON(w, item)
 		}
-		return append(b, ']')
+		io.WriteString(w, "]")
 	case map[string]any:
 		row := Row{Names: slices.Sorted(maps.Keys(v))}
 		for _, key := range row.Names {
 			row.Values = append(row.Values, v[key])
 		}
-		return appendJSON(b, row)
+		writeJSON(w, row)
 	case Row:
-		b = append(b, '{')
+		io.WriteString(w, "{")
 		for i, name := range v.Names {
-			b = appendJSON(append(jsontext.AppendString(appendComma(b, i), name), ':'), v.Values[i])
+			writeComma(w, i)
+			textio.WriteJSONString(w, name)
+			io.WriteString(w, ":")
+			writeJSON(w, v.Values[i])
 		}
-		return append(b, '}')
+		io.WriteString(w, "}")
+	default:
+		text, err := json.Marshal(value)
+		if err != nil { // not a finite number
+			textio.WriteJSONString(w, fmt.Sprint(value))
+		} else {
+			_, _ = w.Write(text)
+		}
 	}
-	text, err := json.Marshal(value)
-	if err != nil { // not a finite number
-		return jsontext.AppendString(b, fmt.Sprint(value))
-	}
-	return append(b, text...)
 }
 
-func appendComma(b []byte, i int) []byte {
-	if i == 0 {
-		return b
+func writeComma(w textio.Buffer, i int) {
+	if i > 0 {
+		io.WriteString(w, ",")
 	}
-	return append(b, ',')
 }

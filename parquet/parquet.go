@@ -4,12 +4,10 @@
 // fetched, in merged requests that run ahead of the decoding.
 //
 // The files of a Delta, Iceberg or Hudi table include rows that were deleted, so
-// a listing that reaches into one fails. Read such a table through a manifest.
+// a listing that reaches into one fails. Only its log says which rows are live.
 package parquet
 
 import (
-	"context"
-	"iter"
 	"slices"
 
 	"github.com/inputformat/inputformat"
@@ -56,6 +54,9 @@ type Rows struct {
 	// Columns, if set, picks top-level columns and their order. One that a file
 	// lacks is an error.
 	Columns []string
+	// Partitions adds each key=value directory above a file as a column of strings,
+	// unless the file has one of that name.
+	Partitions bool
 }
 
 // Layout implements [inputformat.Format].
@@ -64,10 +65,11 @@ func (f Rows) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 }
 
 func layout(o inputformat.Object, selective bool) inputformat.Layout {
+	access := inputformat.Random
 	if selective && o.Size >= minSparse {
-		return inputformat.Layout{Access: inputformat.Sparse, Settings: "parquet"}
+		access = inputformat.Sparse
 	}
-	return inputformat.Layout{Access: inputformat.Random, Settings: "parquet"}
+	return inputformat.Layout{Access: access, Settings: "parquet", Screen: refuseTables}
 }
 
 // Open implements [inputformat.Format].
@@ -76,28 +78,32 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
 	if err != nil {
 		return nil, err
 	}
-	columns := file.root.children
+	partitions := partitionsOf(src.Object, f.Partitions)
+	names, columns := file.root.names, file.root.children
 	if len(f.Columns) > 0 {
-		columns = nil
+		names, columns = nil, nil
 	}
 	for _, name := range f.Columns {
-		column := file.root.child(name)
-		if column == nil {
+		column, partition := file.root.child(name), findName(partitions.Names, name)
+		switch {
+		case column != nil:
+			names, columns = appendNew(names, column.name), appendNew(columns, column)
+		case partition >= 0:
+			names = appendNew(names, partitions.Names[partition])
+		default:
 			return nil, file.root.lacks(name)
 		}
-		columns = appendNew(columns, column)
 	}
-	return file.decoder(src, columns)
+	rows, err := file.decoder(src, columns)
+	if err != nil {
+		return nil, err
+	}
+	return withPartitions(rows, names, partitions), nil
 }
 
-func appendNew(columns []*node, column *node) []*node {
-	if slices.Contains(columns, column) {
-		return columns
+func appendNew[E comparable](list []E, item E) []E {
+	if slices.Contains(list, item) {
+		return list
 	}
-	return append(columns, column)
-}
-
-// Refine implements [inputformat.Refiner]. It refuses the files of a table format.
-func (Rows) Refine(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
-	return refuseTables(ctx, store, objects)
+	return append(list, item)
 }

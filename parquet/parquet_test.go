@@ -90,9 +90,6 @@ func TestStructs(t *testing.T) {
 	if got, err := sample.Read(parquet.Structs[order]{}, "a", data); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	if got, err := sample.Read(parquet.Structs[struct{ Other int }]{AllowMissing: true}, "a", data); len(got) != 2 || err != nil {
-		t.Errorf("got %+v, %v", got, err)
-	}
 	refuses(t, parquet.Structs[struct{ Other int }]{}, data, `no column "Other"`)
 	refuses(t, parquet.Structs[struct{ Tiny uint64 }]{}, data, "uint64 cannot hold -5")
 	refuses(t, parquet.Structs[struct{ Huge int64 }]{}, data, "cannot hold 18446744073709551615")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/sift"
 )
 
 // A marker is a directory that makes the one above it a table.
@@ -30,46 +28,26 @@ var markers = []marker{
 
 // refuseTables looks for a marker in every directory above an object, since a
 // path may well lead into the middle of a table.
-func refuseTables(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
-	var above []string // the directories of the last object
-	partitionKeys := map[string]bool{}
-	return sift.Objects(ctx, objects, func(o inputformat.Object) sift.Test {
-		if o.Named {
-			return nil
+func refuseTables(s *inputformat.Screening, o inputformat.Object) inputformat.Test {
+	fresh := slices.DeleteFunc(o.Dirs(), func(dir string) bool {
+		// Partitions are many and seldom tables, so the first stands for all of its key.
+		if key, _, isPartition := strings.Cut(path.Base(dir), "="); isPartition {
+			dir = key + "="
 		}
-		before := above
-		above = directories(o.URL)
-		fresh := slices.DeleteFunc(slices.Clone(above), func(dir string) bool {
-			// Partitions are many and seldom tables, so the first stands for all of its key.
-			key, _, isPartition := strings.Cut(path.Base(dir), "=")
-			isKnown := slices.Contains(before, dir) || isPartition && partitionKeys[key]
-			if isPartition {
-				partitionKeys[key] = true
-			}
-			return isKnown
-		})
-		if len(fresh) == 0 {
-			return nil
-		}
-		return func(ctx context.Context) (bool, error) {
-			errs := make([]error, len(fresh))
-			var checks sync.WaitGroup
-			for i, dir := range fresh {
-				checks.Go(func() { errs[i] = checkDir(ctx, store, dir) })
-			}
-			checks.Wait()
-			return true, errors.Join(errs...)
-		}
+		return !s.First("parquet " + dir)
 	})
-}
-
-func directories(url string) (dirs []string) {
-	for i := strings.Index(url, "://") + len("://"); i < len(url); i++ {
-		if url[i] == '/' {
-			dirs = append(dirs, url[:i+1])
-		}
+	if len(fresh) == 0 {
+		return nil
 	}
-	return dirs
+	return func(ctx context.Context) (bool, error) {
+		errs := make([]error, len(fresh))
+		var checks sync.WaitGroup
+		for i, dir := range fresh {
+			checks.Go(func() { errs[i] = checkDir(ctx, s.Store, dir) })
+		}
+		checks.Wait()
+		return true, errors.Join(errs...)
+	}
 }
 
 func checkDir(ctx context.Context, store inputformat.Store, dir string) error {
@@ -80,9 +58,10 @@ func checkDir(ctx context.Context, store inputformat.Store, dir string) error {
 			continue
 		}
 		var found bool
-		if found, err = m.isIn(ctx, store, dir); found {
+		found, err = m.isIn(ctx, store, dir)
+		if found {
 			return &inputformat.Error{URL: dir, Offset: -1, Err: fmt.Errorf(
-				"%w: this is %s table, whose files include deleted rows; read its live files through a Manifest (--manifest), or with an engine that knows its log",
+				"%w: this is %s table, whose files include deleted rows; read it with an engine that knows its log, or have one export its rows",
 				inputformat.ErrUnsupported, m.table)}
 		}
 	}

@@ -199,5 +199,5 @@ func keyText(key any) string {
 	if s, ok := key.(string); ok {
 		return s
 	}
-	return string(bytes.Trim(appendJSON(nil, key), `"`))
+	return string(bytes.Trim(jsonOf(key), `"`))
 }

@@ -76,19 +76,19 @@ func (b *Batch[T]) End() string {
 	if len(rest) > 0 {
 		first = rest[0]
 	}
-	return fmt.Sprintf(endFormat, len(rest), first.Start, first.Skip, first.Settings+"-")
+	return fmt.Sprintf(endFormat, len(rest), first.Start, first.Delivered, first.Fingerprint+"-")
 }
 
 // EndAt ends the batch where an earlier one of the same split ended, without reading.
 func (b *Batch[T]) EndAt(end string) error {
 	var left int
 	var at inputformat.Range
-	if _, err := fmt.Sscanf(end, endFormat, &left, &at.Start, &at.Skip, &at.Settings); err != nil || left < 0 || left > len(b.Split.Ranges) {
+	if _, err := fmt.Sscanf(end, endFormat, &left, &at.Start, &at.Delivered, &at.Fingerprint); err != nil || left < 0 || left > len(b.Split.Ranges) {
 		return fmt.Errorf("%w: %q is not an end of this batch", inputformat.ErrBadSplit, end)
 	}
 	rest := slices.Clone(b.Split.Ranges[len(b.Split.Ranges)-left:])
 	if left > 0 {
-		rest[0].Start, rest[0].Skip, rest[0].Settings = at.Start, at.Skip, strings.TrimSuffix(at.Settings, "-")
+		rest[0].Start, rest[0].Delivered, rest[0].Fingerprint = at.Start, at.Delivered, strings.TrimSuffix(at.Fingerprint, "-")
 	}
 	b.rest = &inputformat.Split{Ranges: rest}
 	return nil

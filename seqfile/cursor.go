@@ -3,7 +3,6 @@ package seqfile
 import (
 	"bytes"
 	"io"
-	"slices"
 
 	"github.com/inputformat/inputformat"
 )
@@ -11,7 +10,8 @@ import (
 // cursor reads stored bytes. It copies only what straddles two of their pieces.
 type cursor struct {
 	r      *inputformat.RangeReader
-	buf    []byte // the unread part of a piece
+	buf    []byte             // the unread part of a piece
+	claim  *inputformat.Claim // for joined
 	joined []byte
 }
 
@@ -52,8 +52,12 @@ func (c *cursor) take(n int) ([]byte, error) {
 	if int64(n) > c.left() {
 		return nil, errTruncated
 	}
-	c.joined = slices.Grow(c.joined[:0], n)[:n]
-	_, err := io.ReadFull(c, c.joined)
+	joined, err := c.claim.Grow(c.joined[:0], int64(n), int64(n)+int64(n)/4)
+	if err != nil {
+		return nil, err
+	}
+	c.joined = joined[:n]
+	_, err = io.ReadFull(c, c.joined)
 	return c.joined, err
 }
 

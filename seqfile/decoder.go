@@ -29,21 +29,23 @@ type decoder struct {
 }
 
 func (f Views) open(src *inputformat.Source) (*decoder, error) {
-	d := &decoder{src: src, in: cursor{r: src.Reader()}, maxLength: f.MaxLength}
+	d := &decoder{src: src, in: cursor{r: src.Reader(), claim: src.NewClaim()}, maxLength: f.MaxLength}
 	if d.maxLength <= 0 {
 		d.maxLength = src.MaxRecord()
 	}
 	top := &d.in
 	if src.Start > 0 {
-		top = &cursor{r: src.ReaderFrom(0, 0)}
+		top = &cursor{r: src.ReaderFrom(0, 0), claim: src.NewClaim()}
 	}
 	var err error
-	if d.header, err = readHeader(top); err != nil {
+	d.header, err = readHeader(top)
+	if err != nil {
 		return nil, err
 	}
 	d.headerEnd = top.offset()
 	if src.Start > 0 {
-		if err := d.enter(); errors.Is(err, io.EOF) {
+		err := d.enter()
+		if err == io.EOF {
 			d.anchor = src.End
 		} else if err != nil {
 			return nil, err
@@ -62,7 +64,8 @@ func (f Views) open(src *inputformat.Source) (*decoder, error) {
 // enter moves past the range's first sync mark. One right after the header does
 // not count: its pairs are the file's first, and anchored at 0.
 func (d *decoder) enter() (err error) {
-	if _, err = io.CopyN(io.Discard, &d.in, max(0, d.headerEnd+1-d.src.Start)); err == nil {
+	_, err = io.CopyN(io.Discard, &d.in, max(0, d.headerEnd+1-d.src.Start))
+	if err == nil {
 		d.anchor, err = d.in.find(d.header.syncMark(), d.src.End)
 	}
 	d.marked = true
@@ -84,9 +87,11 @@ func (d *decoder) Next(view *View) (int64, error) {
 			return 0, io.EOF
 		}
 		at := d.in.offset()
-		if found, err := d.step(view); err != nil {
+		found, err := d.step(view)
+		if err != nil {
 			return at, err
-		} else if found {
+		}
+		if found {
 			return d.anchor, nil
 		}
 	}
@@ -103,7 +108,8 @@ func (d *decoder) step(view *View) (foundPair bool, _ error) {
 	if d.in.left() == 0 {
 		return false, io.EOF
 	}
-	switch length, err := d.readLength(); {
+	length, err := d.readLength()
+	switch {
 	case err != nil:
 		return false, err
 	case length == -1:
@@ -134,7 +140,8 @@ func (d *decoder) readSync() error {
 	if !bytes.Equal(sync, d.header.Sync[:]) {
 		return corrupt("a sync mark is not the header's")
 	}
-	if d.marked = true; at > d.headerEnd {
+	d.marked = true
+	if at > d.headerEnd {
 		d.anchor = at
 	}
 	return nil
@@ -156,7 +163,8 @@ func (d *decoder) readPair(length int, view *View) error {
 	if err != nil {
 		return err
 	}
-	if view.Key, view.Value = pair[:keyLength:keyLength], pair[keyLength:]; d.inflater == nil {
+	view.Key, view.Value = pair[:keyLength:keyLength], pair[keyLength:]
+	if d.inflater == nil {
 		return nil
 	}
 	view.Value, err = d.inflater.value(view.Value, d.maxLength-int64(keyLength))
@@ -167,7 +175,8 @@ func (d *decoder) readPair(length int, view *View) error {
 }
 
 func (d *decoder) tooLong() error {
-	return fmt.Errorf("%w: a pair is longer than the limit of %d bytes", inputformat.ErrTooLarge, d.maxLength)
+	err := fmt.Errorf("%w: a pair is longer than the limit of %d bytes", inputformat.ErrTooLarge, d.maxLength)
+	return inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "MaxLength"})
 }
 
 func (d *decoder) readBlock() error {
@@ -185,7 +194,8 @@ func (d *decoder) readBlock() error {
 		case size > d.in.left():
 			return errTruncated
 		}
-		if *part, err = d.inflater.part(i, &d.in, size); err != nil {
+		*part, err = d.inflater.part(i, &d.in, size)
+		if err != nil {
 			return err
 		}
 	}

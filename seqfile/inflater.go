@@ -20,13 +20,12 @@ const (
 
 var errOverLimit = errors.New("over the limit")
 
-// inflater decompresses values and the parts of blocks. It is its codec's
-// [codec.Budget], so that it can claim their memory together.
+// inflater decompresses values and the parts of blocks.
 type inflater struct {
-	codec    *codec.Codec
-	src      *inputformat.Source
-	forCodec int64
-	buffers  [4][]byte
+	codec   *codec.Codec
+	buffers [4][]byte
+
+	forCodec, forBuffers *inputformat.Claim
 
 	stored   bytes.Reader
 	limited  io.LimitedReader
@@ -37,13 +36,17 @@ var inflaters = sync.Pool{New: func() any { return &inflater{buffered: bufio.New
 
 func newInflater(c *codec.Codec, src *inputformat.Source) *inflater {
 	f := inflaters.Get().(*inflater)
-	f.codec, f.src, f.forCodec = c, src, 0
+	f.codec, f.forCodec, f.forBuffers = c, src.NewClaim(), src.NewClaim()
+	if !f.forBuffers.TryReserve(f.held()) {
+		f.buffers = [4][]byte{}
+	}
 	return f
 }
 
 func (f *inflater) close() {
-	f.src, f.limited.R = nil, nil
-	if f.stored.Reset(nil); f.held() <= maxPooled {
+	f.forCodec, f.forBuffers, f.limited.R = nil, nil, nil
+	f.stored.Reset(nil)
+	if f.held() <= maxPooled {
 		inflaters.Put(f)
 	}
 }
@@ -55,12 +58,7 @@ func (f *inflater) held() (n int64) {
 	return n
 }
 
-func (f *inflater) MaxScratch() int64 { return f.src.MaxScratch() }
-
-func (f *inflater) Reserve(n int64) error {
-	f.forCodec = max(f.forCodec, n)
-	return f.src.Reserve(f.forCodec + f.held())
-}
+func (f *inflater) maxHeld() int64 { return f.forBuffers.MaxScratch() }
 
 // value decompresses a value. It fails with errOverLimit past limit bytes.
 func (f *inflater) value(stored []byte, limit int64) ([]byte, error) {
@@ -70,10 +68,11 @@ func (f *inflater) value(stored []byte, limit int64) ([]byte, error) {
 
 // part decompresses the i'th part of a block.
 func (f *inflater) part(i int, r io.Reader, size int64) ([]byte, error) {
-	if i == 0 && f.held() > f.MaxScratch()/2 { // one large block must not cramp the next
+	if i == 0 && f.held() > f.maxHeld()/2 { // one large block must not cramp the next
 		f.buffers = [4][]byte{}
+		f.forBuffers.Release()
 	}
-	part, err := f.inflate(i, r, size, f.MaxScratch())
+	part, err := f.inflate(i, r, size, f.maxHeld())
 	if errors.Is(err, errOverLimit) {
 		err = f.overBudget()
 	}
@@ -81,7 +80,8 @@ func (f *inflater) part(i int, r io.Reader, size int64) ([]byte, error) {
 }
 
 func (f *inflater) overBudget() error {
-	return fmt.Errorf("%w: decompressed data needs more than the %d bytes that the memory budget allows", inputformat.ErrTooLarge, f.MaxScratch())
+	err := fmt.Errorf("%w: decompressed data needs more than the %d bytes that the memory budget allows", inputformat.ErrTooLarge, f.maxHeld())
+	return inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "Memory"})
 }
 
 func (f *inflater) inflate(i int, r io.Reader, size, limit int64) ([]byte, error) {
@@ -90,7 +90,7 @@ func (f *inflater) inflate(i int, r io.Reader, size, limit int64) ([]byte, error
 	}
 	f.limited = io.LimitedReader{R: r, N: size}
 	f.buffered.Reset(&f.limited)
-	decoder, err := f.codec.NewReader(f.buffered, f)
+	decoder, err := f.codec.NewReader(f.buffered, f.forCodec)
 	if err != nil {
 		return nil, f.codec.Damaged(err)
 	}
@@ -102,10 +102,11 @@ func (f *inflater) inflate(i int, r io.Reader, size, limit int64) ([]byte, error
 			}
 		}
 		more, err := decoder.Read(f.buffers[i][n:])
-		switch n += more; {
+		n += more
+		switch {
 		case int64(n) > limit:
 			return nil, errOverLimit
-		case err == io.EOF: //nolint:errorlint // a wrapped EOF is truncation
+		case err == io.EOF:
 			_, err = io.Copy(io.Discard, &f.limited)
 			return f.buffers[i][:n:n], err
 		case err != nil:
@@ -117,11 +118,11 @@ func (f *inflater) inflate(i int, r io.Reader, size, limit int64) ([]byte, error
 // grow doubles a buffer that is full, as far as the budget allows.
 func (f *inflater) grow(i int, most int64) error {
 	size := int64(cap(f.buffers[i]))
-	more := min(max(size, firstBuffer), most-size, f.MaxScratch()-f.forCodec-f.held())
+	more := min(max(size, firstBuffer), most-size, f.maxHeld()-f.held())
 	if more <= 0 {
 		return f.overBudget()
 	}
-	if err := f.src.Reserve(f.forCodec + f.held() + more); err != nil {
+	if err := f.forBuffers.Reserve(f.held() + more); err != nil {
 		return err
 	}
 	grown := make([]byte, size+more)

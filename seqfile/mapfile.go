@@ -4,35 +4,33 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"strings"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/sift"
 )
 
 // bloomMagic is the version, -1, that starts a BloomMapFile's filter.
 const bloomMagic = "\xff\xff\xff\xff"
 
-// withoutIndexes leaves out the "index" and "bloom" of each MapFile. Their
-// contents must confirm it, so that no ordinary file is lost for its name.
-func withoutIndexes(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
-	return sift.Objects(ctx, objects, func(o inputformat.Object) sift.Test {
-		dir := o.URL[:strings.LastIndexByte(o.URL, '/')+1]
-		name, confirm := o.URL[len(dir):], isIndex
-		if o.Named || name != "index" && name != "bloom" {
-			return nil
-		} else if name == "bloom" {
-			confirm = isBloom
+// screenIndex leaves out the "index" and "bloom" of each MapFile. Their contents
+// must confirm it, so that no ordinary file is lost for its name.
+func screenIndex(s *inputformat.Screening, o inputformat.Object) inputformat.Test {
+	dir := o.URL[:strings.LastIndexByte(o.URL, '/')+1]
+	confirm := isIndex
+	switch o.URL[len(dir):] {
+	case "index":
+	case "bloom":
+		confirm = isBloom
+	default:
+		return nil
+	}
+	return func(ctx context.Context) (bool, error) {
+		confirmed, err := confirm(ctx, s.Store, o, dir)
+		if unreadable(err) { // for its reader to report, if it is o
+			return true, nil
 		}
-		return func(ctx context.Context) (bool, error) {
-			confirmed, err := confirm(ctx, store, o, dir)
-			if unreadable(err) { // for its reader to report, if it is o
-				return true, nil
-			}
-			return !confirmed, err
-		}
-	})
+		return !confirmed, err
+	}
 }
 
 func unreadable(err error) bool {
@@ -57,7 +55,8 @@ func isIndex(ctx context.Context, store inputformat.Store, index inputformat.Obj
 }
 
 func isBloom(ctx context.Context, store inputformat.Store, bloom inputformat.Object, dir string) (bool, error) {
-	if head, err := readHead(ctx, store, bloom); err != nil || !strings.HasPrefix(head, bloomMagic) {
+	head, err := readHead(ctx, store, bloom)
+	if err != nil || !strings.HasPrefix(head, bloomMagic) {
 		return false, err
 	}
 	index, err := store.Stat(ctx, dir+"index")

@@ -16,9 +16,7 @@ package seqfile
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"iter"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
@@ -41,9 +39,9 @@ type Views struct {
 	Codecs []*codec.Codec
 }
 
-// Layout implements [inputformat.Format].
+// Layout implements [inputformat.Format]. It screens out the index of a MapFile.
 func (Views) Layout(inputformat.Object, []byte) inputformat.Layout {
-	return inputformat.Layout{Access: inputformat.Splittable, Settings: "seqfile"}
+	return inputformat.Layout{Access: inputformat.Splittable, Settings: "seqfile", Screen: screenIndex}
 }
 
 // Open implements [inputformat.Format].
@@ -53,11 +51,6 @@ func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) 
 		return nil, err
 	}
 	return d, nil
-}
-
-// Refine implements [inputformat.Refiner]. It leaves out the index of a MapFile.
-func (Views) Refine(ctx context.Context, store inputformat.Store, objects iter.Seq2[inputformat.Object, error]) iter.Seq2[inputformat.Object, error] {
-	return withoutIndexes(ctx, store, objects)
 }
 
 // A Pair is a record of [Format]. It is the caller's to keep.
@@ -103,10 +96,12 @@ func (d *pairDecoder[K, V]) Next(pair *Pair[K, V]) (int64, error) {
 	if err != nil {
 		return anchor, err
 	}
-	if pair.Key, err = d.format.Key.Decode(view.Key); err != nil {
+	pair.Key, err = d.format.Key.Decode(view.Key)
+	if err != nil {
 		return anchor, malformed("key", d.header.KeyClass, err)
 	}
-	if pair.Value, err = d.format.Value.Decode(view.Value); err != nil {
+	pair.Value, err = d.format.Value.Decode(view.Value)
+	if err != nil {
 		return anchor, malformed("value", d.header.ValueClass, err)
 	}
 	pair.Header = d.header

@@ -2,12 +2,11 @@ package text
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/plaintext"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // decoder picks the lines that a range owns, and applies the format's settings.
@@ -25,12 +24,12 @@ func (f Lines) open(src *inputformat.Source) (*decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := plaintext.Open(src, f.Codecs)
+	in, err := textio.Open(src, f.Codecs)
 	if err != nil {
 		return nil, err
 	}
 	in.Whole = in.Whole || f.ambiguous()
-	d := &decoder{scanner: newScanner(in, f.Delimiter), src: src, overlong: f.Overlong, maxLength: f.maxLength(), maxKept: f.maxLength()}
+	d := &decoder{scanner: newScanner(src, in, f.Delimiter), src: src, overlong: f.Overlong, maxLength: f.maxLength(), maxKept: f.maxLength()}
 	if f.MaxLength <= 0 {
 		d.maxKept = src.MaxRecord()
 	}
@@ -52,12 +51,12 @@ func (f Lines) headerLinesIn(src *inputformat.Source) (int, error) {
 	if src.Start == 0 || f.Header <= 0 {
 		return f.Header, nil
 	}
-	top, err := plaintext.OpenTop(src, f.Codecs)
+	top, err := textio.OpenTop(src, f.Codecs)
 	if err != nil {
 		return 0, err
 	}
 	defer top.Close()
-	s, left := newScanner(top, f.Delimiter), f.Header
+	s, left := newScanner(src, top, f.Delimiter), f.Header
 	for ; left > 0 && s.anchor < src.Start && err == nil; left-- {
 		err = s.skip(src.End)
 	}
@@ -91,7 +90,8 @@ func (d *decoder) next(view *View) (int64, error) {
 				giveUp = d.maxKept
 			}
 			var err error
-			if line, length, err = d.gather(d.maxKept, giveUp, never); err != nil {
+			line, length, err = d.gather(d.maxKept, giveUp, never)
+			if err != nil {
 				return anchor, err
 			}
 			if d.chunk.Offset < 0 {
@@ -123,24 +123,28 @@ func (d *decoder) tooLong(anchor, offset int64) (int64, error) {
 	} else if offset >= 0 {
 		which = fmt.Sprintf("the line at byte %d of the decoded text", offset)
 	}
-	return anchor, fmt.Errorf("%w: %s is longer than the limit of %d bytes", inputformat.ErrTooLarge, which, d.maxKept)
+	err := fmt.Errorf("%w: %s is longer than the limit of %d bytes", inputformat.ErrTooLarge, which, d.maxKept)
+	return anchor, inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "MaxLength"})
 }
 
 func (d *decoder) Close() error {
 	d.in.Close()
+	d.claim.Release()
 	return nil
 }
 
 // skip passes over a line. It may give up once the next is sure to be anchored
 // at or past end.
 func (s *scanner) skip(end int64) error {
-	if _, ok := s.cut(); ok || s.anchor == never {
+	_, ok := s.cut()
+	if ok || s.anchor == never {
 		return nil
 	}
-	if _, _, err := s.gather(0, never, end); !errors.Is(err, io.EOF) {
-		return err
+	_, _, err := s.gather(0, never, end)
+	if err == io.EOF {
+		return nil
 	}
-	return nil
+	return err
 }
 
 type lineDecoder struct{ *decoder }

@@ -2,13 +2,13 @@ package text
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"math"
 	"slices"
 
+	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/internal/plaintext"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // never is a limit that is not reached, and the anchor of the line after the last.
@@ -16,7 +16,7 @@ const never = math.MaxInt64
 
 // scanner finds terminators. It copies only the lines that straddle two chunks.
 type scanner struct {
-	in        *plaintext.Reader
+	in        *textio.Reader
 	delimiter []byte // nil for LF, CRLF and CR
 
 	chunk codec.Chunk
@@ -25,14 +25,15 @@ type scanner struct {
 
 	anchor, offset int64 // of the next line
 
-	line []byte // a straddling line, so far
+	claim *inputformat.Claim // for line
+	line  []byte             // a straddling line, so far
 	// Its last bytes, in which a delimiter may have begun, and their anchors.
 	tail        []byte
 	tailAnchors []int64
 }
 
-func newScanner(in *plaintext.Reader, delimiter string) scanner {
-	s := scanner{in: in}
+func newScanner(src *inputformat.Source, in *textio.Reader, delimiter string) scanner {
+	s := scanner{in: in, claim: src.NewClaim()}
 	if delimiter != "" {
 		s.delimiter = []byte(delimiter)
 	}
@@ -74,7 +75,8 @@ func (s *scanner) moveTo(pos int, anchor int64) {
 }
 
 func (s *scanner) findCR() {
-	if s.cr = len(s.chunk.Bytes); s.delimiter == nil {
+	s.cr = len(s.chunk.Bytes)
+	if s.delimiter == nil {
 		if n := bytes.IndexByte(s.chunk.Bytes[s.pos:], '\r'); n >= 0 {
 			s.cr = s.pos + n
 		}
@@ -89,14 +91,17 @@ func (s *scanner) gather(keep, giveUp, end int64) (line []byte, length int64, er
 	kept := func() []byte { return s.line[:min(length, int64(len(s.line)))] }
 	for {
 		rest := s.chunk.Bytes[s.pos:]
-		s.keep(rest, keep)
+		if err := s.keep(rest, keep); err != nil {
+			return nil, 0, err
+		}
 		length += int64(len(rest))
-		if s.keepTail(); length-int64(len(s.tail)) > giveUp {
+		s.keepTail()
+		if length-int64(len(s.tail)) > giveUp {
 			return kept(), length, nil
 		}
 
 		next, err := s.in.Next()
-		if err != nil && !errors.Is(err, io.EOF) {
+		if err != nil && err != io.EOF {
 			return nil, 0, err
 		}
 		s.chunk.Bytes, s.pos = nil, 0
@@ -104,7 +109,8 @@ func (s *scanner) gather(keep, giveUp, end int64) (line []byte, length int64, er
 			s.chunk = next
 		}
 		s.findCR()
-		if begun := s.crossSeam(); begun > 0 {
+		begun := s.crossSeam()
+		if begun > 0 {
 			length -= int64(begun)
 			return kept(), length, nil
 		}
@@ -112,28 +118,34 @@ func (s *scanner) gather(keep, giveUp, end int64) (line []byte, length int64, er
 			s.anchor = never
 			return kept(), length, nil
 		}
-		if err != nil || s.chunk.Anchor >= end && (len(s.tail) == 0 || s.tailAnchors[0] >= end) {
+		isPastEnd := s.chunk.Anchor >= end && (len(s.tail) == 0 || s.tailAnchors[0] >= end)
+		if err != nil || isPastEnd {
 			s.anchor = never
 			return nil, 0, io.EOF
 		}
-		if last, ok := s.cut(); ok && length == 0 {
+		last, ok := s.cut()
+		if ok && length == 0 {
 			return last, int64(len(last)), nil
-		} else if ok {
-			s.keep(last, keep)
+		}
+		if ok {
+			err := s.keep(last, keep)
 			length += int64(len(last))
-			return kept(), length, nil
+			return kept(), length, err
 		}
 	}
 }
 
 // keep adds to the straddling line, until that has limit bytes.
-func (s *scanner) keep(piece []byte, limit int64) {
-	room := limit - int64(len(s.line))
-	piece = piece[:min(int64(len(piece)), room)]
-	if len(piece) > cap(s.line)-len(s.line) { // append's own growth would leave much more garbage
-		s.line = slices.Grow(s.line, int(min(int64(max(len(piece), 2*len(s.line))), room)))
+func (s *scanner) keep(piece []byte, limit int64) (err error) {
+	const leastBuffer = 1 << 10
+	piece = piece[:min(int64(len(piece)), limit-int64(len(s.line)))]
+	if size := len(s.line) + len(piece); size > cap(s.line) {
+		s.line, err = s.claim.Grow(s.line, int64(max(size, leastBuffer)), limit)
 	}
-	s.line = append(s.line, piece...)
+	if err == nil {
+		s.line = append(s.line, piece...)
+	}
+	return err
 }
 
 // keepTail remembers the bytes at the end of this chunk that may begin a terminator.

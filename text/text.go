@@ -18,7 +18,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/internal/plaintext"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // A Line is a record of [Lines]. It is the caller's to keep.
@@ -69,10 +69,8 @@ const (
 
 // Layout implements [inputformat.Format].
 func (f Lines) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	layout := inputformat.Layout{
-		Access:   plaintext.Access(f.Codecs, o, head),
-		Settings: fmt.Sprintf("text delimiter=%q header=%d %s", f.Delimiter, f.Header, f.Codecs.Settings(o.URL, head)),
-	}
+	layout := textio.Layout(f.Codecs, o, head)
+	layout.Settings = fmt.Sprintf("text delimiter=%q header=%d %s", f.Delimiter, f.Header, layout.Settings)
 	if f.Overlong == Drop {
 		layout.Settings += fmt.Sprintf(" drop>%d", f.maxLength())
 	}
@@ -120,8 +118,8 @@ func (f Lines) ambiguous() bool {
 			return true
 		}
 	}
-	for i := 0; i < len(plaintext.BOM) && f.Delimiter != ""; i++ {
-		if tail := plaintext.BOM[i:]; strings.HasPrefix(f.Delimiter, tail) || strings.HasPrefix(tail, f.Delimiter) {
+	for i := 0; i < len(textio.BOM) && f.Delimiter != ""; i++ {
+		if tail := textio.BOM[i:]; strings.HasPrefix(f.Delimiter, tail) || strings.HasPrefix(tail, f.Delimiter) {
 			return true
 		}
 	}

@@ -38,13 +38,12 @@ type options struct {
 	splits, rest      string
 	limit             int64
 	withSource        bool
-	withPartitions    bool
 	sample            int
 	stats, verbose    bool
 	progress, urlOnly bool
 }
 
-func (o *options) register(cmd *cobra.Command, v verb) {
+func (o *options) register(cmd *cobra.Command, v usage) {
 	f := flagSet{cmd.Flags(), cmd}
 	f.SortFlags = false
 	switch v.name {
@@ -107,12 +106,12 @@ func (o *options) register(cmd *cobra.Command, v verb) {
 var skipKinds = []string{"corrupt", "missing", "archived"}
 
 // input checks the arguments and builds from them all but the store.
-func (o *options) input(cmd *cobra.Command, paths []string, out output) (*inputformat.Input[row], error) {
+func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputformat.Input[T], error) {
 	more, err := applyHadoop(cmd.Flags(), o.hadoop)
 	if err != nil {
 		return nil, err
 	}
-	in := &inputformat.Input[row]{
+	in := &inputformat.Input[T]{
 		Paths: append(paths, more...), Shallow: !o.recursive, Hidden: o.hidden, Tuning: o.tuning,
 		SplitSize: o.splitSize, MinSplitSize: o.minSplit, MaxSplitSize: o.maxSplit, Unpacked: !o.pack,
 	}
@@ -124,10 +123,18 @@ func (o *options) input(cmd *cobra.Command, paths []string, out output) (*inputf
 	in.Skip = inputformat.Skip{
 		Corrupt: slices.Contains(o.skip, "corrupt"), Missing: slices.Contains(o.skip, "missing"), Archived: slices.Contains(o.skip, "archived"),
 	}
-	if in.Filters, err = o.filters(); err != nil {
+	in.Filters, err = o.filters()
+	if err != nil {
 		return nil, err
 	}
-	if in.Format, err = o.format(cmd.Flags(), presenter{out, o.withPartitions, cmd.ErrOrStderr()}); err != nil {
+	formats, err := o.formats(cmd.ErrOrStderr())
+	if err != nil {
+		return nil, err
+	}
+	all := v.format(formats)
+	all.Codecs = formats.codecs
+	in.Format, err = chooseFormat(&o.formatOptions, cmd.Flags(), all)
+	if err != nil {
 		return nil, err
 	}
 	if len(o.manifests) > 0 {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
 )
@@ -19,6 +18,8 @@ type formatOptions struct {
 	header      int64
 	maxRecord   int64
 	columns     []string
+
+	withPartitions bool
 
 	delimiter, overlong string
 
@@ -50,7 +51,7 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 	f.StringSliceVar(&o.columns, "columns", nil, "csv, parquet: read only the columns with these `NAMES`")
 
 	f.StringVar(&o.delimiter, "delimiter", "", "text: the `BYTES` that end a record, in place of LF, CRLF and CR; taken as they are, so write $'\\n'")
-	f.choice(&o.overlong, "overlong", "text: what to do with a line past --max-record", "fail", "truncate", "skip")
+	f.choice(&o.overlong, "overlong", "text: what to do with a line past --max-record", overlongs...)
 
 	f.choice(&o.dialect, "dialect", "csv: start from these settings", "rfc4180", "hive", "redshift")
 	f.Var(character{&o.csv.Separator}, "separator", "csv: what separates cells, such as ';' or '\\t' (default: as the header shows)")
@@ -84,39 +85,3 @@ func (o *formatOptions) impliedFormat(flags *pflag.FlagSet) (implied string, _ e
 	}
 	return implied, nil
 }
-
-func (o *formatOptions) format(flags *pflag.FlagSet, p presenter) (inputformat.Format[row], error) {
-	var codecs codec.Set
-	if codecs.Force = codecs.ByName(o.codec); o.codec != "" && codecs.Force == nil {
-		return nil, fmt.Errorf("--codec %q is unknown: choose from %s", o.codec, strings.Join(codec.Names(), ", "))
-	}
-	implied, err := o.impliedFormat(flags)
-	if err != nil {
-		return nil, err
-	}
-	table, err := o.table(p, codecs)
-	if err != nil {
-		return nil, err
-	}
-	formats := map[string]inputformat.Format[row]{
-		"text": o.text(p, codecs), "seqfile": o.seqfile(p), "csv": table, "json": o.json(p, codecs), "parquet": o.parquet(p),
-	}
-	if o.name != "auto" {
-		return formats[o.name], nil
-	}
-	for name, format := range formats {
-		for _, flag := range []string{"columns", "skip-header"} {
-			if only := formatFlags[flag]; flags.Changed(flag) && !slices.Contains(only, name) {
-				formats[name] = refused{format, fmt.Errorf("%w: this is %s, and --%s is only for %s", inputformat.ErrUnsupported, name, flag, strings.Join(only, " and "))}
-			}
-		}
-	}
-	return auto{formats, implied, codecs}, nil
-}
-
-type refused struct {
-	inputformat.Format[row]
-	why error
-}
-
-func (r refused) Open(*inputformat.Source) (inputformat.Decoder[row], error) { return nil, r.why }

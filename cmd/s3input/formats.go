@@ -1,109 +1,117 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
+	"strings"
 
+	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
-	"github.com/inputformat/inputformat/internal/jsontext"
-	"github.com/inputformat/inputformat/internal/printable"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/text"
 )
 
-func (o *formatOptions) text(p presenter, codecs codec.Set) inputformat.Format[row] {
-	overlong := map[string]text.Overlong{"truncate": text.Truncate, "skip": text.Drop}[o.overlong]
-	format := text.Views{Delimiter: o.delimiter, Header: int(o.header), MaxLength: o.maxRecord, Overlong: overlong, Codecs: codecs}
-	if p.output != described && !p.withPartitions {
-		return format
-	}
-	return present(p, format, asText,
-		func(b []byte, line *text.View) ([]byte, error) { return append(b, line.Bytes...), nil },
-		func(src *inputformat.Source, _ *text.View) string { return withCodec("text", src, codecs) })
-}
+// formats are the library's, as the flags have set them up. Each verb adapts them
+// to the records that it wants.
+type formats struct {
+	text    text.Views
+	csv     csv.Views
+	json    jsonl.Views
+	parquet parquet.Rows
+	seqfile seqfile.Views
 
-func withCodec(format string, src *inputformat.Source, codecs codec.Set) string {
-	return format + ", codec " + codecs.Detect(src.Object.URL, src.Head()).Name
-}
-
-func (o *formatOptions) seqfile(p presenter) inputformat.Format[row] {
-	return present(p, seqfile.Views{MaxLength: o.maxRecord}, asText, func(b []byte, pair *seqfile.View) ([]byte, error) {
-		return pair.AppendText(b)
-	}, func(src *inputformat.Source, _ *seqfile.View) string {
-		header, _ := seqfile.ReadHeader(src.ReaderFrom(0, 0)) // it has been read once already
-		return fmt.Sprint(header)
-	})
-}
-
-func (o *formatOptions) table(p presenter, codecs codec.Set) (_ inputformat.Format[row], err error) {
-	f, base := o.csv, map[string]csv.Rows{"hive": csv.Hive(), "redshift": csv.Redshift()}[o.dialect]
-	f.Separator, f.Escape, f.Null = cmp.Or(f.Separator, base.Separator), cmp.Or(f.Escape, base.Escape), cmp.Or(f.Null, base.Null)
-	f.NoHeader, f.NoQuotes = f.NoHeader || base.NoHeader, f.NoQuotes || base.NoQuotes && f.Quote == 0
-	f.EmptyRows = cmp.Or(csv.EmptyRows(max(0, slices.Index(emptyRows, o.emptyRows))), base.EmptyRows)
-	f.SkipLines, f.Columns, f.MaxLength, f.Codecs = int(o.header), o.columns, o.maxRecord, codecs
-	if o.encoding != "" {
-		if f.Encoding, err = htmlindex.Get(o.encoding); err != nil {
-			return nil, fmt.Errorf("--encoding %q is unknown", o.encoding)
-		}
-		if name, _ := htmlindex.Name(f.Encoding); name == "utf-8" {
-			f.Encoding = nil // whose decoder would replace bad bytes in silence
-		}
-	}
-	return present(p, csv.Views(f), asJSON, func(b []byte, r *csv.View) ([]byte, error) {
-		b = append(b, '{')
-		for i, cell := range r.Cells {
-			if b = append(jsontext.AppendString(b, r.Names[i]), ':'); cell == nil {
-				b = append(b, "null,"...)
-			} else {
-				b = append(jsontext.AppendString(b, cell), ',')
-			}
-		}
-		return append(b[:len(b)-1], '}'), nil
-	}, func(src *inputformat.Source, first *csv.View) string {
-		if first == nil {
-			return withCodec("CSV", src, codecs)
-		}
-		return fmt.Sprintf("%s, columns %q", withCodec("CSV", src, codecs), first.Names)
-	}), nil
+	codecs     codec.Set
+	partitions bool
 }
 
 // These words are in the order of their constants.
 var (
+	overlongs  = []string{"fail", "truncate", "skip"}
 	emptyRows  = []string{"fail", "keep", "skip"}
 	jsonShapes = []string{"auto", "lines", "concatenated", "array", "field"}
 )
 
-func (o *formatOptions) json(p presenter, codecs codec.Set) inputformat.Format[row] {
-	format := jsonl.Views{Shape: jsonl.Shape(max(0, slices.Index(jsonShapes, o.jsonShape))), Field: o.jsonField, MaxLength: o.maxRecord, Codecs: codecs}
-	if o.skipBad {
-		format.Reject = func(_ []byte, why *inputformat.Error) error {
-			_, err := fmt.Fprintln(p.stderr, "s3input: skipped", printable.String(why.Error()))
-			return err
-		}
+func constant[T ~int](words []string, word string) T { return T(max(0, slices.Index(words, word))) }
+
+func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
+	f.codecs.Force, f.partitions = f.codecs.ByName(o.codec), o.withPartitions
+	if o.codec != "" && f.codecs.Force == nil {
+		return f, fmt.Errorf("--codec %q is unknown: choose from %s", o.codec, strings.Join(codec.Names(), ", "))
 	}
-	return present(p, format, asJSON, func(b []byte, value *json.RawMessage) ([]byte, error) {
-		line := bytes.NewBuffer(b)
-		err := json.Compact(line, *value)
-		return line.Bytes(), err
-	}, func(src *inputformat.Source, _ *json.RawMessage) string { return withCodec("JSON", src, codecs) })
+	f.text = text.Views{
+		Delimiter: o.delimiter, Header: int(o.header), Overlong: constant[text.Overlong](overlongs, o.overlong),
+		MaxLength: o.maxRecord, Codecs: f.codecs,
+	}
+	f.json = jsonl.Views{
+		Shape: constant[jsonl.Shape](jsonShapes, o.jsonShape), Field: o.jsonField, Partitions: o.withPartitions,
+		MaxLength: o.maxRecord, Codecs: f.codecs,
+	}
+	if o.skipBad {
+		f.json.Reject = func(_ []byte, why *inputformat.Error) error { return reportSkip(stderr, why) }
+	}
+	f.parquet = parquet.Rows{Columns: o.columns, Partitions: o.withPartitions}
+	f.seqfile = seqfile.Views{MaxLength: o.maxRecord}
+	f.csv, err = o.table(f.codecs)
+	return f, err
 }
 
-func (o *formatOptions) parquet(p presenter) inputformat.Format[row] {
-	return present(p, parquet.Rows{Columns: o.columns}, asJSON, func(_ []byte, r *parquet.Row) ([]byte, error) {
-		return r.MarshalJSON()
-	}, func(_ *inputformat.Source, first *parquet.Row) string {
-		if first == nil {
-			return "Parquet"
+func (o *formatOptions) table(codecs codec.Set) (csv.Views, error) {
+	f, base := o.csv, map[string]csv.Rows{"hive": csv.Hive(), "redshift": csv.Redshift()}[o.dialect]
+	f.Separator, f.Escape, f.Null = cmp.Or(f.Separator, base.Separator), cmp.Or(f.Escape, base.Escape), cmp.Or(f.Null, base.Null)
+	f.NoHeader, f.NoQuotes = f.NoHeader || base.NoHeader, f.NoQuotes || base.NoQuotes && f.Quote == 0
+	f.EmptyRows = cmp.Or(constant[csv.EmptyRows](emptyRows, o.emptyRows), base.EmptyRows)
+	f.SkipLines, f.Columns, f.Partitions, f.MaxLength, f.Codecs = int(o.header), o.columns, o.withPartitions, o.maxRecord, codecs
+	if o.encoding == "" {
+		return csv.Views(f), nil
+	}
+	encoding, err := htmlindex.Get(o.encoding)
+	if err != nil {
+		return csv.Views{}, fmt.Errorf("--encoding %q is unknown", o.encoding)
+	}
+	if name, _ := htmlindex.Name(encoding); name != "utf-8" { // whose decoder would replace bad bytes in silence
+		f.Encoding = encoding
+	}
+	return csv.Views(f), nil
+}
+
+// chooseFormat returns the format that --format names, out of a verb's.
+func chooseFormat[T any](o *formatOptions, flags *pflag.FlagSet, all auto.Format[T]) (inputformat.Format[T], error) {
+	implied, err := o.impliedFormat(flags)
+	if err != nil {
+		return nil, err
+	}
+	if o.name != "auto" {
+		return all.For(auto.Kind(o.name)), nil
+	}
+	all.Assume = auto.Kind(implied)
+	given := slices.DeleteFunc([]string{"columns", "skip-header"}, func(flag string) bool { return !flags.Changed(flag) })
+	if len(given) == 0 {
+		return all, nil
+	}
+	return heedful[T]{all, given}, nil
+}
+
+// heedful refuses an object whose format would ignore one of some flags.
+type heedful[T any] struct {
+	auto.Format[T]
+	flags []string
+}
+
+func (h heedful[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	kind := string(h.Detect(src.Object, src.Head()))
+	for _, flag := range h.flags {
+		if only := formatFlags[flag]; !slices.Contains(only, kind) {
+			return nil, fmt.Errorf("%w: this is %s, and --%s is only for %s", inputformat.ErrUnsupported, kind, flag, strings.Join(only, " and "))
 		}
-		return fmt.Sprintf("Parquet, columns %q", first.Names)
-	})
+	}
+	return h.Format.Open(src)
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/inputformat/inputformat/internal/glob"
+	"github.com/inputformat/inputformat"
 )
 
 // hadoopFlags maps Hadoop's settings, under their old and new names, to our flags.
@@ -32,7 +32,7 @@ func applyHadoop(flags *pflag.FlagSet, settings []string) (paths []string, _ err
 		case !ok:
 			return nil, fmt.Errorf("-D %s: write name=value", setting)
 		case name == "mapred.input.dir", name == "mapreduce.input.fileinputformat.inputdir":
-			paths = append(paths, glob.SplitList(value)...)
+			paths = append(paths, inputformat.SplitPaths(value)...)
 		case name == "mapred.input.pathFilter.class", name == "mapreduce.input.pathFilter.class":
 			return nil, fmt.Errorf("-D %s: Java classes cannot run here; use the filters --include, --exclude and --regex", name)
 		case !known:

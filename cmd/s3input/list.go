@@ -8,21 +8,23 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/printable"
 )
 
-var lsVerb = verb{
-	name: "ls", short: "List the objects that would be read: time, size and URL",
-	example: `  s3input ls s3://lake/logs/
+var lsVerb = verb[unseen]{
+	usage: usage{
+		name: "ls", short: "List the objects that would be read: time, size and URL",
+		example: `  s3input ls s3://lake/logs/
   s3input ls --include '*.gz' --modified-since 24h 's3://lake/logs/dt=2026-*/'`,
-	run: func(ctx context.Context, s *session) error {
+	},
+	format: decoded,
+	run: func(ctx context.Context, s *session[unseen]) error {
 		out := bufio.NewWriterSize(s.stdout, 32<<10)
 		for o, err := range s.in.ListStatus(ctx) {
 			if err == nil && !s.urlOnly {
 				_, err = fmt.Fprintf(out, "%s %12d ", o.Modified.UTC().Format(time.RFC3339), o.Size)
 			}
 			if err == nil {
-				_, err = fmt.Fprintln(out, printable.String(o.URL))
+				_, err = fmt.Fprintln(out, inputformat.Printable(o.URL))
 			}
 			if err != nil {
 				return cmp.Or(err, out.Flush())
@@ -32,12 +34,15 @@ var lsVerb = verb{
 	},
 }
 
-var splitsVerb = verb{
-	name: "splits", short: "Print the plan: one split a line, as JSON",
-	example: `  s3input splits --split-size 128MiB s3://lake/logs/ > plan.jsonl
+var splitsVerb = verb[unseen]{
+	usage: usage{
+		name: "splits", short: "Print the plan: one split a line, as JSON",
+		example: `  s3input splits --split-size 128MiB s3://lake/logs/ > plan.jsonl
   head -1 plan.jsonl | s3input cat --splits -`,
-	plans: true, decodes: true,
-	run: func(ctx context.Context, s *session) error {
+		plans: true, decodes: true,
+	},
+	format: decoded,
+	run: func(ctx context.Context, s *session[unseen]) error {
 		out := bufio.NewWriter(s.stdout)
 		return cmp.Or(inputformat.WriteSplits(out, s.in.Splits(ctx)), out.Flush())
 	},

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/printable"
+	"github.com/inputformat/inputformat/auto"
 )
 
 const (
@@ -34,7 +34,10 @@ func main() {
 // failure is an error that is not the fault of the arguments.
 type failure struct{ error }
 
+func (f failure) Unwrap() error { return f.error }
+
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	stdout, stderr = newOutput(ctx, stdout), newOutput(ctx, stderr)
 	root := newRoot()
 	root.SetArgs(args)
 	root.SetIn(stdin)
@@ -44,8 +47,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	for line := range strings.Lines(err.Error()) {
-		fmt.Fprintln(stderr, "s3input:", printable.String(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+	for line := range strings.Lines(message(err)) {
+		fmt.Fprintln(stderr, "s3input:", inputformat.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
 	}
 	f, failed := errors.AsType[failure](err)
 	if !failed {
@@ -56,20 +59,6 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		fmt.Fprintln(stderr, "s3input: hint:", hint)
 	}
 	return exitFailed
-}
-
-// hintFor names the flags that deal with an error.
-func hintFor(err error) string {
-	switch {
-	case strings.Contains(err.Error(), " (--"), strings.Contains(err.Error(), "manifest"): // it says what helps
-	case errors.Is(err, inputformat.ErrTooLarge):
-		return "see --max-record, --overlong and --memory"
-	case errors.Is(err, inputformat.ErrArchived):
-		return "--skip archived passes over such objects"
-	case errors.Is(err, inputformat.ErrUnsupported):
-		return "see --format, --codec and --exclude"
-	}
-	return ""
 }
 
 func newRoot() *cobra.Command {
@@ -94,9 +83,7 @@ Exit status: 0 complete, 1 failed, 2 wrong usage.`,
 			return errors.Join(cmd.Help(), errors.New("name a command"))
 		},
 	}
-	for _, v := range []verb{lsVerb, splitsVerb, catVerb, countVerb, inspectVerb} {
-		root.AddCommand(v.command())
-	}
+	root.AddCommand(lsVerb.command(), splitsVerb.command(), catVerb.command(), countVerb.command(), inspectVerb.command())
 	return root
 }
 
@@ -107,34 +94,29 @@ func version() string {
 	return "(devel)"
 }
 
-// verb is a subcommand.
-type verb struct {
+// verb is a subcommand that reads records of type T.
+type verb[T any] struct {
+	usage
+	format func(formats) auto.Format[T]
+	run    func(context.Context, *session[T]) error
+}
+
+type usage struct {
 	name, short, example string
 	plans, decodes, runs bool // which groups of flags it takes
-	output               output
-	run                  func(context.Context, *session) error
 }
 
-// session is a verb at work.
-type session struct {
-	*options
-	in             *inputformat.Input[row]
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	stopProgress   func()
-}
-
-func (v verb) command() *cobra.Command {
+func (v verb[T]) command() *cobra.Command {
 	o := &options{}
 	cmd := &cobra.Command{Use: v.name + " PATH...", Short: v.short, Example: v.example}
-	o.register(cmd, v)
+	o.register(cmd, v.usage)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		in, err := o.input(cmd, paths, v.output)
+		in, err := v.input(o, cmd, paths)
 		if err != nil {
 			return err
 		}
-		s := &session{o, in, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr(), func() {}}
-		if err := s.work(cmd.Context(), v); err != nil {
+		s := &session[T]{o, in, cmd.InOrStdin(), cmd.OutOrStdout().(*output), cmd.ErrOrStderr().(*output), func() {}}
+		if err := s.work(cmd.Context(), v.run); err != nil {
 			return failure{err}
 		}
 		return nil

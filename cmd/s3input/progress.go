@@ -2,27 +2,19 @@ package main
 
 import (
 	"context"
-	"io"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/inputformat/inputformat"
 )
 
 const progressDelay, progressInterval = time.Second, 100 * time.Millisecond
 
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
 // showProgress draws a bar once the work has proved long, and returns what erases it.
-func (s *session) showProgress(ctx context.Context) (stop func()) {
+func (s *session[T]) showProgress(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var wg sync.WaitGroup
 	wg.Go(func() {
@@ -53,18 +45,18 @@ func (s *session) showProgress(ctx context.Context) (stop func()) {
 	}
 }
 
-func (s *session) newBar(total int64) *progressbar.ProgressBar {
+func (s *session[T]) newBar(total int64) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total,
-		progressbar.OptionSetWriter(s.stderr), progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetWriter(s.stderr.to), progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish(),
 		progressbar.OptionShowBytes(true), progressbar.OptionUseIECUnits(true), progressbar.OptionShowCount(),
 		progressbar.OptionSetSpinnerChangeInterval(0))
 }
 
 // totalBytes lists the input a second time, since the job's own listing keeps
 // only a little ahead of the reading. It returns 0 if the total is not to be had.
-func (s *session) totalBytes(ctx context.Context) (total int64) {
+func (s *session[T]) totalBytes(ctx context.Context) (total int64) {
 	filters, _ := s.filters() // checked already
-	again := &inputformat.Input[row]{Store: s.in.Store, Paths: s.in.Paths, Filters: filters, Shallow: s.in.Shallow, Hidden: s.in.Hidden}
+	again := &inputformat.Input[T]{Store: s.in.Store, Paths: s.in.Paths, Filters: filters, Shallow: s.in.Shallow, Hidden: s.in.Hidden}
 	again.Requests = 16
 	for o, err := range again.ListStatus(ctx) {
 		if err != nil {

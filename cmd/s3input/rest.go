@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,25 +10,36 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
+var errLimit = errors.New("the limit is reached")
+
+// lookPastLimit commits only splits with no record left, so that the rest is
+// empty exactly when all was read.
+func lookPastLimit[T any](r *inputformat.RecordReader[T]) error {
+	if r.Next() || r.Err() != nil {
+		return errLimit
+	}
+	return nil
+}
+
 // runJob scans the paths or the given splits and, however that ends, writes the rest.
-func (s *session) runJob(ctx context.Context, mayShowProgress bool, scan func(*inputformat.Job[row]) error) error {
-	var job *inputformat.Job[row]
+func (s *session[T]) runJob(ctx context.Context, mayShowProgress bool, scan func(*inputformat.Job[T]) error) error {
+	var job *inputformat.Job[T]
 	switch s.splits {
 	case "":
 		job = s.in.Start(context.WithoutCancel(ctx)) // a signal must not end the listing
 	case "-":
-		job = s.in.Resume(inputformat.ReadSplits(s.stdin))
+		job = s.in.Resume(inputformat.ReadSplits(interruptible(ctx, s.stdin)))
 	default:
 		file, err := os.Open(s.splits)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		job = s.in.Resume(inputformat.ReadSplits(file))
+		job = s.in.Resume(inputformat.ReadSplits(interruptible(ctx, file)))
 	}
 	defer job.Close()
 
-	if mayShowProgress && s.progress && isTerminal(s.stderr) {
+	if mayShowProgress && s.progress && s.stderr.isTerminal() {
 		s.stopProgress = s.showProgress(ctx)
 	}
 	err := scan(job)
@@ -38,37 +47,39 @@ func (s *session) runJob(ctx context.Context, mayShowProgress bool, scan func(*i
 	if errors.Is(err, errLimit) {
 		err = nil
 	}
+	if errors.Is(err, errAbandoned) {
+		err = fmt.Errorf("the output is blocked: %w; the last batch counts as left, though part of it may be printed", err)
+	}
 	if s.rest == "" {
 		return err
 	}
-	if restErr := writeRest(s.rest, job); restErr != nil {
-		if errors.Is(restErr, err) {
-			err = nil // said once is enough
+	return s.saveRest(job, err)
+}
+
+// saveRest returns the scan's error, with what became of the rest.
+func (s *session[T]) saveRest(job *inputformat.Job[T], scanErr error) error {
+	var unfinished error
+	arrived := func(yield func(inputformat.Split, error) bool) {
+		for split, err := range job.Rest() {
+			if errors.Is(err, errAbandoned) {
+				unfinished = errors.New("the input of --splits had not ended, so the rest covers only the splits that had arrived")
+				return
+			}
+			if !yield(split, err) {
+				return
+			}
 		}
-		return errors.Join(err, restErr, fmt.Errorf("no rest was written to %s", s.rest))
 	}
-	if err != nil && !isClosedPipe(err) {
-		return errors.Join(err, fmt.Errorf("what is left is in %s; go on with --splits %[1]s", s.rest))
+	if err := inputformat.SaveSplits(s.rest, arrived); err != nil {
+		if errors.Is(err, scanErr) {
+			scanErr = nil // said once is enough
+		}
+		return errors.Join(scanErr, err, fmt.Errorf("no rest was written to %s", s.rest))
 	}
-	return err
-}
-
-// writeRest replaces the file at path all at once, or not at all.
-func writeRest(path string, job *inputformat.Job[row]) error {
-	file, err := createBeside(path)
-	if err != nil {
-		return err
+	if unfinished == nil && (scanErr == nil || isClosedPipe(scanErr)) {
+		return scanErr
 	}
-	defer os.Remove(file.Name())
-	out := bufio.NewWriter(file)
-	if err := cmp.Or(inputformat.WriteSplits(out, job.Rest()), out.Flush(), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
-}
-
-func createBeside(path string) (*os.File, error) {
-	return os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	return errors.Join(scanErr, unfinished, fmt.Errorf("what is left is in %s; go on with --splits %[1]s", s.rest))
 }
 
 // checkRestPath finds out before the work, not after it, that a rest can be written.
@@ -76,10 +87,11 @@ func checkRestPath(path string) error {
 	if path == "" {
 		return nil
 	}
-	if info, err := os.Lstat(path); path == "-" || err == nil && !info.Mode().IsRegular() {
+	info, err := os.Lstat(path)
+	if path == "-" || err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("--rest %s: the rest replaces a regular file, and this is not one", path)
 	}
-	file, err := createBeside(path)
+	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
 		return fmt.Errorf("--rest %s: %w", path, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"runtime/debug"
@@ -15,7 +16,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/printable"
 	"github.com/inputformat/inputformat/s3input"
 )
 
@@ -23,8 +23,17 @@ import (
 // garbage collector works harder. Left alone, that lets the heap double.
 const heapAllowance = 24 << 20
 
+// session is a verb at work.
+type session[T any] struct {
+	*options
+	in             *inputformat.Input[T]
+	stdin          io.Reader
+	stdout, stderr *output
+	stopProgress   func()
+}
+
 // work runs a verb against the store, and reports on it.
-func (s *session) work(ctx context.Context, v verb) error {
+func (s *session[T]) work(ctx context.Context, run func(context.Context, *session[T]) error) error {
 	s.s3.LocalFiles = true
 	store, err := s3input.NewStore(ctx, s.s3)
 	if err != nil {
@@ -32,9 +41,7 @@ func (s *session) work(ctx context.Context, v verb) error {
 	}
 	s.in.Store = store
 	defer s.in.Close()
-	s.in.Skip.Report = func(err *inputformat.Error) {
-		fmt.Fprintln(s.stderr, "s3input: skipped", printable.String(err.Error()))
-	}
+	s.in.Skip.Report = func(err *inputformat.Error) { _ = reportSkip(s.stderr, err) } // nowhere left to complain
 	if s.verbose {
 		s.in.Logger = slog.New(slog.NewTextHandler(s.stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
@@ -44,8 +51,9 @@ func (s *session) work(ctx context.Context, v verb) error {
 	}
 
 	began := time.Now()
-	err = v.run(ctx, s)
-	if stats := s.in.Stats(); s.stats {
+	err = run(ctx, s)
+	stats := s.in.Stats()
+	if s.stats {
 		s.printStats(stats, time.Since(began))
 	} else if stats.Truncated+stats.Dropped > 0 {
 		fmt.Fprintf(s.stderr, "s3input: %d records truncated, %d skipped\n", stats.Truncated, stats.Dropped)
@@ -61,7 +69,7 @@ func isClosedPipe(err error) bool {
 	return errors.Is(err, syscall.EPIPE) && !errors.As(err, new(*inputformat.Error))
 }
 
-func (s *session) printStats(t inputformat.Stats, took time.Duration) {
+func (s *session[T]) printStats(t inputformat.Stats, took time.Duration) {
 	w := tabwriter.NewWriter(s.stderr, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "objects\t%d listed, %d read, %d left out, %d skipped\n", t.Listed, t.Objects, t.LeftOut, t.Skipped)
 	fmt.Fprintf(w, "records\t%d read, %d truncated, %d skipped\n", t.Records, t.Truncated, t.Dropped)

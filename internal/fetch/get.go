@@ -96,12 +96,12 @@ func (t *transfer) try(ctx context.Context, progress func()) error {
 		return err
 	case t.filled < len(t.buf):
 		return t.interrupted(err)
-	case asksForAll && err != io.EOF: //nolint:errorlint // a wrapped EOF is a broken body
+	case asksForAll && err != io.EOF:
 		t.filled-- // nothing shows that the object ends here, so ask for its end again
 		return t.interrupted(err)
 	}
 	t.usable(t.filled)
-	p.pace.finished(int64(wanted), time.Since(began)-latency)
+	p.pace.finished(int64(wanted), time.Since(began)-latency, int(p.running.Load()))
 	return nil
 }
 
@@ -112,7 +112,7 @@ func (t *transfer) read(ctx context.Context, body io.Reader, progress func()) (e
 		var n int
 		n, err = body.Read(t.buf[t.filled:])
 		t.filled += n
-		t.pool.Bytes.Add(int64(n))
+		t.pool.received(n)
 		if t.filled > t.furthest {
 			t.furthest = t.filled
 			progress()

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"math"
 	"sync"
 	"time"
 )
@@ -8,31 +9,41 @@ import (
 const (
 	// coreRate is more bytes a second than one core can parse.
 	coreRate = 2 << 30
-	// minRequest keeps the bill for requests down.
-	minRequest = 2 << 20
+	// minRequest keeps the bill for requests down. Only a slow link gets smaller ones.
+	minRequest, slowRequest = 2 << 20, 1 << 20
 	// minTimedBody is the smallest body whose time says anything about bandwidth.
 	minTimedBody = 256 << 10
 	// Hedges are earned by answers, so they add a few percent of requests at most.
 	firstHedges, maxSavedHedges, hedgesPerAnswer = 10, 20, 0.04
 	// hedgeMargin is added to every estimate of "too slow", to ride out jitter.
 	hedgeMargin = 50 * time.Millisecond
+	// fewRequests may always be in flight.
+	fewRequests = 4
+	// horizon is the seconds in which the link should carry all that is in flight,
+	// and over which its rate is measured.
+	horizon = 2.0
+	// firstSeconds of silence are assumed, so that one burst is not taken for a rate.
+	firstSeconds = 0.02
 )
 
 // pace learns from request times how far to read ahead, and which requests are
 // stragglers. It does no I/O and reads no clock.
 //
-// The window starts small and doubles whenever a reader has to wait, so a slow
-// consumer never fills the budget. It stops at what the cores could parse while
-// one request runs: more would only push buffers out of the CPU's cache.
+// Two limits apply. A consumer's window, which doubles whenever it has to wait,
+// stops at what the cores could parse while one request runs: more would only
+// push buffers out of the CPU's cache. And the bytes in flight stop at what the
+// link has shown it can carry: more would only take its rate from those that are
+// wanted first.
 type pace struct {
 	floor, budget, chunkSize int64
-	rate                     float64
+	parseRate                float64
 
-	mu           sync.Mutex
-	wanted       int64
-	latency      estimate // seconds to the response's header
-	perByte      estimate // seconds for a byte of its body
-	hedgesToHand float64
+	mu             sync.Mutex
+	latency        estimate // seconds to the response's header
+	perByte        estimate // seconds for a byte of its body
+	uncrowded      float64  // the same, for a request that shares the link with few
+	bytes, seconds float64  // lately, while requests ran
+	hedgesToHand   float64
 }
 
 // estimate smooths samples as TCP does round-trip times.
@@ -51,44 +62,50 @@ func (e *estimate) add(sample float64) {
 func (e *estimate) tooSlow() float64 { return 2*e.mean + 4*e.deviation }
 
 func newPace(budget, chunkSize int64, cores int) *pace {
-	floor := min(2*int64(max(cores, 2))*chunkSize, budget)
-	return &pace{floor: floor, budget: budget, chunkSize: chunkSize, rate: coreRate * float64(cores), wanted: floor, hedgesToHand: firstHedges}
+	return &pace{
+		floor: min(2*int64(max(cores, 2))*chunkSize, budget), budget: budget, chunkSize: chunkSize,
+		parseRate: coreRate * float64(cores), seconds: firstSeconds, hedgesToHand: firstHedges,
+	}
 }
 
-func (p *pace) window() int64 {
+// limits are what the pace allows just now.
+type limits struct {
+	window   int64 // the widest that is of use to a consumer
+	inFlight int64 // bytes of unfinished requests
+	request  int64 // bytes in one
+}
+
+func (p *pace) limits() limits {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return min(p.wanted, p.ceiling())
-}
-
-func (p *pace) ceiling() int64 {
-	if p.latency.mean == 0 {
-		return p.floor
+	l := limits{window: p.floor, request: p.chunkSize}
+	if p.latency.mean > 0 {
+		useful := (p.latency.best + p.perByte.best*float64(p.chunkSize)) * p.parseRate
+		l.window = max(p.floor, int64(min(useful, float64(p.budget))))
 	}
-	useful := (p.latency.best + p.perByte.best*float64(p.chunkSize)) * p.rate
-	return max(p.floor, int64(min(useful, float64(p.budget))))
+
+	// A whole chunk costs the least CPU. Where the budget limits the window,
+	// smaller requests free their room sooner.
+	if p.latency.best*p.parseRate >= float64(p.budget)/2 {
+		l.request = max(p.chunkSize/2, min(p.chunkSize, minRequest))
+	}
+	rate := p.bytes / p.seconds
+	l.request = min(l.request, max(slowRequest, int64(rate*horizon/fewRequests)))
+
+	// Where even a lone request is slow, allow twice what the rate needs. If that
+	// raises the rate, it is doubled again.
+	lone := p.latency.best + p.uncrowded*float64(l.request)
+	l.inFlight = max(fewRequests*slowRequest, int64(min(rate*max(horizon, 2*lone), float64(p.budget))))
+	return l
 }
 
-// requestSize is a whole chunk, which costs the least CPU, unless the budget
-// limits the window. Then smaller requests free their room sooner.
-func (p *pace) requestSize() int64 {
+// flowed notes the bytes that arrived in a time when requests ran.
+func (p *pace) flowed(bytes int64, took time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.latency.best*p.rate < float64(p.budget)/2 {
-		return p.chunkSize
-	}
-	return max(p.chunkSize/2, min(p.chunkSize, minRequest))
-}
-
-// widen notes that a reader waits, and reports whether the window grew.
-func (p *pace) widen() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.wanted >= p.ceiling() {
-		return false
-	}
-	p.wanted *= 2
-	return true
+	kept := math.Exp(-took.Seconds() / horizon)
+	p.bytes = p.bytes*kept + float64(bytes)
+	p.seconds = p.seconds*kept + took.Seconds()
 }
 
 func (p *pace) answered(latency time.Duration) {
@@ -98,11 +115,17 @@ func (p *pace) answered(latency time.Duration) {
 	p.hedgesToHand = min(p.hedgesToHand+hedgesPerAnswer, maxSavedHedges)
 }
 
-func (p *pace) finished(size int64, body time.Duration) {
-	if size >= minTimedBody {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.perByte.add(body.Seconds() / float64(size))
+// finished notes the time of a body, and how many requests ran when it ended.
+func (p *pace) finished(size int64, body time.Duration, running int) {
+	if size < minTimedBody {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	perByte := body.Seconds() / float64(size)
+	p.perByte.add(perByte)
+	if running <= fewRequests || p.uncrowded == 0 || perByte < p.uncrowded {
+		p.uncrowded = perByte
 	}
 }
 
@@ -111,7 +134,8 @@ func (p *pace) finished(size int64, body time.Duration) {
 func (p *pace) hedge(age time.Duration, answered bool, size int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.hedgesToHand < 1 || p.latency.mean == 0 || answered && p.perByte.mean == 0 {
+	hasPeers := p.latency.mean > 0 && (!answered || p.perByte.mean > 0)
+	if p.hedgesToHand < 1 || !hasPeers {
 		return false
 	}
 	limit := p.latency.tooSlow() + hedgeMargin.Seconds()

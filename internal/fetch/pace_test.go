@@ -7,24 +7,31 @@ import (
 
 const mib = 1 << 20
 
-func TestTheWindowFollowsLatencyAndDemand(t *testing.T) {
+func TestTheLimitsFollowLatencyAndRate(t *testing.T) {
 	for _, c := range []struct {
-		latency         time.Duration
-		waits           int
-		window, request int64
+		name    string
+		latency time.Duration
+		rate    int64         // bytes in a second
+		lone    time.Duration // for the body of one MiB
+		want    limits
 	}{
-		{30 * time.Millisecond, 0, 16 * mib, 2 * mib}, // a consumer that never waits
-		{30 * time.Millisecond, 1, 32 * mib, 2 * mib},
-		{100 * time.Millisecond, 9, 192 * mib, 2 * mib},
-		{time.Millisecond, 9, 16 * mib, 4 * mib}, // more would hide no latency
+		{"far and fast", 100 * time.Millisecond, 1000 * mib, 0, limits{192 * mib, 192 * mib, 2 * mib}},
+		{"near, where more would hide no latency", time.Millisecond, 1000 * mib, 0, limits{16 * mib, 192 * mib, 4 * mib}},
+		{"nothing has arrived", 100 * time.Millisecond, 0, 0, limits{192 * mib, 4 * mib, mib}},
+		{"a slow link", 100 * time.Millisecond, mib, 0, limits{192 * mib, 4 * mib, mib}},
+		{"slow connections get twice as many", 100 * time.Millisecond, mib, 3900 * time.Millisecond, limits{192 * mib, 8 * mib, mib}},
 	} {
 		p := newPace(192*mib, 4*mib, 2)
 		p.answered(c.latency)
-		for range c.waits {
-			p.widen()
+		for range 100 {
+			p.flowed(c.rate, time.Second)
 		}
-		if p.window() != c.window || p.requestSize() != c.request {
-			t.Errorf("%+v: a window of %d, and requests of %d", c, p.window(), p.requestSize())
+		p.finished(mib, c.lone, fewRequests)
+		p.finished(mib, 10*c.lone, 40) // which must not raise the limit again
+		got := p.limits()
+		got.inFlight = (got.inFlight + mib/2) / mib * mib
+		if got != c.want {
+			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
 		}
 	}
 }

@@ -17,15 +17,16 @@ const (
 // Stream reads an object in order. Expect may be called from any goroutine; the
 // other methods belong to one reader.
 type Stream struct {
-	pool   *Pool
-	object Object
-	ctx    context.Context
-	cancel context.CancelFunc
-	wg     sync.WaitGroup
-	woken  chan struct{}
+	pool     *Pool
+	consumer *Consumer
+	object   Object
+	ctx      context.Context
+	cancel   context.CancelFunc
+	wg       sync.WaitGroup
+	woken    chan struct{}
 
 	pos     int64
-	current *chunk
+	current *chunk // the first of queue; written under pool.mu
 
 	// Guarded by pool.mu.
 	next, goal int64 // the first byte not requested, and not wanted
@@ -38,13 +39,16 @@ type Stream struct {
 
 // Open returns a stream at start that reads ahead to goal. While it is
 // undecided, it holds back the streams opened after it, until Expect.
-func (p *Pool) Open(ctx context.Context, o Object, start, goal int64, undecided bool) *Stream {
-	s := &Stream{pool: p, object: o, pos: start, next: start, goal: min(goal, o.Size), undecided: undecided, woken: make(chan struct{}, 1)}
+func (c *Consumer) Open(ctx context.Context, o Object, start, goal int64, undecided bool) *Stream {
+	s := &Stream{
+		pool: c.pool, consumer: c, object: o, woken: make(chan struct{}, 1),
+		pos: start, next: start, goal: min(goal, o.Size), undecided: undecided,
+	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.waiting = append(p.waiting, s)
-	p.schedule()
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	c.add(s)
+	s.pool.schedule()
 	return s
 }
 
@@ -62,7 +66,7 @@ func (s *Stream) Expect(goal int64) {
 func (s *Stream) Activate() {
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
-	s.pool.activate(s)
+	s.consumer.activate(s)
 	s.pool.schedule()
 }
 
@@ -100,15 +104,15 @@ func (s *Stream) take(least, most int64) ([]byte, error) {
 		case to-from >= least:
 			to = min(to, from+most)
 			s.pos = c.start + to
+			s.consumer.move()
 			return (*c.buf)[from:to:to], nil
 		case done && c.err != nil:
 			return nil, c.err
 		case done:
 			s.advance()
-		default:
-			if from < c.size {
-				s.starve()
-			}
+		case from < c.size:
+			s.starve()
+		default: // all is taken, and the request is about to end
 			<-s.woken
 		}
 	}
@@ -119,9 +123,10 @@ func (s *Stream) advance() {
 	p := s.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.activate(s)
+	s.consumer.activate(s)
 	if s.current != nil {
-		p.release(s, s.current)
+		p.drop(s, s.current)
+		s.queue[0] = nil
 		s.queue = s.queue[1:]
 	}
 	if len(s.queue) == 0 {
@@ -130,17 +135,48 @@ func (s *Stream) advance() {
 			s.overrun += more
 			s.goal = min(s.next+more, s.object.Size)
 		}
-		p.launch(s)
+		p.launch(s, p.pace.limits().request)
 	}
 	s.current = s.queue[0]
 	p.schedule()
 }
 
-// starve widens the window, because the reader is about to wait.
+// starve widens the consumer's window, and waits for bytes.
 func (s *Stream) starve() {
-	if s.pool.pace.widen() {
-		s.Activate()
+	p, c := s.pool, s.consumer
+	c.starving.Add(1)
+	defer c.starving.Add(-1)
+	p.mu.Lock()
+	if c.window < p.pace.limits().window {
+		c.window *= 2
 	}
+	p.schedule()
+	p.mu.Unlock()
+	<-s.woken
+}
+
+// account adds to the bytes that the stream holds. The caller holds pool.mu.
+func (s *Stream) account(n int64) {
+	s.held += n
+	s.consumer.held += n
+	s.pool.held.Add(n)
+	if s.active {
+		s.consumer.heldActive += n
+	}
+}
+
+// dropLast gives back the farthest chunk, to be fetched again, unless it is being
+// read. The caller holds pool.mu.
+func (s *Stream) dropLast() bool {
+	last := len(s.queue) - 1
+	if last < 0 || s.queue[last] == s.current {
+		return false
+	}
+	c := s.queue[last]
+	s.queue[last] = nil
+	s.queue, s.next = s.queue[:last], c.start
+	s.pool.drop(s, c)
+	return true
 }
 
 // Close cancels the stream's requests and waits for them.
@@ -148,14 +184,14 @@ func (s *Stream) Close() {
 	p := s.pool
 	s.cancel()
 	p.mu.Lock()
-	p.forget(s) // from here on, nothing is launched for s
+	s.consumer.remove(s) // from here on, nothing is launched for s
 	p.mu.Unlock()
 	s.wg.Wait()
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, c := range s.queue {
-		p.release(s, c)
+		p.drop(s, c)
 	}
 	s.queue, s.current = nil, nil
 	p.schedule()

@@ -3,6 +3,13 @@
 //
 // A pattern holds *, ?, [a-z], [!a-z], {a,b} and **. A backslash makes the
 // next character literal.
+//
+// All patterns share one tree whose edges are names, so a thousand literal names
+// cost a lookup and no more:
+//
+//	logs/{a,b}.gz   logs/**/*.txt       ○─ logs ─○─ a.gz ─●
+//	                                             ├─ b.gz ─●
+//	                                             └─ ** ─↺─ *.txt ─●
 package glob
 
 import (
@@ -11,17 +18,52 @@ import (
 	"strings"
 )
 
-// State is what is left of a pattern inside some directory. The zero State
-// matches nothing. States are immutable.
-type State struct {
-	rests   []rest
-	reached bool
+// node is a place between two names in some of the patterns.
+type node struct {
+	literals map[string]*node
+	wild     map[segment]*node
+	deep     *node // what follows a **, which may stand for no name
+
+	loops    bool // a ** leads here, so any directory leads here again
+	endsFile bool // a file whose name leads here matches
+	endsDir  bool // and so does a directory
 }
 
-// rest is the unmatched tail of one alternative.
-type rest struct {
-	segments []segment
-	implied  int // how many of the last segments stand for "and all inside it"
+func (n *node) hasEdges() bool { return len(n.literals)+len(n.wild) > 0 }
+
+// follow returns the node after some segments, and makes what is missing.
+func (n *node) follow(segments ...segment) *node {
+	for _, g := range segments {
+		switch {
+		case g.isDeep() && n.deep == nil:
+			n.deep = &node{loops: true}
+			n = n.deep
+		case g.isDeep():
+			n = n.deep
+		case g.pattern == "":
+			n = child(&n.literals, g.prefix)
+		default:
+			n = child(&n.wild, g)
+		}
+	}
+	return n
+}
+
+func child[K comparable](edges *map[K]*node, key K) *node {
+	if *edges == nil {
+		*edges = map[K]*node{}
+	}
+	if (*edges)[key] == nil {
+		(*edges)[key] = &node{}
+	}
+	return (*edges)[key]
+}
+
+// State is what is left of the patterns inside some directory. The zero State
+// matches nothing. States are immutable.
+type State struct {
+	nodes   []*node // that something may follow
+	reached bool
 }
 
 // Compile returns the state of the patterns at the root. A directory that
@@ -31,62 +73,69 @@ func Compile(recursive bool, patterns ...string) (State, error) {
 	if recursive {
 		inside = []segment{{pattern: "**"}, {pattern: "*"}}
 	}
-	var s State
+	root := &node{}
 	for _, pattern := range patterns {
 		alternatives, err := expandBraces(pattern)
 		if err != nil {
 			return State{}, err
 		}
 		for _, alternative := range alternatives {
-			segments, err := parse(strings.TrimSuffix(alternative, "/"))
+			names, isDirOnly := strings.CutSuffix(alternative, "/")
+			segments, err := parse(names)
 			if err != nil {
 				return State{}, err
 			}
-			if !strings.HasSuffix(alternative, "/") {
-				s.add(rest{segments: segments})
-			}
-			s.add(rest{slices.Concat(segments, inside), len(inside)})
+			end := root.follow(segments...)
+			end.endsDir, end.endsFile = true, end.endsFile || !isDirOnly
+			end.follow(inside...).endsFile = true
 		}
 	}
+	var s State
+	s.add(root)
 	return s, nil
 }
 
-func (s *State) add(r rest) {
-	s.reached = s.reached || r.implied > 0 && len(r.segments) <= r.implied
-	if len(r.segments) == 0 {
-		return
-	}
-	if r.segments[0].isDeep() {
-		// Only ** can lead to the same rest by two ways.
-		if slices.ContainsFunc(s.rests, func(o rest) bool { return &o.segments[0] == &r.segments[0] }) {
+func (s *State) add(n *node) {
+	for ; n != nil; n = n.deep {
+		s.reached = s.reached || n.endsDir
+		if n.loops && slices.Contains(s.nodes, n) { // only ** can lead to a node by two ways
 			return
 		}
-		s.add(rest{r.segments[1:], r.implied})
-	}
-	s.rests = append(s.rests, r)
-}
-
-// Enter returns the state inside the subdirectory name. A hidden name is
-// matched only by a segment that spells out its first character.
-func (s State) Enter(name string, hidden bool) State {
-	next := State{reached: s.reached}
-	for _, r := range s.rests {
-		switch first := r.segments[0]; {
-		case !first.match(name, hidden):
-		case first.isDeep():
-			next.add(r)
-		default:
-			next.add(rest{r.segments[1:], r.implied})
+		if n.loops || n.hasEdges() {
+			s.nodes = append(s.nodes, n)
 		}
 	}
-	return next
+}
+
+// after yields the nodes that a name leads to. A hidden name is matched only by
+// a segment that spells out its first character.
+func (s State) after(name string, hidden bool, yield func(*node)) {
+	for _, n := range s.nodes {
+		if n.loops && !hidden {
+			yield(n)
+		}
+		if next := n.literals[name]; next != nil {
+			yield(next)
+		}
+		for g, next := range n.wild {
+			if g.match(name, hidden) {
+				yield(next)
+			}
+		}
+	}
+}
+
+// Enter returns the state inside the subdirectory name.
+func (s State) Enter(name string, hidden bool) State {
+	inside := State{reached: s.reached}
+	s.after(name, hidden, inside.add)
+	return inside
 }
 
 // Match reports whether the file name in this directory matches.
-func (s State) Match(name string, hidden bool) bool {
-	return slices.ContainsFunc(s.rests, func(r rest) bool {
-		return len(r.segments) == 1 && r.segments[0].match(name, hidden)
-	})
+func (s State) Match(name string, hidden bool) (matches bool) {
+	s.after(name, hidden, func(n *node) { matches = matches || n.endsFile })
+	return matches
 }
 
 // EnterPath is Enter for each directory of a relative path. It also returns
@@ -102,38 +151,47 @@ func (s State) EnterPath(rel string) (State, string) {
 }
 
 // Dead reports that nothing in or below this directory can match.
-func (s State) Dead() bool { return len(s.rests) == 0 }
+func (s State) Dead() bool { return len(s.nodes) == 0 }
 
 // Reached reports that this directory, or one above it, matched.
 func (s State) Reached() bool { return s.reached }
 
-// Open reports that a match may lie in any subdirectory, at any depth.
-func (s State) Open() bool { return slices.ContainsFunc(s.rests, rest.open) }
+var star = segment{pattern: "*"}
 
-// Selective reports that some alternative tells subdirectories apart by name.
-func (s State) Selective() bool {
-	return slices.ContainsFunc(s.rests, func(r rest) bool {
-		return !r.open() && !slices.ContainsFunc(s.rests, func(deep rest) bool {
-			return deep.segments[0].isDeep() && len(deep.segments) > 1 && &deep.segments[1] == &r.segments[0]
-		})
+// Open reports that a match may lie in any subdirectory, at any depth.
+func (s State) Open() bool {
+	return slices.ContainsFunc(s.nodes, func(n *node) bool {
+		return n.loops || n.wild[star] != nil && n.wild[star].deep != nil
 	})
 }
 
-func (r rest) open() bool {
-	first := r.segments[0]
-	return first.isDeep() || first.pattern == "*" && len(r.segments) > 1 && r.segments[1].isDeep()
+// Selective reports that some pattern tells this directory's entries apart by
+// name, other than at every depth.
+func (s State) Selective() bool {
+	return slices.ContainsFunc(s.nodes, func(n *node) bool {
+		next := n.wild[star]
+		passesAllOn := len(n.literals)+len(n.wild) == 1 && next != nil && !next.endsFile && !next.hasEdges()
+		return !n.loops && !passesAllOn
+	})
 }
 
 // Prefixes returns sorted, disjoint prefixes that cover every name that can
 // match here. One that ends in a slash is a subdirectory to enter unlisted.
 func (s State) Prefixes() []string {
 	var all []string
-	for _, r := range s.rests {
-		prefix := r.segments[0].prefix
-		if r.segments[0].pattern == "" && len(r.segments) > 1 {
-			prefix += "/"
+	for _, n := range s.nodes {
+		if n.loops {
+			return []string{""}
 		}
-		all = append(all, prefix)
+		for name, next := range n.literals {
+			if !next.endsFile {
+				name += "/"
+			}
+			all = append(all, name)
+		}
+		for g := range n.wild {
+			all = append(all, g.prefix)
+		}
 	}
 	slices.Sort(all)
 	var cover []string
@@ -153,13 +211,12 @@ type segment struct {
 
 func (g segment) isDeep() bool { return g.pattern == "**" }
 
+// match is for a segment with a wildcard.
 func (g segment) match(name string, hidden bool) bool {
 	switch {
-	case g.pattern == "":
-		return name == g.prefix
-	case hidden && g.prefix == "":
+	case hidden && g.prefix == "", !strings.HasPrefix(name, g.prefix):
 		return false
-	case g.pattern == "*" || g.isDeep():
+	case g == star:
 		return true
 	}
 	matched, _ := path.Match(g.pattern, name) // parse has checked the syntax

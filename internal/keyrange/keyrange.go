@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inputformat/inputformat/internal/unfold"
+	"github.com/inputformat/inputformat/internal/ordered"
 )
 
 const (
@@ -40,10 +40,10 @@ type Listing[T any] struct {
 	Key       func(T) string
 	// Fetch gets the page after a key, or the one that a token names.
 	Fetch func(ctx context.Context, after, token string) (Page[T], error)
-	// Emit turns sorted entries, none seen before, into steps.
-	Emit func([]T) ([]unfold.Step[T], error)
-	// Skip may name a later key than the given one to go on after.
-	Skip func(key string) string
+	// Emit turns sorted entries, none seen before, into tasks.
+	Emit func([]T) ([]ordered.Task[T], error)
+	// Leap may name a later key than the given one to go on after.
+	Leap func(key string) string
 	// Done ends the listing early.
 	Done func() bool
 
@@ -60,27 +60,27 @@ type span struct {
 	fresh        map[string]bool // tokens seen since after last moved
 }
 
-// Start returns the step that unfolds into the whole listing.
-func (l *Listing[T]) Start() unfold.Step[T] {
+// Start returns the task that leads to the whole listing.
+func (l *Listing[T]) Start() ordered.Task[T] {
 	l.credit = firstCredit
 	return l.request(span{}, l.begin)
 }
 
 // begin waits for the first entries, which show whether the store sorts.
-func (l *Listing[T]) begin(s span, page Page[T]) ([]unfold.Step[T], error) {
+func (l *Listing[T]) begin(s span, page Page[T]) ([]ordered.Task[T], error) {
 	switch {
 	case page.Unordered:
 		return l.gather(s, page, nil)
 	case len(page.Entries) == 0 && page.Token != "" && !l.Done():
-		return []unfold.Step[T]{l.request(s.follow(page.Token), l.begin)}, nil
+		return []ordered.Task[T]{l.request(s.follow(page.Token), l.begin)}, nil
 	}
 	return l.advance(s, page)
 }
 
-func (l *Listing[T]) request(s span, then func(span, Page[T]) ([]unfold.Step[T], error)) unfold.Step[T] {
+func (l *Listing[T]) request(s span, then func(span, Page[T]) ([]ordered.Task[T], error)) ordered.Task[T] {
 	var page Page[T]
-	return unfold.Step[T]{
-		Fetch: func(ctx context.Context) (err error) {
+	return ordered.Task[T]{
+		Work: func(ctx context.Context) (err error) {
 			if s.token != "" {
 				page, err = l.Fetch(ctx, "", s.token)
 			} else {
@@ -88,7 +88,7 @@ func (l *Listing[T]) request(s span, then func(span, Page[T]) ([]unfold.Step[T],
 			}
 			return err
 		},
-		Then: func() ([]unfold.Step[T], error) {
+		Then: func() ([]ordered.Task[T], error) {
 			if page.Token != "" && (page.Token == s.token || s.fresh[page.Token]) {
 				return nil, l.errorf("the store repeated a continuation token")
 			}
@@ -111,7 +111,7 @@ func (s span) follow(token string) span {
 }
 
 // advance emits a page's share of its span and requests the remainder.
-func (l *Listing[T]) advance(s span, page Page[T]) ([]unfold.Step[T], error) {
+func (l *Listing[T]) advance(s span, page Page[T]) ([]ordered.Task[T], error) {
 	entries := page.Entries
 	// Some stores repeat a directory across pages. Any other step back would be
 	// a key that sorts before those already delivered.
@@ -133,14 +133,14 @@ func (l *Listing[T]) advance(s span, page Page[T]) ([]unfold.Step[T], error) {
 	if !finished {
 		next = l.remainder(s, entries, page.Token)
 	}
-	steps, err := l.Emit(entries)
+	tasks, err := l.Emit(entries)
 	if err != nil || l.Done() {
-		return steps, err
+		return tasks, err
 	}
 	for _, s := range next {
-		steps = append(steps, l.request(s, l.advance))
+		tasks = append(tasks, l.request(s, l.advance))
 	}
-	return steps, nil
+	return tasks, nil
 }
 
 // countThrough counts the entries up to and including key.
@@ -158,7 +158,7 @@ func (l *Listing[T]) remainder(s span, entries []T, token string) []span {
 		return []span{s.follow(token)}
 	}
 	last := l.Key(entries[len(entries)-1])
-	if later := l.Skip(last); later > last {
+	if later := l.Leap(last); later > last {
 		if s.until != "" && later >= s.until {
 			return nil
 		}
@@ -187,12 +187,13 @@ func (l *Listing[T]) remainder(s span, entries []T, token string) []span {
 }
 
 // gather collects the whole of an unordered listing, and emits it sorted.
-func (l *Listing[T]) gather(s span, page Page[T], all []T) ([]unfold.Step[T], error) {
-	if all = append(all, page.Entries...); len(all) > MaxUnordered {
+func (l *Listing[T]) gather(s span, page Page[T], all []T) ([]ordered.Task[T], error) {
+	all = append(all, page.Entries...)
+	if len(all) > MaxUnordered {
 		return nil, l.errorf("more than %d keys arrive unsorted; name narrower prefixes", MaxUnordered)
 	}
 	if page.Token != "" {
-		return []unfold.Step[T]{l.request(s.follow(page.Token), func(s span, page Page[T]) ([]unfold.Step[T], error) {
+		return []ordered.Task[T]{l.request(s.follow(page.Token), func(s span, page Page[T]) ([]ordered.Task[T], error) {
 			return l.gather(s, page, all)
 		})}, nil
 	}

@@ -34,6 +34,7 @@ type Retrier struct {
 
 	Retries, Hedges atomic.Int64
 	contacted       atomic.Bool
+	gains           atomic.Int64 // counts the progress of all requests
 }
 
 // Request is one thing to get from the store.
@@ -52,12 +53,20 @@ type Request struct {
 func (r *Retrier) Do(ctx context.Context, req Request) error {
 	since, backoff := time.Now(), firstBackoff
 	for {
-		progressed, err := r.attempt(ctx, req)
+		leave, queued, err := r.enter(ctx)
+		if err != nil {
+			return err
+		}
+		since = since.Add(queued)
+		progressed, err := r.attempt(ctx, req, leave)
 		if progressed {
 			since, backoff = time.Now(), firstBackoff
 		}
 		if ctx.Err() != nil && err != nil {
 			return context.Cause(ctx)
+		}
+		if err == nil {
+			r.gains.Add(1)
 		}
 		if err == nil || errors.Is(err, fault.ErrUnavailable) {
 			r.contacted.Store(true)
@@ -74,11 +83,11 @@ func (r *Retrier) Do(ctx context.Context, req Request) error {
 		case errors.As(err, new(stallError)) && !r.contacted.Load():
 			patience, err = min(patience, firstAnswerPatience), fmt.Errorf("%w; check the endpoint URL and the network", err)
 		case !errors.Is(err, fault.ErrUnavailable) && !errors.Is(err, fault.ErrInterrupted):
-			return err
+			return fault.NotEOF(err)
 		}
 		left := patience - time.Since(since)
 		if left <= 0 {
-			return fmt.Errorf("gave up after %v: %w", time.Since(since).Round(100*time.Millisecond), err)
+			return fmt.Errorf("gave up after %v: %w", time.Since(since).Round(100*time.Millisecond), fault.NotEOF(err))
 		}
 		wait := min(backoff/4+rand.N(backoff*3/4), left)
 		backoff = min(2*backoff, maxBackoff)
@@ -92,17 +101,24 @@ func (r *Retrier) Do(ctx context.Context, req Request) error {
 	}
 }
 
+// enter waits at the gate, and returns how much of that time is not to count as
+// retrying. Waiting behind requests that get on is no sign of a fault.
+func (r *Retrier) enter(ctx context.Context) (leave func(error), excused time.Duration, err error) {
+	began, gains := time.Now(), r.gains.Load()
+	leave, err = r.Gate.enter(ctx)
+	if r.gains.Load() != gains {
+		excused = time.Since(began)
+	}
+	return leave, excused, err
+}
+
 type stallError time.Duration
 
 func (e stallError) Error() string { return fmt.Sprintf("no data for %v", time.Duration(e)) }
 func (stallError) Unwrap() error   { return fault.ErrInterrupted }
 
 // attempt tries once, under a watchdog that cancels it when it stalls or straggles.
-func (r *Retrier) attempt(ctx context.Context, req Request) (progressed bool, err error) {
-	leave, err := r.Gate.enter(ctx)
-	if err != nil {
-		return false, err
-	}
+func (r *Retrier) attempt(ctx context.Context, req Request, leave func(error)) (progressed bool, err error) {
 	defer func() { leave(err) }()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -129,6 +145,7 @@ func (r *Retrier) attempt(ctx context.Context, req Request) (progressed bool, er
 	}
 	err = req.Try(context.WithValue(ctx, hearKey{}, hear), func() {
 		progressed = true
+		r.gains.Add(1)
 		hear()
 	})
 	watchdog.Load().Stop()

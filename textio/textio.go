@@ -1,6 +1,11 @@
-// Package plaintext turns a range of an object into UTF-8 for the line-like
-// formats: it decompresses, drops a byte-order mark and decodes UTF-16.
-package plaintext
+// Package textio is the kit under the formats that are text. It turns a range of
+// an object into UTF-8 that knows its anchors: it decompresses, drops a byte-order
+// mark and decodes UTF-16.
+//
+// A format starts its layout from [Layout], and reads with [Open]. If it can be
+// entered midway it takes chunks from the [Reader], and anchors each record at
+// the last byte before it. If not, a [Window] is simpler.
+package textio
 
 import (
 	"bytes"
@@ -17,13 +22,30 @@ import (
 // BOM is UTF-8's byte-order mark.
 const BOM = "\xef\xbb\xbf"
 
-// Access says whether an object's text can be entered midway.
-func Access(codecs codec.Set, o inputformat.Object, head []byte) inputformat.Access {
+// Layout says whether an object's text can be entered midway. Its Settings name
+// the codec; put your format's before them.
+func Layout(codecs codec.Set, o inputformat.Object, head []byte) inputformat.Layout {
 	c := codecs.Detect(o.URL, head)
-	if c == codec.None && magic.UTF16(head) {
-		return inputformat.Whole
+	layout := inputformat.Layout{Access: c.Access(), Settings: "codec=" + c.Name}
+	switch {
+	case c == codec.None && magic.UTF16(head):
+		layout.Access = inputformat.Whole
+	case c.OpenBlocks != nil: // only the decoded top can tell if it is UTF-16
+		layout.Examine = func(src *inputformat.Source) (inputformat.Access, error) { return examine(src, codecs) }
 	}
-	return c.Access()
+	return layout
+}
+
+func examine(src *inputformat.Source, codecs codec.Set) (inputformat.Access, error) {
+	top, err := OpenTop(src, codecs)
+	if err != nil {
+		return 0, err
+	}
+	defer top.Close()
+	if top.Whole {
+		return inputformat.Whole, nil
+	}
+	return inputformat.Splittable, nil
 }
 
 // Reader yields text in chunks that know their anchors.
@@ -31,6 +53,7 @@ type Reader struct {
 	// Whole says that the text cannot be entered midway, so every anchor is 0.
 	Whole bool
 
+	src     *inputformat.Source
 	in      codec.Reader
 	pending []codec.Chunk
 	err     error // follows pending
@@ -40,28 +63,25 @@ type Reader struct {
 // Open returns the text from the first anchor in src's range on. If that cannot
 // be entered, the text is empty.
 func Open(src *inputformat.Source, codecs codec.Set) (*Reader, error) {
-	c := codecs.Detect(src.Object.URL, src.Head())
 	if src.Start == 0 {
 		return open(src, codecs, src.Reader())
 	}
-	in, err := c.Open(src, src.Reader())
+	layout := Layout(codecs, src.Object, src.Head())
+	if layout.Examine != nil && !src.Examined { // the format did not start from Layout
+		var err error
+		layout.Access, err = layout.Examine(src)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if layout.Access == inputformat.Whole {
+		return &Reader{Whole: true, src: src, err: io.EOF}, nil
+	}
+	in, err := codecs.Detect(src.Object.URL, src.Head()).Open(src, src.Reader())
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{in: in}
-	if c == codec.None || len(r.Peek(1)) == 0 {
-		return r, nil
-	}
-	top, err := OpenTop(src, codecs) // only the decoded top can tell if it is UTF-16
-	if err != nil {
-		r.Close()
-		return nil, err
-	}
-	if top.Close(); top.Whole {
-		r.Close()
-		return &Reader{Whole: true, err: io.EOF}, nil
-	}
-	return r, nil
+	return &Reader{src: src, in: in}, nil
 }
 
 // OpenTop returns the text from the top of the object, for reading a header.
@@ -75,18 +95,19 @@ func open(src *inputformat.Source, codecs codec.Set, from *inputformat.RangeRead
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{in: in, Whole: c.Access() == inputformat.Whole}
-	head := r.Peek(len(BOM))
-	if c != codec.None {
-		if err := codecs.Nested(c, head); err != nil {
-			r.Close()
-			return nil, err
-		}
+	r := &Reader{src: src, in: in, Whole: c.Access() == inputformat.Whole}
+	head, err := r.Peek(len(BOM))
+	if err == nil && c != codec.None {
+		err = codecs.Nested(c, head)
 	}
-	if magic.UTF16(head) {
+	switch {
+	case err != nil:
+		r.Close()
+		return nil, err
+	case magic.UTF16(head):
 		return r.From(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)), nil
-	}
-	if r.marked = bytes.HasPrefix(head, []byte(BOM)); r.marked {
+	case bytes.HasPrefix(head, []byte(BOM)):
+		r.marked = true
 		r.discard(len(BOM))
 	}
 	return r, nil
@@ -98,23 +119,31 @@ func (r *Reader) From(e encoding.Encoding) *Reader {
 	if e == nil || r.marked {
 		return r
 	}
-	return &Reader{Whole: true, marked: true, in: &transcoder{encoded: r, decoder: e.NewDecoder().Reader(NewWindow(r))}}
+	encoded := NewWindow(r)
+	return &Reader{Whole: true, src: r.src, marked: true, in: &transcoder{encoded: encoded, decoder: e.NewDecoder().Reader(encoded)}}
 }
 
-// Peek returns at least n bytes unless the text ends or fails first, and leaves
-// them to be read. They are valid until the next call.
-func (r *Reader) Peek(n int) []byte {
+// Peek returns at least n bytes unless the text ends first, and leaves them to
+// be read. They are valid until the next call. It is for a few; see [Window.Sample].
+func (r *Reader) Peek(n int) ([]byte, error) {
 	var joined []byte
 	for i := 0; len(joined) < n; i++ {
 		if i == len(r.pending) && !r.fetch() {
-			break
+			return joined, unlessEOF(r.err)
 		}
 		if i == 0 && len(r.pending[0].Bytes) >= n {
-			return r.pending[0].Bytes
+			return r.pending[0].Bytes, nil
 		}
 		joined = append(joined, r.pending[i].Bytes...)
 	}
-	return joined
+	return joined, nil
+}
+
+func unlessEOF(err error) error {
+	if err == io.EOF {
+		return nil
+	}
+	return err
 }
 
 // fetch adds a chunk to pending, and first copies the one that this would overwrite.
@@ -126,7 +155,8 @@ func (r *Reader) fetch() bool {
 		r.pending[n-1].Bytes = bytes.Clone(r.pending[n-1].Bytes)
 	}
 	var chunk codec.Chunk
-	if chunk, r.err = r.in.Next(); r.err == nil {
+	chunk, r.err = r.in.Next()
+	if r.err == nil {
 		r.pending = append(r.pending, chunk)
 	}
 	return r.err == nil
@@ -169,7 +199,7 @@ func (r *Reader) Close() {
 
 // transcoder is a codec.Reader over text that is decoded from another encoding.
 type transcoder struct {
-	encoded *Reader
+	encoded *Window
 	decoder io.Reader
 	buf     [8 << 10]byte
 	offset  int64

@@ -1,8 +1,10 @@
-package plaintext
+package textio
 
 import (
 	"errors"
 	"io"
+
+	"github.com/inputformat/inputformat"
 )
 
 // A Window shows text as one run of bytes, for parsers that need no anchors. It
@@ -12,6 +14,7 @@ type Window struct {
 	Bytes []byte
 
 	in     *Reader
+	claim  *inputformat.Claim // for joined
 	joined []byte
 	unused []byte // of the last chunk
 	end    int64  // the place in the text of the end of Bytes
@@ -20,7 +23,7 @@ type Window struct {
 
 // NewWindow returns a window that is empty until it is extended.
 func NewWindow(in *Reader) *Window {
-	w := &Window{in: in}
+	w := &Window{in: in, claim: in.src.NewClaim()}
 	if len(in.pending) > 0 { // past any byte-order mark
 		w.end = max(0, in.pending[0].Offset)
 	}
@@ -35,10 +38,11 @@ func (w *Window) Offset() int64 { return w.end - int64(len(w.Bytes)) }
 func (w *Window) Extend(n int) error {
 	for isJoined := false; len(w.Bytes) < n; {
 		if len(w.Bytes) > 0 && !isJoined {
-			if cap(w.joined) < n {
-				w.joined = make([]byte, 0, n)
+			joined, err := w.claim.Grow(w.joined[:0], int64(n), int64(n))
+			if err != nil {
+				return err
 			}
-			w.joined, isJoined = append(w.joined[:0], w.Bytes...), true
+			w.joined, isJoined = append(joined, w.Bytes...), true
 			w.Bytes = w.joined
 		}
 		if len(w.unused) == 0 && w.err == nil {
@@ -49,7 +53,8 @@ func (w *Window) Extend(n int) error {
 			return w.err
 		}
 		more := w.unused
-		if w.Bytes = more; isJoined {
+		w.Bytes = more
+		if isJoined {
 			more = more[:min(len(more), n-len(w.joined))]
 			w.joined = append(w.joined, more...)
 			w.Bytes = w.joined
@@ -61,12 +66,16 @@ func (w *Window) Extend(n int) error {
 
 // Sample returns the next n bytes, whatever the chunks, and whether they are all
 // that is left. It leaves them unread.
+//
+// Damage after the first byte only makes the sample shorter. Every range finds the
+// same, and the records before the damage are due before its error.
 func (w *Window) Sample(n int) (sample []byte, all bool, _ error) {
 	err := w.Extend(n + 1)
-	if all = errors.Is(err, io.EOF); all {
+	sample, all = w.Bytes[:min(n, len(w.Bytes))], err == io.EOF
+	if all || len(sample) > 0 && errors.Is(err, inputformat.ErrCorrupt) {
 		err = nil
 	}
-	return w.Bytes[:min(n, len(w.Bytes))], all, err
+	return sample, all, err
 }
 
 // Read implements [io.Reader].
@@ -78,4 +87,7 @@ func (w *Window) Read(p []byte) (int, error) {
 }
 
 // Close closes the text.
-func (w *Window) Close() { w.in.Close() }
+func (w *Window) Close() {
+	w.in.Close()
+	w.claim.Release()
+}

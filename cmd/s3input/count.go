@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/text"
+)
+
+// unseen is a record that only has to decode. It is a line, which is the kind of
+// record that could least afford a conversion.
+type unseen = text.View
+
+func decoded(f formats) auto.Format[unseen] {
+	return auto.Format[unseen]{Text: f.text, CSV: discard(f.csv), JSON: discard(f.json), Parquet: discard(f.parquet), SequenceFile: discard(f.seqfile)}
+}
+
+func discard[T any](f inputformat.Format[T]) inputformat.Format[unseen] {
+	return inputformat.Map(f, func(*T, *unseen) error { return nil })
+}
+
+var countVerb = verb[unseen]{
+	usage: usage{
+		name: "count", short: "Count the records, decoding them in parallel",
+		example: `  s3input count s3://lake/logs/
+  s3input count --stats --memory 64MiB 's3://lake/logs/**/*.gz'`,
+		plans: true, decodes: true, runs: true,
+	},
+	format: decoded,
+	run: func(ctx context.Context, s *session[unseen]) error {
+		var total atomic.Int64
+		tally := func(_ context.Context, r *inputformat.RecordReader[unseen]) error {
+			var n int64
+			left := s.limit - total.Load()
+			if left == 0 {
+				return lookPastLimit(r)
+			}
+			for n < left && r.Next() {
+				n++
+			}
+			total.Add(n)
+			return nil
+		}
+		return s.runJob(ctx, true, func(job *inputformat.Job[unseen]) error {
+			scan := job.Scan
+			if s.limit < math.MaxInt64 {
+				scan = job.ScanInOrder
+			}
+			err := scan(ctx, tally)
+			s.stopProgress()
+			// A partial count means something only beside the rest.
+			if err == nil || errors.Is(err, errLimit) || s.rest != "" {
+				if _, printErr := fmt.Fprintln(s.stdout, total.Load()); printErr != nil {
+					return printErr
+				}
+			}
+			return err
+		})
+	},
+}

@@ -1,0 +1,60 @@
+// Package hive reads the partitions in a URL: directories named key=value.
+package hive
+
+import (
+	"iter"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// null is the value that Hive writes for a partition that is null.
+const null = "__HIVE_DEFAULT_PARTITION__"
+
+// A Partition is one directory, decoded.
+type Partition struct {
+	Key, Value string
+	Null       bool
+}
+
+// Partitions yields those of a URL, outermost first.
+func Partitions(url string) iter.Seq[Partition] {
+	return func(yield func(Partition) bool) {
+		for dir := range strings.SplitSeq(url[:max(0, strings.LastIndexByte(url, '/'))], "/") {
+			key, value, ok := strings.Cut(dir, "=")
+			if !ok || key == "" {
+				continue
+			}
+			p := Partition{Key: unescape(key), Null: value == null}
+			if !p.Null {
+				p.Value = unescape(value)
+			}
+			if !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// Find returns the outermost partition with a key, in any letter case.
+func Find(url, key string) (Partition, bool) {
+	for p := range Partitions(url) {
+		if strings.EqualFold(p.Key, key) {
+			return p, true
+		}
+	}
+	return Partition{}, false
+}
+
+var escapeSequence = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+
+// unescape leaves plus signs and stray percent signs alone, as Hive does.
+func unescape(s string) string {
+	if !strings.Contains(s, "%") {
+		return s
+	}
+	return escapeSequence.ReplaceAllStringFunc(s, func(sequence string) string {
+		b, _ := url.PathUnescape(sequence) // it is well formed
+		return b
+	})
+}
