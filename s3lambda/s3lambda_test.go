@@ -63,11 +63,17 @@ func slowHandler(objects memstore.Store) (*handler, *job) {
 	return &handler{Input: &inputformat.Input[text.Line]{Store: objects, Format: slow}, Func: j.run}, j
 }
 
-// invoke gives a handler 10 s, of which it reads for 8.
+// invoke gives a handler 10 s, of which it reads for 8. It is for the fake clock only.
 func invoke(t *testing.T, h *handler, payload any) (string, error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 10100*time.Millisecond)
 	defer cancel()
 	answer, err := h.Invoke(ctx, []byte(encode(payload)))
+	return string(answer), err
+}
+
+// invokeAtLeisure sets no deadline, for tests on the real clock.
+func invokeAtLeisure(t *testing.T, h *handler, payload any) (string, error) {
+	answer, err := h.Invoke(t.Context(), []byte(encode(payload)))
 	return string(answer), err
 }
 
@@ -154,7 +160,8 @@ func TestErrorsFailTheInvocationWhateverTheFunctionSays(t *testing.T) {
 		},
 	} {
 		h := &handler{Input: &inputformat.Input[text.Line]{Store: objects, Format: text.Lines{}}, Func: fn}
-		if _, err := invoke(t, h, whole(objects, "s3://lake/a.gz")); !strings.Contains(fmt.Sprint(err), want) {
+		_, err := invokeAtLeisure(t, h, whole(objects, "s3://lake/a.gz"))
+		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -266,7 +273,8 @@ func TestNotifications(t *testing.T) {
 			t.Fatal(err)
 		}
 		h.Keep = func(o inputformat.Object) bool { return !strings.HasSuffix(o.URL, ".out") }
-		if answer, err := invoke(t, h, c.payload); len(j.lines) != c.lines || !strings.Contains(fmt.Sprint(answer, err), c.says) {
+		answer, err := invokeAtLeisure(t, h, c.payload)
+		if len(j.lines) != c.lines || !strings.Contains(fmt.Sprint(answer, err), c.says) {
 			t.Errorf("%v: got %v, %s, %v", c.payload, j.lines, answer, err)
 		}
 		h.Input.Close()
@@ -279,7 +287,7 @@ func TestAnEventsVersionIsPinned(t *testing.T) {
 		got = b.Split.Ranges[0]
 		return 0, nil
 	}}
-	_, _ = invoke(t, h, strings.Replace(notification("ObjectCreated:Copy", "a", 4, "e"), `"size"`, `"versionId":"v7","size"`, 1))
+	_, _ = invokeAtLeisure(t, h, strings.Replace(notification("ObjectCreated:Copy", "a", 4, "e"), `"size"`, `"versionId":"v7","size"`, 1))
 	if got != (inputformat.Range{URL: "s3://lake/a", Size: 4, ETag: "e", VersionID: "v7", End: 4}) {
 		t.Errorf("got %+v", got)
 	}
