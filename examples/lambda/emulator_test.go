@@ -51,24 +51,39 @@ func startFunction(t *testing.T, binary string, env ...string) *function {
 	front.Close()
 	back.Close()
 	if err := f.cmd.Start(); err != nil {
-		t.Error(err)
-		return f
+		t.Fatal(err)
 	}
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = f.cmd.Wait() // reports the kill
+	}()
 	f.kill = sync.OnceFunc(func() {
-		for _, pid := range append(f.children(), f.cmd.Process.Pid) {
+		for _, pid := range f.children() {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
-		_ = f.cmd.Wait()
+		_ = f.cmd.Process.Kill()
+		<-exited
 	})
 	t.Cleanup(f.kill)
-	for range 1000 {
-		if conn, err := net.Dial("tcp", front.Addr().String()); err == nil {
-			conn.Close()
-			break
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
+	awaitListener(t, front.Addr().String(), exited)
 	return f
+}
+
+// awaitListener waits for as long as the emulator lives.
+func awaitListener(t *testing.T, address string, exited <-chan struct{}) {
+	for {
+		conn, err := net.Dial("tcp", address)
+		if err == nil {
+			conn.Close()
+			return
+		}
+		select {
+		case <-exited:
+			t.Fatal("the emulator ended before it listened")
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
 }
 
 func listen(t *testing.T) net.Listener {

@@ -4,18 +4,11 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
@@ -42,8 +35,8 @@ func startLake(t *testing.T) *miniotest.Server {
 // plan does the state machine's first step.
 func plan(t *testing.T, srv *miniotest.Server, binary string, splitSize int) (splits []inputformat.Split) {
 	var key string
-	request := map[string]any{"run": "r1", "input": map[string]any{"paths": []string{"s3://lake/t/"}, "splitSize": splitSize}}
-	if err := startFunction(t, binary, "STEP=plan").invoke(request, &key); err != nil {
+	payload := map[string]any{"run": "r1", "input": map[string]any{"paths": []string{"s3://lake/t/"}, "splitSize": splitSize}}
+	if err := startFunction(t, binary, "STEP=plan").invoke(payload, &key); err != nil {
 		t.Fatal(err)
 	}
 	file, err := srv.Store().Open(t.Context(), "s3://out/"+key)
@@ -59,21 +52,22 @@ func plan(t *testing.T, srv *miniotest.Server, binary string, splitSize int) (sp
 	return splits
 }
 
-// loop does what the state machine does with one split, and counts the continuations.
-func loop(f *function, split inputformat.Split, contains string, continued func()) error {
-	for failures := 0; ; {
-		var out s3lambda.Output[string]
-		if err := f.invoke(map[string]any{"split": split, "run": "r1", "contains": contains}, &out); err != nil {
-			if failures++; failures > 5 {
-				return err
-			}
-			continue
+type answer = s3lambda.Output[string]
+
+func request(split inputformat.Split, contains string) map[string]any {
+	return map[string]any{"split": split, "run": "r1", "contains": contains}
+}
+
+// finish does what the state machine does with one split, and counts the invocations.
+func finish(t *testing.T, f *function, split inputformat.Split, contains string) (invocations int) {
+	for out := (answer{Rest: split}); !out.Done; invocations++ {
+		payload := request(out.Rest, contains)
+		out = answer{}
+		if err := f.invoke(payload, &out); err != nil {
+			t.Fatal(err)
 		}
-		if split, failures = out.Rest, 0; out.Done {
-			return nil
-		}
-		continued()
 	}
+	return invocations
 }
 
 func output(t *testing.T, srv *miniotest.Server) (all []string) {
@@ -88,26 +82,27 @@ func output(t *testing.T, srv *miniotest.Server) (all []string) {
 	return all
 }
 
-// trickle is a body that arrives at 400 kB/s at most.
-type trickle struct{ io.ReadCloser }
-
-func (r trickle) Read(p []byte) (int, error) {
-	time.Sleep(20 * time.Millisecond)
-	return r.ReadCloser.Read(p[:min(len(p), 8000)])
-}
-
-// slowProxy makes a split take longer than one invocation.
-func slowProxy(t *testing.T, target string) string {
-	u, _ := url.Parse(target)
-	proxy := httputil.NewSingleHostReverseProxy(u)
-	proxy.FlushInterval, proxy.ErrorHandler = -1, func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
-	proxy.ModifyResponse = func(r *http.Response) error {
-		r.Body = trickle{r.Body}
-		return nil
+// untilDeadline invokes a function that the gate keeps from finishing, and returns
+// the rest. A failure is retried with twice the time, so a busy machine only takes longer.
+func untilDeadline(t *testing.T, binary string, g *gate, split inputformat.Split) inputformat.Split {
+	var failures []error
+	for seconds := 2; seconds <= 64; seconds *= 2 {
+		f := startFunction(t, binary, fmt.Sprint("AWS_LAMBDA_FUNCTION_TIMEOUT=", seconds), "AWS_ENDPOINT_URL="+g.url, "AWS_ENDPOINT_URL_S3="+g.url)
+		g.caller.Store(f)
+		var out answer
+		err := f.invoke(request(split, ""), &out)
+		f.kill()
+		if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		if out.Done || out.Rest.Len() >= split.Len() {
+			t.Fatalf("%+v left %+v, but must end at the gate", split, out.Rest)
+		}
+		return out.Rest
 	}
-	srv := httptest.NewServer(proxy)
-	t.Cleanup(srv.Close)
-	return srv.URL
+	t.Fatal(errors.Join(failures...))
+	return inputformat.Split{}
 }
 
 func TestEveryRecordOnceThroughDeadlinesAndACrash(t *testing.T) {
@@ -117,44 +112,29 @@ func TestEveryRecordOnceThroughDeadlinesAndACrash(t *testing.T) {
 	srv.Put("s3://lake/t/b.gz", sample.Compress(codec.Gzip, zipped))
 	srv.Put("s3://lake/t/c", small)
 	splits := plan(t, srv, binary, len(big)/3+1)
-	queue := make(chan inputformat.Split, len(splits))
-	for _, split := range splits {
-		queue <- split
-	}
-	close(queue)
+	first, g := splits[0], startGate(t, srv.URL)
 
-	endpoint := slowProxy(t, srv.URL)
-	env := []string{"AWS_LAMBDA_FUNCTION_TIMEOUT=2", "AWS_ENDPOINT_URL=" + endpoint, "AWS_ENDPOINT_URL_S3=" + endpoint}
-	var continuations atomic.Int64
-	work := func(f *function, split inputformat.Split) {
-		if err := loop(f, split, "", func() { continuations.Add(1) }); err != nil {
-			t.Error(err)
-		}
-	}
-	// One worker dies in its second invocation, and its split starts over.
-	doomed, first := startFunction(t, binary, env...), <-queue
-	var workers sync.WaitGroup
-	for i := range 2 {
-		f := startFunction(t, binary, env...)
-		workers.Go(func() {
-			if i == 0 {
-				if loop(doomed, first, "", func() { time.AfterFunc(500*time.Millisecond, doomed.kill) }) == nil {
-					t.Error("the worker finished before it was killed")
-				}
-				work(f, first)
-			}
-			for split := range queue {
-				work(f, split)
-			}
-		})
-	}
-	workers.Wait()
+	g.limit.Store(first.Len() / 3)
+	rest := untilDeadline(t, binary, g, first)
 
-	want := slices.Collect(strings.Lines(string(slices.Concat(big, zipped, small))))
-	if got := output(t, srv); !slices.Equal(got, want) || continuations.Load() < 3 {
-		t.Errorf("got %d lines, want %d; %d continuations", len(got), len(want), continuations.Load())
+	// The second invocation dies at the worst time: its output is stored, but nobody knows.
+	g.limit.Store(first.Len() / 3 * 2)
+	g.crashAtCommit.Store(true)
+	untilDeadline(t, binary, g, rest)
+	if g.crashAtCommit.Load() {
+		t.Fatal("the function was not killed")
 	}
-	t.Logf("%d splits, %d continuations", len(splits), continuations.Load())
+
+	// The whole job starts over with time to spare, and must end its batches where they ended before.
+	f := startFunction(t, binary)
+	invocations := finish(t, f, first, "")
+	for _, split := range splits[1:] {
+		finish(t, f, split, "")
+	}
+	got, want := output(t, srv), slices.Collect(strings.Lines(string(slices.Concat(big, zipped, small))))
+	if !slices.Equal(got, want) || invocations < 3 {
+		t.Errorf("got %d lines, want %d; the first split took %d invocations", len(got), len(want), invocations)
+	}
 }
 
 func TestItFitsA128MBFunction(t *testing.T) {
@@ -164,9 +144,7 @@ func TestItFitsA128MBFunction(t *testing.T) {
 	srv.Put("s3://lake/t/zipped", bytes.Repeat(sample.Compress(codec.Gzip, unit), 12))
 	f := startFunction(t, binary)
 	for _, split := range plan(t, srv, binary, 0) {
-		if err := loop(f, split, "a 001", func() {}); err != nil {
-			t.Fatal(err)
-		}
+		finish(t, f, split, "a 001")
 	}
 	if got, peak := len(output(t, srv)), f.peakMiB(); got != 24*10_000 || peak == 0 || peak > 120 {
 		t.Errorf("%d lines, with a peak of %d MiB", got, peak)
