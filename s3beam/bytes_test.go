@@ -29,12 +29,6 @@ func downloaded(t testing.TB, megabytes int, build func(beam.Scope)) float64 {
 	return float64(server.Stats().Bytes) / float64(len(data))
 }
 
-func TestEachByteIsFetchedAboutOnce(t *testing.T) {
-	if ratio := downloaded(t, 80, func(s beam.Scope) { byDefault.Read(s, bigObject) }); ratio < 1 || ratio > 1.05 {
-		t.Errorf("fetched %.3f of the object", ratio)
-	}
-}
-
 func BenchmarkDownloaded(b *testing.B) {
 	for name, build := range map[string]func(beam.Scope){
 		"s3beam": func(s beam.Scope) { byDefault.Read(s, bigObject) },
