@@ -120,15 +120,19 @@ func (f *function) peakMiB() (peak int) {
 
 // invoke tells a failure by the body, since the emulator's status is always 200.
 func (f *function) invoke(payload, answer any) error {
-	request, _ := json.Marshal(payload)
-	response, err := http.Post(f.url, "application/json", bytes.NewReader(request))
+	encoded, _ := json.Marshal(payload)
+	response, err := http.Post(f.url, "application/json", bytes.NewReader(encoded))
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	if err != nil || bytes.Contains(body, []byte(`"errorType"`)) || json.Unmarshal(body, answer) != nil {
-		return fmt.Errorf("the function failed: %s (%w)", body, err)
+	if err != nil {
+		return err
+	}
+	err = json.Unmarshal(body, answer) // a timeout is plain text
+	if err != nil || bytes.Contains(body, []byte(`"errorType"`)) {
+		return fmt.Errorf("the function failed: %s", body)
 	}
 	return nil
 }
