@@ -48,7 +48,7 @@ func checkModified(ctx context.Context, f *fixture) error {
 	}
 	for _, listed := range l.objects() {
 		if listed.Modified.IsZero() && !o.Modified.IsZero() {
-			return fmt.Errorf("Stat knows when %q was modified, but a listing does not", o.URL)
+			return fmt.Errorf("the time of %q is known to Stat, but not to a listing", o.URL)
 		}
 	}
 	for _, s := range []span{whole(o), {o, 2, 5}} {

@@ -70,7 +70,7 @@ func TestCheckFindsFlaws(t *testing.T) {
 		"overwrites under a body":       `versions: .*the open body`,
 
 		"dates a body from the request": `modified: .*Stat says`,
-		"lists no times":                `modified: .*a listing does not`,
+		"lists no times":                `modified: .*not to a listing`,
 
 		"List ignores its context":      `cancellation: List succeeds`,
 		"Stat ignores its context":      `cancellation: Stat succeeds`,
