@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/iotest"
 	"testing/synctest"
 	"time"
 
@@ -274,5 +275,108 @@ func TestSkipsSwallowNothingElse(t *testing.T) {
 				t.Errorf("%s: %v became %v", name, fault, err)
 			}
 		}
+	}
+}
+
+func TestEachReadReportsItsOwnSkips(t *testing.T) {
+	srv := lake(t, "a")
+	in := lakeInput(srv, "a")
+	reports := 0
+	in.Skip = inputformat.Skip{Missing: true, Report: func(*inputformat.Error) { reports++ }}
+	split := mustCollect(t, in.Splits(t.Context()))[0]
+	srv.Delete("s3://lake/a")
+	for range 2 {
+		if _, err := readSplit(t, in, split); err != nil {
+			t.Fatal(err)
+		}
+		mustCollect(t, in.Records(t.Context()))
+	}
+	if reports != 4 || in.Stats().Skipped != 4 {
+		t.Errorf("%d reports of 4 skips; %+v", reports, in.Stats())
+	}
+}
+
+// answering is a store whose n'th body is what a function makes of it.
+type answering struct {
+	inputformat.Store
+	gets atomic.Int64
+	body func(n int64, right io.Reader) io.Reader
+}
+
+func (s *answering) Get(ctx context.Context, o inputformat.Object, start, end int64) (io.ReadCloser, error) {
+	body, err := s.Store.Get(ctx, o, start, end)
+	return io.NopCloser(s.body(s.gets.Add(1), body)), err
+}
+
+func TestAWholeObjectIsDeliveredOnlyOnceItsEndIsSeen(t *testing.T) {
+	const data = "one\ntwo\n"
+	mismatch := func() io.Reader {
+		return io.MultiReader(strings.NewReader("one\ntwX\n"), iotest.ErrReader(inputformat.ErrUnverified))
+	}
+	onlyFirst := func(bad func() io.Reader) func(int64, io.Reader) io.Reader {
+		return func(n int64, right io.Reader) io.Reader {
+			if n == 1 {
+				return bad()
+			}
+			return right
+		}
+	}
+	for name, c := range map[string]struct {
+		body func(int64, io.Reader) io.Reader
+		want error
+	}{
+		"one wrong checksum": {onlyFirst(mismatch), nil},
+		"a break before the checksum": {onlyFirst(func() io.Reader {
+			return io.MultiReader(strings.NewReader("Xne"), iotest.ErrReader(inputformat.ErrUnverified))
+		}), nil},
+		"a lasting mismatch": {func(int64, io.Reader) io.Reader { return mismatch() }, inputformat.ErrCorrupt},
+		"more than was listed": {func(_ int64, right io.Reader) io.Reader {
+			return io.MultiReader(right, strings.NewReader("three\n"))
+		}, inputformat.ErrChanged},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			in := sample.Input(text.Lines{}, "a", []byte(data))
+			in.Store = &answering{Store: in.Store, body: c.body}
+			lines, err := sample.All(in)
+			isRight := slices.Equal(texts(lines), strings.Fields(data))
+			if !errors.Is(err, c.want) || err == nil && !isRight || err != nil && len(lines) > 0 {
+				t.Errorf("%s: got %v, %v", name, lines, err)
+			}
+		})
+	}
+}
+
+// busy is a store whose listing takes a minute, and says all along that it is alive.
+type busy struct{ inputformat.Store }
+
+func (s busy) List(ctx context.Context, req inputformat.ListRequest) (inputformat.Page, error) {
+	for range 60 {
+		time.Sleep(time.Second)
+		inputformat.Alive(ctx)
+	}
+	return s.Store.List(ctx, req)
+}
+
+func TestASlowCallThatIsAliveIsNoStall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := &input{Store: busy{memstore.Store{"mem://b/a": []byte("x")}}, Format: text.Lines{}, Paths: []string{"mem://b/"}}
+		if lines, err := sample.All(in); len(lines) != 1 || in.Stats().Retries > 0 {
+			t.Errorf("got %v, %v", lines, err)
+		}
+	})
+}
+
+// crashing is a store with a bug.
+type crashing struct{ inputformat.Store }
+
+func (crashing) Get(context.Context, inputformat.Object, int64, int64) (io.ReadCloser, error) {
+	panic("mine")
+}
+
+func TestAPanicInAStoreReachesTheCaller(t *testing.T) {
+	in := sample.Input(text.Lines{}, "a", []byte("x"))
+	in.Store = crashing{in.Store}
+	if err := sample.Drain(in); !strings.Contains(fmt.Sprint(err), "panic: mine") {
+		t.Errorf("got %v", err)
 	}
 }

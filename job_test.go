@@ -124,3 +124,41 @@ func TestRestEndsWithAFailedListing(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnErrorJoinedToErrStopCommitsNothing(t *testing.T) {
+	mine := errors.New("the write failed")
+	for returned, fails := range map[*error]bool{
+		new(errors.Join(mine, inputformat.ErrStop)):                true,
+		new(fmt.Errorf("%w, so %w", mine, inputformat.ErrStop)):    true,
+		new(errors.Join(nil, inputformat.ErrStop)):                 false,
+		new(fmt.Errorf("that is enough: %w", inputformat.ErrStop)): false,
+	} {
+		_, in, all := table(t)
+		job := in.Start(t.Context())
+		err := job.ScanInOrder(t.Context(), func(_ context.Context, r *reader) error {
+			if !r.Next() {
+				return nil
+			}
+			return *returned
+		})
+		left, _ := resume(t, in, mustCollect(t, job.Rest()))
+		job.Close()
+		if errors.Is(err, mine) != fails || (err != nil) != fails || (len(left) == len(all)) != fails {
+			t.Errorf("%q became %v, and left %d lines of %d", *returned, err, len(left), len(all))
+		}
+	}
+}
+
+func TestAJobForgetsTheObjectsThatItHasFinished(t *testing.T) {
+	in := &input{Store: endless{objects: 40_000, size: 3 << 10}, Format: text.Lines{}, Paths: []string{"mem://b/"}, SplitSize: 2 << 10}
+	job := in.Start(t.Context())
+	defer job.Close()
+	before := liveHeap()
+	err := job.Scan(t.Context(), func(_ context.Context, r *reader) error {
+		r.Next()
+		return nil
+	})
+	if held := liveHeap() - before; err != nil || held > 3*mib {
+		t.Errorf("%d bytes are held; %v", held, err)
+	}
+}

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -203,17 +205,47 @@ func TestFilters(t *testing.T) {
 	}
 }
 
+// slowPages is a store whose pages each take a while, on a fake clock.
+type slowPages struct {
+	inputformat.Store
+	lists atomic.Int64
+	gauge
+}
+
+func (s *slowPages) List(ctx context.Context, req inputformat.ListRequest) (inputformat.Page, error) {
+	s.lists.Add(1)
+	defer s.enter()()
+	time.Sleep(80 * time.Millisecond)
+	return s.Store.List(ctx, req)
+}
+
 func TestListingStreams(t *testing.T) {
-	srv := lake(t)
-	for i := range 5000 {
-		srv.Put(fmt.Sprint("s3://lake/t/", i), nil)
-	}
-	srv.SetNetwork(s3test.Network{PageSize: 10})
-	for range lakeInput(srv, "t/").ListStatus(t.Context()) {
-		break
-	}
-	if lists := srv.Stats().Lists; lists > 5 {
-		t.Errorf("%d LISTs before the first object", lists)
+	synctest.Test(t, func(t *testing.T) {
+		store := &slowPages{Store: endless{objects: 10_000_000}}
+		for range (&input{Store: store, Paths: []string{"mem://b/"}}).ListStatus(t.Context()) {
+			time.Sleep(time.Hour)
+			break
+		}
+		if lists := store.lists.Load(); lists > 5 {
+			t.Errorf("%d LISTs for the first object", lists)
+		}
+	})
+}
+
+func TestALargeListingRunsInParallel(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := &slowPages{Store: endless{objects: 100_000}}
+		objects := mustCollect(t, (&input{Store: store, Paths: []string{"mem://b/"}}).ListStatus(t.Context()))
+		if len(objects) != 100_000 || store.peak.Load() < 16 || store.lists.Load() > 225 {
+			t.Errorf("%d objects from %d LISTs, at most %d at once", len(objects), store.lists.Load(), store.peak.Load())
+		}
+	})
+}
+
+func TestDirsStopAtTheBucket(t *testing.T) {
+	const point, outpost = "s3://arn:aws:s3:eu-west-1:1:accesspoint/p/", "s3://arn:aws:s3-outposts:eu-west-1:1:outpost/o/accesspoint/p/"
+	for _, bucket := range []string{"s3://lake/", "file:///", point, outpost} {
+		equal(t, inputformat.Object{URL: bucket + "a//b"}.Dirs(), []string{bucket, bucket + "a/", bucket + "a//"})
 	}
 }
 

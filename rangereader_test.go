@@ -8,11 +8,13 @@ import (
 	"io/fs"
 	"testing"
 	"testing/iotest"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/s3test"
 )
 
@@ -47,24 +49,26 @@ func TestRangeReaderIsAReaderAndReaderAt(t *testing.T) {
 }
 
 func TestRangeReaderFetchesEachByteOnce(t *testing.T) {
-	srv := lake(t)
-	_, data := numbered("a", 100_000)
-	r := openObject(t.Context(), t, srv, data, inputformat.Tuning{ChunkSize: 100_000})
-	part := make([]byte, 250_000)
-	if _, err := r.ReadAt(part, 7); err != nil || !bytes.Equal(part, data[7:250_007]) || srv.Stats().Bytes != 250_000 {
-		t.Fatalf("ReadAt: %v, %+v", err, srv.Stats())
-	}
-	var got bytes.Buffer
-	if _, err := io.Copy(&got, r); err != nil || !bytes.Equal(got.Bytes(), data) {
-		t.Fatalf("Copy: %v", err)
-	}
-	if extra := srv.Stats().Bytes - 250_000 - int64(len(data)); extra > 300_000 { // a hedge may repeat a chunk
-		t.Errorf("%d bytes too many", extra)
-	}
-	r.Close()
-	if _, err := r.Read(part); !errors.Is(err, fs.ErrClosed) {
-		t.Errorf("after Close: %v", err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		_, data := numbered("a", 100_000)
+		store := newLink(memstore.Store{"mem://b/a": data})
+		r, err := inputformat.OpenObject(t.Context(), store, "mem://b/a", inputformat.Tuning{ChunkSize: 100_000})
+		if err != nil {
+			t.Fatal(err)
+		}
+		part := make([]byte, 250_000)
+		if _, err := r.ReadAt(part, 7); err != nil || !bytes.Equal(part, data[7:250_007]) || store.sent.Load() != 250_000 {
+			t.Errorf("ReadAt: %v, after %d bytes", err, store.sent.Load())
+		}
+		var got bytes.Buffer
+		if _, err := io.Copy(&got, r); err != nil || !bytes.Equal(got.Bytes(), data) || store.sent.Load() != 250_000+int64(len(data)) {
+			t.Errorf("Copy: %v, after %d bytes", err, store.sent.Load())
+		}
+		r.Close()
+		if _, err := r.Read(part); !errors.Is(err, fs.ErrClosed) {
+			t.Errorf("after Close: %v", err)
+		}
+	})
 }
 
 func TestStoppingFreesConnections(t *testing.T) {

@@ -101,9 +101,17 @@ func (r *RecordReader[T]) moveTo(left work) {
 // after its context is cancelled.
 func (r *RecordReader[T]) Next() bool {
 	for r.decoder != nil || r.enter() {
+		if r.cancelled.Load() {
+			r.leave(-1, r.reading.ctx.Err())
+			continue
+		}
 		anchor, err := r.decoder.Next(&r.record)
-		if err != nil || r.cancelled.Load() || r.src.blob.failure.Load() != nil {
-			r.stopAt(anchor, err)
+		if err == io.EOF {
+			r.leave(r.faultIn(r.cursor.JudgeEnd()))
+			continue
+		}
+		if err != nil || r.src.blob.failure.Load() != nil {
+			r.leave(anchor, err)
 			continue
 		}
 		switch verdict := r.cursor.Judge(anchor); verdict {
@@ -162,18 +170,6 @@ func (r *RecordReader[T]) newSource(f *fetched) *Source {
 		shared: shared, blob: f.blob, body: f.body, account: group.Open(),
 		cores: func() int { return max(1, shared.tuning.Workers/max(1, group.Size())) },
 		isNew: func(anchor int64) bool { return r.cursor.Judge(anchor) == ownership.New },
-	}
-}
-
-// stopAt ends the range where the decoder did, or where it may not go on.
-func (r *RecordReader[T]) stopAt(offset int64, err error) {
-	switch {
-	case err == io.EOF:
-		r.leave(r.faultIn(r.cursor.JudgeEnd()))
-	case err != nil:
-		r.leave(offset, err)
-	default:
-		r.leave(-1, r.reading.ctx.Err())
 	}
 }
 

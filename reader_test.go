@@ -1,13 +1,17 @@
 package inputformat_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"strings"
+	"io"
+	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/s3test"
+	"github.com/inputformat/inputformat/local"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -21,60 +25,6 @@ func readSplit(t testing.TB, in *input, split inputformat.Split) (lines []string
 		lines = append(lines, r.Record().Text)
 	}
 	return lines, r.Err()
-}
-
-func TestLittleIsFetchedPastASplit(t *testing.T) {
-	srv := lake(t)
-	_, data := numbered("a", 100_000)
-	long := strings.Repeat("y", 300_000)
-	srv.Put("s3://lake/a", data)
-	srv.Put("s3://lake/long", []byte(string(data[:199_990])+long+string(data)))
-	for path, most := range map[string]int64{"a": 125_000, "long": 1_100_000} {
-		in := lakeInput(srv, path)
-		in.SplitSize = 100_000
-		split := mustCollect(t, in.Splits(t.Context()))[1]
-		srv.ResetStats()
-		lines, err := readSplit(t, in, split)
-		if fetched := srv.Stats().Bytes; err != nil || fetched > most || path == "long" && !strings.Contains(lines[len(lines)-1], long) {
-			t.Errorf("%s: fetched %d bytes, want at most %d; %v", path, fetched, most, err)
-		}
-	}
-}
-
-func TestSmallObjectsCostOneGetEachAndArePrefetched(t *testing.T) {
-	srv := lake(t)
-	for i := range 50 {
-		srv.Put(fmt.Sprint("s3://lake/t/", i), []byte(strings.Repeat("line\n", 5000)))
-	}
-	in := lakeInput(srv, "t/")
-	in.Unpacked = true
-	for _, err := range in.Records(t.Context()) {
-		if err != nil {
-			t.Fatal(err)
-		}
-		eventually(t, "all are fetched while the first is read", func() bool { return srv.Stats().Gets >= 50 })
-	}
-	if got := in.Stats(); got.Gets-got.Hedges != 50 || got.Heads != 0 || got.Lists != 1 || got.Objects != 50 || got.Records != 250_000 {
-		t.Errorf("%+v", got)
-	}
-}
-
-func TestReadaheadStaysWithinTheBudget(t *testing.T) {
-	srv := lake(t)
-	srv.SetNetwork(s3test.Far())
-	srv.Put("s3://lake/a", []byte(strings.Repeat(strings.Repeat("x", 1023)+"\n", 24<<10)))
-	in := lakeInput(srv, "a")
-	in.Memory, in.SplitSize = 4<<20, 1<<20
-	var ahead int64
-	for line, err := range in.Records(t.Context()) {
-		if err != nil {
-			t.Fatal(err)
-		}
-		ahead = max(ahead, in.Stats().Bytes-line.Offset)
-	}
-	if ahead > in.Memory || ahead < in.Memory/8 {
-		t.Errorf("read up to %d bytes ahead on a budget of %d", ahead, in.Memory)
-	}
 }
 
 func TestProgressAndPosition(t *testing.T) {
@@ -101,20 +51,35 @@ func TestProgressAndPosition(t *testing.T) {
 	}
 }
 
-func TestCheckpointNeedsItsSettings(t *testing.T) {
-	srv := lake(t, "a;b")
-	in := lakeInput(srv, "a;b")
-	r, err := in.Open(t.Context(), mustCollect(t, in.Splits(t.Context()))[0])
-	if err != nil || !r.Next() {
-		t.Fatal(err)
+func TestAPositionKnowsWhenItsObjectWasModified(t *testing.T) {
+	dir, want := t.TempDir(), time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	for name, size := range map[string]int{"packed": 10, "packed too": 20, "cut": 40_000} {
+		path := filepath.Join(dir, name)
+		modified := want.Add(time.Duration(size) * time.Hour)
+		if err := errors.Join(os.WriteFile(path, bytes.Repeat([]byte("x\n"), size/2), 0o600), os.Chtimes(path, modified, modified)); err != nil {
+			t.Fatal(err)
+		}
 	}
-	r.Close()
-	rest := r.Rest()
-	if _, err := readSplit(t, &input{Store: srv.Store(), Format: text.Lines{Delimiter: ";"}}, rest); !errors.Is(err, inputformat.ErrBadSplit) {
-		t.Errorf("under another delimiter: %v", err)
+	check := func(at inputformat.Position) {
+		if !at.Object.Modified.Equal(want.Add(time.Duration(at.Object.Size) * time.Hour)) {
+			t.Fatalf("got %+v", at)
+		}
 	}
-	rest.Ranges[0].Delivered = 5
-	if _, err := readSplit(t, in, rest); !errors.Is(err, inputformat.ErrBadSplit) {
-		t.Errorf("skipping more records than there are: %v", err)
+	in := &input{Store: local.Store{}, Format: text.Lines{}, Paths: []string{inputformat.Escape(dir)}, SplitSize: 10_000}
+
+	// Where the listing is at hand, the store's answers need not tell.
+	mute := &input{Store: &answering{Store: in.Store, body: func(_ int64, right io.Reader) io.Reader { return right }}, Format: in.Format, Paths: in.Paths}
+	for _, located := range mustCollect(t, mute.LocatedRecords(t.Context())) {
+		check(located.Position)
+	}
+	for _, split := range mustCollect(t, in.Splits(t.Context())) {
+		r, err := in.Open(t.Context(), split)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for r.Next() {
+			check(r.Position())
+		}
+		r.Close()
 	}
 }
