@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -17,8 +15,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
-
-	"github.com/inputformat/inputformat"
 )
 
 const (
@@ -35,6 +31,7 @@ func defaultClient(ctx context.Context, c Config) (*s3.Client, error) {
 		config.WithRegion(c.Region),
 		config.WithSharedConfigProfile(c.Profile),
 		config.WithLogger(logging.Nop{}),
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(onlyHTTP1)),
 		config.WithCredentialsCacheOptions(func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = expiryWindow }),
 	}
 	if c.Anonymous {
@@ -53,16 +50,34 @@ func defaultClient(ctx context.Context, c Config) (*s3.Client, error) {
 		if o.BaseEndpoint == nil {
 			return
 		}
-		// The URL may hold a password, so the error does not repeat it.
-		endpoint, parseErr := url.Parse(*o.BaseEndpoint)
-		if parseErr != nil || endpoint.Host == "" || endpoint.User != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
-			err = errors.New("the endpoint must be a URL such as http://localhost:9000, with no user name")
-			return
-		}
+		var host string
+		host, err = endpointHost(*o.BaseEndpoint)
 		// Outside AWS, bucket.host seldom resolves.
-		o.UsePathStyle = !strings.HasSuffix(endpoint.Hostname(), ".amazonaws.com")
+		o.UsePathStyle = !isAWS(host) && !c.VirtualHost
 	})
 	return client, err
+}
+
+func endpointHost(endpoint string) (string, error) {
+	u, err := url.Parse(endpoint)
+	isWeb := err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+	if !isWeb || u.User != nil {
+		// The URL may hold a password, so the error does not repeat it.
+		return "", errors.New("the endpoint must be a URL such as http://localhost:9000, with no user name")
+	}
+	return u.Hostname(), nil
+}
+
+// onlyHTTP1 gives each request a connection of its own. HTTP/2 puts them all on
+// one, and when that goes silent, so does every retry.
+func onlyHTTP1(t *http.Transport) {
+	t.Protocols = new(http.Protocols)
+	t.Protocols.SetHTTP1(true)
+	// A transport that was cloned has HTTP/2 set up already.
+	t.TLSNextProto = nil
+	if t.TLSClientConfig != nil {
+		t.TLSClientConfig.NextProtos = nil
+	}
 }
 
 // widePool returns a copy of the SDK's own HTTP client that is fit for many
@@ -73,6 +88,7 @@ func widePool(client s3.HTTPClient) *http.Client {
 		return nil
 	}
 	transport := buildable.GetTransport()
+	onlyHTTP1(transport)
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = idleConnections, idleConnections
 	transport.IdleConnTimeout = idleTimeout
 	if dial := transport.DialContext; dial != nil {
@@ -85,30 +101,7 @@ func widePool(client s3.HTTPClient) *http.Client {
 	return &http.Client{
 		Transport: transport,
 		Timeout:   buildable.GetTimeout(),
-		// A redirect names the bucket's region, which the store follows itself.
+		// A redirected request must be signed anew, so the store follows it itself.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-}
-
-// audible keeps an answer that the SDK reads for us, and that is only slow, from
-// being taken for a stall.
-type audible struct{ s3.HTTPClient }
-
-func (c audible) Do(r *http.Request) (*http.Response, error) {
-	response, err := c.HTTPClient.Do(r)
-	if err == nil {
-		inputformat.Alive(r.Context())
-		response.Body = audibleBody{response.Body, r.Context()}
-	}
-	return response, err
-}
-
-type audibleBody struct {
-	io.ReadCloser
-	ctx context.Context
-}
-
-func (b audibleBody) Read(p []byte) (int, error) {
-	defer inputformat.Alive(b.ctx)
-	return b.ReadCloser.Read(p)
 }

@@ -41,7 +41,8 @@ func (s *Store) List(ctx context.Context, req inputformat.ListRequest) (inputfor
 		in.Delimiter = aws.String("/")
 	}
 	b := pageBuilder{root: root}
-	switch b.Unordered = strings.HasSuffix(bucket, "--x-s3"); {
+	b.Unordered = isDirectoryBucket(bucket)
+	switch {
 	case b.Unordered: // a directory bucket lists only whole directories
 		in.Prefix = aws.String(prefix[:strings.LastIndexByte(prefix, '/')+1])
 		in.StartAfter, in.OptionalObjectAttributes, in.RequestPayer = nil, nil, ""
@@ -49,10 +50,11 @@ func (s *Store) List(ctx context.Context, req inputformat.ListRequest) (inputfor
 		return s.listVersions(ctx, in, b)
 	}
 
-	out, err := call(ctx, s, bucket, in, s.client.ListObjectsV2)
+	got, err := call(ctx, s.newRequest(bucket, in), in, s.client.ListObjectsV2)
 	if err != nil {
 		return inputformat.Page{}, err
 	}
+	out := got.output
 	b.begin(out.EncodingType, out.CommonPrefixes, len(out.Contents))
 	for _, o := range out.Contents {
 		b.add(o, nil)
@@ -70,10 +72,11 @@ func (s *Store) listVersions(ctx context.Context, plain *s3.ListObjectsV2Input, 
 	if version, key, ok := strings.Cut(aws.ToString(plain.ContinuationToken), " "); ok {
 		in.VersionIdMarker, in.KeyMarker = optional(version), &key
 	}
-	out, err := call(ctx, s, *in.Bucket, in, s.client.ListObjectVersions)
+	got, err := call(ctx, s.newRequest(*in.Bucket, in), in, s.client.ListObjectVersions)
 	if err != nil {
 		return inputformat.Page{}, err
 	}
+	out := got.output
 	b.begin(out.EncodingType, out.CommonPrefixes, len(out.Versions))
 	for _, v := range out.Versions {
 		if aws.ToBool(v.IsLatest) {
@@ -84,7 +87,8 @@ func (s *Store) listVersions(ctx context.Context, plain *s3.ListObjectsV2Input, 
 		}
 	}
 	var token string
-	if key := b.decode(out.NextKeyMarker); key != "" {
+	key := b.decode(out.NextKeyMarker)
+	if key != "" {
 		token = aws.ToString(out.NextVersionIdMarker) + " " + key
 	}
 	return b.end(out.IsTruncated, token)

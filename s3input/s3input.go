@@ -32,6 +32,15 @@ func New[T any](ctx context.Context, format inputformat.Format[T], paths ...stri
 	return &inputformat.Input[T]{Store: store, Format: format, Paths: paths}, nil
 }
 
+// Client returns the S3 client of an input, for writing results with. It is nil
+// unless the input's store is a [Store], or embeds one.
+func Client[T any](in *inputformat.Input[T]) *s3.Client {
+	if store, ok := in.Store.(interface{ Client() *s3.Client }); ok {
+		return store.Client()
+	}
+	return nil
+}
+
 func isLocal(path string) bool {
 	return strings.HasPrefix(path, local.Scheme) || !strings.Contains(path, "://")
 }
@@ -42,10 +51,13 @@ type Config struct {
 	Client *s3.Client
 
 	// These override the environment when there is no Client.
-	Endpoint  string // such as http://minio:9000; buckets are addressed by path
+	Endpoint  string // such as http://minio:9000
 	Region    string // only a first guess: buckets elsewhere are followed
 	Profile   string
 	Anonymous bool
+	// VirtualHost addresses a bucket at a custom endpoint as bucket.host, not as
+	// host/bucket. It has no effect on an IP address, or when there is a Client.
+	VirtualHost bool
 
 	// RequesterPays accepts the charges of a requester-pays bucket.
 	RequesterPays bool

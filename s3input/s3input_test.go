@@ -1,69 +1,23 @@
 package s3input_test
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/credentials"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"go.uber.org/goleak"
-
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/awsenv"
 	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/local"
 	"github.com/inputformat/inputformat/s3input"
 	"github.com/inputformat/inputformat/s3test"
 	"github.com/inputformat/inputformat/text"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-const secret = "not-a-real-secret"
-
-var object = inputformat.Object{URL: "s3://lake/a", Size: 10, ETag: `"e1"`}
-
-// scripted returns a store whose server is a handler.
-func scripted(t *testing.T, c s3input.Config, handler http.HandlerFunc) *s3input.Store {
-	t.Helper()
-	srv := httptest.NewServer(handler)
-	t.Cleanup(srv.Close)
-	awsenv.Set(t, awsenv.For(srv.URL, "us-east-1", "id", secret))
-	store, err := s3input.NewStore(t.Context(), c)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { store.Close() })
-	return store
-}
-
-// reply answers with a status, a body and pairs of header name and value.
-func reply(status int, body string, header ...string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		for pair := range slices.Chunk(header, 2) {
-			w.Header().Set(pair[0], pair[1])
-		}
-		w.WriteHeader(status)
-		io.WriteString(w, body)
-	}
-}
-
-func code(name string) string { return "<Error><Code>" + name + "</Code></Error>" }
-
-func listing(inner string) string { return "<ListBucketResult>" + inner + "</ListBucketResult>" }
-
-const lastPage = "<IsTruncated>false</IsTruncated>"
 
 func TestNewUsesTheEnvironment(t *testing.T) {
 	srv := s3test.NewServer()
@@ -86,7 +40,8 @@ func TestNewUsesTheEnvironment(t *testing.T) {
 		t.Errorf("got %v, %v", lines, err)
 	}
 
-	if in, err = s3input.New(t.Context(), text.Lines{}, "s3://lake/a"); err != nil {
+	in, err = s3input.New(t.Context(), text.Lines{}, "s3://lake/a")
+	if err != nil {
 		t.Fatal(err)
 	}
 	if _, err := in.Store.Stat(t.Context(), "file://"+file); err == nil {
@@ -122,7 +77,8 @@ func TestBucketInAnotherRegion(t *testing.T) {
 	for _, status := range []int{http.StatusMovedPermanently, http.StatusBadRequest} {
 		requests := 0
 		store := scripted(t, s3input.Config{}, func(w http.ResponseWriter, r *http.Request) {
-			if requests++; strings.Contains(r.Header.Get("Authorization"), "/eu-west-2/") {
+			requests++
+			if strings.Contains(r.Header.Get("Authorization"), "/eu-west-2/") {
 				reply(200, listing(lastPage))(w, r)
 			} else {
 				reply(status, code("PermanentRedirect"), "X-Amz-Bucket-Region", "eu-west-2")(w, r)
@@ -179,7 +135,7 @@ func TestGetChecksTheAnswer(t *testing.T) {
 func TestGetAcceptsWhatS3Sends(t *testing.T) {
 	unquoted := object
 	unquoted.ETag = "e1" // as in events
-	store := scripted(t, s3input.Config{}, reply(200, "0123456789", "ETag", `"e1"`, "Content-Encoding", "gzip", "X-Amz-Checksum-Crc32", "AAAAAA=="))
+	store := scripted(t, s3input.Config{}, reply(200, "0123456789", "ETag", `"e1"`, "Content-Encoding", "gzip", "X-Amz-Checksum-Crc32", "poTHxg=="))
 	body, err := store.Get(t.Context(), unquoted, 0, 10)
 	if err != nil {
 		t.Fatal(err)
@@ -221,21 +177,6 @@ func TestListingCutCleanlyIsWorthARetry(t *testing.T) {
 	}
 }
 
-func TestASlowListingIsNoStall(t *testing.T) {
-	store := scripted(t, s3input.Config{}, func(w http.ResponseWriter, _ *http.Request) {
-		for _, b := range []byte(listing(lastPage + "<Contents><Key>a</Key><Size>0</Size></Contents>")) {
-			_, _ = w.Write([]byte{b})
-			w.(http.Flusher).Flush()
-			time.Sleep(10 * time.Millisecond)
-		}
-	})
-	in := &inputformat.Input[text.Line]{Store: store, Format: text.Lines{}, Paths: []string{"s3://lake/"}}
-	in.StallTimeout, in.RetryFor = 500*time.Millisecond, 5*time.Second
-	if _, err := sample.All(in); err != nil {
-		t.Error(err)
-	}
-}
-
 func TestKeysAreDecodedOnlyIfEncoded(t *testing.T) {
 	for echo, want := range map[string]string{"<EncodingType>url</EncodingType>": "s3://lake/a b+", "": "s3://lake/a+b%2B"} {
 		answer := reply(200, listing(lastPage+echo+"<Contents><Key>a+b%2B</Key><Size>1</Size><StorageClass>NEW</StorageClass></Contents>"))
@@ -246,101 +187,46 @@ func TestKeysAreDecodedOnlyIfEncoded(t *testing.T) {
 	}
 }
 
-// offline is an HTTP client that answers by itself, so nothing is dialled.
-type offline func(*http.Request) string
-
-func (f offline) Do(r *http.Request) (*http.Response, error) {
-	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewBufferString(f(r))), Request: r}, nil
-}
-
-func offlineInput(t *testing.T, path string, answer offline) *inputformat.Input[text.Line] {
-	store, err := s3input.NewStore(t.Context(), s3input.Config{Client: s3.New(s3.Options{
-		Region: "us-east-1", HTTPClient: answer, DisableS3ExpressSessionAuth: aws.Bool(true),
-		Credentials: credentials.NewStaticCredentialsProvider("id", secret, ""),
-	})})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return &inputformat.Input[text.Line]{Store: store, Paths: []string{path}}
-}
-
-func urls(t *testing.T, in *inputformat.Input[text.Line]) (all string) {
-	for o, err := range in.ListStatus(t.Context()) {
-		if err != nil {
-			t.Fatal(err)
-		}
-		all += o.URL[strings.LastIndex(o.URL, "/t/"):] + " "
-	}
-	return all
-}
-
-func TestDirectoryBucket(t *testing.T) {
-	in := offlineInput(t, "s3://fast--use1-az4--x-s3/t/p*", func(r *http.Request) string {
-		switch q := r.URL.Query(); {
-		case q.Has("start-after") || !strings.HasSuffix(q.Get("prefix"), "/"):
-			t.Errorf("a directory bucket refuses %s", r.URL)
-		case q.Get("prefix") == "t/pending/": // an unfinished upload
-			return listing(lastPage)
-		case q.Has("continuation-token"):
-			return listing(lastPage + "<Contents><Key>t/p1</Key><Size>1</Size></Contents><Contents><Key>t/a</Key><Size>1</Size></Contents>")
-		}
-		return listing("<IsTruncated>true</IsTruncated><NextContinuationToken>x</NextContinuationToken>" +
-			"<Contents><Key>t/p2</Key><Size>1</Size></Contents><CommonPrefixes><Prefix>t/pending/</Prefix></CommonPrefixes>")
-	})
-	if got := urls(t, in); got != "/t/p1 /t/p2 " {
-		t.Errorf("got %s", got)
-	}
-}
-
 func TestAccessPoint(t *testing.T) {
-	in := offlineInput(t, "s3://arn:aws:s3:us-east-1:123456789012:accesspoint/reports/t/", func(r *http.Request) string {
-		if !strings.HasPrefix(r.URL.Host, "reports-123456789012.s3-accesspoint.") || r.URL.Query().Get("prefix") != "t/" {
-			t.Errorf("asked for %s", r.URL)
+	store := routed(t, s3input.Config{}, func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.Host, "reports-123456789012.s3-accesspoint.eu-west-1.") || r.URL.Query().Get("prefix") != "t/" {
+			t.Errorf("asked %s for %s", r.Host, r.URL)
 		}
-		return listing(lastPage + "<Contents><Key>t/a</Key><Size>1</Size></Contents>")
+		reply(200, listing(lastPage+"<Contents><Key>t/a</Key><Size>1</Size></Contents>"))(w, r)
 	})
-	if got := urls(t, in); got != "/t/a " {
+	if got := listed(t, store, "s3://arn:aws:s3:eu-west-1:123456789012:accesspoint/reports/t/"); got != "/t/a " {
 		t.Errorf("got %s", got)
 	}
 }
 
-func TestExpiredCredentialsAreRenewed(t *testing.T) {
-	srv := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.Contains(r.Header.Get("Authorization"), "Credential=id1/") {
-			reply(400, code("ExpiredToken"))(w, r)
-		} else {
-			reply(200, listing(lastPage))(w, r)
+func TestClientOfAnInput(t *testing.T) {
+	store := scripted(t, s3input.Config{}, reply(500, ""))
+	type wrapped struct{ *s3input.Store }
+	for _, s := range []inputformat.Store{store, wrapped{store}} {
+		if s3input.Client(input(s)) != store.Client() {
+			t.Errorf("%T: not the store's client", s)
 		}
-	}))
-	defer srv.Close()
-	issued := 0
-	store, err := s3input.NewStore(t.Context(), s3input.Config{Client: s3.New(s3.Options{
-		Region: "us-east-1", BaseEndpoint: &srv.URL,
-		Credentials: aws.NewCredentialsCache(aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
-			issued++
-			return aws.Credentials{AccessKeyID: fmt.Sprint("id", issued), SecretAccessKey: secret, CanExpire: true, Expires: time.Now().Add(time.Hour)}, nil
-		})),
-	})})
-	if err == nil {
-		_, err = store.List(t.Context(), inputformat.ListRequest{Prefix: "s3://lake/"})
 	}
-	if err != nil {
-		t.Error(err)
+	if s3input.Client(input(local.Store{})) != nil {
+		t.Error("local files have a client")
 	}
 }
 
-func TestSecretsStayOutOfErrors(t *testing.T) {
-	config := filepath.Join(t.TempDir(), "config")
-	if err := os.WriteFile(config, []byte("[profile p]\ncredential_process = echo "+secret+"\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("AWS_CONFIG_FILE", config)
-	_, err := scripted(t, s3input.Config{Profile: "p"}, reply(200, "")).Stat(t.Context(), object.URL)
-	if !errors.Is(err, inputformat.ErrDenied) || strings.Contains(err.Error(), secret) {
-		t.Errorf("from a credential process: %v", err)
-	}
-	_, err = s3input.NewStore(t.Context(), s3input.Config{Endpoint: "http://user:" + secret + "@localhost:9000"})
-	if err == nil || strings.Contains(err.Error(), secret) {
-		t.Errorf("from an endpoint: %v", err)
+func TestBodiesTellWhenTheObjectWasWritten(t *testing.T) {
+	written := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	for _, want := range []time.Time{written, {}} {
+		store := scripted(t, s3input.Config{}, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("ETag", object.ETag)
+			w.Header().Set("X-Amz-Checksum-Crc32", "poTHxg==")
+			http.ServeContent(w, r, "", want, strings.NewReader(content))
+		})
+		for _, end := range []int64{3, object.Size} {
+			body, err := store.Get(t.Context(), object, 0, end)
+			must(t, err)
+			if got := body.(interface{ Modified() time.Time }).Modified(); !got.Equal(want) {
+				t.Errorf("bytes to %d: got %v, want %v", end, got, want)
+			}
+			body.Close()
+		}
 	}
 }

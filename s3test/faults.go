@@ -32,6 +32,7 @@ type Faults struct {
 	Stall     float64 // the body hangs part way, until the client leaves
 	Slow      float64 // the answer waits SlowBy
 	EmptyPage float64 // a listing page is empty, yet has a next one
+	Flip      float64 // one bit of an object's bytes is wrong; only a checksum can show it
 
 	SlowBy time.Duration
 
@@ -73,6 +74,7 @@ const (
 	stall
 	slow
 	emptyPage
+	flip
 )
 
 // fate is what is to happen to one request.
@@ -80,19 +82,25 @@ type fate struct {
 	Network
 	Faults
 	fault fault
-	share float64 // of the body that is sent before a cut or stall
+	share float64 // of the body that is sent before a cut, stall or flip
 }
 
 func (s *Server) draw(isList bool) fate {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := fate{Network: s.network, Faults: s.faults, share: s.random.Float64()}
-	if !isList {
+	if isList {
+		f.Flip = 0
+	} else {
 		f.EmptyPage = 0
 	}
 	roll := s.random.Float64()
-	for kind, chance := range []float64{throttle: f.Throttle, fail: f.Fail, reset: f.Reset, cut: f.Cut, stall: f.Stall, slow: f.Slow, emptyPage: f.EmptyPage} {
-		if roll -= chance; roll < 0 {
+	chances := []float64{
+		throttle: f.Throttle, fail: f.Fail, reset: f.Reset, cut: f.Cut, stall: f.Stall, slow: f.Slow, emptyPage: f.EmptyPage, flip: f.Flip,
+	}
+	for kind, chance := range chances {
+		roll -= chance
+		if roll < 0 {
 			f.fault = fault(kind)
 			break
 		}

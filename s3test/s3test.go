@@ -8,8 +8,9 @@
 //	in := &inputformat.Input[text.Line]{Store: srv.Store(), Format: text.Lines{}, Paths: paths}
 //
 // It is gofakes3, mended where that differs from S3 for a reader: If-Match is
-// enforced, ranges carry no checksum, and listings are encoded and paged as S3
-// does. It checks no credentials; package miniotest starts a server that does.
+// enforced, whole objects carry a checksum and ranges none, and listings are
+// encoded and paged as S3 does. It checks no credentials; package miniotest
+// starts a server that does.
 package s3test
 
 import (
@@ -25,6 +26,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/johannesboyne/gofakes3"
@@ -85,6 +87,7 @@ func NewServer() *Server {
 	client := s3.New(s3.Options{
 		BaseEndpoint: aws.String(s.URL), Region: region, UsePathStyle: true,
 		Credentials: credentials.NewStaticCredentialsProvider(accessKey, secretKey, ""),
+		HTTPClient:  awshttp.NewBuildableClient().WithTransportOptions(s.routeToServer),
 	})
 	var err error
 	s.store, err = s3input.NewStore(context.Background(), s3input.Config{Client: client})
@@ -118,7 +121,8 @@ func (s *Server) Setenv(t interface{ Setenv(name, value string) }) { awsenv.Set(
 // panics if that is malformed.
 func (s *Server) Put(url string, data []byte) {
 	bucket, key := split(url)
-	if err := s.backend.CreateBucket(bucket); !gofakes3.IsAlreadyExists(err) {
+	err := s.backend.CreateBucket(bucket)
+	if !gofakes3.IsAlreadyExists(err) {
 		must(err)
 	}
 	if key == "" {
@@ -126,7 +130,7 @@ func (s *Server) Put(url string, data []byte) {
 	}
 	s.setArchive(url, 0)
 	meta := map[string]string{"Last-Modified": time.Now().UTC().Format(http.TimeFormat)}
-	_, err := s.backend.PutObject(bucket, key, meta, bytes.NewReader(data), int64(len(data)), nil)
+	_, err = s.backend.PutObject(bucket, key, meta, bytes.NewReader(data), int64(len(data)), nil)
 	must(err)
 }
 
@@ -146,7 +150,8 @@ func (s *Server) setArchive(url string, state archiveState) {
 	bucket, key := split(url)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if delete(s.archives, bucket+"/"+key); state != 0 {
+	delete(s.archives, bucket+"/"+key)
+	if state != 0 {
 		s.archives[bucket+"/"+key] = state
 	}
 }
@@ -190,7 +195,8 @@ func (s *Server) countConnection(_ net.Conn, state http.ConnState) {
 
 func split(url string) (bucket, key string) {
 	rest, ok := strings.CutPrefix(url, "s3://")
-	if bucket, key, _ = strings.Cut(rest, "/"); !ok || bucket == "" {
+	bucket, key, _ = strings.Cut(rest, "/")
+	if !ok || bucket == "" {
 		must(fmt.Errorf("%q is not s3://bucket/key", url))
 	}
 	return bucket, key

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math/bits"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,7 +14,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/s3test"
+	"github.com/inputformat/inputformat/text"
 )
 
 func server(t *testing.T) *s3test.Server {
@@ -98,6 +102,47 @@ func TestRangeOfAnUploadPassesTheSDKsChecksum(t *testing.T) {
 	defer out.Body.Close()
 	if got, err := io.ReadAll(out.Body); err != nil || string(got) != "bc" {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func lines(srv *s3test.Server, path string) string {
+	return fmt.Sprint(sample.All(&inputformat.Input[text.Line]{Store: srv.Store(), Format: text.Lines{}, Paths: []string{path}}))
+}
+
+func TestAnOverwriteDropsTheUploadsChecksum(t *testing.T) {
+	srv := server(t)
+	upload := &s3.PutObjectInput{Bucket: aws.String("lake"), Key: aws.String("a"), Body: strings.NewReader("old"), ChecksumAlgorithm: "CRC32C"}
+	_, err := srv.Client().PutObject(t.Context(), upload)
+	if err != nil {
+		t.Fatal(err)
+	}
+	srv.Put("s3://lake/a", []byte("new"))
+	if got := lines(srv, "s3://lake/a"); got != "[{0 new}] <nil>" {
+		t.Error(got)
+	}
+}
+
+func TestFlipChangesOneBitOfTheAnswerAlone(t *testing.T) {
+	srv := server(t)
+	srv.SetFaults(s3test.Faults{Flip: 1})
+	flipped := get(t, srv.URL+"/lake/a")
+	srv.SetFaults(s3test.Faults{})
+	stored, wrong := get(t, srv.URL+"/lake/a"), 0
+	for i := range stored {
+		wrong += bits.OnesCount8(stored[i] ^ flipped[i])
+	}
+	if wrong != 1 || stored != "200 0123456789" {
+		t.Errorf("got %q, then %q", flipped, stored)
+	}
+}
+
+func TestAccessPoint(t *testing.T) {
+	srv := server(t)
+	srv.Put("s3://lake/t/b c", []byte("b\n"))
+	for _, key := range []string{"/t/b c", "/t", "/*/b*"} {
+		if got := lines(srv, srv.AccessPoint("lake")+key); got != "[{0 b}] <nil>" {
+			t.Errorf("%s: %s", key, got)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package s3test
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -13,7 +14,8 @@ const paceStep = 256 << 10
 
 // serve shapes reads and listings, and leaves the rest to gofakes3.
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	bucket, key, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	resolveAccessPoint(r)
+	bucket, key := target(r)
 	isList := r.Method == http.MethodGet && key == "" && r.URL.Query().Get("list-type") == "2"
 	isRead := (r.Method == http.MethodGet || r.Method == http.MethodHead) && key != "" && !r.URL.Query().Has("uploadId")
 	if !isList && !isRead {
@@ -46,6 +48,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	default:
 		s.read(out, r, bucket, key)
 	}
+}
+
+func target(r *http.Request) (bucket, key string) {
+	bucket, key, _ = strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	return bucket, key
 }
 
 func (s *Server) read(out *response, r *http.Request, bucket, key string) {
@@ -85,35 +92,43 @@ type response struct {
 	began   time.Time
 	sent    int64
 	breakAt int64 // -1 for never
+	flipAt  int64 // likewise
 }
 
 func (o *response) WriteHeader(status int) {
 	if o.status != 0 {
 		return
 	}
-	o.status, o.began, o.breakAt = status, time.Now(), -1
+	o.status, o.began, o.breakAt, o.flipAt = status, time.Now(), -1, -1
 	header := o.Header()
 	// Comparing with the answer's own ETag leaves no gap for an overwrite.
 	want := strings.Trim(o.request.Header.Get("If-Match"), `"`)
-	if status < 300 && want != "" && want != "*" && want != strings.Trim(header.Get("ETag"), `"`) && !o.IgnoreIfMatch {
+	isStale := want != "" && want != "*" && want != strings.Trim(header.Get("ETag"), `"`)
+	if status < 300 && isStale && !o.IgnoreIfMatch {
 		o.refused = true
 		clear(header)
 		writeError(o.ResponseWriter, http.StatusPreconditionFailed, "PreconditionFailed")
 		return
 	}
-	for name := range header {
-		if status == http.StatusPartialContent && strings.HasPrefix(name, "X-Amz-Checksum-") {
-			header.Del(name)
-		}
-	}
-	if length, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64); status < 300 && (o.fault == cut || o.fault == stall) {
-		o.breakAt = int64(float64(length) * o.share)
+	o.setChecksum()
+	length, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
+	faultAt := int64(float64(length) * o.share)
+	switch {
+	case status >= 300:
+	case o.fault == cut, o.fault == stall:
+		o.breakAt = faultAt
+	case o.fault == flip:
+		o.flipAt = faultAt
 	}
 	o.ResponseWriter.WriteHeader(status)
 }
 
 func (o *response) Write(p []byte) (int, error) {
 	o.WriteHeader(http.StatusOK)
+	if at := o.flipAt - o.sent; at >= 0 && at < int64(len(p)) {
+		p = bytes.Clone(p) // it is the stored object
+		p[at] ^= 1
+	}
 	for rest := p; len(rest) > 0 && !o.refused; {
 		size := int64(min(len(rest), paceStep))
 		if o.sent == o.breakAt {
@@ -132,7 +147,8 @@ func (o *response) Write(p []byte) (int, error) {
 		if o.isObject && o.status < 300 {
 			o.server.count(&o.server.stats.Bytes, int(size))
 		}
-		if _, err := o.ResponseWriter.Write(rest[:size]); err != nil {
+		_, err := o.ResponseWriter.Write(rest[:size])
+		if err != nil {
 			panic(http.ErrAbortHandler)
 		}
 		o.sent, rest = o.sent+size, rest[size:]
