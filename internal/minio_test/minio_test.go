@@ -84,6 +84,8 @@ func TestMinIO(t *testing.T) {
 	}{
 		{"ManyKeys", manyKeys}, {"AwkwardKeys", awkwardKeys}, {"Multipart", multipart}, {"Overwrite", overwrite},
 		{"Versions", versions}, {"Credentials", badCredentials}, {"Anonymous", anonymous}, {"Restart", restart},
+		{"Checksums", checksums}, {"MultipartChecksums", multipartChecksums}, {"ChecksumNeedsNoRange", checksumNeedsNoRange},
+		{"WrongClock", wrongClock}, {"Renewal", renewal}, {"ContentEncoding", contentEncoding},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, srv) })
 	}
@@ -225,7 +227,10 @@ func anonymous(t *testing.T, srv *miniotest.Server) {
 		`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":"*","Action":"s3:GetObject","Resource":"arn:aws:s3:::public/*"}]}`)})
 	must(t, err)
 	expect(t, configured(t, s3input.Config{Anonymous: true}, "s3://public/t/a"), nil, []byte("open\n"))
-	if _, err := sample.All(configured(t, s3input.Config{Anonymous: true}, "s3://public/t/")); !errors.Is(err, inputformat.ErrDenied) {
+	_, err = sample.All(configured(t, s3input.Config{Anonymous: true}, "s3://public/t/"))
+	remedies := inputformat.Remedies(err)
+	if !errors.Is(err, inputformat.ErrDenied) || len(remedies) != 1 || remedies[0].String() != "do not set Anonymous" {
 		t.Errorf("listing: %v", err)
 	}
+	expect(t, configured(t, s3input.Config{}, "s3://public/t/"), nil, []byte("open\n"))
 }
