@@ -145,16 +145,20 @@ func TestAnAnswerWithoutLengthMustFitTheListing(t *testing.T) {
 		}
 	}
 
+	got, err := read(t, input(scripted(t, s3input.Config{}, withoutLength(len(data), data, new(atomic.Int32))), "s3://lake/"))
+	if err != nil || got != data {
+		t.Errorf("the right size: got %d bytes, %v", len(got), err)
+	}
+}
+
+func TestAServerThatNeverSendsALengthIsDoubtedOnce(t *testing.T) {
 	var gets atomic.Int32
-	store := scripted(t, s3input.Config{}, withoutLength(len(data), data, &gets))
+	store := scripted(t, s3input.Config{}, withoutLength(len(content), content, &gets))
 	for range 3 {
-		got, err := read(t, input(store, "s3://lake/"))
-		if err != nil || got != data {
-			t.Errorf("the right size: got %d bytes, %v", len(got), err)
-		}
+		must(t, operations["Get"](t.Context(), store, "lake"))
 	}
 	if gets.Load() != 4 {
-		t.Errorf("%d requests: only the first answer is worth doubting", gets.Load())
+		t.Errorf("%d requests for 3 objects", gets.Load())
 	}
 }
 

@@ -102,8 +102,8 @@ func TestObjectsThatAServerAlwaysInflatesAreAnError(t *testing.T) {
 		s.recodes = func(bool) bool { return true }
 		eachWay(t, s, func(way, got string, err error) {
 			admitsIt := s.header != nil
-			isClear := errors.Is(err, inputformat.ErrUnsupported) && strings.Contains(err.Error(), "inflates")
-			if got != "" || err == nil || admitsIt && !isClear {
+			wrongKind := admitsIt && !errors.Is(err, inputformat.ErrUnsupported)
+			if got != "" || wrongKind || !strings.Contains(fmt.Sprint(err), "inflates") {
 				t.Errorf("%s: got %d bytes, %v", way, len(got), err)
 			}
 		})

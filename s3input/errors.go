@@ -144,7 +144,7 @@ func (f failure) explainRedirect() error {
 func (f failure) said() string {
 	said := fmt.Sprint(f.status(), " ", f.code())
 	switch f.message() {
-	case "", f.code(), http.StatusText(f.status()):
+	case "", "UnknownError", f.code(), http.StatusText(f.status()): // the SDK fills in the second
 		return said
 	}
 	return said + " (" + f.message() + ")"

@@ -73,12 +73,15 @@ func checkAnswer(got answer[s3.GetObjectOutput], o inputformat.Object, start, en
 		return err
 	}
 	sent, asked := aws.ToString(out.ContentRange), fmt.Sprintf("bytes %d-%d/%d", start, end-1, o.Size)
+	rangeIgnored := sent == "" && end-start < o.Size
 	otherRange := sent != "" && sent != asked
 	otherLength := hasLength(got.response) && lengthOf(got.response) != end-start
 	switch {
 	case isRecoded(got.response):
 		return errRecoded
-	case sent == "" && end-start < o.Size:
+	case rangeIgnored && lengthOf(got.response) != o.Size:
+		return errors.New("the server ignored the Range header, as when it inflates the object")
+	case rangeIgnored:
 		return errors.New("the server ignored the Range header")
 	case otherRange && strings.HasSuffix(sent, fmt.Sprint("/", o.Size)):
 		return fmt.Errorf("the server sent the range %q for %q", sent, asked)

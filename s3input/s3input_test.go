@@ -54,6 +54,9 @@ func TestRequestOptions(t *testing.T) {
 	store := scripted(t, s3input.Config{RequesterPays: true, Anonymous: true, OnRequest: s3input.CustomerKey(make([]byte, 32))},
 		func(w http.ResponseWriter, r *http.Request) {
 			seen = append(seen, r.Header)
+			if r.URL.Query().Has("x-id") {
+				t.Errorf("%s has the SDK's label", r.URL)
+			}
 			w.WriteHeader(http.StatusInternalServerError)
 		})
 	_, listErr := store.List(t.Context(), inputformat.ListRequest{Prefix: "s3://lake/"})

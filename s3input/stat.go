@@ -34,8 +34,10 @@ func (s *Store) Stat(ctx context.Context, url string) (inputformat.Object, error
 	switch {
 	case isRecoded(head.response):
 		return inputformat.Object{}, errRecoded
-	case out.ETag == nil || out.ContentLength == nil:
+	case out.ETag == nil:
 		return inputformat.Object{}, errNotS3
+	case out.ContentLength == nil:
+		return inputformat.Object{}, errors.New("the server does not tell the object's size, as when it inflates the object; if it is not S3, check the endpoint URL")
 	}
 	inArchive := isArchive(string(out.StorageClass)) || out.ArchiveStatus != ""
 	restored := strings.Contains(aws.ToString(out.Restore), `ongoing-request="false"`)

@@ -38,14 +38,16 @@ func wrongClock(t *testing.T, srv *miniotest.Server) {
 func renewal(t *testing.T, srv *miniotest.Server) {
 	srv.Put("s3://lake/signed", []byte("a\n"))
 	firstCalls(t, func() *s3.Client {
-		next := "forgotten"
-		provider := func(context.Context) (aws.Credentials, error) {
-			c := aws.Credentials{AccessKeyID: next, SecretAccessKey: miniotest.SecretKey, CanExpire: true, Expires: time.Now().Add(time.Hour)}
-			next = miniotest.AccessKey
-			return c, nil
-		}
-		return s3.New(srv.Client().Options(), func(o *s3.Options) { o.Credentials = aws.NewCredentialsCache(aws.CredentialsProviderFunc(provider)) })
+		return s3.New(srv.Client().Options(), func(o *s3.Options) { o.Credentials = aws.NewCredentialsCache(&issuer{next: "forgotten"}) })
 	})
+}
+
+type issuer struct{ next string }
+
+func (i *issuer) Retrieve(context.Context) (aws.Credentials, error) {
+	c := aws.Credentials{AccessKeyID: i.next, SecretAccessKey: miniotest.SecretKey, CanExpire: true, Expires: time.Now().Add(time.Hour)}
+	i.next = miniotest.AccessKey
+	return c, nil
 }
 
 func contentEncoding(t *testing.T, srv *miniotest.Server) {

@@ -135,10 +135,14 @@ func (s *Server) Put(url string, data []byte) {
 		_, err := s.Client().PutObject(ctx, &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: bytes.NewReader(data)})
 		return err
 	}
-	if key != "" && put() == nil {
-		return
+	if key != "" {
+		err := put()
+		if err == nil {
+			return
+		}
 	}
-	if _, err := s.Client().CreateBucket(ctx, &s3.CreateBucketInput{Bucket: &bucket}); !errors.As(err, new(*types.BucketAlreadyOwnedByYou)) {
+	_, err := s.Client().CreateBucket(ctx, &s3.CreateBucketInput{Bucket: &bucket})
+	if !errors.As(err, new(*types.BucketAlreadyOwnedByYou)) {
 		s.check(err)
 	}
 	if key != "" {
