@@ -8,11 +8,18 @@ import (
 	"io"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -82,4 +89,49 @@ func TestEndlessLineIsRefusedEarly(t *testing.T) {
 	if err := sample.Drain(in); !errors.Is(err, inputformat.ErrTooLarge) || in.Stats().Bytes > int64(len(data))/4 {
 		t.Errorf("%v, after %d of %d bytes", err, in.Stats().Bytes, len(data))
 	}
+}
+
+// However many workers there are, only so many large records fit the budget at once.
+func TestEveryFormatClaimsItsLargeRecords(t *testing.T) {
+	const size = 2 << 20
+	long := strings.Repeat("x", size-100)
+	var pairs bytes.Buffer
+	w, err := seqfile.NewWriter(&pairs, seqfile.Long, seqfile.Text, seqfile.WriterOptions{})
+	if err := errors.Join(err, w.Append(1, long), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for name, c := range map[string]struct {
+		format inputformat.Format[bool]
+		data   string
+	}{
+		"text":    {ignored(text.Views{}), long + "\n"},
+		"csv":     {ignored(csv.Views{Separator: ','}), "a\n" + long + "\n"},
+		"json":    {ignored(jsonl.Views{Shape: jsonl.Array}), `["` + long + `"]`},
+		"seqfile": {ignored(seqfile.Views{}), pairs.String()},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			objects := memstore.Store{}
+			for i := range 16 {
+				objects[fmt.Sprint("mem://b/", i)] = []byte(c.data)
+			}
+			in := &inputformat.Input[bool]{Store: objects, Format: c.format, Paths: []string{"mem://b/"}, Unpacked: true}
+			in.Memory, in.Workers = 8*size, 16
+			var holding gauge
+			err := in.Scan(t.Context(), func(_ context.Context, r *inputformat.RecordReader[bool]) error {
+				for r.Next() {
+					leave := holding.enter()
+					time.Sleep(time.Second)
+					leave()
+				}
+				return nil
+			})
+			if most := holding.peak.Load(); err != nil || in.Stats().Records != 16 || most > 5 {
+				t.Errorf("%s: %d records at once; %v", name, most, err)
+			}
+		})
+	}
+}
+
+func ignored[T any](f inputformat.Format[T]) inputformat.Format[bool] {
+	return inputformat.Map(f, func(*T, *bool) error { return nil })
 }

@@ -173,7 +173,7 @@ func (in *Input[T]) refuseArchived(objects iter.Seq2[Object, error]) iter.Seq2[O
 
 // survey is the state of [Layout.Survey] over one listing.
 type survey struct {
-	begun   int
+	done    int
 	lacking map[string]error // in every object so far; nil before the first
 	settled bool             // nothing is lacking
 }
@@ -190,7 +190,7 @@ func (in *Input[T]) surveyed(ctx context.Context, objects iter.Seq2[Object, erro
 			return s.task(reading, o, in.layoutByName(o).Survey)
 		}
 		// The first object mostly settles it, so the window opens slowly.
-		window := func() int { return min(s.begun, maxSurveys) }
+		window := func() int { return min(1+s.done, maxSurveys) }
 
 		var held []Object
 		holding := true
@@ -229,7 +229,6 @@ func (s *survey) task(reading *reading, o Object, look func(*Source) (map[string
 		s.settled = true
 		return ordered.Just(o)
 	}
-	s.begun++
 	var lacks map[string]error
 	var err error
 	return ordered.Task[Object]{
@@ -241,6 +240,7 @@ func (s *survey) task(reading *reading, o Object, look func(*Source) (map[string
 			return context.Cause(ctx)
 		},
 		Then: func() ([]ordered.Task[Object], error) {
+			s.done++
 			switch {
 			case errors.Is(err, ErrUnavailable), errors.Is(err, ErrUnreachable), errors.Is(err, ErrInterrupted):
 				return nil, locate(o.URL, -1, err)

@@ -123,7 +123,7 @@ func (rd *reading) examine(t *top) error {
 	group := rd.shared.budget.NewGroup()
 	return rd.look(rd.ctx, group, t.object, t.head, func(src *Source) (err error) {
 		t.access, err = t.layout.Examine(src)
-		t.examined = true
+		t.examined = t.access == Splittable
 		return err
 	})
 }

@@ -53,29 +53,30 @@ func open[T any](f Views, src *inputformat.Source, copies int64, decode func([]b
 	return d, nil
 }
 
-func (f Views) openFramer(src *inputformat.Source) (_ framer, err error) {
+func (f Views) openFramer(src *inputformat.Source) (framer, error) {
+	in, err := textio.Open(src, f.Codecs)
+	if err != nil {
+		return nil, err
+	}
 	shape := f.shape()
 	switch {
 	case shape != Auto:
-	case src.Start > 0 && src.Examined: // no other shape lets a later range in
+	case src.Start == 0:
+		shape, err = detectIn(in, f.namedLines(src.Object))
+	case src.Examined: // no other shape lets a later range in
 		shape = Lines
 	default:
 		shape, _, err = f.detectTop(src)
 	}
 	switch {
-	case err != nil:
-		return nil, err
-	case shape == Lines:
-		lines, err := text.Views{MaxLength: f.MaxLength, Codecs: f.Codecs}.Open(src)
+	case err == nil && shape == Lines:
+		lines, err := text.Views{MaxLength: f.MaxLength, Codecs: f.Codecs}.OpenText(src, in)
 		return &lineFramer{Decoder: lines}, err
-	case src.Start > 0:
-		return nothing{}, nil
+	case err == nil && src.Start == 0:
+		return newStream(src, textio.NewWindow(in), f, shape), nil
 	}
-	in, err := textio.Open(src, f.Codecs)
-	if err != nil {
-		return nil, err
-	}
-	return newStream(src, textio.NewWindow(in), f, shape), nil
+	in.Close()
+	return nothing{}, err
 }
 
 func (d *decoder[T]) Next(record *T) (int64, error) {

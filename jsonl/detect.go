@@ -35,13 +35,13 @@ func (f Views) detectTop(src *inputformat.Source) (_ Shape, whole bool, _ error)
 	if err != nil {
 		return Auto, false, err
 	}
-	in := textio.NewWindow(top)
-	defer in.Close()
-	shape, err := detectIn(in, f.namedLines(src.Object))
+	defer top.Close()
+	shape, err := detectIn(top, f.namedLines(src.Object))
 	return shape, top.Whole, err
 }
 
-func detectIn(in *textio.Window, namedLines bool) (Shape, error) {
+// detectIn leaves the text unread.
+func detectIn(in *textio.Reader, namedLines bool) (Shape, error) {
 	for size := firstSample; ; size *= 4 {
 		sample, all, err := in.Sample(size)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -164,4 +165,48 @@ func BenchmarkJSON(b *testing.B) {
 	data := []byte(strings.Repeat(`{"name":"GetObject","path":"/logs/2026/03/01","bytes":12345,"tags":["a","b"]}`+"\n", 50_000))
 	b.Run("views", func(b *testing.B) { sample.Benchmark(b, jsonl.Views{}, "a", data) })
 	b.Run("values", func(b *testing.B) { sample.Benchmark(b, jsonl.Values[event]{}, "a", data) })
+}
+
+func TestAnArrayOnOneLineIsFetchedOnce(t *testing.T) {
+	data := []byte("[" + strings.Repeat(`{"m":"`+strings.Repeat("x", 991)+`"},`, 40_000) + "{}]\n")
+	for splitSize, most := range map[int64]int{8 << 20: len(data) * 11 / 10, 1 << 30: len(data)} {
+		in := sample.Input(jsonl.Views{}, "a.json", data)
+		in.SplitSize = splitSize
+		err := sample.Drain(in)
+		if stats := in.Stats(); err != nil || stats.Records != 40_001 || stats.Bytes > int64(most) {
+			t.Errorf("%d records from %d of %d bytes; %v", stats.Records, stats.Bytes, len(data), err)
+		}
+	}
+}
+
+func TestValuesGluedOnALineTakeNoMemoryEach(t *testing.T) {
+	const values = 500_000
+	in := sample.Input(jsonl.Views{}, "a.jsonl", []byte("{}\n{}\n"+strings.Repeat(`{}["]\""] `, values/2)))
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before, n := heap(), 0
+	for _, err := range in.Records(t.Context()) {
+		n++
+		if err != nil || n == 10 && heap()-before > 12<<20 {
+			t.Fatalf("%d bytes are held for a line of 2.5 MB; %v", heap()-before, err)
+		}
+	}
+	if n != 2+values {
+		t.Errorf("%d records", n)
+	}
+}
+
+func TestPartitionsAreFields(t *testing.T) {
+	const name = "day=7/zone=__HIVE_DEFAULT_PARTITION__/day=8/a.jsonl"
+	expect(t, jsonl.Views{Partitions: true}, name, "{ }\n"+`{"Day":1}`+"\n"+`{"a":{"day":1}}{"z\u006fne":2}`,
+		`[{"day":"7","zone":null},{"Day":1,"zone":null},{"a":{"day":1},"day":"7","zone":null},{"day":"7","zone":2}]`)
+	for data, want := range map[string]error{"{}\n1\n": inputformat.ErrUnsupported, "{}\n{\"a\":}\n": inputformat.ErrCorrupt} {
+		if _, err := read(jsonl.Views{Partitions: true}, name, data, 0); !errors.Is(err, want) {
+			t.Errorf("%q: got %v", data, err)
+		}
+	}
 }

@@ -66,9 +66,8 @@ func sniff(src *inputformat.Source) (isJSON, isRedshift bool, _ error) {
 	if err != nil {
 		return false, false, err
 	}
-	window := textio.NewWindow(top)
-	defer window.Close()
-	head, _, err := window.Sample(inputformat.HeadSize / 2)
+	defer top.Close()
+	head, _, err := top.Sample(inputformat.HeadSize / 2)
 	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")), bytes.Contains(head, []byte(`"entries"`)), err
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/parquet"
+	"github.com/inputformat/inputformat/s3test"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -188,7 +189,7 @@ func TestOnlyWantedColumnsAreFetched(t *testing.T) {
 				t.Fatalf("%+v: row %d is %v", c, i, row)
 			}
 		}
-		if s := in.Stats(); len(got) != len(rows) || err != nil || float64(s.Bytes) > c.share*float64(len(data)) || s.Gets > c.requests {
+		if s := in.Stats(); len(got) != len(rows) || err != nil || float64(s.Bytes) > c.share*float64(len(data)) || s.Gets-s.Hedges > c.requests {
 			t.Errorf("%+v: %d rows, %v; %d of %d bytes in %d requests", c, len(got), err, s.Bytes, len(data), s.Gets)
 		}
 	}
@@ -231,4 +232,98 @@ func BenchmarkParquet(b *testing.B) {
 	data := events(b, 200_000)
 	b.Run("rows", func(b *testing.B) { sample.Benchmark(b, parquet.Rows{}, "a", data) })
 	b.Run("structs", func(b *testing.B) { sample.Benchmark(b, parquet.Structs[event]{}, "a", data) })
+}
+
+// embedding is a user's format, which gets all but Open from the one that it embeds.
+type embedding struct {
+	inputformat.Format[parquet.Row]
+}
+
+func (f embedding) Open(src *inputformat.Source) (inputformat.Decoder[parquet.Row], error) {
+	return f.Format.Open(src)
+}
+
+func TestAFormatThatWrapsOursRefusesTablesToo(t *testing.T) {
+	store := memstore.Store{"mem://b/t/_delta_log/0.json": nil, "mem://b/t/a.parquet": events(t, 1)}
+	for _, format := range []inputformat.Format[parquet.Row]{
+		embedding{parquet.Rows{}},
+		inputformat.Map(parquet.Rows{}, func(_, _ *parquet.Row) error { return nil }),
+		inputformat.FlatMap(parquet.Rows{}, "", func(inputformat.Object, *parquet.Row, func(parquet.Row)) error { return nil }),
+	} {
+		err := sample.Drain(&inputformat.Input[parquet.Row]{Store: store, Format: format, Paths: []string{"mem://b/t"}})
+		// A manifest of the live files would bring back the rows that deletion vectors remove.
+		if message := strings.ToLower(fmt.Sprint(err)); !strings.Contains(message, "delta table") || strings.Contains(message, "manifest") {
+			t.Errorf("%T: got %v", format, err)
+		}
+	}
+}
+
+func TestTheTableCheckStaysInsideAnAccessPoint(t *testing.T) {
+	srv := s3test.NewServer()
+	defer srv.Close()
+	srv.Put("s3://lake/t/a.parquet", events(t, 1))
+	in := &inputformat.Input[parquet.Row]{Store: srv.Store(), Format: parquet.Rows{}, Paths: []string{srv.AccessPoint("lake") + "/t/"}}
+	if rows, err := sample.All(in); len(rows) != 1 || err != nil {
+		t.Errorf("%d rows, %v", len(rows), err)
+	}
+	srv.Put("s3://lake/_delta_log/0.json", nil)
+	if err := sample.Drain(in); !errors.Is(err, inputformat.ErrUnsupported) {
+		t.Errorf("a table at the top: %v", err)
+	}
+}
+
+func TestAllowMissingNeedsSomeFileWithTheColumn(t *testing.T) {
+	type address struct{ City string }
+	type wide struct {
+		ID   int32
+		Home address
+	}
+	store := memstore.Store{"mem://b/1": write(t, []struct{ ID int32 }{{1}}), "mem://b/2": write(t, []wide{{2, address{"Oslo"}}})}
+	read := func(format inputformat.Format[string]) string {
+		rows, err := sample.All(&inputformat.Input[string]{Store: store, Format: format, Paths: []string{"mem://b/"}})
+		return fmt.Sprint(rows, err)
+	}
+	type tagged struct {
+		ID   int
+		Soon int `parquet:",allowmissing"`
+	}
+	for want, got := range map[string]string{
+		"[{1 {}} {2 {Oslo}}] <nil>":                   read(shown(parquet.Structs[wide]{AllowMissing: true})),
+		"[{1 0} {2 0}] <nil>":                         read(shown(parquet.Structs[tagged]{})),
+		`[] no object of the input has "Other"`:       read(shown(parquet.Structs[struct{ ID, Other int }]{AllowMissing: true})),
+		`[] no object of the input has "Home.Street"`: read(shown(parquet.Structs[struct{ Home struct{ City, Street string } }]{AllowMissing: true})),
+	} {
+		if !strings.HasPrefix(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func shown[T any](f inputformat.Format[T]) inputformat.Format[string] {
+	return inputformat.Map(f, func(from *T, to *string) error {
+		*to = fmt.Sprint(*from)
+		return nil
+	})
+}
+
+func TestPartitionsAreColumns(t *testing.T) {
+	const name = "dt=2026-03-01/hour=07/id=9/ok=true/zone=__HIVE_DEFAULT_PARTITION__/a"
+	data := write(t, []struct{ ID, N int32 }{{1, 2}})
+	rows, err := sample.Read(parquet.Rows{Partitions: true, Columns: []string{"HOUR", "id"}}, name, data)
+	if fmt.Sprint(rows) != "[{[hour ID dt ok zone] [07 1 2026-03-01 true <nil>]}]" {
+		t.Errorf("got %v, %v", rows, err)
+	}
+	type row struct {
+		ID, Hour int
+		DT       time.Time
+		OK       bool
+		Zone     *string
+	}
+	got, err := sample.Read(parquet.Structs[row]{Partitions: true}, name, data)
+	if len(got) != 1 || got[0] != (row{1, 7, time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC), true, nil}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := sample.Read(parquet.Structs[struct{ DT int }]{Partitions: true}, name, data); !strings.Contains(fmt.Sprint(err), "int cannot hold") {
+		t.Errorf("got %v", err)
+	}
 }

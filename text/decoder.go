@@ -20,14 +20,15 @@ type decoder struct {
 }
 
 func (f Lines) open(src *inputformat.Source) (*decoder, error) {
-	header, err := f.headerLinesIn(src)
-	if err != nil {
-		return nil, err
-	}
 	in, err := textio.Open(src, f.Codecs)
 	if err != nil {
 		return nil, err
 	}
+	return f.openText(src, in)
+}
+
+func (f Lines) openText(src *inputformat.Source, in *textio.Reader) (*decoder, error) {
+	header, err := f.headerLinesIn(src)
 	in.Whole = in.Whole || f.ambiguous()
 	d := &decoder{scanner: newScanner(src, in, f.Delimiter), src: src, overlong: f.Overlong, maxLength: f.maxLength(), maxKept: f.maxLength()}
 	if f.MaxLength <= 0 {

@@ -103,6 +103,16 @@ func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) 
 	return d, nil
 }
 
+// OpenText is Open for a format that has opened the range's text to take a sample
+// of it. The decoder closes the text, as does a failure.
+func (f Views) OpenText(src *inputformat.Source, in *textio.Reader) (inputformat.Decoder[View], error) {
+	d, err := Lines(f).openText(src, in)
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
 func (f Lines) maxLength() int64 {
 	if f.MaxLength > 0 {
 		return f.MaxLength

@@ -9,6 +9,7 @@ package textio
 
 import (
 	"bytes"
+	"errors"
 	"io"
 
 	"golang.org/x/text/encoding"
@@ -54,6 +55,7 @@ type Reader struct {
 	Whole bool
 
 	src     *inputformat.Source
+	claim   *inputformat.Claim // for a large sample; nil until then
 	in      codec.Reader
 	pending []codec.Chunk
 	err     error // follows pending
@@ -96,7 +98,10 @@ func open(src *inputformat.Source, codecs codec.Set, from *inputformat.RangeRead
 		return nil, err
 	}
 	r := &Reader{src: src, in: in, Whole: c.Access() == inputformat.Whole}
-	head, err := r.Peek(len(BOM))
+	head, err := r.peek(len(BOM))
+	if err == io.EOF {
+		err = nil
+	}
 	if err == nil && c != codec.None {
 		err = codecs.Nested(c, head)
 	}
@@ -123,13 +128,36 @@ func (r *Reader) From(e encoding.Encoding) *Reader {
 	return &Reader{Whole: true, src: r.src, marked: true, in: &transcoder{encoded: encoded, decoder: e.NewDecoder().Reader(encoded)}}
 }
 
-// Peek returns at least n bytes unless the text ends first, and leaves them to
-// be read. They are valid until the next call. It is for a few; see [Window.Sample].
-func (r *Reader) Peek(n int) ([]byte, error) {
+// Sample returns the next n bytes, whatever the chunks, and whether they are all
+// that is left. It leaves them unread, and they are valid until the next call.
+//
+// Damage after the first byte only makes the sample shorter. Every range finds the
+// same, and the records before the damage are due before its error.
+func (r *Reader) Sample(n int) (sample []byte, all bool, _ error) {
+	if r.claim == nil {
+		r.claim = r.src.NewClaim()
+	}
+	if err := r.claim.Reserve(2 * int64(n)); err != nil { // the chunks, and them joined
+		return nil, false, err
+	}
+	text, err := r.peek(n + 1)
+	return sampleOf(text, n, err)
+}
+
+func sampleOf(text []byte, n int, end error) (sample []byte, all bool, _ error) {
+	all = end == io.EOF
+	if all || len(text) > 0 && errors.Is(end, inputformat.ErrCorrupt) {
+		end = nil
+	}
+	return text[:min(n, len(text))], all, end
+}
+
+// peek returns at least n bytes, or else the reason.
+func (r *Reader) peek(n int) ([]byte, error) {
 	var joined []byte
 	for i := 0; len(joined) < n; i++ {
 		if i == len(r.pending) && !r.fetch() {
-			return joined, unlessEOF(r.err)
+			return joined, r.err
 		}
 		if i == 0 && len(r.pending[0].Bytes) >= n {
 			return r.pending[0].Bytes, nil
@@ -137,13 +165,6 @@ func (r *Reader) Peek(n int) ([]byte, error) {
 		joined = append(joined, r.pending[i].Bytes...)
 	}
 	return joined, nil
-}
-
-func unlessEOF(err error) error {
-	if err == io.EOF {
-		return nil
-	}
-	return err
 }
 
 // fetch adds a chunk to pending, and first copies the one that this would overwrite.
@@ -194,6 +215,9 @@ func (r *Reader) Next() (codec.Chunk, error) {
 func (r *Reader) Close() {
 	if r.in != nil {
 		r.in.Close()
+	}
+	if r.claim != nil {
+		r.claim.Release()
 	}
 }
 

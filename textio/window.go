@@ -1,9 +1,6 @@
 package textio
 
 import (
-	"errors"
-	"io"
-
 	"github.com/inputformat/inputformat"
 )
 
@@ -64,18 +61,10 @@ func (w *Window) Extend(n int) error {
 	return nil
 }
 
-// Sample returns the next n bytes, whatever the chunks, and whether they are all
-// that is left. It leaves them unread.
-//
-// Damage after the first byte only makes the sample shorter. Every range finds the
-// same, and the records before the damage are due before its error.
+// Sample is [Reader.Sample] from where the window stands.
 func (w *Window) Sample(n int) (sample []byte, all bool, _ error) {
 	err := w.Extend(n + 1)
-	sample, all = w.Bytes[:min(n, len(w.Bytes))], err == io.EOF
-	if all || len(sample) > 0 && errors.Is(err, inputformat.ErrCorrupt) {
-		err = nil
-	}
-	return sample, all, err
+	return sampleOf(w.Bytes, n, err)
 }
 
 // Read implements [io.Reader].

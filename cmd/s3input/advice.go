@@ -15,6 +15,8 @@ var flagsByField = map[string]string{
 	"SkipLines": "skip-header", "Separator": "separator", "NoQuotes": "no-quotes", "Escape": "escape", "Encoding": "encoding",
 	"Names": "names", "NoHeader": "no-header", "SingleLine": "single-line", "Ragged": "ragged", "EmptyRows": "empty-rows",
 	"Format": "dialect", "Shape": "json-shape", "Field": "json-field",
+	"Profile": "profile", "Endpoint": "endpoint-url", "Region": "region", "Anonymous": "no-sign-request", "VirtualHost": "virtual-host",
+	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file",
 }
 
 // asFlag words a remedy for the command line.

@@ -94,6 +94,7 @@ func (o *options) register(cmd *cobra.Command, v usage) {
 	f.StringVar(&o.s3.Region, "region", "", "AWS region to try first")
 	f.StringVar(&o.s3.Profile, "profile", "", "AWS profile")
 	f.BoolVar(&o.s3.Anonymous, "no-sign-request", false, "read anonymously")
+	f.BoolVar(&o.s3.VirtualHost, "virtual-host", false, "address a bucket at --endpoint-url as bucket.host, not host/bucket")
 	f.BoolVar(&o.s3.RequesterPays, "requester-pays", false, "accept the charges of a requester-pays bucket")
 	f.BoolVar(&o.s3.PinVersions, "pin-versions", false, "read the listed versions even if they are replaced")
 	f.StringVar(&o.sseKey, "sse-c-key-file", "", "`FILE` with the 32-byte key of SSE-C objects")

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/internal/sample"
@@ -20,6 +21,7 @@ import (
 // TestMain lets the test binary stand in for the command, for tests of pipes and signals.
 func TestMain(m *testing.M) {
 	if os.Getenv("S3INPUT_TEST_AS_COMMAND") == "1" {
+		grace = time.Hour // so that a busy machine does not pass for a blocked output
 		main()
 	}
 	os.Exit(m.Run())

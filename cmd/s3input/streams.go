@@ -12,7 +12,7 @@ import (
 )
 
 // grace is how long, in all, a stream may keep the command waiting after a signal.
-const grace = 2 * time.Second
+var grace = 2 * time.Second
 
 var errAbandoned = errors.New("gave up waiting after the signal")
 

@@ -1,0 +1,62 @@
+package budget
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+)
+
+const mib = 1 << 20
+
+func TestOnlyTheOldestOfAGroupPassesTheShare(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := New(64*mib, 4)
+		group := b.NewGroup()
+		oldest, second, third, stranger := group.Open(), group.Open(), group.Open(), b.NewGroup().Open()
+		ctx, cancel := context.WithCancel(t.Context())
+		// takes reports whether a claim is granted without waiting.
+		takes := func(a *Account, n int64) (granted func() bool) {
+			done := make(chan error, 1)
+			go func() { done <- a.Take(ctx, n) }()
+			return func() bool {
+				synctest.Wait()
+				return len(done) == 1
+			}
+		}
+		expect := func(what string, holds bool) {
+			if !holds {
+				t.Error("it is not so that", what)
+			}
+		}
+		expect("a claim within the share is granted", takes(second, 30*mib)())
+		waiting := takes(second, 30*mib)
+		expect("one past it waits", !waiting())
+		expect("a wish does not jump the queue", !third.TryTake(2*mib+1))
+		expect("a petty claim is granted", takes(third, mib)())
+		expect("the oldest goes on", takes(oldest, 30*mib)())
+		expect("the oldest of another group goes on", takes(stranger, 30*mib)())
+		oldest.Close()
+		expect("the next is then the oldest", waiting())
+		waiting = takes(third, 30*mib)
+		cancel()
+		expect("cancelling ends the wait", waiting())
+	})
+}
+
+func TestReadaheadLeavesRoomForThePeak(t *testing.T) {
+	b := New(64*mib, 1)
+	expect := func(wantRoom, wantMost int64) {
+		t.Helper()
+		if room, most := b.Readahead(); room != wantRoom*mib || most != wantMost*mib {
+			t.Errorf("got %d and %d MiB", room/mib, most/mib)
+		}
+	}
+	a := b.NewGroup().Open()
+	expect(48, 56)
+	a.TryTake(20 * mib)
+	expect(28, 36)
+	a.Close()
+	expect(28, 56)
+	b.ForgetPeak()
+	expect(48, 56)
+}

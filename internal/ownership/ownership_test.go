@@ -1,0 +1,72 @@
+package ownership
+
+import (
+	"slices"
+	"testing"
+)
+
+// read returns the indexes of up to most records that a cursor delivers.
+func read(c *Cursor, anchors []int64, most int) (got []int, end Verdict) {
+	for i, anchor := range anchors {
+		verdict := c.Judge(anchor)
+		switch {
+		case verdict == New && len(got) == most, verdict >= Later:
+			return got, verdict
+		case verdict == New:
+			got = append(got, i)
+			c.Pass(anchor)
+		case verdict == Delivered:
+			c.Pass(anchor)
+		}
+	}
+	return got, c.JudgeEnd()
+}
+
+func TestAnyCutAndAnyCheckpointGiveEachRecordOnce(t *testing.T) {
+	anchors, want := []int64{0, 0, 3, 7, 7, 7, 8, 12}, []int{0, 1, 2, 3, 4, 5, 6, 7}
+	for cut := range int64(14) {
+		for step := 1; step <= len(anchors); step++ {
+			var got []int
+			for _, bounds := range [][2]int64{{0, cut}, {cut, 13}} {
+				c := At(bounds[0], bounds[1], 0)
+				for verdict := New; verdict == New; {
+					var some []int
+					some, verdict = read(&c, anchors, step)
+					start, delivered := c.Checkpoint()
+					got, c = append(got, some...), At(start, bounds[1], delivered)
+				}
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("cut at %d, in steps of %d: %v", cut, step, got)
+			}
+		}
+	}
+}
+
+func TestVerdictsThatEndARange(t *testing.T) {
+	for _, c := range []struct {
+		cursor  Cursor
+		anchors []int64
+		want    Verdict
+	}{
+		{At(0, 9, 0), []int64{0, 5, 4}, Backwards},
+		{At(3, 9, 0), []int64{3, 2}, Backwards},
+		{At(3, 9, 2), []int64{3, 4}, Short},
+		{At(3, 9, 2), []int64{3, 9}, Short},
+		{At(3, 9, 2), []int64{3}, Short},
+		{At(3, 9, 2), []int64{3, 3}, Later},
+		{At(3, 9, 0), []int64{0, 9}, Later},
+	} {
+		if _, got := read(&c.cursor, c.anchors, -1); got != c.want {
+			t.Errorf("%v: got %v, want %v", c.anchors, got, c.want)
+		}
+	}
+}
+
+func TestACheckpointStandsWhileItIsReplayed(t *testing.T) {
+	c := At(7, 9, 3)
+	c.Pass(7)
+	if start, delivered := c.Checkpoint(); start != 7 || delivered != 3 {
+		t.Errorf("got %d, %d", start, delivered)
+	}
+}
