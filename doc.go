@@ -13,16 +13,50 @@
 //		fmt.Println(line.Offset, line.Text)
 //	}
 //
-// # From paths to records
+// This tour follows the files in the order in which they are best read.
+// docs/architecture.md goes on to the goroutines and the memory budget.
+//
+// # The contracts
+//
+// An [Input] (input.go) is some paths in a store, read in a format. Its [Tuning]
+// bounds the resources, its [Skip] says what may be passed over, and its [Stats]
+// count what happened.
+//
+// A [Store] (store.go) lists, describes and reads objects, in three methods that
+// each make one attempt. Packages s3input and local have one each.
+//
+// A [Format] (format.go) tells from an object's first bytes how it can be read,
+// and opens a [Decoder] on a range of it. Packages text, csv, jsonl, parquet,
+// seqfile and auto have ours. [Map] and [FlatMap] make one from another.
+//
+// A [Source] (source.go) is that range as a format sees it: its bytes, in order or
+// as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks].
+//
+// A [Split] (split.go) is some ranges, as JSON that any process can read.
+//
+// An [Error] (errors.go) says where, wraps a kind such as [ErrCorrupt], and may
+// carry a [Remedy].
+//
+// # The stages
 //
 // Data goes one way, and each stage streams:
 //
 //	paths ──▶ objects ──▶ splits ──▶ bytes ──▶ records
-//	     ListStatus    Splits   RangeReader  Format
+//	     ListStatus    Splits   RangeReader  RecordReader
 //
-// [Input.Records] runs all of it in order and [Input.Scan] in parallel. To spread
-// the work over machines, send each a [Split] and call [Input.Open] there. To
-// stop and go on later, see [Job] and [RecordReader.Rest].
+// [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go)
+// narrows them.
+//
+// [Input.Splits] (plan.go) cuts large objects and packs small ones.
+//
+// A [RangeReader] (rangereader.go) reads an object by ranged requests, which
+// start before the range's turn (prefetch.go).
+//
+// A [RecordReader] (reader.go) runs the decoders of one split. To spread the work
+// over machines, send each a split and call [Input.Open] there.
+//
+// A [Job] (job.go) runs all of it, and can stop and say what is left.
+// [Input.Records] is a job in order, and [Input.Scan] one in parallel.
 //
 // # The rule of ownership
 //

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"strings"
 	"sync/atomic"
 
 	"github.com/inputformat/inputformat"
@@ -100,4 +101,29 @@ func ExampleJob() {
 	// second: two
 	// second: three
 	// <nil>
+}
+
+func ExampleFlatMap() {
+	srv := s3test.NewServer()
+	defer srv.Close()
+	srv.Put("s3://lake/notes/a.txt", []byte("lake and\n\nriver\n"))
+
+	words := inputformat.FlatMap(text.Lines{}, "words", func(_ inputformat.Object, line *text.Line, emit func(string)) error {
+		for word := range strings.FieldsSeq(line.Text) {
+			emit(word)
+		}
+		return nil
+	})
+	in := &inputformat.Input[string]{Store: srv.Store(), Format: words, Paths: []string{"s3://lake/notes/"}}
+	for word, err := range in.Records(context.Background()) {
+		if err != nil {
+			log.Print(err)
+			return
+		}
+		fmt.Println(word)
+	}
+	// Output:
+	// lake
+	// and
+	// river
 }
