@@ -36,6 +36,10 @@ type Layout struct {
 	// checkpoints from that time still open.
 	Formerly string
 
+	// Lends says that a record is valid only until the next is read. Otherwise
+	// records are the caller's to keep, which package formattest checks.
+	Lends bool
+
 	// Examine is for Splittable data whose head cannot show that it is. It runs
 	// once before the ranges of an object that was cut, may read the top of the
 	// object, and returns Splittable or Whole.

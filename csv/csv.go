@@ -167,7 +167,9 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
 
 // Layout implements [inputformat.Format].
 func (f Views) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	return Rows(f).Layout(o, head)
+	layout := Rows(f).Layout(o, head)
+	layout.Lends = true
+	return layout
 }
 
 // Open implements [inputformat.Format].

@@ -73,6 +73,7 @@ type Values[T any] Views
 func (f Views) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := textio.Layout(f.Codecs, o, head)
 	layout.Settings = fmt.Sprintf("json shape=%d field=%q reject=%t %s", f.Shape, f.Field, f.Reject != nil, layout.Settings)
+	layout.Lends = true
 	shape, text := f.shape(), bytes.TrimPrefix(head, []byte(textio.BOM))
 	if shape == Auto && len(text) > firstSample && f.Codecs.Detect(o.URL, head) == codec.None {
 		shape = detect(text[:firstSample], false, f.namedLines(o))
@@ -109,6 +110,7 @@ func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[json.RawMessag
 // Layout implements [inputformat.Format].
 func (f Values[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := Views(f).Layout(o, head)
+	layout.Lends = false
 	if f.Reject != nil { // which records there are then depends on the type
 		layout.Settings += " " + reflect.TypeFor[T]().String()
 	}

@@ -41,7 +41,7 @@ type Views struct {
 
 // Layout implements [inputformat.Format]. It screens out the index of a MapFile.
 func (Views) Layout(inputformat.Object, []byte) inputformat.Layout {
-	return inputformat.Layout{Access: inputformat.Splittable, Settings: "seqfile", Screen: screenIndex}
+	return inputformat.Layout{Access: inputformat.Splittable, Settings: "seqfile", Lends: true, Screen: screenIndex}
 }
 
 // Open implements [inputformat.Format].
@@ -71,6 +71,13 @@ type Format[K, V any] struct {
 // Pairs returns the format with the given key and value.
 func Pairs[K, V any](key Writable[K], value Writable[V]) Format[K, V] {
 	return Format[K, V]{Key: key, Value: value}
+}
+
+// Layout implements [inputformat.Format].
+func (f Format[K, V]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := f.Views.Layout(o, head)
+	layout.Lends = false
+	return layout
 }
 
 // Open implements [inputformat.Format].

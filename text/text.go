@@ -91,7 +91,9 @@ func (f Lines) Open(src *inputformat.Source) (inputformat.Decoder[Line], error) 
 
 // Layout implements [inputformat.Format].
 func (f Views) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	return Lines(f).Layout(o, head)
+	layout := Lines(f).Layout(o, head)
+	layout.Lends = true
+	return layout
 }
 
 // Open implements [inputformat.Format].
