@@ -1,5 +1,6 @@
 // Package formattest checks that a [inputformat.Format] delivers every record
-// exactly once, however its input is cut, fetched or resumed.
+// exactly once, however its input is cut, fetched or resumed, and that it leaves
+// alone the records that are the caller's to keep.
 package formattest
 
 import (
@@ -26,13 +27,36 @@ const maxWork, minTrials = 1 << 20, 24
 // Up to 1 KiB of data, "any" is every one. Beyond that it is an even sample,
 // and the cuts around a sample of the anchors.
 //
-// Records are compared as fmt prints them with %+v. If yours hold pointers, wrap
-// the format with [inputformat.Map] to give them a printable form.
+// Unless the format sets [inputformat.Layout.Lends], Check also keeps the records
+// of a read, overwrites the buffers that the read has given back, and returns an
+// error if a record has changed.
+//
+// Records are compared field by field, and pointers by what they point to. A
+// value that has a String, Error or Format method is compared by what that gives.
 func Check[T any](format inputformat.Format[T], name string, data []byte) error {
-	c := &checker[T]{format: format, url: "mem://sample/" + name, data: data}
-	size := int64(len(data))
+	c := newChecker(format, name, data)
+	head := data[:min(len(data), inputformat.HeadSize)]
+	if format.Layout(c.object(), head).Lends {
+		return c.checkExactlyOnce()
+	}
+	return CheckKept(format, name, data)
+}
+
+// CheckKept is [Check] for a format whose records are the caller's to keep whatever
+// its layout says, such as an [inputformat.Map] that copies what another format lends.
+func CheckKept[T any](format inputformat.Format[T], name string, data []byte) error {
+	c := newChecker(format, name, data)
+	if err := c.checkExactlyOnce(); err != nil {
+		return err
+	}
+	return c.checkKept()
+}
+
+func (c *checker[T]) checkExactlyOnce() error {
+	size := int64(len(c.data))
 	var err error
-	if c.want, _, err = c.read(c.cutAt(), 0, -1); err != nil {
+	c.want, _, err = c.read(c.cutAt(), 0, -1)
+	if err != nil {
 		return fmt.Errorf("a serial read: %w", err)
 	}
 	trials := max(minTrials, maxWork/max(size, 1))
@@ -77,7 +101,8 @@ func sample(n, most int64) (numbers []int64) {
 
 func pieceSizes(size, trials int64) (sizes []int64) {
 	for n := int64(1); n < size; n++ {
-		if sizes = append(sizes, n); size > trials {
+		sizes = append(sizes, n)
+		if size > trials {
 			n += n / 2
 		}
 	}
@@ -97,8 +122,16 @@ type checker[T any] struct {
 	err    error
 }
 
+func newChecker[T any](format inputformat.Format[T], name string, data []byte) *checker[T] {
+	return &checker[T]{format: format, url: "mem://sample/" + name, data: data}
+}
+
+func (c *checker[T]) object() inputformat.Object {
+	return inputformat.Object{URL: c.url, Size: int64(len(c.data))}
+}
+
 func (c *checker[T]) cutAt(cuts ...int64) (split inputformat.Split) {
-	o := inputformat.Object{URL: c.url, Size: int64(len(c.data))}
+	o := c.object()
 	var start int64
 	for _, end := range append(cuts, o.Size) {
 		split.Ranges, start = append(split.Ranges, o.Range(start, end)), end
@@ -117,7 +150,7 @@ func (c *checker[T]) read(split inputformat.Split, chunkSize, stop int64) (recor
 	defer r.Close()
 	for int64(len(records)) != stop && r.Next() {
 		at := r.Position()
-		records = append(records, record{at.Anchor, at.Ordinal, fmt.Sprintf("%+v", r.Record())})
+		records = append(records, record{at.Anchor, at.Ordinal, show(r.Record())})
 	}
 	return records, r.Rest(), r.Err()
 }
@@ -146,7 +179,7 @@ func compare(got, want []record) error {
 		if i == len(records) {
 			return "the end"
 		}
-		return fmt.Sprintf("%.200q at anchor %d, ordinal %d", records[i].value, records[i].anchor, records[i].ordinal)
+		return fmt.Sprintf("%.200s at anchor %d, ordinal %d", records[i].value, records[i].anchor, records[i].ordinal)
 	}
 	for i := range max(len(got), len(want)) {
 		if i == min(len(got), len(want)) || got[i] != want[i] {
