@@ -116,7 +116,7 @@ func TestRecordsAreComparedByWhatTheyPointTo(t *testing.T) {
 		self   *node
 		fields map[string]any
 		Seen   time.Time
-		absent *int
+		Absent *int
 	}
 	format := fromLines[*node]{start: stateless(func(line []byte) *node {
 		n := &node{code: new(bytes.Clone(line)), Seen: time.Unix(int64(line[0]), 0)}
