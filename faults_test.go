@@ -374,9 +374,11 @@ func (crashing) Get(context.Context, inputformat.Object, int64, int64) (io.ReadC
 }
 
 func TestAPanicInAStoreReachesTheCaller(t *testing.T) {
-	in := sample.Input(text.Lines{}, "a", []byte("x"))
-	in.Store = crashing{in.Store}
-	if err := sample.Drain(in); !strings.Contains(fmt.Sprint(err), "panic: mine") {
-		t.Errorf("got %v", err)
+	r := inputformat.NewRangeReader(t.Context(), crashing{}, inputformat.Object{URL: "mem://b/a", Size: 1 << 20}, inputformat.Tuning{ChunkSize: 1})
+	defer r.Close()
+	_, inOrder := r.Next()
+	_, inParallel := r.ReadAt(make([]byte, 1<<20), 0)
+	if !strings.Contains(fmt.Sprint(inOrder), "panic: mine") || !strings.Contains(fmt.Sprint(inParallel), "panic: mine") {
+		t.Errorf("got %v, and %v", inOrder, inParallel)
 	}
 }

@@ -112,7 +112,8 @@ type Decoder[T any] interface {
 
 // Map returns a format that converts each record of f. It runs where the
 // records are decoded, so in parallel under [Input.Scan]. *to starts from zero.
-// Any error of convert fails the read.
+// Any error of convert fails the read, unless it wraps [ErrCorrupt] to blame the
+// object, and [Skip] passes over those.
 func Map[From, To any](f Format[From], convert func(from *From, to *To) error) Format[To] {
 	return mapped[From, To]{f, convert}
 }
@@ -159,7 +160,8 @@ func ofUser(err error) error {
 //
 // A checkpoint counts the records that were emitted, and convert runs again to
 // get there. So convert must depend on its arguments alone, and name stands for
-// it in [Layout.Settings]: change the name when convert emits other records.
+// it in [Layout.Settings]: change the name when convert emits other records. For
+// the same reason, the object's Modified is in UTC and in whole seconds.
 func FlatMap[From, To any](f Format[From], name string, convert func(o Object, from *From, emit func(To)) error) Format[To] {
 	return flatMapped[From, To]{f, name, convert}
 }
@@ -178,11 +180,15 @@ func (m flatMapped[From, To]) Layout(o Object, head []byte) Layout {
 }
 
 func (m flatMapped[From, To]) Open(src *Source) (Decoder[To], error) {
+	o, err := src.sameEverywhere()
+	if err != nil {
+		return nil, err
+	}
 	decoder, err := m.inner.Open(src)
 	if err != nil {
 		return nil, err
 	}
-	d := &flatMappedDecoder[From, To]{Decoder: decoder, src: src, convert: m.convert}
+	d := &flatMappedDecoder[From, To]{Decoder: decoder, src: src, object: o, convert: m.convert}
 	d.emit = func(to To) { d.emitted = append(d.emitted, to) }
 	return d, nil
 }
@@ -190,6 +196,7 @@ func (m flatMapped[From, To]) Open(src *Source) (Decoder[To], error) {
 type flatMappedDecoder[From, To any] struct {
 	Decoder[From]
 	src     *Source
+	object  Object
 	convert func(Object, *From, func(To)) error
 	emit    func(To)
 
@@ -221,5 +228,5 @@ func (d *flatMappedDecoder[From, To]) convertNext() (err error) {
 	case d.anchor < d.src.Start:
 		return nil
 	}
-	return cmp.Or(ofUser(d.convert(d.src.Object, &d.from, d.emit)), d.src.Context().Err())
+	return cmp.Or(ofUser(d.convert(d.object, &d.from, d.emit)), d.src.Context().Err())
 }

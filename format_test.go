@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -19,6 +22,7 @@ import (
 	"github.com/inputformat/inputformat/formattest"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/local"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -52,7 +56,7 @@ func TestEveryErrorOfAUsersFunctionFailsTheRead(t *testing.T) {
 			in := sample.Input(format, "a.jsonl", []byte("1\ntwo\n3\n"))
 			in.Skip = inputformat.Skip{Missing: true, Archived: true}
 			passedOn := in.Scan(t.Context(), func(_ context.Context, r *reader) error {
-				for r.Next() { //nolint:revive // only the error matters
+				for r.Next() {
 				}
 				return r.Err()
 			})
@@ -154,4 +158,35 @@ func TestAFailureAtTheTopIsNeverDropped(t *testing.T) {
 			t.Errorf("%s: %d records for %d, and %v", name, len(got), len(want), err)
 		}
 	}
+}
+
+func TestDamageInAnotherObjectSkipsNothing(t *testing.T) {
+	lookUp := func(_, _ *text.Line) error {
+		return sample.Drain(sample.Input(jsonl.Views{}, "other.jsonl", []byte("{\n")))
+	}
+	in := sample.Input(inputformat.Map(text.Lines{}, lookUp), "a", []byte("a\n"))
+	in.Skip.Corrupt = true
+	if err := sample.Drain(in); !errors.Is(err, inputformat.ErrCorrupt) || in.Stats().Skipped > 0 {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFlatMapSeesOneObjectInEveryProcess(t *testing.T) {
+	path, modified := filepath.Join(t.TempDir(), "a"), time.Date(2026, 3, 1, 12, 0, 0, 123e6, time.UTC)
+	if err := errors.Join(os.WriteFile(path, []byte("x"), 0o600), os.Chtimes(path, modified, modified)); err != nil {
+		t.Fatal(err)
+	}
+	in := &inputformat.Input[string]{
+		Store: &answering{Store: local.Store{}, body: func(_ int64, right io.Reader) io.Reader { return right }}, // its answers tell no time
+		Paths: []string{inputformat.Escape(path)},
+		Format: inputformat.FlatMap(text.Lines{}, "", func(o inputformat.Object, _ *text.Line, emit func(string)) error {
+			emit(o.Modified.Format(time.RFC3339Nano))
+			return nil
+		}),
+	}
+	resumed, err := resume(t, in, mustCollect(t, in.Splits(t.Context())))
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, append(resumed, mustCollect(t, in.Records(t.Context()))...), []string{"2026-03-01T12:00:00Z", "2026-03-01T12:00:00Z"})
 }

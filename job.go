@@ -292,6 +292,9 @@ func (s *scan[T]) work(worker int, fn ScanFunc[T]) error {
 // read calls fn until a split is done, and records what each call commits.
 func (s *scan[T]) read(entry *ledger.Entry[work], r *RecordReader[T], fn ScanFunc[T]) error {
 	defer r.Close()
+	if s.ctx.Err() == nil {
+		r.prepare()
+	}
 	for s.ctx.Err() == nil {
 		before := r.delivered
 		err := fn(s.ctx, r)

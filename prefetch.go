@@ -38,7 +38,7 @@ func (in *Input[T]) newReading(ctx context.Context) *reading {
 	shared := in.resources()
 	return &reading{
 		ctx: ctx, shared: shared, skipper: in.newSkipper(), examining: make(chan struct{}, 2),
-		consumer: shared.store.pool.NewConsumer(), group: shared.budget.NewGroup(),
+		consumer: shared.store.pool.NewConsumer(), group: shared.budget.NewGroup(shared.tuning.StallTimeout),
 		layoutOf: func(o Object, head []byte) Layout { return in.Format.Layout(o, head) },
 	}
 }
@@ -120,7 +120,7 @@ func (rd *reading) examine(t *top) error {
 	rd.examining <- struct{}{}
 	defer func() { <-rd.examining }()
 	// Ranges that hold the budget may be waiting for this, so it must not wait for them.
-	group := rd.shared.budget.NewGroup()
+	group := rd.shared.budget.NewGroup(rd.shared.tuning.StallTimeout)
 	return rd.look(rd.ctx, group, t.object, t.head, func(src *Source) (err error) {
 		t.access, err = t.layout.Examine(src)
 		t.examined = t.access == Splittable

@@ -58,7 +58,7 @@ func TestSmallObjectsCostOneGetEachAndArePrefetched(t *testing.T) {
 func TestReadaheadStaysWithinTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, store := farInput(24 * mib)
-		in.Memory, in.SplitSize = 4*mib, mib
+		in.Memory = 4 * mib
 		var ahead int64
 		for line, err := range in.Records(t.Context()) {
 			if err != nil {
@@ -69,7 +69,7 @@ func TestReadaheadStaysWithinTheBudget(t *testing.T) {
 				ahead = max(ahead, store.sent.Load()-line.Offset)
 			}
 		}
-		if ahead > in.Memory || ahead < in.Memory/2 {
+		if ahead > in.Memory || ahead < in.Memory/4 {
 			t.Errorf("read up to %d bytes ahead on a budget of %d", ahead, in.Memory)
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/inputformat/inputformat/internal/budget"
 	"github.com/inputformat/inputformat/internal/ownership"
 )
 
@@ -23,6 +24,8 @@ type RecordReader[T any] struct {
 	format  Format[T]
 	release func() // ends what Open started
 	worker  int
+	account *budget.Account // open from the first decoder to the reader's end
+	isAside bool            // a scan is getting it ready, and has not yet handed it over
 
 	// Asking the context would take a tenth of the time that a line takes.
 	cancelled atomic.Bool
@@ -114,6 +117,7 @@ func (r *RecordReader[T]) Next() bool {
 			r.leave(anchor, err)
 			continue
 		}
+		r.account.Move()
 		switch verdict := r.cursor.Judge(anchor); verdict {
 		case ownership.New:
 			r.cursor.Pass(anchor)
@@ -130,6 +134,17 @@ func (r *RecordReader[T]) Next() bool {
 		}
 	}
 	return false
+}
+
+// prepare opens the first decoder. That is where a reader most often waits for
+// memory, which is harmless only while a scan's function holds no lock.
+func (r *RecordReader[T]) prepare() {
+	r.isAside = true
+	r.enter()
+	r.isAside = false
+	if r.account != nil {
+		r.account.InUse.Store(true)
+	}
 }
 
 // enter moves on to the next range that can own records, and opens its decoder.
@@ -159,6 +174,10 @@ func (r *RecordReader[T]) enter() bool {
 
 func (r *RecordReader[T]) newSource(f *fetched) *Source {
 	shared, group := r.reading.shared, r.reading.group
+	if r.account == nil {
+		r.account = group.Open()
+		r.account.InUse.Store(!r.isAside)
+	}
 	o := f.top.object
 	if r.left.modified != nil {
 		o.Modified = r.left.modified[0]
@@ -167,7 +186,7 @@ func (r *RecordReader[T]) newSource(f *fetched) *Source {
 	}
 	return &Source{
 		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined,
-		shared: shared, blob: f.blob, body: f.body, account: group.Open(),
+		shared: shared, blob: f.blob, body: f.body, account: r.account,
 		cores: func() int { return max(1, shared.tuning.Workers/max(1, group.Size())) },
 		isNew: func(anchor int64) bool { return r.cursor.Judge(anchor) == ownership.New },
 	}
@@ -191,6 +210,9 @@ func (r *RecordReader[T]) leave(offset int64, err error) {
 	f := r.fetched[0]
 	r.err = r.unlessSkipped(f, offset, err)
 	r.closeDecoder()
+	if r.err != nil || len(r.fetched) == 1 {
+		r.closeAccount()
+	}
 	if r.err != nil {
 		r.updateStats(r.done)
 		return
@@ -216,6 +238,9 @@ func (r *RecordReader[T]) unlessSkipped(f *fetched, offset int64, err error) err
 	case r.reading.ctx.Err() != nil:
 		return context.Cause(r.reading.ctx)
 	}
+	if at, ok := errors.AsType[*Error](err); ok && at.URL != f.rg.URL { // a function of the user's has read another object
+		return locate(f.rg.URL, offset, err)
+	}
 	err = locate(f.rg.URL, offset, err)
 	if r.reading.skipper.Corrupt && errors.Is(err, ErrCorrupt) && f.rg.End < f.rg.Size {
 		at, _ := errors.AsType[*Error](err)
@@ -231,12 +256,18 @@ func (r *RecordReader[T]) closeDecoder() {
 	if r.src == nil {
 		return
 	}
-	defer r.src.account.Close()
+	defer r.account.GiveAll()
 	r.src.blob.cancel()
 	decoder := r.decoder
 	r.src, r.decoder = nil, nil
 	if decoder != nil {
 		_ = decoder.Close() // it has only read
+	}
+}
+
+func (r *RecordReader[T]) closeAccount() {
+	if r.account != nil {
+		r.account.Close()
 	}
 }
 
@@ -261,7 +292,7 @@ func (r *RecordReader[T]) bytesRead() int64 {
 }
 
 // Record returns the record that Next found. It is the caller's to keep, unless
-// the format says that it lends its records.
+// the format lends its records; see [Layout.Lends].
 func (r *RecordReader[T]) Record() T { return r.record }
 
 // Position returns the place of the record that Next found.
@@ -313,6 +344,7 @@ func (r *RecordReader[T]) Rest() Split {
 // Close cancels the reader's requests, waits for them and frees its buffers.
 func (r *RecordReader[T]) Close() error {
 	r.unwatch()
+	defer r.closeAccount()
 	r.closeDecoder()
 	r.updateStats(r.done)
 	// Cancel all first, or each range's room would go to the next.

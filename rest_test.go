@@ -78,6 +78,7 @@ func TestARestIsRefusedUnderSettingsThatChangeWhatItOwns(t *testing.T) {
 		"now splittable":                  {printed(csv.Rows{SingleLine: true, Encoding: charmap.Windows1252}), printed(csv.Rows{SingleLine: true})},
 		"an encoding of several bytes":    {printed(csv.Rows{}), printed(csv.Rows{Encoding: japanese.ShiftJIS})},
 		"one column":                      {printed(csv.Rows{NoHeader: true}), printed(csv.Rows{Names: []string{"a"}, Ragged: true})},
+		"named columns":                   {printed(csv.Rows{NoHeader: true}), printed(csv.Rows{Names: []string{"a", "b"}})},
 		"another delimiter":               {printed(text.Lines{}), printed(text.Lines{Delimiter: ";"})},
 	} {
 		for taken := 1; taken < 12; taken++ {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/inputformat/inputformat/internal/budget"
 	"github.com/inputformat/inputformat/internal/ordered"
@@ -61,6 +62,21 @@ func (s *Source) ReaderFrom(start, end int64) *RangeReader {
 
 // ReadAt reads anywhere in the object. It is safe for concurrent use.
 func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.blob.ReadAt(p, offset) }
+
+// sameEverywhere returns the object as every reader of it can know it, whether its
+// time came from a listing, from an answer's header, or not at all.
+func (s *Source) sameEverywhere() (Object, error) {
+	o := s.Object
+	if o.Modified.IsZero() {
+		now, err := s.shared.store.Stat(s.Context(), o.URL)
+		if err != nil {
+			return o, s.blob.fail(-1, err)
+		}
+		o.Modified = now.Modified
+	}
+	o.Modified = o.Modified.Truncate(time.Second).UTC()
+	return o, nil
+}
 
 // Truncated counts the record about to be returned as cut short.
 func (s *Source) Truncated(anchor int64) {
@@ -149,8 +165,8 @@ func (c *Claim) TryReserve(n int64) bool {
 }
 
 // Grow returns buf with room for n bytes in all, and raises the claim to its
-// capacity. That doubles, but not past limit. It is for the buffer of a record,
-// so the limit is the format's own and not MaxScratch.
+// capacity. That doubles, but past limit only as far as n. It is for the buffer of
+// a record, so it refuses no size: check n against the format's own limit first.
 func (c *Claim) Grow(buf []byte, n, limit int64) ([]byte, error) {
 	if n <= int64(cap(buf)) {
 		return buf, nil
@@ -162,7 +178,7 @@ func (c *Claim) Grow(buf []byte, n, limit int64) ([]byte, error) {
 	return append(make([]byte, 0, size), buf...), nil
 }
 
-// Release gives back all of the claim, which can then be raised again.
+// Release frees the claim's bytes for others of the same reader. It can then be raised again.
 func (c *Claim) Release() {
 	if c.size > 0 {
 		c.src.account.Give(c.size)

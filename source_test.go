@@ -36,7 +36,7 @@ func (scripted) Close() error             { return nil }
 
 func drainInParallel[T any](ctx context.Context, in *inputformat.Input[T]) error {
 	return in.Scan(ctx, func(_ context.Context, r *inputformat.RecordReader[T]) error {
-		for r.Next() { //nolint:revive // the records do not matter
+		for r.Next() {
 		}
 		return nil
 	})
@@ -219,4 +219,52 @@ func (s failing) Get(ctx context.Context, o inputformat.Object, start, end int64
 		return nil, inputformat.ErrDenied
 	}
 	return s.Store.Get(ctx, o, start, end)
+}
+
+// hungry is lines whose decoder claims a third of the scratch: at once, or late.
+type hungry struct {
+	text.Lines
+	late bool
+}
+
+func (f hungry) Open(src *inputformat.Source) (inputformat.Decoder[text.Line], error) {
+	claim, lines := src.NewClaim(), 0
+	reserve := func() error { return claim.Reserve(src.MaxScratch() / 3) }
+	if !f.late {
+		if err := reserve(); err != nil {
+			return nil, err
+		}
+	}
+	return inputformat.Map(f.Lines, func(_, _ *text.Line) error {
+		lines++
+		if lines < 3 {
+			return nil
+		}
+		return reserve()
+	}).Open(src)
+}
+
+// The workers that hold the memory wait for the lock, and the one with the lock for memory.
+func TestAScanWhoseBatchesTakeALockEnds(t *testing.T) {
+	for _, late := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			in := &input{Store: endless{objects: 64, size: 9 << 10}, Format: hungry{late: late}, Paths: []string{"mem://b/"}, SplitSize: 40 << 10}
+			in.Workers = 8
+			ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+			defer cancel()
+			lock, began := make(chan struct{}, 1), time.Now()
+			err := in.Scan(ctx, func(_ context.Context, r *reader) error {
+				lock <- struct{}{}
+				defer func() { <-lock }()
+				time.Sleep(time.Millisecond)
+				for n := 0; n < 2 && r.Next(); n++ { //nolint:revive // the records do not matter
+				}
+				return nil
+			})
+			stalled := time.Since(began) > in.Settings().StallTimeout
+			if err != nil || in.Stats().Records != 64*9 || stalled != late {
+				t.Errorf("late %t: %d records after %v on the fake clock; %v", late, in.Stats().Records, time.Since(began), err)
+			}
+		})
+	}
 }

@@ -65,7 +65,7 @@ func TestWhatTheFirstReleaseStoredOpens(t *testing.T) {
 				next, stop := iter.Pull2(b.Records())
 				defer stop()
 				for range 5 {
-					next()
+					_, _, _ = next()
 				}
 				return nil
 			})

@@ -8,7 +8,8 @@
 // .parquet and .parq; .txt and .log. Any other object is JSON if its first bytes
 // show JSON that is not one value a line, and otherwise text.
 //
-// Only objects whose ending says Parquet are checked for being part of a table.
+// Looking for a table around an object costs requests. So where there is a format
+// for text, only objects whose ending says Parquet are checked for being part of one.
 package auto
 
 import (
@@ -97,14 +98,40 @@ func (f Format[T]) Detect(o inputformat.Object, head []byte) Kind {
 }
 
 // Layout implements [inputformat.Format].
-func (f Format[T]) Layout(o inputformat.Object, head []byte) (layout inputformat.Layout) {
-	if format := f.For(f.Detect(o, head)); format != nil {
-		layout = format.Layout(o, head)
+func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	kind := f.Detect(o, head)
+	layout := f.layoutAs(kind, o, head)
+	if head != nil {
+		return layout
 	}
-	if head == nil && layout.Screen == nil && f.SequenceFile != nil { // no name tells one
-		layout.Screen = f.SequenceFile.Layout(o, nil).Screen
+	// Whatever the name says, the first bytes may yet show one of these.
+	asParquet, asSequenceFile := f.layoutAs(Parquet, o, nil), f.layoutAs(SequenceFile, o, nil)
+	switch {
+	case layout.Screen != nil:
+	case asSequenceFile.Screen != nil:
+		layout.Screen = asSequenceFile.Screen
+	case f.For(kind) == nil:
+		layout.Screen = asParquet.Screen
+	}
+	if layout.Survey != nil || asParquet.Survey != nil || asSequenceFile.Survey != nil {
+		layout.Survey = f.survey
 	}
 	return layout
+}
+
+func (f Format[T]) layoutAs(kind Kind, o inputformat.Object, head []byte) inputformat.Layout {
+	if format := f.For(kind); format != nil {
+		return format.Layout(o, head)
+	}
+	return inputformat.Layout{}
+}
+
+func (f Format[T]) survey(src *inputformat.Source) (lacks map[string]error, _ error) {
+	survey := f.layoutAs(f.Detect(src.Object, src.Head()), src.Object, src.Head()).Survey
+	if survey == nil {
+		return nil, nil
+	}
+	return survey(src)
 }
 
 // Open implements [inputformat.Format].

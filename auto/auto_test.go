@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	parquetgo "github.com/parquet-go/parquet-go"
@@ -11,8 +12,10 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/text"
 )
@@ -54,9 +57,11 @@ func TestAKindWithNoFormatIsAnErrorWhoseRemedyHelps(t *testing.T) {
 }
 
 func TestTheFormatsKeepTheirSayInTheListing(t *testing.T) {
-	_, err := read(auto.Structs[order](), memstore.Store{"mem://b/_delta_log/0.json": nil, "mem://b/a.parquet": parquetOf(t, 1)})
-	if !errors.Is(err, inputformat.ErrUnsupported) {
-		t.Errorf("a Delta table: %v", err)
+	for _, name := range []string{"a.parquet", "part-0"} {
+		_, err := read(auto.Structs[order](), memstore.Store{"mem://b/_delta_log/0.json": nil, "mem://b/" + name: parquetOf(t, 1)})
+		if !errors.Is(err, inputformat.ErrUnsupported) {
+			t.Errorf("%s in a Delta table: %v", name, err)
+		}
 	}
 	var file bytes.Buffer
 	w, err := seqfile.NewWriter(&file, seqfile.Long, seqfile.Long, seqfile.WriterOptions{})
@@ -66,5 +71,16 @@ func TestTheFormatsKeepTheirSayInTheListing(t *testing.T) {
 	format := auto.Format[text.Line]{Text: text.Lines{}, SequenceFile: inputformat.Map(seqfile.Views{}, func(*seqfile.View, *text.Line) error { return nil })}
 	if got, err := read(format, memstore.Store{"mem://b/m/data": file.Bytes(), "mem://b/m/index": file.Bytes(), "mem://b/index": []byte("text")}); len(got) != 2 {
 		t.Errorf("a MapFile: %v, %v", got, err)
+	}
+}
+
+func TestAMistypedFieldIsFoundWhateverTheFilesAreCalled(t *testing.T) {
+	type mistyped struct{ ID, Prise int }
+	for _, assume := range []auto.Kind{"", auto.CSV} {
+		format := auto.Format[mistyped]{CSV: csv.Structs[mistyped]{}, Parquet: parquet.Structs[mistyped]{AllowMissing: true}, Assume: assume}
+		got, err := read(format, memstore.Store{"mem://b/000000_0": parquetOf(t, 1), "mem://b/a.parquet": parquetOf(t, 2)})
+		if len(got) > 0 || !strings.Contains(fmt.Sprint(err), `has "Prise"`) {
+			t.Errorf("got %v, %v", got, err)
+		}
 	}
 }

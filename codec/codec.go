@@ -33,8 +33,8 @@ type Codec struct {
 	NewReader func(r io.Reader, budget Budget) (io.ReadCloser, error)
 	// NewWriter may be nil. Closing the writer does not close w.
 	NewWriter func(w io.Writer) (io.WriteCloser, error)
-	// OpenBlocks, if set, makes objects splittable. It is for data in blocks that
-	// can be found and decoded from anywhere. It decodes from the first block that
+	// OpenBlocks, if set beside NewReader, makes objects splittable. It is for blocks
+	// that can be found and decoded from anywhere. It decodes from the first block that
 	// starts at or after r's offset and before src.End, if there is one, and goes on
 	// to the end of the object. A chunk's Anchor is the start of its block, and its
 	// Offset is -1.

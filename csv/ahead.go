@@ -85,7 +85,7 @@ func (a *ahead) divide(in *textio.Window) {
 	if a.src.Cores() == 1 || !a.claim.TryReserve(aheadMemory) {
 		return
 	}
-	if in.Extend(size) != nil { // the stream meets the error, after the rows before it
+	if !in.TryExtend(size) {
 		return
 	}
 	text := in.Bytes

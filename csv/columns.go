@@ -15,34 +15,43 @@ type columns struct {
 }
 
 func (f Rows) columnsOf(o inputformat.Object, header []string) (c columns, _ error) {
-	available := slices.Clip(header)
-	c.names = available
+	wanted := header
 	if len(f.Columns) > 0 {
-		c.names = slices.Clip(f.Columns)
+		wanted = f.Columns
 	}
 	var partitions []inputformat.Partition
 	if f.Partitions {
 		partitions = o.Partitions()
 	}
+	var keys []string
 	for _, p := range partitions {
-		if findColumn(available, p.Key) < 0 {
-			available, c.constants = append(available, p.Key), append(c.constants, cellOf(p))
-		}
-		if findColumn(c.names, p.Key) < 0 {
-			c.names = append(c.names, p.Key)
+		keys, c.constants = append(keys, p.Key), append(c.constants, cellOf(p))
+	}
+	if len(f.Columns)+len(keys) == 0 {
+		return columns{names: header}, nil
+	}
+
+	for _, name := range wanted {
+		own, partition := findColumn(header, name), findColumn(keys, name)
+		switch {
+		case own >= 0:
+			c.add(name, own)
+		case partition >= 0:
+			c.add(name, len(header)+partition)
+		default:
+			return c, errNoColumn(slices.Concat(header, keys), name)
 		}
 	}
-	if slices.Equal(c.names, header) {
-		return c, nil
-	}
-	for _, name := range c.names {
-		i := findColumn(available, name)
-		if i < 0 {
-			return c, errNoColumn(available, name)
+	for i, key := range keys {
+		if findColumn(c.names, key) < 0 {
+			c.add(key, len(header)+i)
 		}
-		c.places = append(c.places, i)
 	}
 	return c, nil
+}
+
+func (c *columns) add(name string, place int) {
+	c.names, c.places = append(c.names, name), append(c.places, place)
 }
 
 func cellOf(p inputformat.Partition) []byte {

@@ -74,7 +74,7 @@ type Rows struct {
 	// lacks is an error.
 	Columns []string
 	// Partitions adds each key=value directory above an object as a column,
-	// unless the object has one of that name.
+	// unless the row has one of that name.
 	Partitions bool
 
 	// SingleLine declares that no cell holds a line end, so that objects can be
@@ -150,8 +150,11 @@ func (f Rows) rareSettings() (text string) {
 	} else if !extendsASCII {
 		text = fmt.Sprintf(" encoding=%T", f.Encoding)
 	}
-	if len(f.Names) == 1 { // a blank line can then be a row
+	switch { // in a table of one column, a blank line can be a row
+	case len(f.Names) == 1:
 		text += " width=1"
+	case len(f.Names) == 0 && f.NoHeader:
+		text += " width=first"
 	}
 	return text
 }

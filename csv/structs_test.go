@@ -74,7 +74,7 @@ func TestPartitionsAreColumns(t *testing.T) {
 	const name, data = "day=7/ID=9/zone=__HIVE_DEFAULT_PARTITION__/a.csv", "id,note\n1,x\n"
 	for want, columns := range map[string][]string{
 		"[{[id note day zone] [1 x 7 ] [false false false true]}]": nil,
-		"[{[DAY note ID zone] [7 x 1 ] [false false false true]}]": {"DAY", "note"},
+		"[{[DAY note ID zone] [7 x 9 ] [false false false true]}]": {"DAY", "note"},
 	} {
 		if got, err := sample.Read(csv.Rows{Partitions: true, Columns: columns}, name, []byte(data)); fmt.Sprint(got) != want {
 			t.Errorf("got %v, %v", got, err)

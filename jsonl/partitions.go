@@ -87,12 +87,16 @@ func (p *partitions) addTo(record []byte) ([]byte, error) {
 // namesAtStake returns the names of a record's fields, unless a glance shows that
 // none is a partition's.
 func (p *partitions) namesAtStake(record []byte) []string {
-	lower := bytes.ToLower(record)
-	isMentioned := func(key string) bool { return bytes.Contains(lower, []byte(strings.ToLower(key))) }
-	if !slices.ContainsFunc(p.keys, isMentioned) && !bytes.ContainsRune(record, '\\') {
+	if len(record) <= largeRecord && !p.mayBeNamedIn(record) {
 		return nil
 	}
 	var fields map[string]unread
 	_ = json.Unmarshal(record, &fields) // it is a valid object
 	return slices.Collect(maps.Keys(fields))
+}
+
+func (p *partitions) mayBeNamedIn(record []byte) bool {
+	lower := bytes.ToLower(record)
+	isMentioned := func(key string) bool { return bytes.Contains(lower, []byte(strings.ToLower(key))) }
+	return slices.ContainsFunc(p.keys, isMentioned) || bytes.ContainsRune(record, '\\')
 }

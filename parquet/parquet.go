@@ -55,7 +55,7 @@ type Rows struct {
 	// lacks is an error.
 	Columns []string
 	// Partitions adds each key=value directory above a file as a column of strings,
-	// unless the file has one of that name.
+	// unless the row has one of that name.
 	Partitions bool
 }
 

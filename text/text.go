@@ -24,7 +24,7 @@ import (
 // A Line is a record of [Lines]. It is the caller's to keep.
 type Line struct {
 	// Offset is where the line starts in the decoded text: Hadoop's key. It is -1
-	// under bzip2, where it would depend on the cut.
+	// under a codec that can be split, such as bzip2, where it would depend on the cut.
 	Offset int64
 	Text   string // without its terminator
 }

@@ -39,8 +39,8 @@ func (w *Window) Extend(n int) error {
 			if err != nil {
 				return err
 			}
-			w.joined, isJoined = append(joined, w.Bytes...), true
-			w.Bytes = w.joined
+			joined = append(joined, w.Bytes...)
+			w.joined, w.Bytes, isJoined = joined, joined, true
 		}
 		if len(w.unused) == 0 && w.err == nil {
 			chunk, err := w.in.Next()
@@ -60,6 +60,10 @@ func (w *Window) Extend(n int) error {
 	}
 	return nil
 }
+
+// TryExtend is Extend for text that only makes parsing faster. It does not wait
+// for memory, and leaves any error for Extend to meet in its turn.
+func (w *Window) TryExtend(n int) bool { return w.claim.TryReserve(int64(n)) && w.Extend(n) == nil }
 
 // Sample is [Reader.Sample] from where the window stands.
 func (w *Window) Sample(n int) (sample []byte, all bool, _ error) {

@@ -45,7 +45,7 @@ func TestTheLibraryNamesNoFlagAndEachRemedyHasOne(t *testing.T) {
 	onlyInGo := map[string]bool{"Assume": true, "the option allowmissing in the field's tag": true, "AllowMissing": true}
 	flagInText := regexp.MustCompile(`(^|[ (])--[a-z]+(-[a-z]+)*([ ),.;]|$)`)
 	var files []string
-	for _, dir := range strings.Fields(". internal/* auto codec csv jsonl local manifest parquet s3input s3lambda seqfile text textio") {
+	for dir := range strings.FieldsSeq(". internal/* auto codec csv jsonl local manifest parquet s3input s3lambda seqfile text textio") {
 		found, _ := filepath.Glob("../../" + dir + "/*.go")
 		files = append(files, found...)
 	}

@@ -94,7 +94,7 @@ type oneRecord struct {
 	text string
 }
 
-func (d *oneRecord) Next(record *string) (int64, error) { //nolint:unparam // it implements Decoder
+func (d *oneRecord) Next(record *string) (int64, error) {
 	if d.text == "" {
 		return 0, io.EOF
 	}

@@ -22,6 +22,7 @@ func TestRowsOfTheLake(t *testing.T) {
 		"firehose": string(sample.Compress(codec.Gzip, []byte(`{"a":1}{"a":2}`))), "lines": "{\"a\": 1}\nnot JSON\n", "array": "[\n {\"a\":1},\n {\"a\":2}\n]\n",
 		"my.stream-1": strings.Repeat(`{"a":"`+strings.Repeat("x", 20_000)+`"}`, 5), "hive": "1\x01\\N\n", "latin.csv": "a\n\xe9\n",
 		"list": "s3://lake/lines\n", "delta/_delta_log/0.json": "{}", "delta/a.parquet": file.String(), "other/day=1/a.json": `{"day":2}`,
+		"spaced.json": "{ \"a \\\" b\\\\\" :\t[ 1 ,\r\n \" \" ] }",
 	} {
 		srv.Put("s3://lake/"+key, []byte(data))
 	}
@@ -38,6 +39,7 @@ func TestRowsOfTheLake(t *testing.T) {
 		"cat --manifest s3://lake/list --skip-bad":         {0, "{\"a\":1}\n", "skipped s3://lake/lines at offset 9"},
 		"cat s3://lake/latin.csv --encoding utf8":          {1, "", "not UTF-8"},
 		"cat s3://lake/lines --columns a":                  {1, "", "only for csv and parquet"},
+		"cat s3://lake/spaced.json":                        {0, `{"a \" b\\":[1," "]}` + "\n", ""},
 		"cat s3://lake/delta":                              {1, "", "Delta table"},
 		"cat s3://lake/other --with-partitions":            {0, `{"day":2}` + "\n", ""},
 		"cat s3://lake/p --where dya=1":                    {1, "", `no path has a partition called "dya"`},

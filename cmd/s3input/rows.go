@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"io"
 
@@ -154,8 +153,20 @@ func printCells(out *bufio.Writer, r *csv.View) {
 	_ = out.WriteByte('}')
 }
 
+// printJSON leaves out the space between the tokens of a valid value. Unlike
+// [json.Compact], it needs no copy.
 func printJSON(out *bufio.Writer, value *json.RawMessage) {
-	line := bytes.NewBuffer(out.AvailableBuffer())
-	_ = json.Compact(line, *value) // the format has validated it
-	printBytes(out, line.Bytes())
+	text, from, inString := *value, 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case c <= ' ' && !inString:
+			printBytes(out, text[from:i])
+			from = i + 1
+		}
+	}
+	printBytes(out, text[from:])
 }

@@ -6,7 +6,7 @@
 // Decoders claim memory before they allocate it, and readahead makes do with
 // what they leave. The rest is for listings, connections and garbage.
 //
-// A decoder may have to wait for room while it holds some, which could deadlock.
+// A reader may have to wait for room while it holds some, which could deadlock.
 // So the oldest account of each Group never waits. It ends sooner or later, and
 // then the next is the oldest.
 package budget
@@ -14,8 +14,10 @@ package budget
 import (
 	"container/list"
 	"context"
+	"math"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A Budget is safe for concurrent use, as is all that comes from it.
@@ -29,13 +31,14 @@ type Budget struct {
 
 	claimed, peak atomic.Int64 // written under mu
 	mu            sync.Mutex
-	freed         chan struct{} // closed when waiting is worth another look; nil if none waits
+	freed         chan struct{} // closed when waiting is worth another look
+	awaited       bool          // some reader waits for that
 }
 
 // New returns a budget of so many bytes, for about so many decoders at once.
 func New(memory int64, decoders int) *Budget {
 	const leastShare = 8 << 20 // below this, ordinary data would be refused
-	return &Budget{memory: memory, share: max(memory/2, leastShare), petty: memory / 8 / int64(decoders)}
+	return &Budget{memory: memory, share: max(memory/2, leastShare), petty: memory / 8 / int64(decoders), freed: make(chan struct{})}
 }
 
 // Share returns what all claims may take without waiting.
@@ -55,24 +58,56 @@ func (b *Budget) Readahead() (room, most int64) {
 // ForgetPeak is for when the work that made the peak is over.
 func (b *Budget) ForgetPeak() { b.peak.Store(0) }
 
-// A Group is decoders whose records one consumer wants, in any order.
+// A Group is readers whose records one consumer wants, in any order.
 type Group struct {
 	budget   *Budget
-	accounts list.List // oldest first; guarded by budget.mu
+	patience time.Duration
 	size     atomic.Int64
+
+	// Guarded by budget.mu.
+	accounts list.List // of *Account, oldest first
+	watched  time.Time // when the accounts were last asked whether they move
 }
 
 // NewGroup returns a group with no account.
-func (b *Budget) NewGroup() *Group { return &Group{budget: b} }
+//
+// Its consumer may hold a lock while one reader waits, and need that lock to go
+// on with the oldest. So if no reader moves for the time of patience, one that is
+// in use gets its memory all the same.
+func (b *Budget) NewGroup(patience time.Duration) *Group {
+	return &Group{budget: b, patience: patience}
+}
 
 // Size returns the number of open accounts.
 func (g *Group) Size() int { return int(g.size.Load()) }
 
-// An Account is what the decoder of one range holds.
+// isStuck reports that no reader has moved since it was last asked, long ago.
+// The caller holds budget.mu.
+func (g *Group) isStuck() bool {
+	if time.Since(g.watched) < g.patience {
+		return false
+	}
+	g.watched = time.Now()
+	stuck := true
+	for e := g.accounts.Front(); e != nil; e = e.Next() {
+		moved := e.Value.(*Account).moved.Swap(false)
+		stuck = stuck && !moved
+	}
+	return stuck
+}
+
+// An Account is what the decoders of one reader hold. What it was granted stays
+// its own until it is closed, so that the reader need not wait again for each
+// range, while its consumer holds who knows what.
 type Account struct {
+	// InUse says that the consumer has the reader in hand.
+	InUse atomic.Bool
+	moved atomic.Bool
+
 	group *Group
-	place *list.Element // nil once it is closed
-	held  int64
+	// Guarded by budget.mu.
+	place         *list.Element // nil once it is closed
+	used, granted int64
 }
 
 // Open returns an account, which must be closed.
@@ -85,81 +120,105 @@ func (g *Group) Open() *Account {
 	return a
 }
 
+// Move notes that the reader has decoded a record. It costs next to nothing.
+func (a *Account) Move() {
+	if !a.moved.Load() {
+		a.moved.Store(true)
+	}
+}
+
+// urgency is how much a claim is wanted.
+type urgency int
+
+const (
+	wished  urgency = iota // it only adds speed
+	needed                 // the reader waits for it
+	overdue                // and has done so for the group's patience
+)
+
 // Take claims n more bytes, and waits while others hold the room.
 func (a *Account) Take(ctx context.Context, n int64) error {
-	for {
-		freed := a.take(n, true)
-		if freed == nil {
-			return nil
-		}
+	freed := a.take(n, needed)
+	if freed == nil {
+		return nil
+	}
+	patience := time.NewTicker(a.group.patience)
+	defer patience.Stop()
+	for freed != nil {
 		select {
 		case <-freed:
+			freed = a.take(n, needed)
+		case <-patience.C:
+			freed = a.take(n, overdue)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
+	return nil
 }
 
-// TryTake claims n more bytes if there is room that no other decoder waits for.
-func (a *Account) TryTake(n int64) bool { return a.take(n, false) == nil }
-
-// refused is what take returns to those that do not wait.
-var refused = make(chan struct{})
+// TryTake claims n more bytes if there is room that no other reader waits for.
+func (a *Account) TryTake(n int64) bool { return a.take(n, wished) == nil }
 
 // take returns nil if it has claimed the bytes, or else what to wait for.
-func (a *Account) take(n int64, needed bool) <-chan struct{} {
+func (a *Account) take(n int64, u urgency) (freed <-chan struct{}) {
 	b := a.group.budget
 	b.mu.Lock()
-	fits := b.claimed.Load()+n <= b.share
-	isPetty := a.held+n <= b.petty
-	isOldest := a.place == a.group.accounts.Front()
-	var wait chan struct{}
+	more := max(0, a.used+n-a.granted)
 	switch {
 	case a.place == nil: // closed, so nothing would give the bytes back
-	case isPetty, needed && (fits || isOldest), fits && b.freed == nil:
-		a.held += n
-		b.peak.Store(max(b.peak.Load(), b.claimed.Add(n)))
-	case !needed:
-		wait = refused
+	case a.mayHave(more, u):
+		a.used, a.granted = a.used+n, a.granted+more
+		b.peak.Store(max(b.peak.Load(), b.claimed.Add(more)))
 	default:
-		if b.freed == nil {
-			b.freed = make(chan struct{})
-		}
-		wait = b.freed
+		b.awaited = b.awaited || u != wished
+		freed = b.freed
 	}
 	b.mu.Unlock()
-	if wait == nil && b.Grown != nil {
+	if freed == nil && more > 0 && b.Grown != nil {
 		b.Grown()
 	}
-	return wait
+	return freed
 }
 
-// Give gives back n bytes.
+func (a *Account) mayHave(more int64, u urgency) bool {
+	g, b := a.group, a.group.budget
+	fits := b.claimed.Load()+more <= b.share
+	switch {
+	case more == 0, a.granted+more <= b.petty:
+		return true
+	case u == wished:
+		return fits && !b.awaited
+	case fits, a.place == g.accounts.Front():
+		return true
+	}
+	return u == overdue && a.InUse.Load() && g.isStuck()
+}
+
+// Give makes n bytes free for the account's next claims.
 func (a *Account) Give(n int64) {
 	a.group.budget.mu.Lock()
 	defer a.group.budget.mu.Unlock()
-	a.give(min(n, a.held))
+	a.used = max(0, a.used-n)
 }
 
-// Close gives back all that the account holds.
+// GiveAll is Give for all that is claimed.
+func (a *Account) GiveAll() { a.Give(math.MaxInt64) }
+
+// Close gives all that the account was granted back to the budget.
 func (a *Account) Close() {
-	g := a.group
-	g.budget.mu.Lock()
-	defer g.budget.mu.Unlock()
-	if a.place != nil {
-		g.accounts.Remove(a.place)
-		g.size.Add(-1)
-		a.place = nil
-		a.give(a.held)
+	g, b := a.group, a.group.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if a.place == nil {
+		return
 	}
-}
-
-func (a *Account) give(n int64) {
-	b := a.group.budget
-	a.held -= n
-	b.claimed.Add(-n)
-	if b.freed != nil {
+	g.accounts.Remove(a.place)
+	g.size.Add(-1)
+	a.place = nil
+	b.claimed.Add(-a.granted)
+	if b.awaited {
 		close(b.freed)
-		b.freed = nil
+		b.freed, b.awaited = make(chan struct{}), false
 	}
 }

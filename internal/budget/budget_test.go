@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 const mib = 1 << 20
@@ -11,8 +12,8 @@ const mib = 1 << 20
 func TestOnlyTheOldestOfAGroupPassesTheShare(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := New(64*mib, 4)
-		group := b.NewGroup()
-		oldest, second, third, stranger := group.Open(), group.Open(), group.Open(), b.NewGroup().Open()
+		group := b.NewGroup(time.Hour)
+		oldest, second, third, stranger := group.Open(), group.Open(), group.Open(), b.NewGroup(time.Hour).Open()
 		ctx, cancel := context.WithCancel(t.Context())
 		// takes reports whether a claim is granted without waiting.
 		takes := func(a *Account, n int64) (granted func() bool) {
@@ -28,16 +29,27 @@ func TestOnlyTheOldestOfAGroupPassesTheShare(t *testing.T) {
 				t.Error("it is not so that", what)
 			}
 		}
-		expect("a claim within the share is granted", takes(second, 30*mib)())
+		expect("a claim within the share is granted", takes(second, 20*mib)())
 		waiting := takes(second, 30*mib)
 		expect("one past it waits", !waiting())
-		expect("a wish does not jump the queue", !third.TryTake(2*mib+1))
-		expect("a petty claim is granted", takes(third, mib)())
+		expect("a wish does not jump the queue", !third.TryTake(3*mib))
 		expect("the oldest goes on", takes(oldest, 30*mib)())
+		expect("a petty claim is granted", takes(third, mib)())
 		expect("the oldest of another group goes on", takes(stranger, 30*mib)())
 		oldest.Close()
 		expect("the next is then the oldest", waiting())
+		third.InUse.Store(true)
 		waiting = takes(third, 30*mib)
+		for range 9 {
+			second.Move()
+			time.Sleep(time.Hour / 2)
+		}
+		expect("the wait goes on while another reader moves", !waiting())
+		time.Sleep(2 * time.Hour)
+		expect("it ends when none does", waiting())
+		waiting = takes(group.Open(), 30*mib)
+		time.Sleep(9 * time.Hour)
+		expect("but not for a reader that is not in use", !waiting())
 		cancel()
 		expect("cancelling ends the wait", waiting())
 	})
@@ -51,7 +63,7 @@ func TestReadaheadLeavesRoomForThePeak(t *testing.T) {
 			t.Errorf("got %d and %d MiB", room/mib, most/mib)
 		}
 	}
-	a := b.NewGroup().Open()
+	a := b.NewGroup(time.Hour).Open()
 	expect(48, 56)
 	a.TryTake(20 * mib)
 	expect(28, 36)

@@ -40,7 +40,7 @@ type notEOF struct{ error }
 func (e notEOF) Is(target error) bool { return target != io.EOF && errors.Is(e.error, target) }
 func (e notEOF) As(target any) bool   { return errors.As(e.error, target) }
 
-// Recover, deferred, turns a panic into an error that holds its stack.
+// Recover turns a panic into an error that holds its stack. Defer it.
 func Recover(err *error) {
 	if v := recover(); v != nil {
 		*err = fmt.Errorf("panic: %v\n\n%s", v, debug.Stack())

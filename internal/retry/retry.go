@@ -120,6 +120,7 @@ func (stallError) Unwrap() error   { return fault.ErrInterrupted }
 // attempt tries once, under a watchdog that cancels it when it stalls or straggles.
 func (r *Retrier) attempt(ctx context.Context, req Request, leave func(error)) (progressed bool, err error) {
 	defer func() { leave(err) }()
+	defer fault.Recover(&err) // many goroutines call the store
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
