@@ -74,7 +74,7 @@ func (in *Input[T]) Scan(ctx context.Context, fn ScanFunc[T]) error {
 }
 
 // A Job is a scan that can be stopped and say what is left. Call its methods
-// one at a time.
+// one at a time, except as [Job.Rest] says.
 type Job[T any] struct {
 	in     *Input[T]
 	ledger *ledger.Ledger[work]
@@ -149,11 +149,14 @@ func (j *Job[T]) ScanInOrder(ctx context.Context, fn ScanFunc[T]) error {
 // It may be called again, and a scan may follow it. For that the job keeps the
 // splits, in up to a quarter of [Tuning.Memory]. A larger rest is yielded once,
 // and from then on the job's methods fail.
+//
+// If a scan has been cancelled and its function is stuck, Rest need not wait for
+// the scan to return. What that call commits later is in the rest all the same.
 func (j *Job[T]) Rest() iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
 		for w, err := range j.ledger.Rest(j.in.Settings().Memory/4, work.memory) {
 			rest := Split{slices.Clone(w.Ranges)}
-			rest.stamp(func(o Object) string { return j.begun[o].stamp })
+			rest.stamp(j.stampOf)
 			if !yield(rest, err) {
 				return
 			}
@@ -161,23 +164,29 @@ func (j *Job[T]) Rest() iter.Seq2[Split, error] {
 	}
 }
 
+func (j *Job[T]) stampOf(o Object) string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.begun[o].stamp
+}
+
 // commit notes that the reader of an entry has been read up to where it stands.
 func (j *Job[T]) commit(entry *ledger.Entry[work], r *RecordReader[T]) {
-	before, rest := entry.Item, r.Rest()
+	before, rest := j.ledger.Item(entry), r.Rest()
 	finished := len(before.Ranges) - len(rest.Ranges)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, rg := range before.Ranges[:finished] {
 		j.advance(rg.Object(), rg.End-rg.Start, r)
 	}
+	r.split = rest
 	if rest.Empty() {
 		j.ledger.Finish(entry)
-	} else {
-		first := rest.Ranges[0]
-		j.advance(first.Object(), first.Start-before.Ranges[finished].Start, r)
+		return
 	}
-	entry.Item = before.from(finished)
-	entry.Item.Split, r.split = rest, rest
+	first := rest.Ranges[0]
+	j.advance(first.Object(), first.Start-before.Ranges[finished].Start, r)
+	j.ledger.Update(entry, work{rest, before.from(finished).modified})
 }
 
 func (j *Job[T]) advance(o Object, bytes int64, r *RecordReader[T]) {
@@ -263,13 +272,14 @@ func (s *scan[T]) feed(reading *reading) error {
 		if err != nil {
 			return err
 		}
-		byBytes := entry.Item.Len() / max(1, t.Memory/aheadShares)
-		byRequests := int64(len(entry.Item.Ranges) * aheadShares / (4 * t.Requests))
+		w := s.ledger.Item(entry)
+		byBytes := w.Len() / max(1, t.Memory/aheadShares)
+		byRequests := int64(len(w.Ranges) * aheadShares / (4 * t.Requests))
 		weight := clamp(max(byBytes, byRequests), 1, aheadShares/2)
 		if s.ahead.Acquire(s.ctx, weight) != nil {
 			return context.Cause(s.ctx)
 		}
-		reader, err := s.in.newReader(reading, entry.Item)
+		reader, err := s.in.newReader(reading, w)
 		if err != nil {
 			return err
 		}

@@ -40,6 +40,7 @@ type RecordReader[T any] struct {
 	// The first range that is left. The source and decoder are nil until its turn.
 	cursor  ownership.Cursor
 	src     *Source
+	failure *atomic.Pointer[error] // of its bytes
 	decoder Decoder[T]
 
 	record T
@@ -109,31 +110,43 @@ func (r *RecordReader[T]) Next() bool {
 			continue
 		}
 		anchor, err := r.decoder.Next(&r.record)
-		if err == io.EOF {
-			r.leave(r.faultIn(r.cursor.JudgeEnd()))
-			continue
-		}
-		if err != nil || r.src.blob.failure.Load() != nil {
-			r.leave(anchor, err)
+		if err != nil || r.failure.Load() != nil {
+			r.stopAt(anchor, err)
 			continue
 		}
 		r.account.Move()
-		switch verdict := r.cursor.Judge(anchor); verdict {
-		case ownership.New:
-			r.cursor.Pass(anchor)
-			r.delivered++
-			if r.delivered%statsInterval == 0 {
-				r.updateStats(r.bytesRead())
-			}
-			return true
-		case ownership.Delivered:
-			r.cursor.Pass(anchor)
-		case ownership.Earlier:
-		default:
-			r.leave(r.faultIn(verdict))
+		verdict := r.cursor.Judge(anchor)
+		if verdict != ownership.New {
+			r.passOver(anchor, verdict)
+			continue
 		}
+		r.cursor.Pass(anchor)
+		r.delivered++
+		if r.delivered&(statsInterval-1) == 0 {
+			r.updateStats(r.bytesRead())
+		}
+		return true
 	}
 	return false
+}
+
+// stopAt ends the range where its decoder did.
+func (r *RecordReader[T]) stopAt(offset int64, err error) {
+	if err == io.EOF {
+		offset, err = r.faultIn(r.cursor.JudgeEnd())
+	}
+	r.leave(offset, err)
+}
+
+// passOver deals with a record that is not to be delivered.
+func (r *RecordReader[T]) passOver(anchor int64, verdict ownership.Verdict) {
+	switch verdict {
+	case ownership.Earlier:
+	case ownership.Delivered:
+		r.cursor.Pass(anchor)
+	default:
+		r.leave(r.faultIn(verdict))
+	}
 }
 
 // prepare opens the first decoder. That is where a reader most often waits for
@@ -159,7 +172,7 @@ func (r *RecordReader[T]) enter() bool {
 			r.reading.shared.totals.objects.Add(1)
 		}
 		if err == nil && hasRecords {
-			r.src = r.newSource(f)
+			r.src, r.failure = r.newSource(f), &f.failure
 			var decoder Decoder[T]
 			decoder, err = r.format.Open(r.src)
 			if err == nil {

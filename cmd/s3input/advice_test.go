@@ -41,7 +41,7 @@ func TestTheAdviceGivesTheRightRecords(t *testing.T) {
 
 // The library's sources are the one complete list of its messages and remedies.
 func TestTheLibraryNamesNoFlagAndEachRemedyHasOne(t *testing.T) {
-	flags := catVerb.command().Flags()
+	flags := catVerb().command().Flags()
 	onlyInGo := map[string]bool{"Assume": true, "the option allowmissing in the field's tag": true, "AllowMissing": true}
 	flagInText := regexp.MustCompile(`(^|[ (])--[a-z]+(-[a-z]+)*([ ),.;]|$)`)
 	var files []string

@@ -37,7 +37,7 @@ type failure struct{ error }
 func (f failure) Unwrap() error { return f.error }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	stdout, stderr = newOutput(ctx, stdout), newOutput(ctx, stderr)
+	stderr = &messages{to: stderr, patience: patience{signalled: ctx.Done()}}
 	root := newRoot()
 	root.SetArgs(args)
 	root.SetIn(stdin)
@@ -83,7 +83,7 @@ Exit status: 0 complete, 1 failed, 2 wrong usage.`,
 			return errors.Join(cmd.Help(), errors.New("name a command"))
 		},
 	}
-	root.AddCommand(lsVerb.command(), splitsVerb.command(), catVerb.command(), countVerb.command(), inspectVerb.command())
+	root.AddCommand(lsVerb.command(), splitsVerb.command(), catVerb().command(), countVerb.command(), inspectVerb.command())
 	return root
 }
 
@@ -115,8 +115,8 @@ func (v verb[T]) command() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		s := &session[T]{o, in, cmd.InOrStdin(), cmd.OutOrStdout().(*output), cmd.ErrOrStderr().(*output), func() {}}
-		if err := s.work(cmd.Context(), v.run); err != nil {
+		s := &session[T]{o, in, cmd.InOrStdin(), &output{to: cmd.OutOrStdout()}, cmd.ErrOrStderr().(*messages), func() {}}
+		if err := s.work(cmd.Context(), v); err != nil {
 			return failure{err}
 		}
 		return nil

@@ -39,19 +39,19 @@ func (s *session[T]) runJob(ctx context.Context, mayShowProgress bool, scan func
 	}
 	defer job.Close()
 
-	if mayShowProgress && s.progress && s.stderr.isTerminal() {
+	if mayShowProgress && s.progress && isTerminal(s.stderr.to) {
 		s.stopProgress = s.showProgress(ctx)
 	}
-	err := scan(job)
+	err := s.stdout.unlessBlocked(ctx, func() error { return scan(job) })
 	s.stopProgress()
 	if errors.Is(err, errLimit) {
 		err = nil
 	}
-	if errors.Is(err, errAbandoned) {
-		err = fmt.Errorf("the output is blocked: %w; the last batch counts as left, though part of it may be printed", err)
-	}
 	if s.rest == "" {
 		return err
+	}
+	if errors.Is(err, errBlocked) {
+		err = fmt.Errorf("%w; the last batch counts as left, though part of it may be printed", err)
 	}
 	return s.saveRest(job, err)
 }

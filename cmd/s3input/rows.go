@@ -14,31 +14,30 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// A row is a record of any format, which prints itself as one line. It streams,
-// since escapes can make the line six times as long. It is valid until the next.
-type row interface {
-	// print leaves errors to the writer's Flush.
-	print(out *bufio.Writer)
-}
+// A row is the start of the line that cat prints for a record. For text it is the
+// record itself, which can least afford a conversion.
+type row = text.View
 
-func printed(f formats) auto.Format[row] {
+func (p *printer) formats(f formats) auto.Format[row] {
 	return auto.Format[row]{
 		Text: rows[text.View]{f.text, func(src *inputformat.Source, d inputformat.Decoder[text.View]) inputformat.Decoder[row] {
-			return &textRow{Decoder: d, suffix: f.partitionSuffix(src)}
+			p.printRest = f.partitionSuffix(src)
+			return d
 		}},
 		SequenceFile: rows[seqfile.View]{f.seqfile, func(src *inputformat.Source, d inputformat.Decoder[seqfile.View]) inputformat.Decoder[row] {
-			return &pairRow{Decoder: d, suffix: f.partitionSuffix(src), claim: src.NewClaim()}
+			p.printRest = f.partitionSuffix(src)
+			return &pairRows{Decoder: d, claim: src.NewClaim()}
 		}},
-		CSV:     printedBy(f.csv, printCells),
-		JSON:    printedBy(f.json, printJSON),
-		Parquet: printedBy(f.parquet, func(out *bufio.Writer, r *parquet.Row) { r.WriteJSON(out) }),
+		CSV:     streamed(p, f.csv, printCells),
+		JSON:    streamed(p, f.json, printJSON),
+		Parquet: streamed(p, f.parquet, func(out *bufio.Writer, r *parquet.Row) { r.WriteJSON(out) }),
 	}
 }
 
-// rows is a format whose decoders are wrapped to give rows.
+// rows is a format whose decoders are made to give rows.
 type rows[T any] struct {
 	inputformat.Format[T]
-	wrap func(*inputformat.Source, inputformat.Decoder[T]) inputformat.Decoder[row]
+	adapt func(*inputformat.Source, inputformat.Decoder[T]) inputformat.Decoder[row]
 }
 
 func (f rows[T]) Open(src *inputformat.Source) (inputformat.Decoder[row], error) {
@@ -46,95 +45,64 @@ func (f rows[T]) Open(src *inputformat.Source) (inputformat.Decoder[row], error)
 	if err != nil {
 		return nil, err
 	}
-	return f.wrap(src, decoder), nil
+	return f.adapt(src, decoder), nil
 }
 
-func printedBy[T any](f inputformat.Format[T], printer func(*bufio.Writer, *T)) rows[T] {
+// streamed leaves all of each line to the printer's printRest.
+func streamed[T any](p *printer, f inputformat.Format[T], printRecord func(*bufio.Writer, *T)) rows[T] {
 	return rows[T]{f, func(_ *inputformat.Source, d inputformat.Decoder[T]) inputformat.Decoder[row] {
-		return &anyRow[T]{Decoder: d, printer: printer}
+		held := &heldRecord[T]{Decoder: d}
+		p.printRest = func(out *bufio.Writer) { printRecord(out, &held.record) }
+		return held
 	}}
 }
 
-// anyRow is a decoder, and the row that it has decoded last. So are the next two.
-type anyRow[T any] struct {
+type heldRecord[T any] struct {
 	inputformat.Decoder[T]
-	record  T
-	printer func(*bufio.Writer, *T)
+	record T
 }
 
-func (r *anyRow[T]) Next(to *row) (int64, error) {
-	*to = r
-	return r.Decoder.Next(&r.record)
+func (d *heldRecord[T]) Next(to *row) (int64, error) {
+	to.Bytes = nil
+	return d.Decoder.Next(&d.record)
 }
 
-func (r *anyRow[T]) print(out *bufio.Writer) { r.printer(out, &r.record) }
-
-type textRow struct {
-	inputformat.Decoder[text.View]
-	line   text.View
-	suffix []byte
-}
-
-func (r *textRow) Next(to *row) (int64, error) {
-	*to = r
-	return r.Decoder.Next(&r.line)
-}
-
-func (r *textRow) print(out *bufio.Writer) {
-	printBytes(out, r.line.Bytes)
-	printBytes(out, r.suffix)
-}
-
-// pairRow makes its line as it decodes, since a malformed pair shows only then.
-type pairRow struct {
+// pairRows makes each line as it decodes, since a malformed pair shows only then.
+type pairRows struct {
 	inputformat.Decoder[seqfile.View]
-	pair         seqfile.View
-	line, suffix []byte
-	claim        *inputformat.Claim
+	pair  seqfile.View
+	line  []byte
+	claim *inputformat.Claim
 }
 
-func (r *pairRow) Next(to *row) (int64, error) {
-	*to = r
-	anchor, err := r.Decoder.Next(&r.pair)
+func (d *pairRows) Next(to *row) (int64, error) {
+	anchor, err := d.Decoder.Next(&d.pair)
 	if err != nil {
 		return anchor, err
 	}
-	inHex := 3 * int64(len(r.pair.Key)+len(r.pair.Value))
-	line, err := r.claim.Grow(r.line[:0], inHex, inHex+batchSize)
+	inHex := 3 * int64(len(d.pair.Key)+len(d.pair.Value))
+	line, err := d.claim.Grow(d.line[:0], inHex, inHex+batchSize)
 	if err == nil {
-		r.line, err = r.pair.AppendText(line)
+		d.line, err = d.pair.AppendText(line)
 	}
+	to.Bytes = d.line
 	return anchor, err
 }
 
-func (r *pairRow) print(out *bufio.Writer) {
-	printBytes(out, r.line)
-	printBytes(out, r.suffix)
-}
-
-// partitionSuffix is a tab and the value for each partition, if those are wanted.
-func (f formats) partitionSuffix(src *inputformat.Source) (suffix []byte) {
+// partitionSuffix prints a tab and the value for each partition, if those are wanted.
+func (f formats) partitionSuffix(src *inputformat.Source) func(*bufio.Writer) {
 	if !f.partitions {
 		return nil
 	}
+	var suffix string
 	for _, p := range src.Object.Partitions() {
 		value := inputformat.Printable(p.Value)
 		if p.Null {
 			value = `\N`
 		}
-		suffix = append(append(suffix, '\t'), value...)
+		suffix += "\t" + value
 	}
-	return suffix
-}
-
-// printBytes always goes through the buffer. A write may be abandoned, and must
-// not then be left with memory that is only lent.
-func printBytes(out *bufio.Writer, b []byte) {
-	for len(b) > 0 {
-		n := min(len(b), batchSize)
-		_, _ = out.Write(b[:n])
-		b = b[n:]
-	}
+	return func(out *bufio.Writer) { io.WriteString(out, suffix) }
 }
 
 func printCells(out *bufio.Writer, r *csv.View) {
@@ -164,9 +132,9 @@ func printJSON(out *bufio.Writer, value *json.RawMessage) {
 		case c == '"':
 			inString = !inString
 		case c <= ' ' && !inString:
-			printBytes(out, text[from:i])
+			_, _ = out.Write(text[from:i])
 			from = i + 1
 		}
 	}
-	printBytes(out, text[from:])
+	_, _ = out.Write(text[from:])
 }

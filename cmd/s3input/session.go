@@ -26,14 +26,15 @@ const heapAllowance = 24 << 20
 // session is a verb at work.
 type session[T any] struct {
 	*options
-	in             *inputformat.Input[T]
-	stdin          io.Reader
-	stdout, stderr *output
-	stopProgress   func()
+	in           *inputformat.Input[T]
+	stdin        io.Reader
+	stdout       *output
+	stderr       *messages
+	stopProgress func()
 }
 
 // work runs a verb against the store, and reports on it.
-func (s *session[T]) work(ctx context.Context, run func(context.Context, *session[T]) error) error {
+func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 	s.s3.LocalFiles = true
 	store, err := s3input.NewStore(ctx, s.s3)
 	if err != nil {
@@ -51,7 +52,11 @@ func (s *session[T]) work(ctx context.Context, run func(context.Context, *sessio
 	}
 
 	began := time.Now()
-	err = run(ctx, s)
+	if v.runs { // a job has its rest to write after that
+		err = v.run(ctx, s)
+	} else {
+		err = s.stdout.unlessBlocked(ctx, func() error { return v.run(ctx, s) })
+	}
 	stats := s.in.Stats()
 	if s.stats {
 		s.printStats(stats, time.Since(began))

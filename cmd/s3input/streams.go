@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/term"
@@ -50,28 +51,68 @@ func (p *patience) call(blocking func() (int, error)) (int, error) {
 	}
 }
 
-// output is standard output or standard error.
-type output struct {
-	to      io.Writer
-	offered int64 // counts the writes
-
+// messages is standard error.
+type messages struct {
+	to io.Writer
 	mu sync.Mutex
 	patience
 }
 
-func newOutput(ctx context.Context, w io.Writer) *output {
-	return &output{to: w, patience: patience{signalled: ctx.Done()}}
+func (m *messages) Write(p []byte) (int, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.call(func() (int, error) { return m.to.Write(p) })
 }
+
+// output is standard output. A goroutine for each write would slow it by a third,
+// so what it gives up on is the whole work that writes to it.
+type output struct {
+	to     io.Writer
+	writes int64
+	state  atomic.Int32
+}
+
+const (
+	idle = iota
+	writing
+	abandoned
+)
 
 func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.offered++
-	return o.call(func() (int, error) { return o.to.Write(p) })
+	if !o.state.CompareAndSwap(idle, writing) {
+		return 0, errBlocked
+	}
+	o.writes++
+	n, err := o.to.Write(p)
+	if !o.state.CompareAndSwap(writing, idle) {
+		return n, errBlocked
+	}
+	return n, err
 }
 
-func (o *output) isTerminal() bool {
-	file, ok := o.to.(*os.File)
+var errBlocked = errors.New("gave up on the output, which was still blocked after the signal")
+
+// unlessBlocked runs work, and leaves it behind if a write holds it up after a signal.
+func (o *output) unlessBlocked(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	var impatient <-chan time.Time
+	for signalled := ctx.Done(); ; {
+		select {
+		case err := <-done:
+			return err
+		case <-signalled:
+			signalled, impatient = nil, time.Tick(grace)
+		case <-impatient:
+			if o.state.CompareAndSwap(writing, abandoned) {
+				return errBlocked
+			}
+		}
+	}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 

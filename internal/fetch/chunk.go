@@ -11,7 +11,9 @@ const minBuffer = 1 << 10
 
 // chunk is one request. Its goroutine owns buf until filled or done says otherwise.
 type chunk struct {
+	stream      *Stream
 	start, size int64
+	ctx         context.Context
 	cancel      context.CancelFunc
 	buf         *[]byte
 	filled      atomic.Int64
@@ -20,6 +22,11 @@ type chunk struct {
 
 	// Guarded by the pool's mu. Whichever is set last recycles the buffer.
 	ended, dropped bool
+}
+
+func (c *chunk) setFilled(n int) {
+	c.filled.Store(int64(n))
+	c.stream.wake()
 }
 
 // capacity is the size rounded up to 4, 5, 6 or 7 times a power of two.

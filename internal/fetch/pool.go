@@ -23,7 +23,6 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat/internal/budget"
-	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/retry"
 )
 
@@ -44,6 +43,7 @@ type Pool struct {
 	mu        sync.Mutex
 	consumers []*Consumer // that have streams
 	inFlight  int64       // bytes of the running chunks
+	heir      **chunk     // if set, takes the next chunk that is launched, in place of a new goroutine
 	measured  struct {
 		at    time.Duration
 		bytes int64
@@ -156,30 +156,39 @@ func (p *Pool) launch(s *Stream, request int64) {
 	if !isWhole && size > min(2*request, p.chunkSize) {
 		size = request
 	}
-	ctx, cancel := context.WithCancel(s.ctx)
-	c := &chunk{start: s.next, size: size, cancel: cancel}
+	c := &chunk{stream: s, start: s.next, size: size}
+	c.ctx, c.cancel = context.WithCancel(s.ctx)
 	s.next += size
 	s.queue = append(s.queue, c)
 	s.account(c.capacity())
+	s.wg.Add(1)
 	p.measure()
 	p.running.Add(1)
 	p.inFlight += size
-	s.wg.Go(func() {
-		defer p.end(s, c)
-		defer fault.Recover(&c.err)
-		c.buf = p.buffers.get(c.capacity())
-		c.err = p.fill(ctx, s.object, (*c.buf)[:size], c.start, func(filled int) {
-			c.filled.Store(int64(filled))
-			s.wake()
-		})
-	})
+	if p.heir != nil {
+		*p.heir, p.heir = c, nil
+	} else {
+		go p.serve(c)
+	}
 }
 
-// end is the last act of a chunk's goroutine. It takes mu itself.
-func (p *Pool) end(s *Stream, c *chunk) {
+// serve fetches a chunk, and goes on with one for which its end makes room. A new
+// goroutine would spend a sixth of a small request on growing its stack. Neither
+// it nor end is called under mu.
+func (p *Pool) serve(c *chunk) {
+	for c != nil {
+		s := c.stream
+		c.buf = p.buffers.get(c.capacity())
+		c.err = p.fill(c.ctx, s.object, (*c.buf)[:c.size], c.start, c.setFilled)
+		c = p.end(c)
+		s.wg.Done()
+	}
+}
+
+func (p *Pool) end(c *chunk) (next *chunk) {
 	c.cancel()
 	c.done.Store(true)
-	s.wake()
+	c.stream.wake()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.measure()
@@ -189,12 +198,15 @@ func (p *Pool) end(s *Stream, c *chunk) {
 	if c.dropped {
 		p.buffers.put(c.buf)
 	}
+	p.heir = &next
 	p.schedule()
+	p.heir = nil
+	return next
 }
 
 // drop frees a chunk that has left its stream's queue.
-func (p *Pool) drop(s *Stream, c *chunk) {
-	s.account(-c.capacity())
+func (p *Pool) drop(c *chunk) {
+	c.stream.account(-c.capacity())
 	c.cancel()
 	c.dropped = true
 	if c.ended {

@@ -125,7 +125,7 @@ func (s *Stream) advance() {
 	defer p.mu.Unlock()
 	s.consumer.activate(s)
 	if s.current != nil {
-		p.drop(s, s.current)
+		p.drop(s.current)
 		s.queue[0] = nil
 		s.queue = s.queue[1:]
 	}
@@ -175,7 +175,7 @@ func (s *Stream) dropLast() bool {
 	c := s.queue[last]
 	s.queue[last] = nil
 	s.queue, s.next = s.queue[:last], c.start
-	s.pool.drop(s, c)
+	s.pool.drop(c)
 	return true
 }
 
@@ -191,7 +191,7 @@ func (s *Stream) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, c := range s.queue {
-		p.drop(s, c)
+		p.drop(c)
 	}
 	s.queue, s.current = nil, nil
 	p.schedule()

@@ -15,11 +15,13 @@ import (
 // ErrSpent says that the ledger has let go of items that are not finished.
 var ErrSpent = errors.New("the rest was too large to keep once it had been yielded; go on from the splits that were yielded, or start over")
 
-// A Ledger serves one of Entries and Rest at a time. Finish may run beside Entries.
+// A Ledger is safe for concurrent use. Entries and Rest take turns.
 type Ledger[T any] struct {
 	incoming chan T
 	err      error // of the sequence; set before incoming is closed
 	ended    chan struct{}
+
+	turn sync.Mutex // held while Entries yields
 
 	mu         sync.Mutex
 	unfinished list.List
@@ -28,7 +30,7 @@ type Ledger[T any] struct {
 
 // An Entry is an item that is not finished.
 type Entry[T any] struct {
-	Item  T
+	item  T // guarded by the ledger's mu
 	place *list.Element
 }
 
@@ -66,6 +68,8 @@ func (l *Ledger[T]) Wait() { <-l.ended }
 // Entries yields all that is left, in order. An error ends it.
 func (l *Ledger[T]) Entries(ctx context.Context) iter.Seq2[*Entry[T], error] {
 	return func(yield func(*Entry[T], error) bool) {
+		l.turn.Lock()
+		defer l.turn.Unlock()
 		known, err := l.known()
 		for _, entry := range known {
 			if !yield(entry, nil) {
@@ -106,12 +110,26 @@ func (l *Ledger[T]) known() (entries []*Entry[T], _ error) {
 func (l *Ledger[T]) add(item T) *Entry[T] {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	entry := &Entry[T]{Item: item}
+	entry := &Entry[T]{item: item}
 	entry.place = l.unfinished.PushBack(entry)
 	return entry
 }
 
-// Finish forgets an entry. Until then, whoever works on it may update its Item.
+// Item returns what is left of an entry.
+func (l *Ledger[T]) Item(entry *Entry[T]) T {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return entry.item
+}
+
+// Update notes what is now left of an entry.
+func (l *Ledger[T]) Update(entry *Entry[T], left T) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	entry.item = left
+}
+
+// Finish forgets an entry.
 func (l *Ledger[T]) Finish(entry *Entry[T]) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -129,11 +147,12 @@ func (l *Ledger[T]) Rest(room int64, size func(T) int64) iter.Seq2[T, error] {
 				yield(zero, err)
 				return
 			}
-			kept += size(entry.Item)
+			item := l.Item(entry)
+			kept += size(item)
 			if kept > room {
 				l.spend(entry)
 			}
-			if !yield(entry.Item, nil) {
+			if !yield(item, nil) {
 				return
 			}
 		}

@@ -36,17 +36,20 @@ func At(start, end, delivered int64) Cursor {
 
 // Judge gives the verdict on a record that comes next.
 func (c *Cursor) Judge(anchor int64) Verdict {
-	switch {
-	case anchor < c.anchor && c.seen > 0:
-		return Backwards
-	case anchor < c.anchor:
+	if anchor < c.anchor {
+		if c.seen > 0 {
+			return Backwards
+		}
 		return Earlier
-	case c.seen < c.delivered && anchor > c.anchor:
-		return Short
-	case anchor >= c.end:
-		return Later
-	case c.seen < c.delivered:
+	}
+	if c.seen < c.delivered {
+		if anchor > c.anchor {
+			return Short
+		}
 		return Delivered
+	}
+	if anchor >= c.end {
+		return Later
 	}
 	return New
 }
