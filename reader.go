@@ -115,12 +115,9 @@ func (r *RecordReader[T]) Next() bool {
 			continue
 		}
 		r.account.Move()
-		verdict := r.cursor.Judge(anchor)
-		if verdict != ownership.New {
-			r.passOver(anchor, verdict)
+		if !r.cursor.PassPlain(anchor) && !r.admit(anchor) {
 			continue
 		}
-		r.cursor.Pass(anchor)
 		r.delivered++
 		if r.delivered&(statsInterval-1) == 0 {
 			r.updateStats(r.bytesRead())
@@ -138,15 +135,17 @@ func (r *RecordReader[T]) stopAt(offset int64, err error) {
 	r.leave(offset, err)
 }
 
-// passOver deals with a record that is not to be delivered.
-func (r *RecordReader[T]) passOver(anchor int64, verdict ownership.Verdict) {
+// admit moves past a record, and reports whether it is to be delivered.
+func (r *RecordReader[T]) admit(anchor int64) bool {
+	verdict := r.cursor.Judge(anchor)
 	switch verdict {
-	case ownership.Earlier:
-	case ownership.Delivered:
+	case ownership.New, ownership.Delivered:
 		r.cursor.Pass(anchor)
+	case ownership.Earlier:
 	default:
 		r.leave(r.faultIn(verdict))
 	}
+	return verdict == ownership.New
 }
 
 // prepare opens the first decoder. That is where a reader most often waits for

@@ -70,3 +70,24 @@ func TestACheckpointStandsWhileItIsReplayed(t *testing.T) {
 		t.Errorf("got %d, %d", start, delivered)
 	}
 }
+
+func TestTheShortWayAgreesWithTheLongOne(t *testing.T) {
+	taken := 0
+	for n := range int64(1 << 10) {
+		before, anchor := Cursor{anchor: n & 3, end: n >> 2 & 3, seen: n >> 4 & 3, delivered: n >> 6 & 3}, n>>8
+		short, long := before, before
+		if short.PassPlain(anchor) {
+			taken++
+			long.Pass(anchor)
+			if before.Judge(anchor) != New {
+				t.Errorf("%+v took %d", before, anchor)
+			}
+		}
+		if short != long {
+			t.Errorf("%+v and %d became %+v, not %+v", before, anchor, short, long)
+		}
+	}
+	if taken == 0 {
+		t.Error("it is never taken")
+	}
+}
