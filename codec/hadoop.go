@@ -52,7 +52,8 @@ var lz4Pieces = pieceCodec{
 		const maxRatio = 255
 		most = int(min(int64(most), maxRatio*int64(len(piece))))
 		for size := max(cap(buf), usualPiece); ; size *= 2 {
-			if buf, err = room(buf, min(size, most), budget); err != nil {
+			buf, err = room(buf, min(size, most), budget)
+			if err != nil {
 				return nil, err
 			}
 			if n, err := lz4.UncompressBlock(piece, buf); err == nil || size >= most {
@@ -108,7 +109,8 @@ type blockReader struct {
 func (b *blockReader) Read(p []byte) (n int, err error) {
 	for len(b.unread) == 0 {
 		for b.left == 0 {
-			if b.left, err = b.length(); err != nil {
+			b.left, err = b.length()
+			if err != nil {
 				return 0, err
 			}
 		}
@@ -143,7 +145,8 @@ func (b *blockReader) readPiece() error {
 	// The buffer grows as bytes arrive, since a damaged length may be any number.
 	for b.piece = b.piece[:0]; len(b.piece) < size && err == nil; {
 		have := b.piece
-		if b.piece, err = room(have, min(size, max(2*len(have), usualPiece)), b.budget); err == nil {
+		b.piece, err = room(have, min(size, max(2*len(have), usualPiece)), b.budget)
+		if err == nil {
 			_, err = io.ReadFull(b.in, b.piece[copy(b.piece, have):])
 		}
 	}
@@ -176,7 +179,8 @@ type blockWriter struct {
 func (b *blockWriter) Write(p []byte) (n int, err error) {
 	for n < len(p) && err == nil {
 		more := min(len(p)-n, writtenPiece-len(b.data))
-		if b.data, n = append(b.data, p[n:n+more]...), n+more; len(b.data) == writtenPiece {
+		b.data, n = append(b.data, p[n:n+more]...), n+more
+		if len(b.data) == writtenPiece {
 			err = b.flush()
 		}
 	}

@@ -52,7 +52,8 @@ func newZstdReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
 	z, frames, limit := zstdReaders.get(), &zstdFrames{in: buffered(r), budget: budget}, uint64(budget.MaxScratch())
 	if z.Decoder == nil {
 		var err error
-		if z.Decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)); err != nil {
+		z.Decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -124,7 +125,8 @@ func newZstdWriter(w io.Writer) (io.WriteCloser, error) {
 	z := zstdWriters.get()
 	if z.Encoder == nil {
 		var err error
-		if z.Encoder, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithWindowSize(2<<20)); err != nil {
+		z.Encoder, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithWindowSize(2<<20))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -78,10 +78,12 @@ func (s *stream) extend() error {
 	s.ahead.stop()
 	had := len(s.in.Bytes)
 	wanted := min(2*int64(had)+1, s.maxLength+1)
-	if err := s.claim.Reserve(min(wanted, s.claim.MaxScratch())); err != nil {
+	var err error
+	s.unescaped, err = s.claim.Grow(s.unescaped[:0], wanted, wanted)
+	if err != nil {
 		return err
 	}
-	err := s.in.Extend(int(wanted))
+	err = s.in.Extend(int(wanted))
 	if len(s.in.Bytes) > had { // any error comes again after this text
 		return nil
 	}

@@ -55,7 +55,8 @@ type Batch[T any] struct {
 func (b *Batch[T]) Records() iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for b.reader.Next() {
-			if b.taken++; !yield(b.reader.Record(), nil) {
+			b.taken++
+			if !yield(b.reader.Record(), nil) {
 				return
 			}
 		}

@@ -76,7 +76,8 @@ func (e *event) add(record json.RawMessage) error {
 		return json.Unmarshal(record, &e.messages[len(e.messages)-1])
 	case shape.EventSource == "aws:sns":
 		inner, err := parseEvent([]byte(shape.SNS.Message))
-		if e.objects = append(e.objects, inner.objects...); inner.split != nil || inner.messages != nil {
+		e.objects = append(e.objects, inner.objects...)
+		if inner.split != nil || inner.messages != nil {
 			return cmp.Or(err, errUnknownEvent)
 		}
 		return err

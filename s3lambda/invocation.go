@@ -32,7 +32,8 @@ func (inv *invocation[T, R]) read(split inputformat.Split, payload []byte, repea
 	for out.Rest = split; ; {
 		batch := &Batch[T]{Split: out.Rest, Payload: payload, reader: r}
 		result, err := inv.Func(inv.ctx, batch)
-		if err = cmp.Or(batch.err(), err); err != nil {
+		err = cmp.Or(batch.err(), err)
+		if err != nil {
 			return out, err
 		}
 		if batch.stuck() {

@@ -106,7 +106,8 @@ func readHeader(r byteReader) (*Header, error) {
 	if h.Version >= 6 {
 		h.Metadata = p.metadata()
 	}
-	if copy(h.Sync[:], p.bytes(int64(len(h.Sync)))); p.err != nil {
+	copy(h.Sync[:], p.bytes(int64(len(h.Sync))))
+	if p.err != nil {
 		return nil, noEOF(p.err)
 	}
 	return h, nil

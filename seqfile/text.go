@@ -15,10 +15,12 @@ func (v View) AppendText(b []byte) (_ []byte, err error) {
 	if key == nil { // the header is the caller's own
 		key, value = textOf(h.KeyClass), textOf(h.ValueClass)
 	}
-	if b, err = key(b, v.Key); err != nil {
+	b, err = key(b, v.Key)
+	if err != nil {
 		return nil, malformed("key", h.KeyClass, err)
 	}
-	if b, err = value(append(b, '\t'), v.Value); err != nil {
+	b, err = value(append(b, '\t'), v.Value)
+	if err != nil {
 		return nil, malformed("value", h.ValueClass, err)
 	}
 	return b, nil
@@ -98,7 +100,8 @@ func appendFloat(b []byte, f float64, bitSize int) []byte {
 		text = strconv.AppendFloat(text[:0], f, 'E', 1, bitSize)
 	}
 	digits, exponent, _ := bytes.Cut(text, []byte("E"))
-	if b = append(append(b, digits...), 'E'); exponent[0] == '-' {
+	b = append(append(b, digits...), 'E')
+	if exponent[0] == '-' {
 		b = append(b, '-')
 	}
 	return append(b, bytes.TrimLeft(exponent, "+-0")...)

@@ -169,7 +169,8 @@ func longVLong(data []byte) (n int64, size int) {
 		return 0, 0
 	}
 	size = vlongSize(data[0])
-	if n = int64(bigEndian(data[1:size])); int8(data[0]) < leastPositive {
+	n = int64(bigEndian(data[1:size]))
+	if int8(data[0]) < leastPositive {
 		n = ^n
 	}
 	return n, size

@@ -60,7 +60,8 @@ func NewWriter[K, V any](w io.Writer, key Writable[K], value Writable[V], opts W
 		opts.Codec, h.CodecClass = c, c.HadoopClasses[0]
 	}
 	if opts.SyncInterval <= 0 {
-		if opts.SyncInterval = 100 << 10; opts.Compression == BlockCompressed {
+		opts.SyncInterval = 100 << 10
+		if opts.Compression == BlockCompressed {
 			opts.SyncInterval = 1_000_000
 		}
 	}
@@ -85,7 +86,8 @@ func (w *Writer[K, V]) Append(key K, value V) error {
 	default:
 		w.keyLengths = appendVLong(w.keyLengths, int64(len(w.keys)-keysBefore))
 		w.valueLengths = appendVLong(w.valueLengths, int64(len(w.values)-valuesBefore))
-		if w.pairs++; max(size, int(w.pairs)) >= w.opts.SyncInterval {
+		w.pairs++
+		if max(size, int(w.pairs)) >= w.opts.SyncInterval {
 			w.writeBlock()
 		}
 	}
@@ -130,7 +132,8 @@ func (w *Writer[K, V]) compress(data []byte) []byte {
 
 func (w *Writer[K, V]) write(pieces ...[]byte) {
 	for _, piece := range pieces {
-		if w.sinceSync += len(piece); w.err == nil {
+		w.sinceSync += len(piece)
+		if w.err == nil {
 			_, w.err = w.out.Write(piece)
 		}
 	}

@@ -94,15 +94,15 @@ func (f formats) partitionSuffix(src *inputformat.Source) func(*bufio.Writer) {
 	if !f.partitions {
 		return nil
 	}
-	var suffix string
+	var suffix []byte
 	for _, p := range src.Object.Partitions() {
 		value := inputformat.Printable(p.Value)
 		if p.Null {
 			value = `\N`
 		}
-		suffix += "\t" + value
+		suffix = append(append(suffix, '\t'), value...)
 	}
-	return func(out *bufio.Writer) { io.WriteString(out, suffix) }
+	return func(out *bufio.Writer) { _, _ = out.Write(suffix) }
 }
 
 func printCells(out *bufio.Writer, r *csv.View) {

@@ -47,7 +47,8 @@ func (count) Type() string   { return "N" }
 func (count) String() string { return "" }
 
 func (c count) Set(text string) (err error) {
-	if *c.value, err = strconv.ParseInt(text, 10, 64); err != nil || *c.value < c.least {
+	*c.value, err = strconv.ParseInt(text, 10, 64)
+	if err != nil || *c.value < c.least {
 		return fmt.Errorf("write a whole number from %d up", c.least)
 	}
 	return nil
@@ -65,7 +66,8 @@ func (m *moment) Set(text string) (err error) {
 		return nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
-		if m.Time, err = time.Parse(layout, text); err == nil {
+		m.Time, err = time.Parse(layout, text)
+		if err == nil {
 			return nil
 		}
 	}
@@ -82,7 +84,8 @@ func (c choice) Type() string   { return strings.Join(c.words, "|") }
 func (c choice) String() string { return *c.value }
 
 func (c choice) Set(text string) error {
-	if *c.value = strings.ToLower(text); !slices.Contains(c.words, *c.value) {
+	*c.value = strings.ToLower(text)
+	if !slices.Contains(c.words, *c.value) {
 		return fmt.Errorf("choose from %s", strings.Join(c.words, ", "))
 	}
 	return nil

@@ -27,7 +27,8 @@ type Block struct {
 
 // Restore puts a parsed block in order and verifies its checksum.
 func (b *Block) Restore() error {
-	if b.unsort(); b.randomised {
+	b.unsort()
+	if b.randomised {
 		derandomise(b.text)
 	}
 	if b.runs = (runs{}); checksum(runs{text: b.text}) != b.checksum {

@@ -133,7 +133,8 @@ func (z *Reader) Read(p []byte) (int, error) {
 		if n := z.block.Expand(p); n > 0 || len(p) == 0 {
 			return n, nil
 		}
-		if z.err = z.parser.Next(&z.block); z.err == nil {
+		z.err = z.parser.Next(&z.block)
+		if z.err == nil {
 			z.err = z.block.Restore()
 		}
 	}

@@ -49,7 +49,8 @@ func (t *tables) parseSelectors(in *bitReader, codes int) bool {
 	for range in.take(15) {
 		rank := 0
 		for in.take(1) == 1 {
-			if rank++; rank == codes {
+			rank++
+			if rank == codes {
 				return false
 			}
 		}
@@ -82,7 +83,8 @@ func (t *tables) parseSymbols(in *bitReader, recent []byte, b *Block) bool {
 			}
 			entry := code.quick[in.bits>>(64-quickBits)]
 			if entry == 0 {
-				if entry = code.long(in.bits); entry == 0 {
+				entry = code.long(in.bits)
+				if entry == 0 {
 					return false
 				}
 			}
@@ -91,7 +93,8 @@ func (t *tables) parseSymbols(in *bitReader, recent []byte, b *Block) bool {
 			in.count -= length
 
 			if symbol < 2 {
-				if repeats, weight = repeats+weight<<symbol, weight*2; repeats > len(text)-n {
+				repeats, weight = repeats+weight<<symbol, weight*2
+				if repeats > len(text)-n {
 					return false
 				}
 				continue

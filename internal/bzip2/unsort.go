@@ -73,7 +73,8 @@ func (b *Block) follow(segments []segment) {
 				l := &running[i]
 				link := links[l.at]
 				text[l.place] = byte(link)
-				if l.at, l.place = link>>8, l.place+1; l.at%stride == phase {
+				l.at, l.place = link>>8, l.place+1
+				if l.at%stride == phase {
 					l.next, l.to, ended = l.at, l.place, true
 					*l, running = running[len(running)-1], running[:len(running)-1]
 					break

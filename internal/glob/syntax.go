@@ -35,7 +35,8 @@ func Literal(pattern string) (text string, whole bool) {
 		case '*', '?', '[', '{':
 			return b.String(), false
 		case '\\':
-			if i++; i == len(pattern) {
+			i++
+			if i == len(pattern) {
 				return b.String(), false
 			}
 		}
@@ -94,7 +95,8 @@ func expandBraces(pattern string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, expanded...); len(all) > maxAlternatives {
+		all = append(all, expanded...)
+		if len(all) > maxAlternatives {
 			return nil, fmt.Errorf("braces give more than %d alternatives", maxAlternatives)
 		}
 	}

@@ -71,7 +71,8 @@ func (a alphabet) extrapolate(from string, page []string, n int) []string {
 	stride := new(big.Int).Sub(at, a.number(first, places))
 	// The gap before the page hints at gaps to come, but one jump is no trend.
 	if withGap := new(big.Int).Sub(at, a.number([]rune(from), places)); from != "" && withGap.Cmp(stride) > 0 {
-		if stride.Lsh(stride, 2); withGap.Cmp(stride) < 0 {
+		stride.Lsh(stride, 2)
+		if withGap.Cmp(stride) < 0 {
 			stride = withGap
 		}
 	}
