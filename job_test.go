@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/s3test"
 	"github.com/inputformat/inputformat/text"
 )
@@ -153,12 +154,12 @@ func TestAJobForgetsTheObjectsThatItHasFinished(t *testing.T) {
 	in := &input{Store: endless{objects: 40_000, size: 3 << 10}, Format: text.Lines{}, Paths: []string{"mem://b/"}, SplitSize: 2 << 10}
 	job := in.Start(t.Context())
 	defer job.Close()
-	before := liveHeap()
+	before := sample.LiveHeap()
 	err := job.Scan(t.Context(), func(_ context.Context, r *reader) error {
 		r.Next()
 		return nil
 	})
-	if held := liveHeap() - before; err != nil || held > 3*mib {
+	if held := sample.LiveHeap() - before; err != nil || held > 3*mib {
 		t.Errorf("%d bytes are held; %v", held, err)
 	}
 }

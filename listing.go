@@ -120,6 +120,10 @@ func (in *Input[T]) screen(s *Screening, o Object) ordered.Task[Object] {
 	if test == nil {
 		return ordered.Just(o)
 	}
+	return in.tested(o, test)
+}
+
+func (in *Input[T]) tested(o Object, test Test) ordered.Task[Object] {
 	var keep bool
 	return ordered.Task[Object]{
 		Work: func(ctx context.Context) (err error) {

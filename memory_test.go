@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -53,25 +52,17 @@ func (endless) Get(_ context.Context, _ inputformat.Object, start, end int64) (i
 	return io.NopCloser(bytes.NewReader(lines[start%1024:][:end-start])), nil
 }
 
-func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC() // the second empties the pools
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
-
 func TestMemoryDependsOnTheBudgetAlone(t *testing.T) {
 	for _, store := range []endless{{objects: 1, size: 1 << 30}, {objects: 100_000, size: 1 << 10}} {
 		in := &inputformat.Input[text.View]{Store: store, Format: text.Views{}, Paths: []string{"mem://b/"}}
 		in.Memory = 16 << 20
-		records, want, before := int64(0), int64(store.objects)*store.size>>10, liveHeap()
+		records, want, before := int64(0), int64(store.objects)*store.size>>10, sample.LiveHeap()
 		for _, err := range in.Records(t.Context()) {
 			if err != nil {
 				t.Fatal(err)
 			}
 			if records++; records%(want/8) == 1 {
-				if held := liveHeap() - before; held > in.Memory {
+				if held := sample.LiveHeap() - before; held > in.Memory {
 					t.Fatalf("%+v: %d bytes are held after %d records", store, held, records)
 				}
 			}

@@ -101,8 +101,8 @@ func TestReadaheadMakesRoomForDecoders(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, _ := farInput(160 * mib)
 		in.Memory = 64 * mib
-		before, held := liveHeap(), int64(-1)
-		in.Format = greedy{claimed: func() { held = liveHeap() - before }}
+		before, held := sample.LiveHeap(), int64(-1)
+		in.Format = greedy{claimed: func() { held = sample.LiveHeap() - before }}
 		err := sample.Drain(in)
 		if lines := in.Stats().Records; err != nil || lines != 160<<10 || held < 0 || held > in.Memory/2 {
 			t.Errorf("%d lines, and %d MiB of readahead beside the claim; %v", lines, held/mib, err)

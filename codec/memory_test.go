@@ -14,14 +14,6 @@ import (
 	"github.com/inputformat/inputformat/internal/sample"
 )
 
-func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC() // the second empties the pools
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
-
 func writtenBy(c *codec.Codec, newWriter func(io.Writer) (io.WriteCloser, error)) *codec.Codec {
 	other := *c
 	other.NewWriter = newWriter
@@ -44,13 +36,13 @@ func TestEveryDecoderClaimsWhatItHolds(t *testing.T) {
 		}
 		stored := sample.Compress(c, data)
 		var budget claims
-		before := liveHeap()
+		before := sample.LiveHeap()
 		r, err := c.NewReader(bytes.NewReader(stored), &budget)
 		if err != nil {
 			t.Fatal(err)
 		}
 		_, err = io.CopyN(io.Discard, r, int64(len(data)-1))
-		if held := liveHeap() - before; err != nil || held > budget.largest+small {
+		if held := sample.LiveHeap() - before; err != nil || held > budget.largest+small {
 			t.Errorf("%s holds %d bytes, and claimed %d; %v", c, held, budget.largest, err)
 		}
 		r.Close()

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -182,17 +181,11 @@ func TestAnArrayOnOneLineIsFetchedOnce(t *testing.T) {
 func TestValuesGluedOnALineTakeNoMemoryEach(t *testing.T) {
 	const values = 500_000
 	in := sample.Input(jsonl.Views{}, "a.jsonl", []byte("{}\n{}\n"+strings.Repeat(`{}["]\""] `, values/2)))
-	heap := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
-	}
-	before, n := heap(), 0
+	before, n := sample.LiveHeap(), 0
 	for _, err := range in.Records(t.Context()) {
 		n++
-		if err != nil || n == 10 && heap()-before > 12<<20 {
-			t.Fatalf("%d bytes are held for a line of 2.5 MB; %v", heap()-before, err)
+		if err != nil || n == 10 && sample.LiveHeap()-before > 12<<20 {
+			t.Fatalf("%d bytes are held for a line of 2.5 MB; %v", sample.LiveHeap()-before, err)
 		}
 	}
 	if n != 2+values {

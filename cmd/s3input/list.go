@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/inputformat/inputformat"
@@ -20,11 +20,8 @@ var lsVerb = verb[unseen]{
 	run: func(ctx context.Context, s *session[unseen]) error {
 		out := bufio.NewWriterSize(s.stdout, 32<<10)
 		for o, err := range s.in.ListStatus(ctx) {
-			if err == nil && !s.urlOnly {
-				_, err = fmt.Fprintf(out, "%s %12d ", o.Modified.UTC().Format(time.RFC3339), o.Size)
-			}
 			if err == nil {
-				_, err = fmt.Fprintln(out, inputformat.Printable(o.URL))
+				_, err = out.Write(appendEntry(out.AvailableBuffer(), o, s.urlOnly))
 			}
 			if err != nil {
 				return cmp.Or(err, out.Flush())
@@ -32,6 +29,16 @@ var lsVerb = verb[unseen]{
 		}
 		return out.Flush()
 	},
+}
+
+func appendEntry(b []byte, o inputformat.Object, urlOnly bool) []byte {
+	if !urlOnly {
+		const padding = "             " // a space, and 12 for the size
+		size := strconv.FormatInt(o.Size, 10)
+		b = o.Modified.UTC().AppendFormat(b, time.RFC3339)
+		b = append(append(append(b, padding[:max(1, len(padding)-len(size))]...), size...), ' ')
+	}
+	return append(append(b, inputformat.Printable(o.URL)...), '\n')
 }
 
 var splitsVerb = verb[unseen]{

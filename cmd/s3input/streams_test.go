@@ -6,12 +6,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
 
 	parquetgo "github.com/parquet-go/parquet-go"
+
+	"github.com/inputformat/inputformat/internal/sample"
 )
 
 // localFile writes a file, for tests on a fake clock, which can have no server.
@@ -89,11 +90,7 @@ type watchful struct{ writes, bytes, peak int64 }
 
 func (w *watchful) Write(p []byte) (int, error) {
 	if w.writes%64 == 0 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		w.peak = max(w.peak, int64(stats.HeapAlloc))
+		w.peak = max(w.peak, sample.LiveHeap())
 	}
 	w.writes, w.bytes = w.writes+1, w.bytes+int64(len(p))
 	return len(p), nil

@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"math/bits"
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -52,3 +53,12 @@ func (b *buffers) get(capacity int64) *[]byte {
 }
 
 func (b *buffers) put(buf *[]byte) { b[sizeClass(int64(len(*buf)))].Put(buf) }
+
+// growStack makes a new goroutine's stack large while that is cheap. Grown step by
+// step under the SDK's deep calls, it takes a sixth of a small request's CPU time.
+//
+//go:noinline
+func growStack() {
+	var frame [40 << 10]byte
+	runtime.KeepAlive(&frame)
+}

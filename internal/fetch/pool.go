@@ -43,7 +43,6 @@ type Pool struct {
 	mu        sync.Mutex
 	consumers []*Consumer // that have streams
 	inFlight  int64       // bytes of the running chunks
-	heir      **chunk     // if set, takes the next chunk that is launched, in place of a new goroutine
 	measured  struct {
 		at    time.Duration
 		bytes int64
@@ -161,31 +160,19 @@ func (p *Pool) launch(s *Stream, request int64) {
 	s.next += size
 	s.queue = append(s.queue, c)
 	s.account(c.capacity())
-	s.wg.Add(1)
 	p.measure()
 	p.running.Add(1)
 	p.inFlight += size
-	if p.heir != nil {
-		*p.heir, p.heir = c, nil
-	} else {
-		go p.serve(c)
-	}
-}
-
-// serve fetches a chunk, and goes on with one for which its end makes room. A new
-// goroutine would spend a sixth of a small request on growing its stack. Neither
-// it nor end is called under mu.
-func (p *Pool) serve(c *chunk) {
-	for c != nil {
-		s := c.stream
+	s.wg.Go(func() {
+		growStack()
 		c.buf = p.buffers.get(c.capacity())
-		c.err = p.fill(c.ctx, s.object, (*c.buf)[:c.size], c.start, c.setFilled)
-		c = p.end(c)
-		s.wg.Done()
-	}
+		c.err = p.fill(c.ctx, s.object, (*c.buf)[:size], c.start, c.setFilled)
+		p.end(c)
+	})
 }
 
-func (p *Pool) end(c *chunk) (next *chunk) {
+// end is the last act of a chunk's goroutine. It takes mu itself.
+func (p *Pool) end(c *chunk) {
 	c.cancel()
 	c.done.Store(true)
 	c.stream.wake()
@@ -198,10 +185,7 @@ func (p *Pool) end(c *chunk) (next *chunk) {
 	if c.dropped {
 		p.buffers.put(c.buf)
 	}
-	p.heir = &next
 	p.schedule()
-	p.heir = nil
-	return next
 }
 
 // drop frees a chunk that has left its stream's queue.

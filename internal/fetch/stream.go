@@ -147,10 +147,13 @@ func (s *Stream) starve() {
 	c.starving.Add(1)
 	defer c.starving.Add(-1)
 	p.mu.Lock()
-	if c.window < p.pace.limits().window {
+	widens := c.window < p.pace.limits().window
+	if widens {
 		c.window *= 2
 	}
-	p.schedule()
+	if widens || len(p.consumers) > 1 { // another may have become idle
+		p.schedule()
+	}
 	p.mu.Unlock()
 	<-s.woken
 }
