@@ -6,4 +6,6 @@ import (
 	"github.com/inputformat/inputformat/internal/sample"
 )
 
-func TestSnippetsAreFromThisExample(t *testing.T) { sample.CheckSnippets(t, "../../docs/your-own-format.md") }
+func TestSnippetsAreFromThisExample(t *testing.T) {
+	sample.CheckSnippets(t, "../../docs/your-own-format.md")
+}
