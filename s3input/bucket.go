@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/inputformat/inputformat/internal/listing"
 )
 
 const scheme = "s3://"
@@ -37,30 +39,13 @@ func isARN(bucket string) bool { return strings.HasPrefix(bucket, "arn:") }
 
 // parse takes a URL apart. An access point's ARN may stand for the bucket.
 func parse(url string) (bucket, key string, err error) {
-	rest, ok := strings.CutPrefix(url, scheme)
-	if !ok {
+	if !strings.HasPrefix(url, scheme) {
 		return "", "", errors.New("not an s3:// URL")
 	}
-	segments := bucketSegments(rest)
-	parts := strings.SplitN(rest, "/", segments+1)
-	if len(parts) > segments {
-		key, parts = parts[segments], parts[:segments]
-	}
-	bucket = strings.Join(parts, "/")
+	root := listing.Root(url)
+	bucket = strings.TrimSuffix(root[len(scheme):], "/")
 	if bucket == "" {
 		return "", "", errors.New("the URL names no bucket")
 	}
-	return bucket, key, nil
-}
-
-// bucketSegments returns how many segments of a path name the bucket.
-func bucketSegments(path string) int {
-	first, _, _ := strings.Cut(path, "/")
-	switch {
-	case !isARN(first):
-		return 1
-	case strings.Contains(first, ":outpost"):
-		return 4 // outpost/ID/accesspoint/NAME
-	}
-	return 2 // accesspoint/NAME
+	return bucket, url[len(root):], nil
 }

@@ -14,7 +14,6 @@ const minBuffer = 1 << 10
 type chunk struct {
 	stream      *Stream
 	start, size int64
-	ctx         context.Context
 	cancel      context.CancelFunc
 	buf         *[]byte
 	filled      atomic.Int64

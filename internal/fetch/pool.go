@@ -155,8 +155,8 @@ func (p *Pool) launch(s *Stream, request int64) {
 	if !isWhole && size > min(2*request, p.chunkSize) {
 		size = request
 	}
-	c := &chunk{stream: s, start: s.next, size: size}
-	c.ctx, c.cancel = context.WithCancel(s.ctx)
+	ctx, cancel := context.WithCancel(s.ctx)
+	c := &chunk{stream: s, start: s.next, size: size, cancel: cancel}
 	s.next += size
 	s.queue = append(s.queue, c)
 	s.account(c.capacity())
@@ -166,7 +166,7 @@ func (p *Pool) launch(s *Stream, request int64) {
 	s.wg.Go(func() {
 		growStack()
 		c.buf = p.buffers.get(c.capacity())
-		c.err = p.fill(c.ctx, s.object, (*c.buf)[:size], c.start, c.setFilled)
+		c.err = p.fill(ctx, s.object, (*c.buf)[:size], c.start, c.setFilled)
 		p.end(c)
 	})
 }
