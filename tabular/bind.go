@@ -1,0 +1,96 @@
+package tabular
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/inputformat/inputformat"
+)
+
+// A Header is the names that one object, or one struct within it, has values for.
+type Header struct {
+	Columns    []string
+	Partitions []inputformat.Partition
+}
+
+// A Binding says where the values under a name come from.
+type Binding struct {
+	Name      string
+	Column    int                    // its index in the header, or -1
+	Partition *inputformat.Partition // if there is no such column; or nil
+}
+
+// IsMissing reports that there is neither a column nor a partition.
+func (b Binding) IsMissing() bool { return b.Column < 0 && b.Partition == nil }
+
+// Bind finds the column of a name, or else its partition.
+func (h Header) Bind(name string) Binding {
+	b := Binding{Name: name, Column: Find(h.Columns, name)}
+	if i := Find(h.keys(), name); b.Column < 0 && i >= 0 {
+		b.Partition = &h.Partitions[i]
+	}
+	return b
+}
+
+func (h Header) keys() (keys []string) {
+	for _, p := range h.Partitions {
+		keys = append(keys, p.Key)
+	}
+	return keys
+}
+
+// Lacks returns the error for a name that is missing.
+func (h Header) Lacks(name string) error {
+	names := fmt.Sprintf("%q", slices.Concat(h.Columns, h.keys()))
+	return fmt.Errorf("%w: there is no column %q, only %.1000s", inputformat.ErrUnsupported, name, names)
+}
+
+// A Choice is the columns that are asked for by name. A format's settings for it
+// have the same names, since errors advise them.
+type Choice struct {
+	// Columns, if set, picks the columns and their order.
+	Columns []string
+	// Optional names are null in an object that lacks them.
+	Optional []string
+	// Partitions adds those that are not among the columns already.
+	Partitions bool
+}
+
+// Bind returns the columns of an object's rows, each under the name that was asked for.
+func (c Choice) Bind(h Header) (bound []Binding, _ error) {
+	var names []string
+	add := func(b Binding) { bound, names = append(bound, b), append(names, b.Name) }
+	for _, name := range c.Columns {
+		b := h.Bind(name)
+		if b.IsMissing() && !c.IsOptional(name) {
+			return nil, c.Lacks(h, name)
+		}
+		if !slices.Contains(names, name) {
+			add(b)
+		}
+	}
+	if len(c.Columns) == 0 {
+		for i, name := range h.Columns {
+			add(Binding{Name: name, Column: i})
+		}
+		for _, name := range c.Optional {
+			if Find(names, name) < 0 {
+				add(h.Bind(name))
+			}
+		}
+	}
+	for i, p := range h.Partitions {
+		if c.Partitions && Find(names, p.Key) < 0 {
+			add(Binding{Name: p.Key, Column: -1, Partition: &h.Partitions[i]})
+		}
+	}
+	return bound, nil
+}
+
+// IsOptional reports whether an object may lack a column.
+func (c Choice) IsOptional(name string) bool { return Find(c.Optional, name) >= 0 }
+
+// Lacks is [Header.Lacks], with the advice to make the column optional.
+func (c Choice) Lacks(h Header, name string) error {
+	return inputformat.Advise(h.Lacks(name), inputformat.Remedy{When: "if some objects may lack it", Field: "Optional", Value: name})
+}

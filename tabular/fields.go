@@ -1,0 +1,75 @@
+package tabular
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/inputformat/inputformat"
+)
+
+// A Field is a field of a struct that takes a column.
+type Field struct {
+	Name     string // of the column
+	Optional bool   // the tag has the option allowmissing
+	Type     reflect.Type
+	Index    []int // for [reflect.Value.FieldByIndex]
+}
+
+// Fields returns the exported fields of a struct and of those that it embeds. Each
+// is named by its tag under a key, or else as in Go. The name "-" leaves one out.
+func Fields(t reflect.Type, key string) (fields []Field) {
+	for _, f := range reflect.VisibleFields(t) {
+		tag := strings.Split(f.Tag.Get(key), ",")
+		if f.IsExported() && !f.Anonymous && tag[0] != "-" {
+			fields = append(fields, Field{cmp.Or(tag[0], f.Name), slices.Contains(tag[1:], "allowmissing"), f.Type, f.Index})
+		}
+	}
+	return fields
+}
+
+// A Binder binds the fields of a struct, and of those within it, for one object.
+type Binder struct {
+	// AllowMissing excuses any field that has no column, and notes it in Lacks.
+	AllowMissing bool
+	// Lacks, by path, is the answer to [inputformat.Layout.Survey].
+	Lacks map[string]error
+	// Key, if set, is that of the tags. Lacks then has the fields within a missing one too.
+	Key string
+}
+
+var (
+	allowAll = inputformat.Remedy{When: "if only some objects lack it", Field: "AllowMissing", Value: true}
+	allowOne = inputformat.Remedy{When: "if the column may be missing from all objects", Field: "the option allowmissing in the field's tag"}
+)
+
+// Bind finds the column or partition of a field. A binding that is missing leaves
+// the field zero. path is that of the field's struct: "", or names and dots.
+func (b *Binder) Bind(h Header, path string, f Field) (Binding, error) {
+	bound := h.Bind(f.Name)
+	switch {
+	case !bound.IsMissing(), f.Optional:
+	case b.AllowMissing:
+		b.note(path+f.Name, f.Type, inputformat.Advise(h.Lacks(f.Name), allowOne), nil)
+	default:
+		return bound, inputformat.Advise(h.Lacks(f.Name), allowAll, allowOne)
+	}
+	return bound, nil
+}
+
+func (b *Binder) note(path string, t reflect.Type, why error, outer []reflect.Type) {
+	if b.Lacks == nil {
+		b.Lacks = map[string]error{}
+	}
+	b.Lacks[path] = why
+	for !slices.Contains(outer, t) && (t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map) {
+		t, outer = t.Elem(), append(outer, t)
+	}
+	if b.Key == "" || t.Kind() != reflect.Struct || slices.Contains(outer, t) {
+		return
+	}
+	for _, f := range Fields(t, b.Key) {
+		b.note(path+"."+f.Name, f.Type, why, append(outer, t))
+	}
+}

@@ -1,0 +1,41 @@
+// Package tabular is what the formats with columns share: one model of a row and
+// its values, and one way to find the column for a name or a struct's field.
+//
+//	a name ──▶ the object's column ──▶ its partition ──▶ null, if it is optional ──▶ an error
+//
+// Programs that only read need not import it. A format of your own can.
+package tabular
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Row is a record of any schema, or a struct within one. It is the caller's to keep.
+//
+// A value is nil for null, and otherwise a bool, int64, uint64, float32, float64,
+// string, []byte, [Decimal], [time.Time] in UTC, [LocalTime], [Date], [TimeOfDay],
+// []any, map[string]any or Row. A map's keys are as [Text] gives them.
+type Row struct {
+	Names  []string // shared, so not to be modified
+	Values []any    // one for each name
+}
+
+// Get returns the value of a column, or nil if there is no such column.
+func (r Row) Get(name string) any {
+	if i := Find(r.Names, name); i >= 0 {
+		return r.Values[i]
+	}
+	return nil
+}
+
+// Find returns the index of a name, or -1. It prefers the name as it is spelled,
+// but writers differ in letter case, and people leave spaces around a name.
+func Find(names []string, name string) int {
+	if i := slices.Index(names, name); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(names, func(other string) bool {
+		return strings.EqualFold(other, name) || strings.EqualFold(strings.TrimSpace(other), name)
+	})
+}
