@@ -122,6 +122,14 @@ func Reword(err error, word func(Remedy) string) string {
 	return message
 }
 
+// withoutAdvice returns the message of err up to its remedies.
+func withoutAdvice(err error) string {
+	if a, ok := errors.AsType[*advised](err); ok {
+		return strings.TrimSuffix(err.Error(), a.advice(Remedy.String))
+	}
+	return err.Error()
+}
+
 type advised struct {
 	cause    error
 	remedies []Remedy

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/inputformat/inputformat/internal/glob"
 	"github.com/inputformat/inputformat/internal/hive"
@@ -17,10 +18,26 @@ import (
 // given to a filter are called one at a time within a listing.
 type Filter struct {
 	rule rule
-	err  error
+	keys []string // that its conditions ask about
+	// object returns the rows that are wanted of an object whose directories have
+	// been visited. An error says that there is no telling. If it is nil, all are.
+	object func(o Object, rel string) (Condition, error)
+	err    error
 }
 
 type rule = listing.Filter[Object]
+
+func (f Filter) rowsOf(o Object, rel string) (Condition, error) {
+	if f.object == nil {
+		return always(true), nil
+	}
+	return f.object(o, rel)
+}
+
+// wholly returns the object function of a filter that knows nothing of rows.
+func wholly(accepts func(o Object, rel string) bool) func(Object, string) (Condition, error) {
+	return func(o Object, rel string) (Condition, error) { return always(accepts(o, rel)), nil }
+}
 
 // Err returns the mistake in the filter's arguments, if there is one. A listing
 // reports it too.
@@ -28,7 +45,7 @@ func (f Filter) Err() error { return f.err }
 
 // Keep accepts the objects for which keep returns true.
 func Keep(keep func(Object) bool) Filter {
-	return Filter{rule: rule{Object: func(o Object, _ string) (bool, error) { return keep(o), nil }}}
+	return Filter{object: wholly(func(o Object, _ string) bool { return keep(o) })}
 }
 
 // Prune leaves out, unlisted, the directories below an input for which prune
@@ -43,30 +60,40 @@ func Prune(prune func(dir string) bool) Filter {
 	}}}
 }
 
-// Where accepts the objects in partitions that meet a condition, and prunes the
-// other partitions unlisted. A condition is a key, an operator and a value:
+// Where accepts what meets a condition on a partition or, in a format such as
+// Parquet, on a column. A condition is a key, an operator and a value:
 //
 //	day=7   day!=7   dt>=2026-03-01   region=eu,us   city='Washington, DC'
 //
-// A list goes with = or !=. Numbers compare as numbers, dates as dates however they
-// are spelled, and a quoted value as text. Where the answer would be a guess, as
-// for day>5 on day=unknown, the listing fails, unless another filter settles it.
-// A null partition meets only =__HIVE_DEFAULT_PARTITION__. Letter case does not
-// matter in the key. If no path has the key, the listing fails.
+// A list goes with = or !=. Letter case does not matter in the key. A null meets
+// only =__HIVE_DEFAULT_PARTITION__. A key that is neither a partition of some path
+// nor a column of some object fails the listing.
+//
+// Other partitions are pruned unlisted. Numbers compare as numbers, dates as dates
+// however they are spelled, and a quoted value as text. Where the answer would be a
+// guess, as for day>5 on day=unknown, the listing fails, unless another filter
+// settles it.
+//
+// An object whose path has no such partition carries the condition in [Object.Where],
+// and so do its splits. The value then takes the type of the column.
 func Where(condition string) Filter {
 	c, ok := hive.ParseCondition(condition)
 	if !ok {
-		return Filter{err: fmt.Errorf("partition filter %q: want one key, one of = != < <= > >=, and a value; = and != take a list too", condition)}
+		return Filter{err: fmt.Errorf("condition %q: want one key, one of = != < <= > >=, and a value; = and != take a list too", condition)}
 	}
-	return Filter{rule: rule{
-		Keys: []string{c.Key},
-		Object: func(o Object, _ string) (bool, error) {
-			p, found := hive.Find(o.URL, c.Key)
-			if !found {
-				return false, nil
-			}
-			return c.MetBy(p)
-		},
+	onColumn := Condition{Operator: c.Operator(), Column: c.Key, Values: c.Values()}
+	object := func(o Object, _ string) (Condition, error) {
+		p, found := hive.Find(o.URL, c.Key)
+		switch {
+		case found:
+			isMet, err := c.MetBy(p)
+			return always(isMet), err
+		case !utf8.ValidString(condition): // no split could carry it
+			return onColumn, errors.New(`a condition on a column must be UTF-8; write other bytes as \xNN`)
+		}
+		return onColumn, nil
+	}
+	return Filter{keys: []string{c.Key}, object: object, rule: rule{
 		Dir: func(url, _ string) listing.Visit {
 			p, found := hive.Find(url, c.Key)
 			if !found {
@@ -86,8 +113,7 @@ func Where(condition string) Filter {
 // the path below the input, and prunes the directories that cannot match.
 func Include(globs ...string) Filter {
 	root, err := compileFilter(globs)
-	return Filter{err: err, rule: rule{
-		Object: func(_ Object, rel string) (bool, error) { return matches(root, rel), nil },
+	return Filter{err: err, object: wholly(func(_ Object, rel string) bool { return matches(root, rel) }), rule: rule{
 		Dir: func(_, rel string) listing.Visit {
 			dir, _ := root.EnterPath(rel)
 			switch {
@@ -104,8 +130,7 @@ func Include(globs ...string) Filter {
 // Exclude leaves out what [Include] would accept, and prunes directories that match.
 func Exclude(globs ...string) Filter {
 	root, err := compileFilter(globs)
-	return Filter{err: err, rule: rule{
-		Object: func(_ Object, rel string) (bool, error) { return !matches(root, rel), nil },
+	return Filter{err: err, object: wholly(func(_ Object, rel string) bool { return !matches(root, rel) }), rule: rule{
 		Dir: func(_, rel string) listing.Visit {
 			dir, _ := root.EnterPath(rel)
 			switch {
@@ -163,8 +188,8 @@ func ModifiedBefore(t time.Time) Filter {
 // All accepts what every one of the filters accepts.
 func All(filters ...Filter) Filter {
 	all := combine(filters)
-	all.rule.Object = func(o Object, rel string) (bool, error) {
-		return decide(filters, false, func(f Filter) (bool, error) { return f.rule.Accepts(o, rel) })
+	all.object = func(o Object, rel string) (Condition, error) {
+		return decide(filters, false, func(f Filter) (Condition, error) { return f.rowsOf(o, rel) })
 	}
 	all.rule.Dir = func(url, rel string) listing.Visit {
 		pickiest := listing.VisitAll
@@ -179,8 +204,8 @@ func All(filters ...Filter) Filter {
 // Any accepts what at least one of the filters accepts.
 func Any(filters ...Filter) Filter {
 	some := combine(filters)
-	some.rule.Object = func(o Object, rel string) (bool, error) {
-		return decide(filters, true, func(f Filter) (bool, error) { return f.admits(o, rel) })
+	some.object = func(o Object, rel string) (Condition, error) {
+		return decide(filters, true, func(f Filter) (Condition, error) { return f.admits(o, rel) })
 	}
 	some.rule.Dir = func(url, rel string) listing.Visit {
 		laxest := listing.VisitNone
@@ -194,41 +219,43 @@ func Any(filters ...Filter) Filter {
 	return some
 }
 
-// Not accepts what f leaves out. It prunes nothing.
+// Not accepts what f leaves out. It prunes no directory. As in SQL, a null in a
+// column meets neither a comparison nor its opposite.
 func Not(f Filter) Filter {
-	not := combine([]Filter{f})
-	not.rule.Object = func(o Object, rel string) (bool, error) {
-		ok, err := f.admits(o, rel)
-		return !ok, err
+	opposite := combine([]Filter{f})
+	opposite.object = func(o Object, rel string) (Condition, error) {
+		rows, err := f.admits(o, rel)
+		return rows.negated(), err
 	}
-	return not
+	return opposite
 }
 
 func combine(filters []Filter) (combined Filter) {
 	for _, f := range filters {
-		combined.rule.Keys = append(combined.rule.Keys, f.rule.Keys...)
+		combined.keys = append(combined.keys, f.keys...)
 		combined.err = errors.Join(combined.err, f.err)
 	}
 	return combined
 }
 
 // decide returns the decisive verdict if some filter gives it, whatever the others
-// cannot tell, and otherwise the opposite.
-func decide(filters []Filter, decisive bool, ask func(Filter) (bool, error)) (_ bool, undecided error) {
+// cannot tell, and otherwise joins what they leave to the rows.
+func decide(filters []Filter, decisive bool, ask func(Filter) (Condition, error)) (_ Condition, undecided error) {
+	joined := always(!decisive)
 	for _, f := range filters {
-		verdict, err := ask(f)
-		if err == nil && verdict == decisive {
-			return decisive, nil
+		rows, err := ask(f)
+		if err == nil && rows.isAlways(decisive) {
+			return rows, nil
 		}
-		undecided = cmp.Or(undecided, err)
+		joined, undecided = joined.join(rows), cmp.Or(undecided, err)
 	}
-	return !decisive, undecided
+	return joined.unwrapped(), undecided
 }
 
 // admits is the filter's whole verdict on an object: on it and its directories.
-func (f Filter) admits(o Object, rel string) (bool, error) {
+func (f Filter) admits(o Object, rel string) (Condition, error) {
 	if f.rule.PrunesAbove(o.URL, rel) {
-		return false, nil
+		return always(false), nil
 	}
-	return f.rule.Accepts(o, rel)
+	return f.rowsOf(o, rel)
 }

@@ -57,6 +57,12 @@ type Layout struct {
 	// and if one never is, its error ends the plan.
 	Survey func(src *Source) (lacks map[string]error, err error)
 
+	// Testable is set by a format whose decoders return only the rows that meet
+	// [Object.Where]; any other is not opened on such an object. It says why a
+	// condition on a column cannot be applied, or nil. The listing asks it until some
+	// object has the column.
+	Testable func(src *Source, column string) error
+
 	// Compare is for a format that checks the objects of a read against each other,
 	// by way of [Shared]. Planning calls it for the first few, so that its error comes
 	// before any record, and even if each reader of a saved plan sees only one object.

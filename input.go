@@ -13,6 +13,7 @@ import (
 
 	"github.com/inputformat/inputformat/internal/budget"
 	"github.com/inputformat/inputformat/internal/fetch"
+	"github.com/inputformat/inputformat/internal/memo"
 	"github.com/inputformat/inputformat/internal/retry"
 )
 
@@ -91,6 +92,7 @@ type resources struct {
 	tuning    Tuning
 	store     *retrying
 	budget    *budget.Budget
+	memo      *memo.Memo
 	totals    totals
 	reporting sync.Mutex // held around Skip.Report
 }
@@ -103,6 +105,7 @@ func (in *Input[T]) resources() *resources {
 func newResources(store Store, t Tuning) *resources {
 	t = t.withDefaults()
 	r := &resources{tuning: t, budget: budget.New(t.Memory, t.Workers)}
+	r.memo = memo.New(r.budget, t.Memory/32)
 	retrier := &retry.Retrier{Patience: t.RetryFor, Stall: t.StallTimeout, Logger: t.Logger, Gate: retry.NewGate(t.Requests)}
 	r.store = &retrying{once: store, retrier: retrier, pool: fetch.NewPool(retrier, r.budget, t.ChunkSize, t.Workers), totals: &r.totals}
 	return r

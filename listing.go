@@ -9,6 +9,7 @@ import (
 
 	"github.com/inputformat/inputformat/internal/committed"
 	"github.com/inputformat/inputformat/internal/glob"
+	"github.com/inputformat/inputformat/internal/hive"
 	"github.com/inputformat/inputformat/internal/listing"
 	"github.com/inputformat/inputformat/internal/ordered"
 )
@@ -66,20 +67,26 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			e.Object.Named = e.Named
 			return in.screen(screening, e.Object, leaveOut)
 		}
+		objects := ordered.Map(ctx, entries, func() int { return screenWindow }, screen)
+		search := in.newColumnSearch(ctx)
+		if l.Keys.IsWatching() {
+			objects = search.over(objects, in.layoutByName)
+		}
 		isEmpty := true
-		for o, err := range ordered.Map(ctx, entries, func() int { return screenWindow }, screen) {
+		for o, err := range objects {
 			if err == nil {
 				shared.totals.listed.Add(1)
 			}
-			if !yield(o, err) {
+			if !yield(o, err) || err != nil {
 				return
 			}
 			isEmpty = false
 		}
-		if !isEmpty || len(in.Filters) > 0 {
-			return
+		err := search.verdict(l.Keys)
+		if isEmpty && len(in.Filters) == 0 {
+			err = in.explainEmpty(sideFile, unlogged)
 		}
-		if err := in.explainEmpty(sideFile, unlogged); err != nil {
+		if err != nil {
 			yield(Object{}, err)
 		}
 	}
@@ -117,9 +124,12 @@ type entry = listing.Entry[Object]
 func entryOf(o Object) entry { return entry{URL: o.URL, Size: o.Size, Object: o} }
 
 func (in *Input[T]) newListing() *listing.Listing[Object] {
-	shared := in.resources()
+	shared, filter := in.resources(), All(in.Filters...)
+	if len(in.Filters) > 0 {
+		filter.rule.Object = filter.selector()
+	}
 	return &listing.Listing[Object]{
-		Filter: All(in.Filters...).rule, Shallow: in.Shallow, Hidden: in.Hidden, Requests: shared.tuning.Requests,
+		Filter: filter.rule, Keys: hive.NewWatch(filter.keys), Shallow: in.Shallow, Hidden: in.Hidden, Requests: shared.tuning.Requests,
 		List: func(ctx context.Context, req listing.Request) (listing.Page[Object], error) {
 			page, err := shared.store.List(ctx, ListRequest(req))
 			entries := make([]entry, len(page.Objects), len(page.Objects)+len(page.Dirs))

@@ -17,6 +17,8 @@ const (
 	maxPackedObject = 4 << 20
 	// maxSplitJSON leaves room under 64 KiB for the envelope and a checkpoint.
 	maxSplitJSON = 64<<10 - 256
+	// maxSelection leaves room in that for the rest of a range.
+	maxSelection = 56 << 10
 	// maxNamed is how many archived objects one error names.
 	maxNamed = 20
 )
@@ -29,6 +31,10 @@ var errNeedsRestore = fmt.Errorf("%w: restore it to read it", ErrArchived)
 func (in *Input[T]) Splits(ctx context.Context) iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
 		for w, err := range in.plan(ctx, in.refuseArchived(in.ListStatus(ctx))) {
+			if err == nil && len(w.Ranges[0].Where) > maxSelection {
+				yield(Split{}, fmt.Errorf("%w: the conditions on columns take %d bytes, and a split can carry %d", ErrTooLarge, len(w.Ranges[0].Where), maxSelection))
+				return
+			}
 			if !yield(w.Split, err) {
 				return
 			}

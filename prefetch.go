@@ -149,11 +149,10 @@ func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, head
 		account: group.Open(), cores: func() int { return 1 }, isNew: func(int64) bool { return false },
 	}
 	defer src.account.Close()
+	defer src.close()
+	defer b.cancel()
 	err := read(src)
-	failure := b.failed()
-	b.cancel()
-	src.closeAside()
-	return cmp.Or(failure, err)
+	return cmp.Or(b.failed(), err)
 }
 
 // awaitTop tells the range's stream how far to read ahead, once that is known.

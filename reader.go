@@ -274,7 +274,7 @@ func (r *RecordReader[T]) closeDecoder() {
 	}
 	defer r.account.GiveAll()
 	r.src.blob.cancel()
-	defer r.src.closeAside()
+	defer r.src.close()
 	decoder := r.decoder
 	r.src, r.decoder = nil, nil
 	if decoder != nil {

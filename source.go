@@ -1,6 +1,7 @@
 package inputformat
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -34,6 +35,7 @@ type Source struct {
 	shared  *resources
 	common  *sync.Map
 	aside   interface{ Close() }
+	inUse   []func() // each ends the use of a value of [Once]
 	blob    *blob
 	body    *RangeReader
 	account *budget.Account
@@ -74,6 +76,36 @@ func (s *Source) closeAside() {
 	if aside := s.TakeUp(); aside != nil {
 		aside.Close()
 	}
+}
+
+func (s *Source) close() {
+	s.closeAside()
+	for _, release := range s.inUse {
+		release()
+	}
+}
+
+// Once returns what load makes of the range's object, such as a parsed footer. An
+// [Input] calls it once for all the ranges of the object that it reads together or
+// one after another, so the value must not be modified, nor refer to its source.
+//
+// load reserves the value's size with the claim that it is given. That stays claimed
+// for as long as the value is kept. It must release any other claim before it returns.
+func Once[T any](src *Source, load func(*Claim) (T, error)) (value T, _ error) {
+	type key struct{ Object } // a type of its own for each T
+	o := src.Object.Range(0, 0).Object()
+	o.Where = ""
+	kept, release, err := src.shared.memo.Get(src.Context(), src.account, key{o}, func() (any, int64, error) {
+		claim := src.NewClaim()
+		defer claim.Release()
+		value, err := load(claim)
+		return value, claim.size, cmp.Or(src.blob.failed(), err)
+	})
+	if err != nil {
+		return value, err
+	}
+	src.inUse = append(src.inUse, release)
+	return kept.(T), nil
 }
 
 // Shared returns the one value of type T that all ranges of a scan, or of a lone
@@ -271,7 +303,11 @@ func (t *Tasks[T]) Stop() {
 }
 
 // A Span is bytes [Start, End) of an object.
-type Span struct{ Start, End int64 }
+type Span struct {
+	Start, End int64
+	// Follows says that it is read after the span before it, which lies earlier.
+	Follows bool
+}
 
 // A Scatter reads chosen spans of an object in merged requests, ahead of the
 // decoder and within the budget. It belongs to one goroutine.
@@ -285,17 +321,25 @@ type Scatter struct {
 // columns of each row group, say. The spans of a group may be read side by side,
 // each from its start to its end. Close the result in the decoder's Close.
 func (s *Source) Scatter(groups [][]Span) *Scatter {
-	var all []scatter.Span
-	widest := 0
+	all := make([][]scatter.Span, len(groups))
 	for i, group := range groups {
-		widest = max(widest, len(group))
 		for _, span := range group {
-			all = append(all, scatter.Span{Start: span.Start, End: span.End, Group: i})
+			all[i] = append(all[i], scatter.Span(span))
 		}
 	}
+	s.account.ReadsAhead.Store(true)
+	// Half of a worker's share is for fetching, so that every worker can start.
+	room := min(s.MaxScratch()/4, s.MaxScratch()/2*int64(s.Cores())/int64(s.shared.tuning.Workers))
 	claim := s.NewClaim()
-	return &Scatter{reader: scatter.NewReader(s.Context(), s, claim, all, widest), claim: claim}
+	return &Scatter{reader: scatter.NewReader(s.Context(), s, claim, room, all), claim: claim}
 }
+
+// Need returns about the most memory that the scatter has to wait for.
+func (s *Scatter) Need() int64 { return s.reader.Need }
+
+// Peek returns the bytes from an offset on that need no copy, and none if it lies in
+// no span. They are valid until later bytes of that span, or one that follows it, are read.
+func (s *Scatter) Peek(offset int64) ([]byte, error) { return s.reader.Peek(offset) }
 
 // NextGroup moves on to the next group, which at first is the first.
 func (s *Scatter) NextGroup() error {

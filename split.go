@@ -17,7 +17,9 @@ import (
 	"unicode/utf8"
 )
 
-const splitVersion = 1
+// A split has the lowest version that is enough for it. A reader of version 1 would
+// ignore a condition, so it must refuse a split that has one.
+const plainVersion, selectiveVersion = 1, 2
 
 // A Split is a unit of work that any process can read: the records of its
 // ranges, in order. A checkpoint is a split too, of the work that is left.
@@ -35,6 +37,8 @@ type Range struct {
 	VersionID string `json:"versionId,omitempty"`
 	Start     int64  `json:"start"`
 	End       int64  `json:"end"`
+	// Where, if set, is a condition that the range's rows must meet.
+	Where Selection `json:"where,omitempty"`
 
 	// Delivered is how many of the records anchored at Start were delivered already.
 	Delivered int64 `json:"skip,omitempty"`
@@ -47,12 +51,12 @@ type Range struct {
 
 // Range returns a range of the object.
 func (o Object) Range(start, end int64) Range {
-	return Range{URL: o.URL, Size: o.Size, ETag: o.ETag, VersionID: o.VersionID, Start: start, End: end}
+	return Range{URL: o.URL, Size: o.Size, ETag: o.ETag, VersionID: o.VersionID, Start: start, End: end, Where: o.Where}
 }
 
 // Object returns the object that the range lies in.
 func (r Range) Object() Object {
-	return Object{URL: r.URL, Size: r.Size, ETag: r.ETag, VersionID: r.VersionID}
+	return Object{URL: r.URL, Size: r.Size, ETag: r.ETag, VersionID: r.VersionID, Where: r.Where}
 }
 
 // isWhole reports that the range is all of its object.
@@ -76,7 +80,7 @@ func (s Split) Empty() bool { return len(s.Ranges) == 0 }
 func (s Split) ID() string {
 	var work strings.Builder
 	for _, r := range s.Ranges {
-		fmt.Fprintf(&work, "%q %q %q %d %d %d\n", r.URL, strings.Trim(r.ETag, `"`), r.VersionID, r.Start, r.End, r.Delivered)
+		fmt.Fprintf(&work, "%q %q %q %d %d %d%s\n", r.URL, strings.Trim(r.ETag, `"`), r.VersionID, r.Start, r.End, r.Delivered, r.Where)
 	}
 	return digest(work.String(), 16)
 }
@@ -97,6 +101,9 @@ func stamp(l Layout, former string) string {
 // or else returns the former ones that it goes on under, if any. access is the
 // layout's, once the object has been examined.
 func (r Range) check(l Layout, access Access) (former string, _ error) {
+	if r.Where != "" && l.Testable == nil {
+		return "", ErrUntestable
+	}
 	isCheckpoint := r.Delivered > 0
 	fits := func(former string) bool {
 		return (r.Layout == "" || r.Layout == stamp(l, former)) && (!isCheckpoint || r.Fingerprint == fingerprint(l, former))
@@ -142,7 +149,11 @@ func (s Split) validate() error {
 
 // MarshalJSON writes the split in its stable form.
 func (s Split) MarshalJSON() ([]byte, error) {
+	version := plainVersion
 	for _, r := range s.Ranges {
+		if r.Where != "" {
+			version = selectiveVersion
+		}
 		if !utf8.ValidString(r.URL) {
 			return nil, locate(r.URL, -1, errors.New("JSON cannot hold a name that is not UTF-8"))
 		}
@@ -150,7 +161,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
 		Version int     `json:"version"`
 		Ranges  []Range `json:"ranges"`
-	}{splitVersion, append([]Range{}, s.Ranges...)})
+	}{version, append([]Range{}, s.Ranges...)})
 }
 
 // UnmarshalJSON refuses, with [ErrBadSplit], a split that is malformed or of an
@@ -168,8 +179,10 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 	}
 	err := json.Unmarshal(data, &wire)
 	switch {
-	case wire.Version != nil && *wire.Version != splitVersion && *wire.Version != 0:
-		return fmt.Errorf("%w: it has version %d, and this release reads version %d", ErrBadSplit, *wire.Version, splitVersion)
+	case wire.Version != nil && (*wire.Version < 0 || *wire.Version > selectiveVersion):
+		return fmt.Errorf("%w: it has version %d, and this release reads versions up to %d", ErrBadSplit, *wire.Version, selectiveVersion)
+	case errors.Is(err, ErrBadSplit):
+		return err
 	case err != nil:
 		return fmt.Errorf("%w: %w", ErrBadSplit, err)
 	case wire.Version == nil || *wire.Version == 0 || wire.Ranges == nil:

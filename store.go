@@ -50,6 +50,8 @@ type Object struct {
 	Size      int64
 	ETag      string // opaque; pins the version that is read
 	VersionID string // if set, this version is read even after an overwrite
+	// Where is the condition that [Input.Filters] leave to the object's rows, if any.
+	Where Selection
 
 	// A listing knows these. A [Split] does not carry them, so a reader of one
 	// knows only Modified, and that if the store's answers tell it.

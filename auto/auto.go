@@ -81,6 +81,9 @@ func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 	if layout.Survey != nil || asParquet.Survey != nil || asSequenceFile.Survey != nil {
 		layout.Survey = f.survey
 	}
+	if asParquet.Testable != nil && kindsByExtension[f.Codecs.InnerExtension(o.URL)] == "" {
+		layout.Testable = f.testable
+	}
 	return layout
 }
 
@@ -134,6 +137,13 @@ func (f Format[T]) survey(src *inputformat.Source) (lacks map[string]error, _ er
 		return nil, err
 	}
 	return survey(src)
+}
+
+func (f Format[T]) testable(src *inputformat.Source, column string) error {
+	if testable := f.Layout(src.Object, src.Head()).Testable; testable != nil {
+		return testable(src, column)
+	}
+	return inputformat.ErrUntestable
 }
 
 // Open implements [inputformat.Format].

@@ -4,7 +4,7 @@
 //	0                 up to ½                                 ¾          1
 //
 // Decoders claim memory before they allocate it, and readahead makes do with
-// what they leave. The rest is for listings, connections and garbage.
+// what they leave. Those that do their own readahead may claim up to ¾. The rest is for listings, connections and garbage.
 //
 // A reader may have to wait for room while it holds some, which could deadlock.
 // So the oldest account of each Group never waits. It ends sooner or later, and
@@ -15,6 +15,7 @@ import (
 	"container/list"
 	"context"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -53,6 +54,23 @@ func (b *Budget) Readahead() (room, most int64) {
 	least := b.memory / 8
 	room = max(least, b.memory/4*3-expected)
 	return room, max(room, b.memory/8*7-claimed)
+}
+
+// Keep claims n bytes for no account, or gives them back if n is negative. It does not
+// wait, so it is for memory that an account has just held.
+func (b *Budget) Keep(n int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.claimed.Add(n)
+	b.wake()
+}
+
+// wake has the readers that wait look again. The caller holds mu.
+func (b *Budget) wake() {
+	if b.awaited {
+		close(b.freed)
+		b.freed, b.awaited = make(chan struct{}), false
+	}
 }
 
 // ForgetPeak is for when the work that made the peak is over.
@@ -102,12 +120,15 @@ func (g *Group) isStuck() bool {
 type Account struct {
 	// InUse says that the consumer has the reader in hand.
 	InUse atomic.Bool
-	moved atomic.Bool
+	// ReadsAhead says that the reader's claims include its readahead.
+	ReadsAhead atomic.Bool
+	moved      atomic.Bool
 
 	group *Group
 	// Guarded by budget.mu.
 	place         *list.Element // nil once it is closed
 	used, granted int64
+	followers     []*Account // wait for work that this one does
 }
 
 // Open returns an account, which must be closed.
@@ -183,16 +204,62 @@ func (a *Account) take(n int64, u urgency) (freed <-chan struct{}) {
 
 func (a *Account) mayHave(more int64, u urgency) bool {
 	g, b := a.group, a.group.budget
-	fits := b.claimed.Load()+more <= b.share
+	share := b.share
+	if a.ReadsAhead.Load() {
+		share = max(share, b.memory/4*3)
+	}
+	fits := b.claimed.Load()+more <= share
 	switch {
 	case more == 0, a.granted+more <= b.petty:
 		return true
 	case u == wished:
 		return fits && !b.awaited
-	case fits, a.place == g.accounts.Front():
+	case fits, a.isOldest(), slices.ContainsFunc(a.followers, (*Account).isOldest):
 		return true
 	}
 	return u == overdue && a.InUse.Load() && g.isStuck()
+}
+
+func (a *Account) isOldest() bool { return a.place == a.group.accounts.Front() }
+
+// Follow waits until done is closed, by the reader of another account. If this one is
+// or becomes the oldest, that one does not wait for memory meanwhile.
+func (a *Account) Follow(ctx context.Context, leader *Account, done <-chan struct{}) error {
+	b := a.group.budget
+	b.mu.Lock()
+	leader.followers = append(leader.followers, a)
+	b.wake()
+	b.mu.Unlock()
+	defer func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		leader.followers = slices.DeleteFunc(leader.followers, func(other *Account) bool { return other == a })
+	}()
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// Granted returns what the account holds of the budget.
+func (a *Account) Granted() int64 {
+	a.group.budget.mu.Lock()
+	defer a.group.budget.mu.Unlock()
+	return a.granted
+}
+
+// Shed gives the budget back what the account holds past n bytes and does not use.
+func (a *Account) Shed(n int64) {
+	b := a.group.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if spare := a.granted - max(n, a.used); spare > 0 && a.place != nil {
+		a.granted -= spare
+		b.claimed.Add(-spare)
+		b.wake()
+	}
 }
 
 // Give makes n bytes free for the account's next claims.
@@ -217,8 +284,5 @@ func (a *Account) Close() {
 	g.size.Add(-1)
 	a.place = nil
 	b.claimed.Add(-a.granted)
-	if b.awaited {
-		close(b.freed)
-		b.freed, b.awaited = make(chan struct{}), false
-	}
+	b.wake()
 }

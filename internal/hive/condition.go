@@ -41,6 +41,17 @@ func ParseCondition(text string) (Condition, bool) {
 	return c, c.operator.isEquality() || len(c.values) == 1
 }
 
+// Operator returns the operator, in its usual spelling.
+func (c Condition) Operator() string { return string(c.operator) }
+
+// Values returns the values, without their quotes.
+func (c Condition) Values() (texts []string) {
+	for _, v := range c.values {
+		texts = append(texts, v.text)
+	}
+	return texts
+}
+
 // An operator is =, !=, <, <=, > or >=.
 type operator string
 

@@ -1,7 +1,6 @@
 package hive
 
 import (
-	"fmt"
 	"slices"
 )
 
@@ -16,6 +15,9 @@ type Watch struct {
 
 // NewWatch watches for the given keys.
 func NewWatch(keys []string) *Watch { return &Watch{all: keys, unseen: slices.Clone(keys)} }
+
+// IsWatching reports whether there is any key.
+func (w *Watch) IsWatching() bool { return len(w.all) > 0 }
 
 // Dir notes a directory of the listing.
 func (w *Watch) Dir(url string) { w.unseen = dropKeysOf(url, w.unseen) }
@@ -32,13 +34,16 @@ func (w *Watch) Object(url string) {
 	}
 }
 
-// Err is the verdict, once the listing has ended.
-func (w *Watch) Err() error {
-	if len(w.unseen) == 0 || w.lacks != len(w.unseen) {
+// Unseen returns the keys that no path has, once the listing has ended.
+func (w *Watch) Unseen() []string {
+	if w.lacks != len(w.unseen) {
 		return nil
 	}
-	return fmt.Errorf("no path has a partition called %q; one of them is %q", w.unseen[0], w.example)
+	return w.unseen
 }
+
+// Example returns a path that lacks those keys.
+func (w *Watch) Example() string { return w.example }
 
 func dropKeysOf(url string, keys []string) []string {
 	return slices.DeleteFunc(keys, func(key string) bool {

@@ -3,9 +3,10 @@ package listing
 // A Filter narrows a listing. Its functions may be nil. They get rel, the path
 // below the input's last literal directory.
 type Filter[O any] struct {
-	Object func(o O, rel string) (bool, error)
+	// Object is the verdict on an object whose directories have been visited, and may
+	// annotate it. An error says that there is no telling.
+	Object func(o *O, rel string) (bool, error)
 	Dir    func(url, rel string) Visit
-	Keys   []string // of partitions, which some path must have
 }
 
 // A Visit is how a filter wants a directory listed. Greater values are pickier.
@@ -19,19 +20,13 @@ const (
 	VisitNone
 )
 
-// Accepts is the verdict on an object whose directories have been visited.
-// An error says that there is no telling.
-func (f Filter[O]) Accepts(o O, rel string) (bool, error) {
-	if f.Object == nil {
-		return true, nil
-	}
-	return f.Object(o, rel)
-}
-
 // accepts leaves out what the filter cannot tell about, and keeps the first such
 // error, which ends the listing.
-func (l *Listing[O]) accepts(e Entry[O], rel string) bool {
-	ok, err := l.Filter.Accepts(e.Object, rel)
+func (l *Listing[O]) accepts(e *Entry[O], rel string) bool {
+	if l.Filter.Object == nil {
+		return true
+	}
+	ok, err := l.Filter.Object(&e.Object, rel)
 	if err != nil && l.undecided == nil {
 		l.undecided = l.Locate(e.URL, err)
 	}

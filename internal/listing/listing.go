@@ -67,11 +67,13 @@ type Listing[O any] struct {
 	Prober *committed.Prober
 	Sieve  committed.Sieve
 
+	// Keys is shown the paths, to tell afterwards which partitions none had.
+	Keys *hive.Watch
+
 	Filter          Filter[O]
 	Shallow, Hidden bool
 	Requests        int
 
-	keys       *hive.Watch
 	undecided  error
 	targets    []*target[O]
 	index      targetIndex[O]
@@ -85,7 +87,6 @@ type task[O any] = ordered.Task[Entry[O]]
 // error, which comes before any object.
 func (l *Listing[O]) Paths(ctx context.Context, paths []string) iter.Seq2[Entry[O], error] {
 	return func(yield func(Entry[O], error) bool) {
-		l.keys = hive.NewWatch(l.Filter.Keys)
 		err := l.parse(paths)
 		// A lone path needs no pass of its own: if it is missing, nothing was yielded.
 		if err == nil && len(paths) > 1 {
@@ -109,7 +110,7 @@ func (l *Listing[O]) Paths(ctx context.Context, paths []string) iter.Seq2[Entry[
 				return
 			}
 		}
-		if err := cmp.Or(l.undecided, l.missing(), l.keys.Err()); err != nil {
+		if err := cmp.Or(l.undecided, l.missing()); err != nil {
 			yield(Entry[O]{}, err)
 		}
 	}
@@ -166,8 +167,8 @@ func (l *Listing[O]) start(t *target[O]) []task[O] {
 
 func (l *Listing[O]) resolved(t *target[O]) (tasks []task[O]) {
 	if t.object != nil && !l.validating {
-		l.keys.Object(t.key)
-		if l.accepts(*t.object, leaf(t.key)) && !l.yieldedBefore(t, *t.object) {
+		l.Keys.Object(t.key)
+		if l.accepts(t.object, leaf(t.key)) && !l.yieldedBefore(t, *t.object) {
 			tasks = append(tasks, ordered.Just(*t.object))
 		} else {
 			l.LeftOut()
@@ -189,9 +190,9 @@ func (l *Listing[O]) yieldedBefore(t *target[O], e Entry[O]) bool {
 		var yields bool
 		switch {
 		case earlier.object != nil && earlier.key == e.URL:
-			yields = l.accepts(e, leaf(e.URL))
+			yields = l.accepts(&e, leaf(e.URL))
 		case earlier.isDirectory() && strings.HasPrefix(e.URL, earlier.base.url):
-			yields = l.wants(earlier, l.descend(earlier, earlier.base, e.URL), e)
+			yields = l.wants(earlier, l.descend(earlier, earlier.base, e.URL), &e)
 		}
 		if yields {
 			return true

@@ -7,7 +7,6 @@ import (
 	"iter"
 
 	"github.com/inputformat/inputformat/internal/fault"
-	"github.com/inputformat/inputformat/internal/hive"
 	"github.com/inputformat/inputformat/internal/ordered"
 )
 
@@ -17,15 +16,11 @@ const maxNamed = 10_000_000
 // Named looks up the objects at some URLs, in their order, and each once.
 func (l *Listing[O]) Named(ctx context.Context, urls iter.Seq2[string, error]) iter.Seq2[Entry[O], error] {
 	return func(yield func(Entry[O], error) bool) {
-		l.keys = hive.NewWatch(l.Filter.Keys)
 		window := func() int { return l.Requests/2 + 1 }
 		for entry, err := range ordered.Map(ctx, distinct(urls), window, l.lookUp) {
 			if !yield(entry, err) || err != nil {
 				return
 			}
-		}
-		if err := l.keys.Err(); err != nil {
-			yield(Entry[O]{}, err)
 		}
 	}
 }
@@ -56,7 +51,7 @@ func distinct(urls iter.Seq2[string, error]) iter.Seq2[string, error] {
 
 func (l *Listing[O]) lookUp(url string) task[O] {
 	key := url[len(Root(url)):]
-	l.keys.Object(url)
+	l.Keys.Object(url)
 	if l.Filter.PrunesAbove(url, key) {
 		l.LeftOut()
 		return task[O]{}
@@ -74,7 +69,7 @@ func (l *Listing[O]) lookUp(url string) task[O] {
 				return nil, nil
 			case err != nil:
 				return nil, err
-			case !l.accepts(entry, key):
+			case !l.accepts(&entry, key):
 				l.LeftOut()
 				return nil, l.undecided
 			}

@@ -31,7 +31,7 @@ func (l *Listing[O]) descend(t *target[O], dir folder, url string) folder {
 		isPartition := strings.HasPrefix(name, "_") && strings.Contains(name, "=")
 		dir = folder{url: url[:len(dir.url)+len(name)+1], glob: dir.glob.Enter(name, l.hides(name) && !isPartition)}
 		if !dir.glob.Dead() {
-			l.keys.Dir(dir.url)
+			l.Keys.Dir(dir.url)
 			dir.visit = l.Filter.Visit(dir.url, dir.url[len(t.base.url):])
 		}
 	}
@@ -48,11 +48,11 @@ func (l *Listing[O]) matches(dir folder, e Entry[O]) bool {
 	return !dir.closed() && !isMarker && dir.glob.Match(name, l.hides(name))
 }
 
-func (l *Listing[O]) wants(t *target[O], dir folder, e Entry[O]) bool {
-	if !l.matches(dir, e) {
+func (l *Listing[O]) wants(t *target[O], dir folder, e *Entry[O]) bool {
+	if !l.matches(dir, *e) {
 		return false
 	}
-	l.keys.Object(e.URL)
+	l.Keys.Object(e.URL)
 	return l.accepts(e, e.URL[len(t.base.url):])
 }
 
@@ -145,7 +145,7 @@ func (l *Listing[O]) emit(p page[O]) (tasks []task[O]) {
 			flush()
 			tasks = append(tasks, l.walk(t, at, p.unseen)...)
 		case l.validating:
-		case l.wants(t, at, e) && !l.yieldedBefore(t, e):
+		case l.wants(t, at, &e) && !l.yieldedBefore(t, e):
 			if run == nil && !p.delimited {
 				run = make([]Entry[O], 0, len(p.entries)-i)
 			}
