@@ -1,0 +1,103 @@
+package column
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/parquet/internal/meta"
+)
+
+// maxHeader is room for the statistics of a page, which some writers do not cut short.
+const maxHeader = 16 << 20
+
+var errOverrun = errors.New("a page runs past the end of its column")
+
+// A File is what the columns of one range share. It belongs to one goroutine.
+type File struct {
+	bytes     *inputformat.Scatter
+	memory    *Memory
+	maxRecord int64
+	joined    buffer // for stored bytes that came in several requests
+	decompressor
+}
+
+// NewFile reads the pages that a scatter fetches.
+func NewFile(src *inputformat.Source, bytes *inputformat.Scatter, memory *Memory) *File {
+	return &File{bytes: bytes, memory: memory, maxRecord: src.MaxRecord()}
+}
+
+// page is a page whose header has been read.
+type page struct {
+	meta.PageHeader
+	meta.Extent // of what follows that
+}
+
+// view returns n stored bytes, which are valid until the next call.
+func (f *File) view(at int64, n int) ([]byte, error) {
+	atHand, err := f.bytes.Peek(at)
+	if err != nil || len(atHand) >= n {
+		return atHand[:min(len(atHand), n)], err
+	}
+	joined, err := f.joined.sized(f.memory, n)
+	if err == nil {
+		_, err = f.bytes.ReadAt(joined, at)
+	}
+	return joined, err
+}
+
+// readHeader reads that of the page at an offset, which must end by another.
+func (f *File) readHeader(p *page, at, end int64) error {
+	data, err := f.bytes.Peek(at)
+	if err != nil {
+		return err
+	}
+	most := int(max(0, min(end-at, maxHeader)))
+	data = data[:min(len(data), most)]
+	size, err := p.Parse(data)
+	for errors.Is(err, io.ErrUnexpectedEOF) && len(data) < most { // its size shows only at its end
+		data, err = f.view(at, min(2*len(data)+256, most))
+		if err != nil {
+			return err
+		}
+		size, err = p.Parse(data)
+	}
+	if err != nil {
+		return fmt.Errorf("in the header of a page: %w", err)
+	}
+	p.Start, p.End = at+int64(size), at+int64(size)+int64(p.Compressed)
+	if p.End > end {
+		return errOverrun
+	}
+	return nil
+}
+
+// readBody fills to with a page, decompressed.
+func (f *File) readBody(to []byte, p *page, codec format.CompressionCodec) error {
+	if p.Compressed == 0 {
+		return sized(0, to, nil)
+	}
+	stored, err := f.view(p.Start, int(p.Compressed))
+	if err != nil {
+		return err
+	}
+	if p.CRC != 0 && crc32.ChecksumIEEE(stored) != uint32(p.CRC) {
+		return errors.New("a page does not match its checksum")
+	}
+	if p.Type == format.DataPageV2 { // whose levels are never compressed
+		levels := int64(p.V2.RepSize) + int64(p.V2.DefSize)
+		if levels > int64(min(len(stored), len(to))) {
+			return errSize
+		}
+		copy(to, stored[:levels])
+		to, stored = to[levels:], stored[levels:]
+		if isCompressed, says := p.V2.IsCompressed.Get(); says && !isCompressed {
+			codec = format.Uncompressed
+		}
+	}
+	return f.decompress(codec, to, stored)
+}

@@ -1,0 +1,214 @@
+package column
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/inputformat/inputformat/parquet/internal/encoding"
+	"github.com/inputformat/inputformat/parquet/internal/meta"
+)
+
+const (
+	// Before version 1.2.9, parquet-mr left the dictionary's header out of a chunk's size.
+	unsizedHeader = 100
+	// A page of up to this size is believed whatever the footer says of its chunk.
+	plausiblePage = 16 << 20
+)
+
+var (
+	errCount        = errors.New("its pages have more values than the footer says")
+	errNoDictionary = errors.New("a page refers to a dictionary, and there is none")
+)
+
+// pages goes through the pages of a chunk, and decodes the one at hand.
+type pages struct {
+	file  *File
+	leaf  *meta.Leaf
+	chunk *meta.Chunk
+
+	at, end int64 // the pages that are yet to be read
+	unread  int64 // entries in those, or -1 if the end alone tells
+	page    page
+
+	body     buffer
+	left     int // entries in that
+	def, rep encoding.Levels
+	encoding format.Encoding
+	values   []byte
+	words    encoding.Words   // nil until a value is wanted, for a page of nulls may have nothing
+	strings  encoding.Strings // likewise
+
+	dictionary dictionary
+}
+
+// dictionary is that of a chunk.
+type dictionary struct {
+	at      int64 // of its page; 0 if none is known
+	words   *encoding.WordDictionary
+	strings *encoding.StringDictionary
+	held    int64
+}
+
+func (p *pages) isAtEnd() bool {
+	return p.left == 0 && (p.unread == 0 || p.unread < 0 && p.at >= p.end)
+}
+
+// nextHeader moves on to the next page that has entries, unless it comes to the end.
+func (p *pages) nextHeader() (entries int, _ error) {
+	for p.left = 0; !p.isAtEnd(); {
+		at := p.at
+		if err := p.file.readHeader(&p.page, at, p.end); err != nil {
+			return 0, err
+		}
+		p.at, entries = p.page.End, p.page.Values()
+		switch {
+		case p.page.Type == format.DictionaryPage:
+			if err := p.readDictionary(&p.page, at); err != nil {
+				return 0, err
+			}
+		case p.unread >= 0 && int64(entries) > p.unread:
+			return 0, errCount
+		case entries > 0:
+			p.unread = max(p.unread-int64(entries), -1)
+			return entries, nil
+		}
+	}
+	return 0, nil
+}
+
+// checkSize tells a damaged size from a page that is truly large, before any memory is asked for.
+func (p *pages) checkSize(page *page) error {
+	if page.Uncompressed > max(p.chunk.Uncompressed, plausiblePage) {
+		return fmt.Errorf("a page claims %d bytes, and its whole column has %d", page.Uncompressed, p.chunk.Uncompressed)
+	}
+	return nil
+}
+
+func (p *pages) readBody(page *page) ([]byte, error) {
+	if err := p.checkSize(page); err != nil {
+		return nil, err
+	}
+	body, err := p.body.sized(p.file.memory, int(page.Uncompressed))
+	if err != nil {
+		return nil, err
+	}
+	return body, p.file.readBody(body, page, p.chunk.Codec())
+}
+
+// load starts on the page whose header was read last.
+func (p *pages) load() (err error) {
+	p.left, p.words, p.strings, p.encoding = p.page.Values(), nil, nil, p.page.V1.Encoding
+	if p.page.Type == format.DataPageV2 {
+		p.encoding = p.page.V2.Encoding
+	}
+	if !p.usesDictionary() { // writers seldom go back to it
+		p.dropDictionary()
+	} else if err := p.fetchDictionary(); err != nil {
+		return err
+	}
+	data, err := p.readBody(&p.page)
+	if err != nil {
+		return err
+	}
+	if h := &p.page.V2; p.page.Type == format.DataPageV2 {
+		p.rep = encoding.NewLevels(data[:h.RepSize], p.leaf.MaxRep)
+		p.def = encoding.NewLevels(data[h.RepSize:][:h.DefSize], p.leaf.MaxDef)
+		p.values = data[h.RepSize:][h.DefSize:]
+		return nil
+	}
+	p.rep, data, err = p.takeLevels(data, p.page.V1.RepEncoding, p.leaf.MaxRep)
+	if err == nil {
+		p.def, p.values, err = p.takeLevels(data, p.page.V1.DefEncoding, p.leaf.MaxDef)
+	}
+	return err
+}
+
+func (p *pages) takeLevels(data []byte, e format.Encoding, most uint8) (_ encoding.Levels, rest []byte, _ error) {
+	switch {
+	case most == 0:
+		return encoding.Levels{}, data, nil
+	case e == format.BitPacked:
+		return encoding.NewOldLevels(data, most, p.left)
+	}
+	runs, rest, err := encoding.Prefixed(data)
+	return encoding.NewLevels(runs, most), rest, err
+}
+
+func (p *pages) usesDictionary() bool {
+	return p.encoding == format.PlainDictionary || p.encoding == format.RLEDictionary
+}
+
+// openValues makes the decoder of the page's values, if it has none yet.
+func (p *pages) openValues() (err error) {
+	l, d := p.leaf, &p.dictionary
+	switch {
+	case p.words != nil || p.strings != nil:
+	case !p.usesDictionary() && l.HasBytes():
+		p.strings, err = encoding.NewStrings(p.encoding, l.Physical, l.Width, p.values, p.page.Values())
+	case !p.usesDictionary():
+		p.words, err = encoding.NewWords(p.encoding, l.Physical, p.values)
+	case d.words != nil:
+		p.words, err = d.words, d.words.Reset(p.values)
+	case d.strings != nil:
+		p.strings, err = d.strings, d.strings.Reset(p.values)
+	default:
+		err = errNoDictionary
+	}
+	return err
+}
+
+// fetchDictionary reads the chunk's dictionary out of turn, if it has one and that is not at hand.
+func (p *pages) fetchDictionary() error {
+	d := &p.dictionary
+	if d.at == 0 || d.words != nil || d.strings != nil {
+		return nil
+	}
+	var page page
+	if err := p.file.readHeader(&page, d.at, p.chunk.End); err != nil {
+		return err
+	}
+	if page.Type != format.DictionaryPage {
+		return errNoDictionary
+	}
+	return p.readDictionary(&page, d.at)
+}
+
+func (p *pages) readDictionary(page *page, at int64) (err error) {
+	p.dropDictionary()
+	l, d, n := p.leaf, &p.dictionary, int(page.Dictionary.Values)
+	d.at = at
+	if err := p.checkSize(page); err != nil {
+		return err
+	}
+	if int64(n) > int64(page.Uncompressed)+2 { // none but truth values takes less than a byte
+		return encoding.ErrShort
+	}
+	size := encoding.DictionarySize(n)
+	if l.HasBytes() {
+		size += int64(page.Uncompressed)
+	}
+	if err := p.file.memory.Resize(&d.held, size); err != nil {
+		return err
+	}
+	if !l.HasBytes() {
+		data, err := p.readBody(page)
+		if err == nil {
+			d.words, err = encoding.NewWordDictionary(l.Physical, data, n)
+		}
+		p.body.shrink(p.file.memory, 0) // the pages that use it are far smaller
+		return err
+	}
+	data := make([]byte, page.Uncompressed) // the records will keep it
+	if err := p.file.readBody(data, page, p.chunk.Codec()); err != nil {
+		return err
+	}
+	d.strings, err = encoding.NewStringDictionary(l.Physical, l.Width, data, n)
+	return err
+}
+
+func (p *pages) dropDictionary() {
+	p.dictionary.words, p.dictionary.strings = nil, nil
+	_ = p.file.memory.Resize(&p.dictionary.held, 0) // to shrink cannot fail
+}

@@ -1,0 +1,289 @@
+package column
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/parquet/internal/meta"
+)
+
+const (
+	// maxStep is the most entries that are decoded at once.
+	maxStep = 1024
+	// Past so many bytes, a queue takes no further row.
+	fullQueue = 128 << 10
+	// entrySize is about what an entry takes in a queue, and again in a record.
+	entrySize = 24
+)
+
+var errRows = errors.New("it does not hold the rows that the footer says")
+
+// A Reader reads one column of one row group after another. It decodes into a queue,
+// since the columns of a batch may each be ready with another number of rows.
+type Reader struct {
+	pages
+	runs []meta.Page // of the pages to read; the first is the one at hand
+
+	queue  Vector
+	row    int64 // the first in that
+	starts int   // rows that start in it
+	size   int   // of its strings
+	held   int64
+}
+
+// NewReader returns the reader of a leaf.
+func (f *File) NewReader(leaf *meta.Leaf) *Reader {
+	return &Reader{pages: pages{file: f, leaf: leaf}}
+}
+
+// A Part is what is to be read of a chunk.
+type Part struct {
+	Chunk *meta.Chunk
+	// Runs, unless it is nil, are the only pages that are wanted, with neighbours
+	// joined. Dictionary is then what lies before the chunk's first page.
+	Runs       []meta.Page
+	Dictionary meta.Extent
+}
+
+// AppendSpans adds the bytes that the part needs.
+func (p Part) AppendSpans(spans []inputformat.Span) []inputformat.Span {
+	if p.Runs == nil {
+		return append(spans, inputformat.Span{Start: p.Chunk.Start, End: p.Chunk.End})
+	}
+	spans = append(spans, inputformat.Span{Start: p.Dictionary.Start, End: p.Dictionary.End})
+	for _, run := range p.Runs {
+		spans = append(spans, inputformat.Span{Start: run.Start, End: run.End, Follows: true})
+	}
+	return spans
+}
+
+// Start begins on a row group of so many rows.
+func (r *Reader) Start(part Part, rows, fileSize int64) error {
+	r.dropDictionary()
+	r.body.shrink(r.file.memory, int(part.Chunk.Uncompressed))
+	r.chunk, r.runs, r.dictionary.at = part.Chunk, part.Runs, 0
+	if r.runs == nil {
+		r.runs = []meta.Page{{Extent: meta.Extent{Start: r.chunk.Start, End: min(r.chunk.End+unsizedHeader, fileSize)}, EndRow: rows}}
+		r.enterRun(r.chunk.Values)
+		return nil
+	}
+	r.enterRun(-1)
+	if part.Dictionary.Size() > 0 {
+		r.dictionary.at = part.Dictionary.Start
+	}
+	return r.blame(r.fetchDictionary())
+}
+
+func (r *Reader) enterRun(entries int64) {
+	run, q := r.runs[0], &r.queue
+	r.at, r.end, r.unread, r.left = run.Start, run.End, entries, 0
+	*q = Vector{Def: q.Def[:0], Rep: q.Rep[:0], Words: q.Words[:0], Strings: q.Strings[:0]}
+	r.row, r.starts, r.size = run.FirstRow, 0, 0
+}
+
+func (r *Reader) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("column %q: %w", r.leaf.Path(), err)
+}
+
+// SkipTo passes over the rows before one, without decompressing what it need not.
+func (r *Reader) SkipTo(row int64) error {
+	for len(r.runs) > 1 && r.runs[0].EndRow <= row {
+		r.runs = r.runs[1:]
+		r.enterRun(-1)
+	}
+	for r.row < row {
+		if err := r.skipPages(row); err != nil {
+			return r.blame(err)
+		}
+		if r.row == row {
+			break
+		}
+		wanted := int(min(row-r.row, maxStep))
+		if r.rows() > 0 {
+			wanted = min(wanted, r.rows())
+		}
+		n, err := r.Fill(wanted)
+		if err != nil {
+			return err
+		}
+		r.Drop(n)
+	}
+	return nil
+}
+
+// skipPages passes over those that end before a row, if their entries are rows.
+func (r *Reader) skipPages(row int64) (err error) {
+	if r.leaf.MaxRep > 0 || r.queue.Len > 0 || int64(r.left) > row-r.row {
+		return nil
+	}
+	for entries := r.left; int64(entries) <= row-r.row; {
+		r.row, r.left = r.row+int64(entries), 0
+		if r.row == row {
+			return nil
+		}
+		entries, err = r.nextHeader()
+		if entries == 0 {
+			return cmp.Or(err, errRows)
+		}
+	}
+	return r.load()
+}
+
+// rows returns how many in the queue are known to be whole.
+func (r *Reader) rows() int {
+	if r.leaf.MaxRep == 0 || r.isAtEnd() {
+		return r.starts
+	}
+	return max(0, r.starts-1)
+}
+
+// Fill gets up to n rows ready, and at least one. It returns their number.
+func (r *Reader) Fill(n int) (int, error) {
+	for r.rows() < n && !r.isAtEnd() && (r.rows() == 0 || r.queued() < fullQueue) {
+		if err := r.step(n); err != nil {
+			return 0, r.blame(err)
+		}
+	}
+	if r.rows() == 0 || r.row+int64(r.starts) > r.runs[0].EndRow {
+		return 0, r.blame(errRows)
+	}
+	return min(n, r.rows()), nil
+}
+
+// queued returns about the bytes in the queue.
+func (r *Reader) queued() int64 { return int64(r.size) + int64(r.queue.Len)*entrySize }
+
+// step adds entries of one page to the queue, towards so many rows.
+func (r *Reader) step(rows int) error {
+	if r.left == 0 {
+		entries, err := r.nextHeader()
+		if entries == 0 {
+			return err
+		}
+		if err := r.load(); err != nil {
+			return err
+		}
+	}
+	n := min(r.left, maxStep)
+	if r.leaf.MaxRep == 0 {
+		n = min(n, rows-r.starts)
+	}
+	valuesErr := r.openValues() // which counts only if there is a value
+	if valuesErr != nil {
+		r.words, r.strings = nil, nil
+	} else if r.strings != nil {
+		n = min(n, max(1, fullQueue/max(1, r.strings.Usual())))
+	}
+	values, err := r.readLevels(n)
+	if err == nil && values > 0 {
+		err = valuesErr
+	}
+	if err == nil && values > 0 {
+		err = r.readValues(values)
+	}
+	if err != nil {
+		return err
+	}
+	return r.account()
+}
+
+func (r *Reader) readLevels(n int) (values int, err error) {
+	q, values, starts := &r.queue, n, n
+	if r.leaf.MaxRep > 0 {
+		added := extend(&q.Rep, n)
+		if _, err := r.rep.Read(added); err != nil {
+			return 0, err
+		}
+		if q.Rep[0] != 0 {
+			return 0, errRows
+		}
+		starts = bytes.Count(added, []byte{0})
+	}
+	if r.leaf.MaxDef > 0 {
+		values, err = r.def.Read(extend(&q.Def, n))
+	}
+	q.Len, r.starts, r.left = q.Len+n, r.starts+starts, r.left-n
+	return values, err
+}
+
+func (r *Reader) readValues(n int) error {
+	if r.words != nil {
+		return r.words.Read(extend(&r.queue.Words, n))
+	}
+	size, err := r.strings.Read(extend(&r.queue.Strings, n))
+	r.size += size
+	return err
+}
+
+// extend makes a slice longer, and returns the new part, which holds anything.
+func extend[T any](s *[]T, n int) []T {
+	*s = slices.Grow(*s, n)[:len(*s)+n]
+	return (*s)[len(*s)-n:]
+}
+
+// account claims what the queue has grown by. A step adds no more than a page.
+func (r *Reader) account() error {
+	if r.starts == 1 && r.queued() > r.file.maxRecord {
+		return fmt.Errorf("%w: a row is longer than the limit of %d bytes", inputformat.ErrTooLarge, r.file.maxRecord)
+	}
+	if queued := r.queued(); queued > r.held || queued < r.held/4-fullQueue {
+		return r.file.memory.Resize(&r.held, queued+min(queued/4, fullQueue))
+	}
+	return nil
+}
+
+// Peek returns the first n of the rows that are ready.
+func (r *Reader) Peek(n int) Vector {
+	v := r.queue
+	if n == r.starts {
+		return v
+	}
+	v.Len = n
+	if r.leaf.MaxRep > 0 {
+		v.Len = indexOfRow(v.Rep, n)
+		v.Rep = v.Rep[:v.Len]
+	}
+	values := v.Len
+	if r.leaf.MaxDef > 0 {
+		v.Def = v.Def[:v.Len]
+		values = bytes.Count(v.Def, []byte{r.leaf.MaxDef})
+	}
+	v.Words, v.Strings = v.Words[:min(values, len(v.Words))], v.Strings[:min(values, len(v.Strings))]
+	return v
+}
+
+// indexOfRow returns the entry at which a row starts.
+func indexOfRow(rep []uint8, row int) (i int) {
+	for row > 16 { // each entry starts at most one, so this never goes too far
+		next := i + row
+		i, row = next, row-bytes.Count(rep[i:next], []byte{0})
+	}
+	for ; rep[i] != 0 || row > 0; i++ {
+		if rep[i] == 0 {
+			row--
+		}
+	}
+	return i
+}
+
+// Drop takes the first n of the rows that are ready out of the queue.
+func (r *Reader) Drop(n int) {
+	q, gone := &r.queue, r.Peek(n)
+	shift(&q.Def, len(gone.Def))
+	shift(&q.Rep, len(gone.Rep))
+	shift(&q.Words, len(gone.Words))
+	shift(&q.Strings, len(gone.Strings))
+	q.Len, r.row, r.starts, r.size = q.Len-gone.Len, r.row+int64(n), r.starts-n, 0
+	for _, s := range q.Strings {
+		r.size += len(s)
+	}
+}
+
+func shift[T any](s *[]T, n int) { *s = (*s)[:copy(*s, (*s)[n:])] }
