@@ -35,6 +35,7 @@ type contestant struct {
 	want    func(dataset) int64
 	run     func(ctx context.Context, prefix string) (report, error)
 	program *program
+	needs   *program // to write the data that it reads
 }
 
 // report is the last line that a contestant prints.

@@ -39,7 +39,7 @@ type dataset struct {
 
 func (d *dataset) read(r *bufio.Reader) error { return json.NewDecoder(r).Decode(d) }
 
-// A recipe puts objects, and says how many records each holds.
+// A recipe puts objects, and says how many records each holds, or their sum if its races add them up.
 type recipe func(scale float64, put func(key string, data []byte, records int)) error
 
 // serve makes a race's data, and keeps a simulated store up until its input ends.

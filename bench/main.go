@@ -87,7 +87,7 @@ func (s settings) runAll(out io.Writer, names []string) (results []result, _ err
 		if len(names) > 0 && !slices.Contains(names, r.name) {
 			continue
 		}
-		if p := r.peer.program; p != nil && p.missing() != "" {
+		if p := cmp.Or(r.peer.program, r.ours.needs); p != nil && p.missing() != "" {
 			log.Printf("%s is left out: %s", r.name, p.missing())
 			continue
 		}

@@ -29,6 +29,19 @@ func TestRacesOnLittleData(t *testing.T) {
 	}
 }
 
+func TestParquetRacesRunOnlyWithDuckDB(t *testing.T) {
+	var out strings.Builder
+	names := []string{"parquet-narrow", "parquet-wide", "parquet-far"}
+	want := len(names)
+	if duckDB.program.missing() != "" {
+		want = 0
+	}
+	results, err := settings{scale: 0.001, runs: 1}.runAll(&out, names)
+	if err != nil || len(results) != want {
+		t.Errorf("%v\n%s", err, &out)
+	}
+}
+
 func TestNamedTarget(t *testing.T) {
 	srv := s3test.NewServer()
 	defer srv.Close()

@@ -39,6 +39,9 @@ var races = []race{
 	{"seq-snappy", near, sound, pairs(512<<20, seqfile.WriterOptions{Compression: seqfile.BlockCompressed, Codec: codec.HadoopSnappy}), countPairs, hadoop},
 	{"csv", near, sound, table(512 << 20), countRows, duckDB},
 	{"csv-sdk", near, sound, table(512 << 20), countRows, readCSV},
+	{"parquet-narrow", near, sound, events(6_000_000), sumNarrow, duckDBNarrow},
+	{"parquet-wide", near, sound, events(6_000_000), sumWide, duckDBWide},
+	{"parquet-far", far, sound, events(6_000_000), sumWide, discardRanges},
 	{"list-flat", far, sound, keys(100_000, flatKey), listObjects, paginate},
 	{"list-tree", far, sound, keys(100_000, treeKey), listObjects, paginate},
 }
