@@ -1,18 +1,27 @@
-// Package parquet reads Parquet files, on top of parquet-go.
+// Package parquet reads Parquet files, a batch of a column at a time.
 //
-// A range owns the row groups that start in it. Only the wanted columns are
-// fetched, in merged requests that run ahead of the decoding.
+//	Structs[T]   rows as your struct
+//	Rows         rows of any schema
+//	Batches[T]   columns as slices, for jobs that only aggregate
+//	Count        a record with nothing in it for each row, from the footer alone
+//
+// A range owns the row groups that start in it. Only the wanted columns are fetched,
+// in merged requests that run ahead of the decoding. Under [inputformat.Where] on a
+// column, only the row groups and pages are fetched that statistics, bloom filters and
+// the page index cannot rule out.
+//
+// The strings, lists and pointers of a record are allocated together with those of
+// its neighbours. To keep a few records out of very many, clone what you keep.
 //
 // The files of a Delta, Iceberg or Hudi table include rows that were deleted, so
 // [inputformat.Input.ListStatus] refuses them. Only its log says which rows are live.
 package parquet
 
 import (
-	"slices"
-
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/magic"
 	"github.com/inputformat/inputformat/sidefile"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // Below this size, choosing columns costs more in requests than it saves in bytes.
@@ -34,77 +43,57 @@ const minSparse = 128 << 10
 //	LIST, MAP, struct             []any, map[string]any, Row
 //
 // A map's keys are as they would be printed.
-type Row struct {
-	Names  []string // shared, so not to be modified
-	Values []any    // one for each name
-}
+type Row = tabular.Row
 
-// Get returns the value of a column, or nil if there is no such column.
-func (r Row) Get(name string) any {
-	if i := findName(r.Names, name); i >= 0 {
-		return r.Values[i]
-	}
-	return nil
-}
+// The values that Go has no type for.
+type (
+	// A Decimal is an exact number with all the digits of its scale, such as "-12.30".
+	Decimal = tabular.Decimal
+	// A Date is a day, as its midnight in UTC.
+	Date = tabular.Date
+	// A LocalTime is a date and time in no time zone, as if in UTC.
+	LocalTime = tabular.LocalTime
+	// A TimeOfDay is the time since midnight.
+	TimeOfDay = tabular.TimeOfDay
+)
 
 // Detect reports whether an object's first bytes are those of a Parquet file.
 func Detect(head []byte) bool { return magic.Parquet(head) }
 
-// Rows is the format of Parquet files of any schema. Its zero value is ready to use.
-type Rows struct {
-	// Columns, if set, picks top-level columns and their order. One that a file
-	// lacks is an error.
-	Columns []string
-	// Partitions adds each key=value directory above a file as a column of strings,
-	// unless the row has one of that name.
-	Partitions bool
-}
+// A lacker returns the error for a file that lacks the column of a condition, or nil
+// if that is then null.
+type lacker func(header tabular.Header, column string) error
 
-// Layout implements [inputformat.Format].
-func (f Rows) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
-	return layout(o, len(f.Columns) > 0)
-}
-
-func layout(o inputformat.Object, selective bool) inputformat.Layout {
+func layout(o inputformat.Object, choosesColumns bool, lacks lacker) inputformat.Layout {
 	access := inputformat.Random
-	if selective && o.Size >= minSparse {
+	if (choosesColumns || o.Where != "") && o.Size >= minSparse {
 		access = inputformat.Sparse
 	}
-	return inputformat.Layout{Access: access, Settings: "parquet", Screen: sidefile.Screen}
-}
-
-// Open implements [inputformat.Format].
-func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
-	file, err := openFile(src)
-	if err != nil {
-		return nil, err
-	}
-	partitions := partitionsOf(src.Object, f.Partitions)
-	names, columns := file.root.names, file.root.children
-	if len(f.Columns) > 0 {
-		names, columns = nil, nil
-	}
-	for _, name := range f.Columns {
-		column, partition := file.root.child(name), findName(partitions.Names, name)
-		switch {
-		case column != nil:
-			names, columns = appendNew(names, column.name), appendNew(columns, column)
-		case partition >= 0:
-			names = appendNew(names, partitions.Names[partition])
-		default:
-			return nil, file.root.lacks(name)
+	testable := func(src *inputformat.Source, column string) error {
+		f, err := open(src)
+		if err != nil || f.Root.Find(column) != nil {
+			return err
 		}
+		return lacks(f.header(), column)
 	}
-	rows, err := file.decoder(src, columns)
+	return inputformat.Layout{Access: access, Settings: "parquet", Screen: sidefile.Screen, Testable: testable}
+}
+
+// A Column is a top-level column of a file.
+type Column struct {
+	Name string
+	Type string // for people, such as "decimal(9, 2)" or "list<struct<id: int64>>"
+}
+
+// Schema returns the columns of a range's object, from its footer.
+func Schema(src *inputformat.Source) ([]Column, error) {
+	f, err := open(src)
 	if err != nil {
 		return nil, err
 	}
-	return withPartitions(rows, names, partitions), nil
-}
-
-func appendNew[E comparable](list []E, item E) []E {
-	if slices.Contains(list, item) {
-		return list
+	columns := make([]Column, len(f.Root.Children))
+	for i, n := range f.Root.Children {
+		columns[i] = Column{n.Name, n.Type()}
 	}
-	return append(list, item)
+	return columns, nil
 }

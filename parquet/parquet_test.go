@@ -60,7 +60,7 @@ func TestValuesPrintAsPeopleWriteThem(t *testing.T) {
 		Numbers []int32 // repeated, with no annotation
 	}
 	data := write(t, []old{{deprecated.Int96{1_500_000_000, 0, 2_461_101}, []int32{1, 2}}, {At: deprecated.Int96{0, 0, 2_440_587}}})
-	if got, err := cat(parquet.Rows{Columns: []string{"numbers", "At"}}, data); got != `[{"Numbers":[1,2],"At":"2026-03-01T00:00:01.5Z"},{"Numbers":[],"At":"1969-12-31T00:00:00Z"}]` {
+	if got, err := cat(parquet.Rows{Columns: []string{"numbers", "At"}}, data); got != `[{"numbers":[1,2],"At":"2026-03-01T00:00:01.5Z"},{"numbers":[],"At":"1969-12-31T00:00:00Z"}]` {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
@@ -310,7 +310,7 @@ func TestPartitionsAreColumns(t *testing.T) {
 	const name = "dt=2026-03-01/hour=07/id=9/ok=true/zone=__HIVE_DEFAULT_PARTITION__/a"
 	data := write(t, []struct{ ID, N int32 }{{1, 2}})
 	rows, err := sample.Read(parquet.Rows{Partitions: true, Columns: []string{"HOUR", "id"}}, name, data)
-	if fmt.Sprint(rows) != "[{[hour ID dt ok zone] [07 1 2026-03-01 true <nil>]}]" {
+	if fmt.Sprint(rows) != "[{[HOUR id dt ok zone] [07 1 2026-03-01 true <nil>]}]" {
 		t.Errorf("got %v, %v", rows, err)
 	}
 	type row struct {

@@ -3,8 +3,12 @@ package parquet
 import (
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/parquet/internal/fill"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // Structs is the format of Parquet files whose rows fill a struct. Only the
@@ -15,6 +19,7 @@ import (
 //		Placed time.Time // from any timestamp or date
 //		Price  *float64  // nil for null; other types stay zero
 //		Items  []struct{ Name string }
+//		City   string `parquet:"addr.city"`
 //		Note   string `parquet:",allowmissing"` // zero if there is no such column
 //	}
 //
@@ -22,78 +27,95 @@ import (
 // case. It may have the type that a [Row] would hold, another type of that kind,
 // or a pointer to either. A [database/sql.Scanner] gets what a database would give it. A
 // value that a field cannot hold, such as 300 for an int8, is an error.
+//
+// A field with no column takes the key=value directory of its name above the file, as
+// [tabular.AssignPartition] converts it.
 type Structs[T any] struct {
 	// AllowMissing leaves any field zero if a file has no column for it. Some file
 	// of the input must have one, so that a mistyped tag is still an error.
 	AllowMissing bool
-	// Partitions fills the fields that have no column from the key=value
-	// directories above a file. Those may be text, numbers, truth values and times.
+	// Partitions has no effect: fields take partitions whether or not it is set.
 	Partitions bool
 }
 
 // Layout implements [inputformat.Format].
 func (f Structs[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
-	layout := layout(o, true)
-	if f.AllowMissing {
+	return f.binding().layout(o)
+}
+
+// Open implements [inputformat.Format].
+func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	binding := f.binding()
+	file, b, fillers, err := binding.bind(src)
+	if err != nil {
+		return nil, err
+	}
+	return newDecoder[T](file, &b.Columns, fill.Struct(binding.record, binding.fields(), fillers), binding.lacks)
+}
+
+func (f Structs[T]) binding() binding {
+	return binding{record: reflect.TypeFor[T](), allowMissing: f.AllowMissing}
+}
+
+// A binding is how the fields of a struct take columns.
+type binding struct {
+	record       reflect.Type
+	allowMissing bool
+	hasSlices    bool // each field is a slice of its column's values
+}
+
+func (b binding) fields() []tabular.Field {
+	if b.record.Kind() != reflect.Struct {
+		return nil
+	}
+	return tabular.Fields(b.record, fill.TagKey)
+}
+
+func (b binding) layout(o inputformat.Object) inputformat.Layout {
+	layout := layout(o, true, b.lacks)
+	if b.allowMissing {
 		layout.Survey = func(src *inputformat.Source) (map[string]error, error) {
-			_, filler, err := f.bind(src)
+			_, builder, _, err := b.bind(src)
 			if err != nil {
 				return nil, err
 			}
-			return filler.lacks, nil
+			return builder.Binder.Lacks, nil
 		}
 	}
 	return layout
 }
 
-// bind opens a file, and drops from its schema what T has no field for.
-func (f Structs[T]) bind(src *inputformat.Source) (*file, *filler, error) {
-	t := reflect.TypeFor[T]()
-	filler := &filler{allowMissing: f.AllowMissing, fields: map[reflect.Type][]field{}, lacks: map[string]error{}}
-	if t.Kind() != reflect.Struct || len(filler.fieldsOf(t)) == 0 {
-		return nil, nil, fmt.Errorf("%v is not a struct with exported fields", t)
-	}
-	file, err := openFile(src)
-	if err != nil {
-		return nil, nil, err
-	}
-	filler.partitions = partitionsOf(src.Object, f.Partitions)
-	for i, value := range filler.partitions.Values {
-		if text, ok := value.(string); ok {
-			filler.partitions.Values[i] = partitionText(text)
+// lacks excuses the column of a condition as it would that of a field.
+func (b binding) lacks(header tabular.Header, column string) error {
+	for _, f := range b.fields() {
+		name, wanted := strings.ToLower(f.Name), strings.ToLower(column)
+		if (f.Optional || b.allowMissing) && (wanted == name || strings.HasPrefix(wanted, name+".")) {
+			return nil
 		}
 	}
-	return file, filler, filler.prune(file.root, t, "")
+	return inputformat.Advise(header.Lacks(column), inputformat.Remedy{
+		When: "if some files may lack it, give it a field and", Field: "the option allowmissing in the field's tag",
+	})
 }
 
-// Open implements [inputformat.Format].
-func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
-	file, filler, err := f.bind(src)
+// bind returns the filler of each field, or nil for one that has no column.
+func (b binding) bind(src *inputformat.Source) (*file, *fill.Builder, []fill.Filler, error) {
+	fields := slices.Clone(b.fields())
+	if len(fields) == 0 {
+		return nil, nil, nil, fmt.Errorf("%v is not a struct with exported fields", b.record)
+	}
+	for i, f := range fields {
+		if b.hasSlices && (f.Type.Kind() != reflect.Slice || len(f.Index) > 1) {
+			return nil, nil, nil, fmt.Errorf("each field of %v must be a slice of its own, and that for %q is not", b.record, f.Name)
+		} else if b.hasSlices {
+			fields[i].Type = f.Type.Elem()
+		}
+	}
+	file, err := open(src)
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
-	rows, err := file.decoder(src, file.root.children)
-	if err != nil {
-		return nil, err
-	}
-	return &structDecoder[T]{withPartitions(rows, file.root.names, filler.partitions), filler}, nil
-}
-
-type structDecoder[T any] struct {
-	inputformat.Decoder[Row]
-	*filler
-}
-
-func (d *structDecoder[T]) Next(record *T) (int64, error) {
-	var row Row
-	anchor, err := d.Decoder.Next(&row)
-	if err != nil {
-		return anchor, err
-	}
-	to := reflect.ValueOf(record).Elem()
-	to.SetZero()
-	if err := d.fillStruct(to, row); err != nil {
-		return anchor, fmt.Errorf("%w: %w", inputformat.ErrUnsupported, err)
-	}
-	return anchor, nil
+	builder := file.newBuilder(b.allowMissing)
+	fillers, err := builder.Fields(file.Root, src.Object.Partitions(), fields)
+	return file, builder, fillers, err
 }

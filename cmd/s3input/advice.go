@@ -12,7 +12,7 @@ import (
 
 // flagsByField names the flag for each setting that the library may advise.
 var flagsByField = map[string]string{
-	"Memory": "memory", "Codecs": "codec", "MaxLength": "max-record", "Columns": "columns",
+	"Memory": "memory", "Codecs": "codec", "MaxLength": "max-record", "Columns": "columns", "Optional": "allow-missing",
 	"SkipLines": "skip-header", "Separator": "separator", "NoQuotes": "no-quotes", "Escape": "escape", "Encoding": "encoding",
 	"Null": "null", "Names": "names", "Header": "header", "NoHeader": "no-header", "SingleLine": "single-line", "Ragged": "ragged", "EmptyRows": "empty-rows",
 	"Format": "dialect", "Shape": "json-shape", "Field": "json-field", "Reject": "skip-bad", "Assume": "format",

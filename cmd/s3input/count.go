@@ -9,6 +9,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -17,7 +18,7 @@ import (
 type unseen = text.View
 
 func decoded(f formats) auto.Format[unseen] {
-	return auto.Format[unseen]{Text: f.text, CSV: discard(f.csv), JSON: discard(f.json), Parquet: discard(f.parquet), SequenceFile: discard(f.seqfile)}
+	return auto.Format[unseen]{Text: f.text, CSV: discard(f.csv), JSON: discard(f.json), Parquet: discard(parquet.Count(f.parquet)), SequenceFile: discard(f.seqfile)}
 }
 
 func discard[T any](f inputformat.Format[T]) inputformat.Format[unseen] {
@@ -26,7 +27,7 @@ func discard[T any](f inputformat.Format[T]) inputformat.Format[unseen] {
 
 var countVerb = verb[unseen]{
 	usage: usage{
-		name: "count", short: "Count the records, decoding them in parallel",
+		name: "count", short: "Count the records, decoding them in parallel; of Parquet, from the footers",
 		example: `  s3input count s3://lake/logs/
   s3input count --stats --memory 64MiB 's3://lake/logs/**/*.gz'`,
 		plans: true, decodes: true, runs: true,

@@ -14,43 +14,50 @@ import (
 	"github.com/inputformat/inputformat/text"
 )
 
-// described has one record for each object, which says what it is.
-func described(f formats) auto.Format[string] {
-	withCodec := func(format string, src *inputformat.Source) string {
-		return format + ", codec " + f.codecs.Detect(src.Object.URL, src.Head()).Name
-	}
-	return auto.Format[string]{
-		Text: description[text.View]{f.text, func(src *inputformat.Source, _ *text.View) (string, error) {
-			return withCodec("text", src), nil
-		}},
-		CSV: description[csv.View]{f.csv, func(src *inputformat.Source, first *csv.View) (string, error) {
-			return withCodec("CSV", src) + columnsText(first.Names), nil
-		}},
-		JSON: description[json.RawMessage]{f.json, func(src *inputformat.Source, _ *json.RawMessage) (string, error) {
-			return withCodec("JSON", src), nil
-		}},
-		Parquet: description[parquet.Row]{f.parquet, func(_ *inputformat.Source, first *parquet.Row) (string, error) {
-			return "Parquet" + columnsText(first.Names), nil
-		}},
-		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ *seqfile.View) (string, error) {
-			header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
-			return fmt.Sprint(header), err
-		}},
-	}
+// A sketch says what an object is.
+type sketch struct {
+	text    string
+	columns []parquet.Column // of a table; those of CSV have no type
 }
 
-func columnsText(names []string) string {
-	if len(names) == 0 {
-		return ""
+// described has one record for each object.
+func described(f formats) auto.Format[sketch] {
+	withCodec := func(format string, src *inputformat.Source) sketch {
+		return sketch{text: format + ", codec " + f.codecs.Detect(src.Object.URL, src.Head()).Name}
 	}
-	return fmt.Sprintf(", columns %q", names)
+	return auto.Format[sketch]{
+		Text: description[text.View]{f.text, func(src *inputformat.Source, _ *text.View) (sketch, error) {
+			return withCodec("text", src), nil
+		}},
+		CSV: description[csv.View]{f.csv, func(src *inputformat.Source, first *csv.View) (sketch, error) {
+			s := withCodec("CSV", src)
+			if len(first.Names) > 0 {
+				s.text += fmt.Sprintf(", columns %q", first.Names)
+			}
+			for _, name := range first.Names {
+				s.columns = append(s.columns, parquet.Column{Name: name})
+			}
+			return s, nil
+		}},
+		JSON: description[json.RawMessage]{f.json, func(src *inputformat.Source, _ *json.RawMessage) (sketch, error) {
+			return withCodec("JSON", src), nil
+		}},
+		Parquet: description[parquet.Row]{f.parquet, func(src *inputformat.Source, _ *parquet.Row) (sketch, error) {
+			columns, err := parquet.Schema(src)
+			return sketch{"Parquet", columns}, err
+		}},
+		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ *seqfile.View) (sketch, error) {
+			header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
+			return sketch{text: fmt.Sprint(header)}, err
+		}},
+	}
 }
 
 // description is a format whose one record says what the inner format makes of
 // the object. describe gets the first record, which is zero if there is none.
 type description[T any] struct {
 	inner    inputformat.Format[T]
-	describe func(src *inputformat.Source, first *T) (string, error)
+	describe func(src *inputformat.Source, first *T) (sketch, error)
 }
 
 // Layout keeps the plan as it would be, but reads nothing ahead.
@@ -60,10 +67,10 @@ func (d description[T]) Layout(o inputformat.Object, head []byte) inputformat.La
 		layout.Compare = nil // objects that disagree are described all the same
 		return layout
 	}
-	return inputformat.Layout{Access: inputformat.Sparse}
+	return inputformat.Layout{Access: inputformat.Sparse, Testable: d.inner.Layout(o, head).Testable}
 }
 
-func (d description[T]) Open(src *inputformat.Source) (inputformat.Decoder[string], error) {
+func (d description[T]) Open(src *inputformat.Source) (inputformat.Decoder[sketch], error) {
 	decoder, err := d.inner.Open(src)
 	if err != nil {
 		return nil, err
@@ -75,10 +82,10 @@ func (d description[T]) Open(src *inputformat.Source) (inputformat.Decoder[strin
 	return &oneRecord{decoder, what}, nil
 }
 
-func (d description[T]) read(src *inputformat.Source, decoder inputformat.Decoder[T]) (string, error) {
+func (d description[T]) read(src *inputformat.Source, decoder inputformat.Decoder[T]) (sketch, error) {
 	var first T
 	if _, err := decoder.Next(&first); err != nil && err != io.EOF {
-		return "", err
+		return sketch{}, err
 	}
 	what, err := d.describe(src, &first)
 	layout := d.inner.Layout(src.Object, src.Head())
@@ -86,20 +93,20 @@ func (d description[T]) read(src *inputformat.Source, decoder inputformat.Decode
 		layout.Access, err = layout.Examine(src)
 	}
 	if layout.Access == inputformat.Whole {
-		what += ", not splittable"
+		what.text += ", not splittable"
 	}
 	return what, err
 }
 
 type oneRecord struct {
 	io.Closer
-	text string
+	sketch sketch
 }
 
-func (d *oneRecord) Next(record *string) (int64, error) {
-	if d.text == "" {
+func (d *oneRecord) Next(record *sketch) (int64, error) {
+	if d.sketch.text == "" {
 		return 0, io.EOF
 	}
-	*record, d.text = d.text, ""
+	*record, d.sketch = d.sketch, sketch{}
 	return 0, nil
 }

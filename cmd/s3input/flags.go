@@ -66,7 +66,7 @@ func (o *options) register(cmd *cobra.Command, v usage) {
 	o.formatOptions.register(f, v.decodes)
 
 	f.StringArrayVar(&o.manifests, "manifest", nil, "read the objects that the manifest at `PATH` names, instead of PATHs (repeatable)")
-	f.StringArrayVar(&o.where, "where", nil, "read only the partitions that meet a `CONDITION`, such as day=7, 'dt>=2026-03' or region=eu,us (repeatable)")
+	f.StringArrayVar(&o.where, "where", nil, "read only the partitions, or rows of Parquet, that meet a `CONDITION`, such as day=7, 'dt>=2026-03' or region=eu,us (repeatable)")
 	f.StringArrayVar(&o.include, "include", nil, "read only what matches `GLOB`: a name, or a path below PATH (repeatable)")
 	f.StringArrayVar(&o.exclude, "exclude", nil, "leave out what matches `GLOB` (repeatable)")
 	f.StringVar(&o.regex, "regex", "", "read only objects whose URL holds a match of `RE`")

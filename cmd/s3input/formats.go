@@ -58,7 +58,7 @@ func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
 	if o.skipBad {
 		f.json.Reject = func(_ []byte, why *inputformat.Error) error { return reportSkip(stderr, why) }
 	}
-	f.parquet = parquet.Rows{Columns: o.columns, Partitions: o.withPartitions}
+	f.parquet = parquet.Rows{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
 	f.seqfile = seqfile.Views{MaxLength: o.maxRecord}
 	f.csv, err = o.table(f.codecs)
 	return f, err
@@ -109,7 +109,7 @@ func chooseFormat[T any](o *formatOptions, all auto.Format[T]) (inputformat.Form
 		return all.For(auto.Kind(o.name)), nil
 	}
 	all.Assume = auto.Kind(implied)
-	given := slices.DeleteFunc([]string{"columns", "skip-header"}, func(flag string) bool { return !o.flags.Changed(flag) })
+	given := slices.DeleteFunc([]string{"columns", "allow-missing", "skip-header"}, func(flag string) bool { return !o.flags.Changed(flag) })
 	if len(given) == 0 {
 		return all, nil
 	}

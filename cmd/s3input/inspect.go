@@ -15,7 +15,7 @@ import (
 // Dollars a request for S3 Standard in us-east-1.
 const getPrice, listPrice = 0.0004 / 1000, 0.005 / 1000
 
-var inspectVerb = verb[string]{
+var inspectVerb = verb[sketch]{
 	usage: usage{
 		name: "inspect", short: "Say what the objects are, and what reading them would cost",
 		example: `  s3input inspect s3://lake/logs/
@@ -23,16 +23,17 @@ var inspectVerb = verb[string]{
 		plans: true, decodes: true,
 	},
 	format: described,
-	run: func(ctx context.Context, s *session[string]) error {
+	run: func(ctx context.Context, s *session[sketch]) error {
 		s.in.OnUncommitted = s.warn
 		out := bufio.NewWriter(s.stdout)
 		return cmp.Or(inspect(ctx, s, out), out.Flush())
 	},
 }
 
-func inspect(ctx context.Context, s *session[string], out io.Writer) error {
+func inspect(ctx context.Context, s *session[sketch], out io.Writer) error {
 	var objects, splits, bytes, gets int64
 	var unreadable error
+	var tables schemas
 	chunk := s.in.Settings().ChunkSize
 	for split, err := range s.in.Splits(ctx) {
 		if err != nil {
@@ -51,15 +52,17 @@ func inspect(ctx context.Context, s *session[string], out io.Writer) error {
 			if objects <= int64(s.sample) {
 				what, err := describe(ctx, s.in, r)
 				if err != nil {
-					unreadable, what = cmp.Or(unreadable, err), "cannot be read: "+message(err)
+					unreadable, what = cmp.Or(unreadable, err), sketch{text: "cannot be read: " + message(err)}
 				}
-				fmt.Fprintf(out, "%s\n    %s, %s\n", inputformat.Printable(r.URL), humanize.IBytes(uint64(r.Size)), inputformat.Printable(what))
+				fmt.Fprintf(out, "%s\n    %s, %s\n", inputformat.Printable(r.URL), humanize.IBytes(uint64(r.Size)), inputformat.Printable(what.text))
+				tables.add(out, what.columns)
 			}
 		}
 	}
 	if more := objects - int64(s.sample); more > 0 {
 		fmt.Fprintf(out, "and %d more\n", more)
 	}
+	tables.printDifferences(out)
 	stats := s.in.Stats()
 	fmt.Fprintf(out, "\nobjects   %d (%d left out)\nbytes     %d (%s)\nsplits    %d\n", objects, stats.LeftOut, bytes, humanize.IBytes(uint64(bytes)), splits)
 	fmt.Fprintf(out, "requests  about %d GET and %d LIST\n", gets, stats.Lists)
@@ -67,15 +70,16 @@ func inspect(ctx context.Context, s *session[string], out io.Writer) error {
 	return unreadable
 }
 
-func describe(ctx context.Context, in *inputformat.Input[string], r inputformat.Range) (string, error) {
+func describe(ctx context.Context, in *inputformat.Input[sketch], r inputformat.Range) (sketch, error) {
 	r.End = min(r.End, 1) // so that nothing is fetched ahead
+	r.Where = ""          // and no row is searched for
 	reader, err := in.Open(ctx, inputformat.Split{Ranges: []inputformat.Range{r}})
 	if err != nil {
-		return "", err
+		return sketch{}, err
 	}
 	defer reader.Close()
 	if !reader.Next() {
-		return "no records", reader.Err()
+		return sketch{text: "no records"}, reader.Err()
 	}
 	return reader.Record(), nil
 }

@@ -52,6 +52,14 @@ type Part struct {
 // AppendSpans adds the bytes that the part needs.
 func (p Part) AppendSpans(spans []inputformat.Span) []inputformat.Span {
 	if p.Runs == nil {
+		// A range can have a million tiny chunks, so those that lie together are one span.
+		const tiny, gap = 16 << 10, 256
+		if n := len(spans); n > 0 && !spans[n-1].Follows {
+			if last := &spans[n-1]; p.Chunk.Start >= last.End && p.Chunk.Start <= last.End+gap && p.Chunk.End <= last.Start+tiny {
+				last.End = p.Chunk.End
+				return spans
+			}
+		}
 		return append(spans, inputformat.Span{Start: p.Chunk.Start, End: p.Chunk.End})
 	}
 	spans = append(spans, inputformat.Span{Start: p.Dictionary.Start, End: p.Dictionary.End})

@@ -92,14 +92,15 @@ func (f *Footer) ParseColumnIndex(data []byte, l *Leaf, pages []Page) ([]Statist
 	return all, nil
 }
 
-// BloomHeader returns an extent that holds the header of the chunk's bloom filter.
-func (c *Chunk) BloomHeader(fileSize int64) Extent {
-	const longest = 32 // and a filter's first block follows it
-	return extentOf(c.bloomAt, longest, fileSize)
+// BloomStart returns an extent that holds the header of the chunk's bloom filter, and all
+// of the filter if that is known to have no more than so many bytes.
+func (c *Chunk) BloomStart(most int32, fileSize int64) Extent {
+	const header = 32 // at most; and a block of that size follows it
+	if c.bloomSize > 0 && c.bloomSize <= most {
+		return extentOf(c.bloomAt, c.bloomSize, fileSize)
+	}
+	return extentOf(c.bloomAt, header, fileSize)
 }
-
-// BloomSize returns the size of the filter with its header, or 0 if the writer does not say.
-func (c *Chunk) BloomSize() int64 { return int64(max(c.bloomSize, 0)) }
 
 // ParseBloomHeader returns where the blocks of a chunk's bloom filter lie, or nothing
 // if it is of a kind other than the usual: split blocks, xxHash, not compressed.

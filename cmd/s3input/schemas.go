@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/parquet"
+)
+
+// schemas compares the columns of the objects that inspect looks into.
+type schemas struct {
+	objects int
+	last    []parquet.Column
+	names   []string            // as they were first spelled, in that order
+	types   map[string][]string // by name in lower case, one for each object that has it
+}
+
+// add notes an object's columns, and prints them if they have types.
+func (s *schemas) add(out io.Writer, columns []parquet.Column) {
+	if len(columns) == 0 {
+		return
+	}
+	if columns[0].Type != "" {
+		s.print(out, columns)
+	}
+	if s.types == nil {
+		s.types = map[string][]string{}
+	}
+	s.objects, s.last = s.objects+1, columns
+	for _, c := range columns {
+		key := strings.ToLower(c.Name)
+		if s.types[key] == nil {
+			s.names = append(s.names, c.Name)
+		}
+		if len(s.types[key]) < s.objects {
+			s.types[key] = append(s.types[key], cmp.Or(c.Type, "text"))
+		}
+	}
+}
+
+func (s *schemas) print(out io.Writer, columns []parquet.Column) {
+	const indent = "        "
+	if slices.Equal(columns, s.last) {
+		fmt.Fprintln(out, indent+"the same columns")
+		return
+	}
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, c := range columns {
+		fmt.Fprintf(w, "%s%s\t%s\n", indent, inputformat.Printable(c.Name), inputformat.Printable(c.Type))
+	}
+	_ = w.Flush() // the caller's buffer keeps the error
+}
+
+func (s *schemas) printDifferences(out io.Writer) {
+	heading := fmt.Sprintf("\nThe columns of these %d objects differ:\n", s.objects)
+	for _, name := range s.names {
+		var kinds []string
+		types, counts := s.types[strings.ToLower(name)], map[string]int{}
+		for _, t := range slices.Concat(types, slices.Repeat([]string{"missing"}, s.objects-len(types))) {
+			if counts[t] == 0 {
+				kinds = append(kinds, t)
+			}
+			counts[t]++
+		}
+		if len(kinds) == 1 {
+			continue
+		}
+		for i, kind := range kinds {
+			kinds[i] = fmt.Sprintf("%s in %d", kind, counts[kind])
+		}
+		fmt.Fprintf(out, "%s    %s\n", heading, inputformat.Printable(name+": "+strings.Join(kinds, ", ")))
+		heading = ""
+	}
+}

@@ -1,0 +1,185 @@
+package where
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/parquet/internal/column"
+	"github.com/inputformat/inputformat/parquet/internal/meta"
+)
+
+// An Interval is the rows [First, End) of a row group.
+type Interval struct{ First, End int64 }
+
+// A Group is a row group, as far as it is to be read.
+type Group struct {
+	*meta.Group
+	// Wanted are the rows that may meet the condition, in order and apart.
+	Wanted []Interval
+
+	narrowed map[*comparison][]Interval // by an index, to fewer rows than its statistics allow
+	parts    map[*meta.Leaf]column.Part // of which not all pages are needed
+}
+
+// Whole returns all of a row group.
+func Whole(g *meta.Group) *Group { return &Group{Group: g, Wanted: []Interval{{0, g.Rows}}} }
+
+// Part returns what is needed of a leaf's chunk.
+func (g *Group) Part(l *meta.Leaf) column.Part {
+	if part, found := g.parts[l]; found {
+		return part
+	}
+	return column.Part{Chunk: &g.Chunks[l.Index]}
+}
+
+func (g *Group) isWhole() bool { return len(g.Wanted) == 1 && g.Wanted[0] == Interval{0, g.Rows} }
+
+func (g *Group) narrow(c *comparison, rows []Interval) {
+	if g.narrowed == nil {
+		g.narrowed = map[*comparison][]Interval{}
+	}
+	g.narrowed[c] = rows
+}
+
+// A pruning is one range's search for the rows that may meet a filter.
+type pruning struct {
+	*Filter
+	src    *inputformat.Source
+	memory *column.Memory
+	leaves []*meta.Leaf // all that will be read
+	groups []*Group
+}
+
+// Prune drops the row groups, and the pages of some leaves, that cannot meet the filter.
+// Each kind of index takes one or two round trips, however many groups there are.
+func (f *Filter) Prune(src *inputformat.Source, memory *column.Memory, groups []*Group, leaves []*meta.Leaf) ([]*Group, error) {
+	p := &pruning{f, src, memory, leaves, groups}
+	p.narrow()
+	for _, consult := range []func() error{p.consultBlooms, p.consultPageIndexes} {
+		if err := consult(); err != nil {
+			return nil, err
+		}
+		p.narrow()
+	}
+	return p.groups, p.choosePages()
+}
+
+// narrow works out the wanted rows from all that is known so far.
+func (p *pruning) narrow() {
+	p.groups = slices.DeleteFunc(p.groups, func(g *Group) bool {
+		g.Wanted = p.candidates(p.root, g)
+		return len(g.Wanted) == 0
+	})
+}
+
+func (p *pruning) candidates(t *term, g *Group) (rows []Interval) {
+	if t.comparison != nil {
+		if rows, found := g.narrowed[t.comparison]; found {
+			return rows
+		}
+		if p.isOpen(t.comparison, g) {
+			return []Interval{{0, g.Rows}}
+		}
+		return nil
+	}
+	rows = p.candidates(t.terms[0], g)
+	for _, inner := range t.terms[1:] {
+		if t.isAny {
+			rows = union(rows, p.candidates(inner, g))
+		} else {
+			rows = intersection(rows, p.candidates(inner, g))
+		}
+	}
+	return rows
+}
+
+// isOpen reports whether any row of a group may meet a comparison, for all that is known.
+func (p *pruning) isOpen(c *comparison, g *Group) bool {
+	if _, isNarrowed := g.narrowed[c]; isNarrowed {
+		return false
+	}
+	if c.leaf == nil {
+		return c.null
+	}
+	return c.mayBeMet(p.footer.Statistics(c.leaf, &g.Chunks[c.leaf.Index]))
+}
+
+// isWorth reports whether to fetch an index of some size, which at best saves all of a group.
+func (p *pruning) isWorth(g *Group, size int64) bool {
+	const requestCost = 1 << 10
+	var atStake int64
+	for _, l := range p.leaves {
+		atStake += g.Chunks[l.Index].Size()
+	}
+	return size > 0 && size+requestCost < atStake && size*meta.IndexFactor <= p.src.MaxScratch()
+}
+
+// A lookup is bytes of an index, and what to do with them while they are valid.
+type lookup struct {
+	meta.Extent
+	use func(data []byte) error
+}
+
+// fetch does the lookups in order, with their requests merged and side by side.
+func (p *pruning) fetch(lookups []lookup) error {
+	if len(lookups) == 0 {
+		return nil
+	}
+	spans := make([][]inputformat.Span, len(lookups))
+	var largest, held int64
+	for i, l := range lookups {
+		spans[i], largest = []inputformat.Span{{Start: l.Start, End: l.End}}, max(largest, l.Size())
+	}
+	if err := p.memory.Resize(&held, largest); err != nil {
+		return err
+	}
+	bytes, buf := p.src.Scatter(spans), make([]byte, largest)
+	defer bytes.Close()
+	for _, l := range lookups {
+		if err := bytes.NextGroup(); err != nil {
+			return err
+		}
+		if _, err := bytes.ReadAt(buf[:l.Size()], l.Start); err != nil {
+			return err
+		}
+		if err := l.use(buf[:l.Size()]); err != nil {
+			return err
+		}
+	}
+	return p.memory.Resize(&held, 0)
+}
+
+func union(a, b []Interval) (rows []Interval) {
+	all := slices.Concat(a, b)
+	slices.SortFunc(all, func(a, b Interval) int { return cmp.Compare(a.First, b.First) })
+	for _, next := range all {
+		rows = extend(rows, next)
+	}
+	return rows
+}
+
+// extend adds an interval that starts no earlier than the last.
+func extend(rows []Interval, next Interval) []Interval {
+	last := len(rows) - 1
+	switch {
+	case next.First >= next.End:
+	case last >= 0 && next.First <= rows[last].End:
+		rows[last].End = max(rows[last].End, next.End)
+	default:
+		rows = append(rows, next)
+	}
+	return rows
+}
+
+func intersection(a, b []Interval) (rows []Interval) {
+	for len(a) > 0 && len(b) > 0 {
+		rows = extend(rows, Interval{max(a[0].First, b[0].First), min(a[0].End, b[0].End)})
+		if a[0].End < b[0].End {
+			a = a[1:]
+		} else {
+			b = b[1:]
+		}
+	}
+	return rows
+}
