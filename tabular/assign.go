@@ -63,8 +63,9 @@ func convert(to, from reflect.Value) bool {
 	if d, ok := reflect.TypeAssert[Decimal](from); ok && isNumber(to) {
 		return convertDecimal(to, string(d))
 	}
+	isAlike := isBytes(to) && isBytes(from) || to.Kind() == from.Kind()
 	switch {
-	case to.CanFloat() && isNumber(from), isBytes(to) && isBytes(from), to.Kind() == from.Kind() && from.CanConvert(to.Type()):
+	case to.CanFloat() && isNumber(from), isAlike && from.CanConvert(to.Type()):
 		to.Set(from.Convert(to.Type()))
 		return !to.CanFloat() || !from.CanFloat() || !to.OverflowFloat(from.Float())
 	case isNumber(to) && isNumber(from):

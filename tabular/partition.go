@@ -27,18 +27,20 @@ func AssignPartition(to reflect.Value, p inputformat.Partition) error {
 func assignText(to reflect.Value, text string) error {
 	t := to.Type()
 	isTime := t.ConvertibleTo(reflect.TypeFor[time.Time]()) || t == reflect.TypeFor[sql.NullTime]() || t == reflect.TypeFor[sql.Null[time.Time]]()
-	if isTime {
+	unmarshaler, isUnmarshaler := reflect.TypeAssert[encoding.TextUnmarshaler](to.Addr())
+	_, isScanner := reflect.TypeAssert[sql.Scanner](to.Addr())
+	// time.Time's own method knows only one of the layouts.
+	readsText := isUnmarshaler && !isScanner && t != reflect.TypeFor[time.Time]()
+	if isTime && !readsText {
 		if moment, ok := parseTime(text); ok {
 			return Assign(to, moment)
 		}
 	}
-	unmarshaler, isUnmarshaler := reflect.TypeAssert[encoding.TextUnmarshaler](to.Addr())
-	_, isScanner := reflect.TypeAssert[sql.Scanner](to.Addr())
 	switch {
 	case t.Kind() == reflect.Pointer:
 		to.Set(reflect.New(t.Elem()))
 		return assignText(to.Elem(), text)
-	case isUnmarshaler && !isScanner && !isTime:
+	case readsText:
 		return unmarshaler.UnmarshalText([]byte(text))
 	case isNumber(to):
 		return Assign(to, Decimal(text))

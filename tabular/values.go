@@ -44,5 +44,6 @@ func Text(value any) string {
 	if s, ok := value.(string); ok {
 		return s
 	}
-	return string(bytes.Trim(jsonOf(value), `"`))
+	quote := []byte(`"`)
+	return string(bytes.TrimSuffix(bytes.TrimPrefix(jsonOf(value), quote), quote))
 }
