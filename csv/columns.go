@@ -1,77 +1,50 @@
 package csv
 
 import (
-	"slices"
-
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // columns turns the cells of a row into those that are wanted.
 type columns struct {
+	bound     []tabular.Binding
 	names     []string
-	places    []int    // of each in the row; nil if they are the row's own
-	constants [][]byte // the partitions, which count as following the row's cells
+	constants [][]byte // for each name: its partition's value, or nil
+	areOwn    bool     // they are the row's, in its order
 	picked    [][]byte
 }
 
-func (f Rows) columnsOf(o inputformat.Object, header []string) (c columns, _ error) {
-	wanted := header
-	if len(f.Columns) > 0 {
-		wanted = f.Columns
-	}
-	var partitions []inputformat.Partition
-	if f.Partitions {
-		partitions = o.Partitions()
-	}
-	var keys []string
-	for _, p := range partitions {
-		keys, c.constants = append(keys, p.Key), append(c.constants, cellOf(p))
-	}
-	if len(f.Columns)+len(keys) == 0 {
-		return columns{names: header}, nil
-	}
-
-	for _, name := range wanted {
-		own, partition := findColumn(header, name), findColumn(keys, name)
-		switch {
-		case own >= 0:
-			c.add(name, own)
-		case partition >= 0:
-			c.add(name, len(header)+partition)
-		default:
-			return c, errNoColumn(slices.Concat(header, keys), name)
-		}
-	}
-	for i, key := range keys {
-		if findColumn(c.names, key) < 0 {
-			c.add(key, len(header)+i)
-		}
-	}
-	return c, nil
+func (f Rows) choice() tabular.Choice {
+	return tabular.Choice{Columns: f.Columns, Optional: f.Optional, Partitions: f.Partitions}
 }
 
-func (c *columns) add(name string, place int) {
-	c.names, c.places = append(c.names, name), append(c.places, place)
+func (f Rows) columnsOf(o inputformat.Object, header []string) (columns, error) {
+	bound, err := f.choice().Bind(tabular.Header{Columns: header, Partitions: o.Partitions()})
+	return newColumns(bound, len(header)), err
 }
 
-func cellOf(p inputformat.Partition) []byte {
-	if p.Null {
-		return nil
+// newColumns is for rows that have width cells.
+func newColumns(bound []tabular.Binding, width int) columns {
+	c := columns{bound: bound, names: make([]string, len(bound)), constants: make([][]byte, len(bound)), areOwn: len(bound) == width}
+	for i, b := range bound {
+		c.names[i] = b.Name
+		c.areOwn = c.areOwn && b.Column == i
+		if b.Partition != nil && !b.Partition.Null {
+			c.constants[i] = []byte(b.Partition.Value)
+		}
 	}
-	return []byte(p.Value)
+	return c
 }
 
 // pick returns cells that are valid until the next call.
 func (c *columns) pick(row [][]byte) [][]byte {
-	if c.places == nil {
+	if c.areOwn {
 		return row
 	}
-	c.picked = c.picked[:0]
-	for _, i := range c.places {
-		if i < len(row) {
-			c.picked = append(c.picked, row[i])
-		} else {
-			c.picked = append(c.picked, c.constants[i-len(row)])
+	c.picked = append(c.picked[:0], c.constants...)
+	for i, b := range c.bound {
+		if b.Column >= 0 {
+			c.picked[i] = row[b.Column]
 		}
 	}
 	return c.picked

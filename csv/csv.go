@@ -7,6 +7,10 @@
 // kept as they are. What could be misread is an error that names the setting
 // that helps: a header that may be a row, say, or a blank line that may be a null.
 //
+// A name that is asked for, in [Rows.Columns] or by a field of [Structs], is the
+// object's column, or else its partition: a key=value directory above it. With
+// neither it is an error, unless it is [Rows.Optional].
+//
 // A quoted cell can hold text that looks like rows, so no reader that starts
 // midway can know where a row begins. An object therefore belongs to its first
 // range, and is fetched in parallel, unless cells can hold no line end: see
@@ -21,6 +25,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // A Row is a record of [Rows]. It is the caller's to keep.
@@ -33,7 +38,7 @@ type Row struct {
 // Get returns the cell of a column. It returns false if that is null, or if
 // there is no such column.
 func (r Row) Get(name string) (string, bool) {
-	i := findColumn(r.Names, name)
+	i := tabular.Find(r.Names, name)
 	if i < 0 || r.Null != nil && r.Null[i] {
 		return "", false
 	}
@@ -74,9 +79,13 @@ type Rows struct {
 	// Header declares that each object has a header, even one that looks like a row.
 	// It overrides NoHeader, and Names then take the place of the header's.
 	Header bool
-	// Columns, if set, picks the columns and their order. One that an object
-	// lacks is an error.
+	// Columns, if set, picks the columns and their order, and rows spell the names
+	// as it does. A name may be that of a partition. One that an object lacks is an
+	// error, unless it is optional.
 	Columns []string
+	// Optional columns are null in an object that lacks them. Unless Columns is set,
+	// they then follow the object's own.
+	Optional []string
 	// Partitions adds each key=value directory above an object as a column,
 	// unless the row has one of that name.
 	Partitions bool

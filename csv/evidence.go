@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // judge holds the header against the rows below it, which it leaves to be read.
@@ -20,8 +22,8 @@ func (t *table) judge(s *stream, f Rows) error {
 	below = slices.DeleteFunc(below, func(row []string) bool { return slices.Equal(row, t.names) })
 	t.mayBeTitle = mostly(below, func(row []string) bool { return !t.isAsWideAs(row) })
 	t.below = below
-	isExpected := func(name string) bool { return findColumn(t.names, name) >= 0 }
-	if f.Header || slices.ContainsFunc(f.Columns, isExpected) || slices.ContainsFunc(f.fields, isExpected) {
+	isExpected := func(name string) bool { return tabular.Find(t.names, name) >= 0 }
+	if f.Header || slices.ContainsFunc(slices.Concat(f.Columns, f.Optional, f.fields), isExpected) {
 		t.isProven = true
 		return nil
 	}

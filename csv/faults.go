@@ -73,10 +73,6 @@ func errTooLong(limit int64) error {
 	return f
 }
 
-func errNoColumn(names []string, column string) error {
-	return fmt.Errorf("%w: there is no column %q, only %.1000s", inputformat.ErrUnsupported, column, fmt.Sprintf("%q", names))
-}
-
 // backslashes is what some text shows of escapes.
 type backslashes struct{ beforeQuote, beforeSeparator bool }
 

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -146,12 +144,4 @@ func repeated(lists ...[]string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// findColumn prefers a name as it is spelled.
-func findColumn(names []string, name string) int {
-	if i := slices.Index(names, name); i >= 0 {
-		return i
-	}
-	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), name) })
 }
