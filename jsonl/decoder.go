@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"sync"
 	"unicode/utf8"
 
@@ -28,14 +29,16 @@ type framer interface {
 
 type decoder[T any] struct {
 	framer
-	src        *inputformat.Source
-	decode     func(text []byte, record *T) error
-	copies     int64              // of a record's text, that decode makes
-	claim      *inputformat.Claim // for those
-	partitions *partitions        // or nil
-	reject     func([]byte, *inputformat.Error) error
-	sniffed    bool // the shape
-	stored     bool // offsets in the text are offsets in the object
+	src         *inputformat.Source
+	decode      func(text []byte, record *T) error
+	copies      int64              // of a record's text, that decode makes
+	claim       *inputformat.Claim // for those
+	partitions  *partitions        // that are added to the text, or nil
+	filler      *filler            // of a struct's fields with partitions, or nil
+	onlyObjects bool               // may be records
+	reject      func([]byte, *inputformat.Error) error
+	sniffed     bool // the shape
+	stored      bool // offsets in the text are offsets in the object
 }
 
 func open[T any](f Views, src *inputformat.Source, copies int64, decode func([]byte, *T) error) (_ inputformat.Decoder[T], err error) {
@@ -45,8 +48,12 @@ func open[T any](f Views, src *inputformat.Source, copies int64, decode func([]b
 	d := &decoder[T]{src: src, decode: decode, copies: copies, claim: src.NewClaim(), reject: f.Reject, sniffed: f.shape() == Auto}
 	isPlain := f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
 	d.stored = isPlain && textio.Layout(f.Codecs, src.Object, src.Head()).Access != inputformat.Whole
-	if f.Partitions {
+	t, partitions := reflect.TypeFor[T](), src.Object.Partitions()
+	d.onlyObjects = f.Partitions && len(partitions) > 0
+	if f.Partitions && !isPlainStruct(t) {
 		d.partitions = newPartitions(src)
+	} else {
+		d.filler = newFiller(t, partitions, f.Partitions)
 	}
 	d.framer, err = f.openFramer(src)
 	if err != nil {
@@ -100,8 +107,14 @@ func (d *decoder[T]) Next(record *T) (int64, error) {
 		if utf8.Valid(text) { // or the decoder would replace the bytes in silence
 			err = d.decode(completed, record)
 		}
+		if err == nil && d.filler != nil {
+			return anchor, d.filler.fill(reflect.ValueOf(record), text)
+		}
 		if err == nil {
 			return anchor, nil
+		}
+		if misfit := d.blamePartitions(text, completed, err); misfit != nil {
+			return anchor, misfit
 		}
 		if errors.As(err, new(*json.SyntaxError)) && d.divide() {
 			continue
@@ -119,10 +132,21 @@ func (d *decoder[T]) prepare(text []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
+	if d.onlyObjects && text[0] != '{' && json.Valid(text) {
+		return nil, errNoObject
+	}
 	if d.partitions == nil {
 		return text, nil
 	}
 	return d.partitions.addTo(text)
+}
+
+// blamePartitions returns an error if a record was sound until they were added to it.
+func (d *decoder[T]) blamePartitions(text, completed []byte, why error) error {
+	if len(completed) == len(text) || !utf8.Valid(text) || d.decode(text, new(T)) != nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %v cannot take the partitions %q: %s", inputformat.ErrUnsupported, reflect.TypeFor[T](), d.partitions.keys, why.Error())
 }
 
 // pass gives a bad record to Reject, or else returns the fault and its offset.

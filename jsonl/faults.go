@@ -16,6 +16,8 @@ var ErrNotJSON error = fault("not JSON")
 
 var errNotUTF8 = notJSON("the text is not UTF-8")
 
+var errNoObject = fmt.Errorf("%w: partitions can be added only to records that are JSON objects", inputformat.ErrUnsupported)
+
 // A fault is something wrong with the text, rather than with getting it.
 type fault string
 
@@ -53,6 +55,11 @@ var (
 	nonFinite = regexp.MustCompile(`(?s)^(?:.(NaN|Infinity|Inf|inf)|(nan))`)
 	comment   = regexp.MustCompile(`(?s)^.(//|/\*|#)`)
 )
+
+// unread takes any value, and keeps nothing of it.
+type unread struct{}
+
+func (*unread) UnmarshalJSON([]byte) error { return nil }
 
 // foreignSyntax describes the first fault of a text, if it is one that other
 // dialects allow. Otherwise it returns "".

@@ -5,6 +5,9 @@
 //	Concatenated  {"a":1}{"a":2}                   Firehose; also pretty-printed
 //	Array         [{"a":1},{"a":2}]
 //	Field         {"Records":[{"a":1},{"a":2}]}    CloudTrail
+//
+// The key=value directories above an object fill the fields of a struct: see
+// [Values]. Other records get them under [Views.Partitions].
 package jsonl
 
 import (
@@ -50,7 +53,7 @@ type Views struct {
 	Field string
 	// Partitions adds each key=value directory above an object to its records, as
 	// a string or null, unless a record has a field of that name. Records must then
-	// be JSON objects.
+	// be JSON objects. The fields of a struct take partitions without this: see [Values].
 	Partitions bool
 
 	// Reject, if set, gets each bad record in place of the read failing, and may
@@ -70,6 +73,21 @@ type Views struct {
 // except that a number in an interface is a [json.Number], and so stays exact.
 // A record that does not fit T is a bad one. For raw records to keep, T is
 // [json.RawMessage].
+//
+// If T is a struct or a pointer to one, a field whose JSON name is that of a
+// partition, in any letter case, takes the partition's value, unless the record has
+// the field itself, even as null:
+//
+//	type Event struct { // in dt=2026-03-01/hour=07/
+//		Day  time.Time `json:"dt"`
+//		Hour int       `json:"hour"`
+//	}
+//
+// The value is converted as by [tabular.AssignPartition], but a [json.Unmarshaler]
+// is offered it as a JSON string first. Under Partitions every field is, and so is
+// a T with an UnmarshalJSON of its own. Without Partitions, such a T keeps what
+// that method stores in a field. A value that is needed and does not convert is
+// [inputformat.ErrUnsupported], and does not make the record a bad one.
 type Values[T any] Views
 
 // Layout implements [inputformat.Format].

@@ -164,6 +164,12 @@ func BenchmarkJSON(b *testing.B) {
 	data := []byte(strings.Repeat(`{"name":"GetObject","path":"/logs/2026/03/01","bytes":12345,"tags":["a","b"]}`+"\n", 50_000))
 	b.Run("views", func(b *testing.B) { sample.Benchmark(b, jsonl.Views{}, "a", data) })
 	b.Run("values", func(b *testing.B) { sample.Benchmark(b, jsonl.Values[event]{}, "a", data) })
+	b.Run("partition", func(b *testing.B) {
+		sample.Benchmark(b, jsonl.Values[struct {
+			event
+			Hour int
+		}]{}, "hour=07/a", data)
+	})
 }
 
 func TestAnArrayOnOneLineIsFetchedOnce(t *testing.T) {

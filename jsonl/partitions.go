@@ -3,8 +3,6 @@ package jsonl
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,10 +10,11 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// partitions adds an object's partitions to its records.
+// partitions adds an object's partitions to the text of its records.
 type partitions struct {
 	keys   []string
 	fields [][]byte // "key":"value"
+	has    []bool   // which of them the last record has
 	size   int      // of all fields, with commas
 	claim  *inputformat.Claim
 	buf    []byte
@@ -30,19 +29,25 @@ func newPartitions(src *inputformat.Source) *partitions {
 		}
 		var field bytes.Buffer
 		textio.WriteJSONString(&field, partition.Key)
-		if partition.Null {
-			field.WriteString(":null")
-		} else {
-			field.WriteByte(':')
-			textio.WriteJSONString(&field, partition.Value)
-		}
+		field.WriteByte(':')
+		field.Write(jsonValue(partition))
 		p.keys, p.fields = append(p.keys, partition.Key), append(p.fields, field.Bytes())
 		p.size += field.Len() + len(",")
 	}
 	if len(p.keys) == 0 {
 		return nil
 	}
+	p.has = make([]bool, len(p.keys))
 	return p
+}
+
+func jsonValue(p inputformat.Partition) []byte {
+	if p.Null {
+		return []byte("null")
+	}
+	var value bytes.Buffer
+	textio.WriteJSONString(&value, p.Value)
+	return value.Bytes()
 }
 
 // hasName ignores letter case, as encoding/json does when it fills a struct.
@@ -50,18 +55,11 @@ func hasName(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
-// unread takes any value, and keeps nothing of it.
-type unread struct{}
-
-func (*unread) UnmarshalJSON([]byte) error { return nil }
-
-// addTo returns a record that is valid until the next call. A bad one is left as it is.
+// addTo takes a JSON object, and returns one that is valid until the next call.
+// A bad record is left as it is.
 func (p *partitions) addTo(record []byte) ([]byte, error) {
-	switch {
-	case !json.Valid(record):
+	if !json.Valid(record) {
 		return record, nil
-	case record[0] != '{':
-		return nil, fmt.Errorf("%w: partitions can be added only to records that are JSON objects", inputformat.ErrUnsupported)
 	}
 	size := int64(len(record) + p.size)
 	buf, err := p.claim.Grow(p.buf[:0], size, size+largeRecord)
@@ -69,34 +67,66 @@ func (p *partitions) addTo(record []byte) ([]byte, error) {
 		return nil, err
 	}
 	buf = append(buf, record[:len(record)-len("}")]...)
-	taken, isEmpty := p.namesAtStake(record), len(bytes.TrimRight(buf, space)) == len("{")
-	for i, key := range p.keys {
-		if hasName(taken, key) {
+	isEmpty := len(bytes.TrimRight(buf, space)) == len("{")
+	findFields(record, p.keys, p.has)
+	for i, field := range p.fields {
+		if p.has[i] {
 			continue
 		}
 		if !isEmpty {
 			buf = append(buf, ',')
 		}
-		buf, isEmpty = append(buf, p.fields[i]...), false
+		buf, isEmpty = append(buf, field...), false
 	}
 	buf = append(buf, '}')
 	p.buf = buf
 	return buf, nil
 }
 
-// namesAtStake returns the names of a record's fields, unless a glance shows that
-// none is a partition's.
-func (p *partitions) namesAtStake(record []byte) []string {
-	if len(record) <= largeRecord && !p.mayBeNamedIn(record) {
-		return nil
+// findFields notes in has which names a valid JSON object has fields of, in any
+// letter case. It only skims the text, which costs far less than decoding it.
+func findFields(object []byte, names []string, has []bool) {
+	clear(has)
+	depth, last := 0, []byte(nil) // the last string, with its quotes
+	for i := 0; i < len(object); i++ {
+		switch object[i] {
+		case '"':
+			last = firstString(object[i:])
+			i += len(last) - 1
+		case '{':
+			depth++
+		case '}':
+			depth--
+		case ':':
+			if depth == 1 {
+				noteField(last, names, has)
+			}
+		}
 	}
-	var fields map[string]unread
-	_ = json.Unmarshal(record, &fields) // it is a valid object
-	return slices.Collect(maps.Keys(fields))
 }
 
-func (p *partitions) mayBeNamedIn(record []byte) bool {
-	lower := bytes.ToLower(record)
-	isMentioned := func(key string) bool { return bytes.Contains(lower, []byte(strings.ToLower(key))) }
-	return slices.ContainsFunc(p.keys, isMentioned) || bytes.ContainsRune(record, '\\')
+// firstString returns the JSON string that valid text starts with.
+func firstString(text []byte) []byte {
+	for end := 0; ; {
+		end += 1 + bytes.IndexByte(text[end+1:], '"')
+		backslashes := 0
+		for text[end-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return text[:end+1]
+		}
+	}
+}
+
+func noteField(quoted []byte, names []string, has []bool) {
+	field := quoted[1 : len(quoted)-1]
+	if slices.Contains(field, '\\') {
+		var unescaped string
+		_ = json.Unmarshal(quoted, &unescaped) // it is a valid string
+		field = []byte(unescaped)
+	}
+	for i, name := range names {
+		has[i] = has[i] || bytes.EqualFold(field, []byte(name))
+	}
 }
