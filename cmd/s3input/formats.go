@@ -86,6 +86,7 @@ func (o *formatOptions) table(codecs codec.Set) (csv.Views, error) {
 	f.Names, f.Header, f.NoHeader = given.Names, given.Header, given.NoHeader || f.NoHeader
 	f.SingleLine, f.Ragged = given.SingleLine, given.Ragged
 	f.SkipLines, f.Columns, f.Partitions, f.MaxLength, f.Codecs = int(o.header), o.columns, o.withPartitions, o.maxRecord, codecs
+	f.Optional = o.optional
 	if o.encoding == "" {
 		return csv.Views(f), nil
 	}
