@@ -2,6 +2,7 @@ package inputformat_test
 
 import (
 	"go/build"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,17 +11,22 @@ import (
 const module = "github.com/inputformat/inputformat"
 
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
-	decoding := []string{module + "/internal/magic", module + "/internal/bzip2"}
-	for dir, allowed := range map[string][]string{
+	decoding := []string{module + "/internal/magic", module + "/internal/bzip2", module + "/internal/recycle"}
+	packages := map[string][]string{
 		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding,
-		"text": nil, "csv": nil, "jsonl": nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": nil,
-	} {
+		"text": nil, "csv": nil, "jsonl": nil, "tabular": nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": nil,
+	}
+	ofParquet, _ := filepath.Glob("parquet/internal/*")
+	for _, dir := range ofParquet {
+		packages[dir] = decoding
+	}
+	for dir, allowed := range packages {
 		pkg, err := build.ImportDir(dir, 0)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, path := range pkg.Imports {
-			if strings.Contains(path, "/internal/") && !slices.Contains(allowed, path) {
+			if strings.HasPrefix(path, module+"/internal/") && !slices.Contains(allowed, path) {
 				t.Errorf("%s imports %s", dir, path)
 			}
 		}

@@ -121,6 +121,17 @@ type Decoder[T any] interface {
 	Close() error
 }
 
+// A RunDecoder is a [Decoder] that has many records ready at once. The reader then
+// takes those without a call for each.
+type RunDecoder[T any] interface {
+	Decoder[T]
+
+	// Run returns the record that Next has just stored, and after it any number of
+	// those that follow and have the same anchor. Next goes on after the last of them.
+	// The slice must stay as it is until then.
+	Run() []T
+}
+
 // Map returns a format that converts each record of f. It runs where the
 // records are decoded, so in parallel under [Input.Scan]. *to starts from zero.
 // Any error of convert fails the read, unless it wraps [ErrCorrupt] to blame the

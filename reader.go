@@ -42,8 +42,12 @@ type RecordReader[T any] struct {
 	src     *Source
 	failure *atomic.Pointer[error] // of its bytes
 	decoder Decoder[T]
+	runs    RunDecoder[T] // the decoder, if it is one
 
-	record T
+	// The record is run[at]. The cursor and the counts know only of run[0]; see settle.
+	run    []T
+	at     int
+	record [1]T // what the decoder stores, and the run unless it has a longer one
 	err    error
 
 	delivered int64
@@ -83,6 +87,7 @@ func (in *Input[T]) newReader(reading *reading, w work) (*RecordReader[T], error
 		return nil, err
 	}
 	r := &RecordReader[T]{reading: reading, format: in.Format, release: func() {}, split: w.Split, length: w.Len(), begun: map[Object]string{}}
+	r.run = r.record[:]
 	r.unwatch = context.AfterFunc(reading.ctx, func() { r.cancelled.Store(true) })
 	for _, rg := range w.Ranges {
 		r.fetched = append(r.fetched, reading.prefetch(rg))
@@ -104,12 +109,19 @@ func (r *RecordReader[T]) moveTo(left work) {
 // after an error; [RecordReader.Err] tells which. A few more records may come
 // after its context is cancelled.
 func (r *RecordReader[T]) Next() bool {
+	if r.runs != nil {
+		if r.at+1 < len(r.run) && !r.cancelled.Load() {
+			r.at++
+			return true
+		}
+		r.endRun()
+	}
 	for r.decoder != nil || r.enter() {
 		if r.cancelled.Load() {
 			r.leave(-1, r.reading.ctx.Err())
 			continue
 		}
-		anchor, err := r.decoder.Next(&r.record)
+		anchor, err := r.decoder.Next(&r.record[0])
 		if err != nil || r.failure.Load() != nil {
 			r.stopAt(anchor, err)
 			continue
@@ -123,9 +135,27 @@ func (r *RecordReader[T]) Next() bool {
 		if r.delivered&(statsInterval-1) == 0 {
 			r.updateStats(r.bytesRead())
 		}
+		if r.runs != nil {
+			r.run = r.runs.Run()
+		}
 		return true
 	}
 	return false
+}
+
+// settle brings the cursor and the counts up to the record, within a run.
+func (r *RecordReader[T]) settle() {
+	r.cursor.PassMore(int64(r.at))
+	r.run, r.at, r.delivered = r.run[r.at:], 0, r.delivered+int64(r.at)
+}
+
+// endRun leaves the run, whose records the decoder may now overwrite.
+func (r *RecordReader[T]) endRun() {
+	r.settle()
+	r.record[0], r.run = r.run[0], r.record[:]
+	if r.delivered-r.counted >= statsInterval {
+		r.updateStats(r.bytesRead())
+	}
 }
 
 // Generic code is compiled in the package that uses it. There, a call into an
@@ -180,6 +210,7 @@ func (r *RecordReader[T]) enter() bool {
 			decoder, err = r.format.Open(r.src)
 			if err == nil {
 				r.decoder = decoder
+				r.runs, _ = decoder.(RunDecoder[T])
 				return true
 			}
 		}
@@ -276,7 +307,7 @@ func (r *RecordReader[T]) closeDecoder() {
 	r.src.blob.cancel()
 	defer r.src.close()
 	decoder := r.decoder
-	r.src, r.decoder = nil, nil
+	r.src, r.decoder, r.runs = nil, nil, nil
 	if decoder != nil {
 		_ = decoder.Close() // it has only read
 	}
@@ -310,7 +341,7 @@ func (r *RecordReader[T]) bytesRead() int64 {
 
 // Record returns the record that Next found. It is the caller's to keep, unless
 // the format lends its records; see [Layout.Lends].
-func (r *RecordReader[T]) Record() T { return r.record }
+func (r *RecordReader[T]) Record() T { return r.run[r.at] }
 
 // Position returns the place of the record that Next found.
 func (r *RecordReader[T]) Position() Position {
@@ -318,7 +349,7 @@ func (r *RecordReader[T]) Position() Position {
 		return Position{}
 	}
 	anchor, ordinal := r.cursor.Last()
-	return Position{r.src.Object, anchor, ordinal}
+	return Position{r.src.Object, anchor, ordinal + int64(r.at)}
 }
 
 // Err returns the error that stopped Next, or nil at the end of the split.
@@ -347,6 +378,7 @@ func (r *RecordReader[T]) Rest() Split {
 	if r.left.Empty() {
 		return Split{}
 	}
+	r.settle()
 	first, f := r.left.Ranges[0], r.fetched[0]
 	start, delivered := r.cursor.Checkpoint()
 	if start != first.Start || delivered != first.Delivered {
@@ -362,6 +394,7 @@ func (r *RecordReader[T]) Rest() Split {
 // Close cancels the reader's requests, waits for them and frees its buffers.
 func (r *RecordReader[T]) Close() error {
 	r.unwatch()
+	r.endRun()
 	defer r.closeAccount()
 	r.closeDecoder()
 	r.updateStats(r.done)

@@ -41,6 +41,13 @@ func (d *decoder[T]) Next(record *T) (int64, error) {
 	return d.anchor, nil
 }
 
+// Run implements [inputformat.RunDecoder].
+func (d *decoder[T]) Run() []T {
+	run := d.batch[d.taken-1:]
+	d.taken = len(d.batch)
+	return run
+}
+
 func (d *decoder[T]) refill() (offset int64, err error) {
 	defer contain(&err)
 	d.batch, d.taken = d.batch[:0], 0

@@ -17,6 +17,7 @@ type scan struct {
 	src     *inputformat.Source
 	memory  *column.Memory
 	scatter *inputformat.Scatter
+	pages   *column.File
 	filter  *where.Filter // or nil
 	step    int           // the most rows in a batch
 
@@ -69,9 +70,9 @@ func (f *file) newScan(output *column.Set, lacks lacker) (s *scan, err error) {
 		return nil, err
 	}
 
-	pages := column.NewFile(f.src, s.scatter, s.memory)
+	s.pages = column.NewFile(f.src, s.scatter, s.memory)
 	for _, l := range leaves {
-		c := &scanned{Reader: pages.NewReader(l), leaf: l, tested: tested.Lookup(l), output: output.Lookup(l)}
+		c := &scanned{Reader: s.pages.NewReader(l), leaf: l, tested: tested.Lookup(l), output: output.Lookup(l)}
 		s.columns = append(s.columns, c)
 		if c.tested != nil {
 			s.tested = append(s.tested, c)
@@ -277,5 +278,6 @@ func (s *scan) bytes() (size int64) {
 // Close implements [inputformat.Decoder].
 func (s *scan) Close() error {
 	s.scatter.Close()
+	s.pages.Close()
 	return nil
 }

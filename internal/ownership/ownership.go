@@ -75,6 +75,9 @@ func (c *Cursor) PassNew(anchor int64) bool {
 	return true
 }
 
+// PassMore moves past n further records at the anchor of one that was New.
+func (c *Cursor) PassMore(n int64) { c.seen += n }
+
 // Last returns the anchor of the last record, and how many came before it there.
 func (c *Cursor) Last() (anchor, ordinal int64) { return c.anchor, c.seen - 1 }
 

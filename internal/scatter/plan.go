@@ -3,6 +3,8 @@ package scatter
 import (
 	"cmp"
 	"slices"
+
+	"github.com/inputformat/inputformat/internal/recycle"
 )
 
 const (
@@ -33,7 +35,8 @@ type piece struct {
 	arrived bool
 }
 
-func (p *piece) size() int64 { return p.end - p.start }
+func (p *piece) size() int64   { return p.end - p.start }
+func (p *piece) memory() int64 { return int64(recycle.Size(int(p.size()))) }
 
 func (p *piece) follows() bool { return p.lane != nil && p.lane != p }
 

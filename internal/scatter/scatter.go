@@ -16,6 +16,7 @@ import (
 	"sort"
 
 	"github.com/inputformat/inputformat/internal/ordered"
+	"github.com/inputformat/inputformat/internal/recycle"
 )
 
 // maxAhead bounds the requests for later groups, and those within a window.
@@ -68,7 +69,7 @@ func (r *Reader) Enter(group int) error {
 		p := r.upcoming[0]
 		if p.group > group {
 			ahead++
-			used := r.used + p.size()
+			used := r.used + p.memory()
 			if ahead > maxAhead || used > r.room*2/3 || !r.memory.TryReserve(used) {
 				break
 			}
@@ -85,11 +86,11 @@ func (r *Reader) request(p *piece) error {
 		return nil
 	}
 	// A group of very many lanes needs a few small pieces of each, whatever the limit.
-	if err := r.memory.Reserve(min(r.used+p.size(), r.memory.MaxScratch())); err != nil {
+	if err := r.memory.Reserve(min(r.used+p.memory(), r.memory.MaxScratch())); err != nil {
 		return err
 	}
-	p.data = make([]byte, p.size())
-	r.held, r.used = append(r.held, p), r.used+p.size()
+	p.data = recycle.Get(int(p.size()))
+	r.held, r.used = append(r.held, p), r.used+p.memory()
 	r.requests.Add(ordered.Call(func(context.Context) (*piece, error) {
 		_, err := r.object.ReadAt(p.data, p.start)
 		return p, err
@@ -118,7 +119,8 @@ func (r *Reader) free(isDone func(*piece) bool) (err error) {
 		if err != nil {
 			return false
 		}
-		r.used, p.data, p.arrived = r.used-p.size(), nil, false
+		recycle.Put(p.data)
+		r.used, p.data, p.arrived = r.used-p.memory(), nil, false
 		return true
 	})
 	return err
@@ -173,4 +175,11 @@ func (r *Reader) ReadAt(p []byte, offset int64) (n int, _ error) {
 }
 
 // Close waits for the requests, which the end of their context hurries.
-func (r *Reader) Close() { r.requests.Stop() }
+func (r *Reader) Close() {
+	r.requests.Stop()
+	for _, p := range r.held {
+		recycle.Put(p.data)
+		p.data = nil
+	}
+	r.held = nil
+}

@@ -23,12 +23,21 @@ type File struct {
 	memory    *Memory
 	maxRecord int64
 	joined    buffer // for stored bytes that came in several requests
+	readers   []*Reader
 	decompressor
 }
 
 // NewFile reads the pages that a scatter fetches.
 func NewFile(src *inputformat.Source, bytes *inputformat.Scatter, memory *Memory) *File {
 	return &File{bytes: bytes, memory: memory, maxRecord: src.MaxRecord()}
+}
+
+// Close frees the buffers of the file and its readers.
+func (f *File) Close() {
+	f.joined.free(f.memory)
+	for _, r := range f.readers {
+		r.body.free(f.memory)
+	}
 }
 
 // page is a page whose header has been read.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/recycle"
 )
 
 // Memory is what the columns of one range hold of the budget together.
@@ -42,20 +43,25 @@ type buffer struct {
 
 // sized returns n bytes, which hold anything.
 func (b *buffer) sized(m *Memory, n int) ([]byte, error) {
-	if n > len(b.bytes) {
-		size := int64(n) + int64(min(n/16, 256<<10)) // the next is often a little larger
-		if err := m.Resize(&b.held, size); err != nil {
+	if n > cap(b.bytes) {
+		b.free(m)
+		if err := m.Resize(&b.held, int64(recycle.Size(n))); err != nil {
 			return nil, err
 		}
-		b.bytes = make([]byte, size)
+		b.bytes = recycle.Get(n)
 	}
 	return b.bytes[:n], nil
 }
 
 // shrink lets go of a buffer that is far larger than n.
 func (b *buffer) shrink(m *Memory, n int) {
-	if len(b.bytes)/2 > max(n, 64<<10) {
-		b.bytes = nil
-		_ = m.Resize(&b.held, 0) // to shrink cannot fail
+	if cap(b.bytes)/2 > max(n, 64<<10) {
+		b.free(m)
 	}
+}
+
+func (b *buffer) free(m *Memory) {
+	recycle.Put(b.bytes)
+	b.bytes = nil
+	_ = m.Resize(&b.held, 0) // to shrink cannot fail
 }

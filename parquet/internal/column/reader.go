@@ -37,7 +37,9 @@ type Reader struct {
 
 // NewReader returns the reader of a leaf.
 func (f *File) NewReader(leaf *meta.Leaf) *Reader {
-	return &Reader{pages: pages{file: f, leaf: leaf}}
+	r := &Reader{pages: pages{file: f, leaf: leaf}}
+	f.readers = append(f.readers, r)
+	return r
 }
 
 // A Part is what is to be read of a chunk.

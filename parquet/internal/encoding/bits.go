@@ -47,11 +47,11 @@ func unpack[T integer](to []T, data []byte, bit, width uint) {
 
 // fill sets every element, by copies that double.
 func fill[T any](to []T, value T) {
-	if len(to) == 0 {
-		return
+	const few = 32
+	for i := range to[:min(len(to), few)] {
+		to[i] = value
 	}
-	to[0] = value
-	for n := 1; n < len(to); n *= 2 {
+	for n := few; n < len(to); n *= 2 {
 		copy(to[n:], to[:n])
 	}
 }

@@ -1,7 +1,6 @@
 package encoding
 
 import (
-	"encoding/binary"
 	"errors"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -9,9 +8,14 @@ import (
 
 var errIndex = errors.New("a page refers to a value that its dictionary does not have")
 
-// DictionarySize returns the memory that a dictionary of n values takes. One of strings
-// keeps its page besides.
-func DictionarySize(n int) int64 { return 8 * int64(n) }
+// DictionarySize returns the most memory that a dictionary of n values takes. One of
+// strings keeps its page besides.
+func DictionarySize(n int, hasStrings bool) int64 {
+	if hasStrings {
+		return 16 * int64(n)
+	}
+	return 8 * int64(n)
+}
 
 // indexes reads places in a dictionary: their width in one byte, and then runs.
 type indexes struct {
@@ -77,32 +81,27 @@ func (d *WordDictionary) Read(to []int64) error {
 // A StringDictionary decodes the pages of a chunk of bytes, one after another. All
 // the values that it gives share its memory.
 type StringDictionary struct {
-	all     string
-	entries []entry // half the size of strings, and nothing for the garbage collector to scan
+	values  []string
 	longest int
 	indexes
 }
 
-type entry struct{ start, end uint32 }
-
 // NewStringDictionary reads a dictionary page of n values, which have a width unless
 // the type is BYTE_ARRAY. It keeps data, which must never change again.
 func NewStringDictionary(t format.Type, width int, data []byte, n int) (*StringDictionary, error) {
-	d := &StringDictionary{all: owned(data), entries: make([]entry, n)}
-	var at uint64
-	for i := range d.entries {
-		size := uint64(width)
-		if t == format.ByteArray {
-			if at+4 > uint64(len(data)) {
-				return nil, ErrShort
-			}
-			size, at = uint64(binary.LittleEndian.Uint32(data[at:])), at+4
-		}
-		if at+size > uint64(len(data)) {
+	d, all := &StringDictionary{values: make([]string, n), longest: width}, owned(data)
+	if t != format.ByteArray {
+		if int64(n)*int64(width) > int64(len(all)) {
 			return nil, ErrShort
 		}
-		d.entries[i], d.longest = entry{uint32(at), uint32(at + size)}, max(d.longest, int(size))
-		at += size
+		cutEvenly(d.values, all, width)
+		return d, nil
+	}
+	if cut, _ := cutPrefixed(d.values, all); cut < n {
+		return nil, ErrShort
+	}
+	for _, value := range d.values {
+		d.longest = max(d.longest, len(value))
 	}
 	return d, nil
 }
@@ -115,19 +114,18 @@ func (d *StringDictionary) Usual() int { return d.longest }
 
 // Read implements [Strings].
 func (d *StringDictionary) Read(to []string) (size int, _ error) {
-	for all, entries := d.all, d.entries; len(to) > 0; {
+	for values := d.values; len(to) > 0; {
 		places, err := d.next(len(to))
 		if err != nil {
 			return 0, err
 		}
 		part := to[:len(places)]
 		for i, place := range places {
-			if uint(place) >= uint(len(entries)) {
+			if uint(place) >= uint(len(values)) {
 				return 0, errIndex
 			}
-			e := entries[place]
-			part[i] = all[e.start:e.end]
-			size += int(e.end - e.start)
+			part[i] = values[place]
+			size += len(values[place])
 		}
 		to = to[len(part):]
 	}

@@ -74,31 +74,43 @@ func cutEvenly(to []string, all string, width int) {
 // plainStrings is each value after its length, in four bytes.
 type plainStrings struct {
 	data  []byte
-	usual int
+	mean  int // of the stored sizes in the page
+	usual int // of those just now
 }
 
-func (d *plainStrings) Usual() int { return d.usual }
+func (d *plainStrings) Usual() int { return d.mean }
 
-// Read copies the values with their lengths, since one large copy beats many small ones.
-func (d *plainStrings) Read(to []string) (int, error) {
-	data, end := d.data, uint64(0)
-	for range to {
-		if end+4 > uint64(len(data)) {
-			return 0, ErrShort
+// Read copies about as much as it needs, lengths and all, and cuts that. One large copy
+// beats many small ones, and to find the exact end first would take as long as the cutting.
+func (d *plainStrings) Read(to []string) (size int, _ error) {
+	for len(to) > 0 {
+		first, _, err := Prefixed(d.data)
+		if err != nil {
+			return 0, err
 		}
-		end += 4 + uint64(binary.LittleEndian.Uint32(data[end:]))
+		guess := max(4+int64(len(first)), int64(len(to))*int64(d.usual))
+		n, used := cutPrefixed(to, string(d.data[:min(guess, int64(len(d.data)))]))
+		to, d.data, size = to[n:], d.data[used:], size+used-4*n
+		d.usual = min(2*d.mean, (used+n-1)/n)
 	}
-	if end > uint64(len(data)) {
-		return 0, ErrShort
+	return size, nil
+}
+
+// cutPrefixed fills as much of to as it can, and returns how many values and bytes that was.
+func cutPrefixed(to []string, all string) (n, used int) {
+	for n = range to {
+		if len(all)-used < 4 {
+			return n, used
+		}
+		prefix := all[used : used+4]
+		size := uint(prefix[0]) | uint(prefix[1])<<8 | uint(prefix[2])<<16 | uint(prefix[3])<<24
+		if size > uint(len(all)-used-4) {
+			return n, used
+		}
+		to[n] = all[used+4:][:size]
+		used += 4 + int(size)
 	}
-	all, at := string(data[:end]), 0
-	for i := range to {
-		size := int(binary.LittleEndian.Uint32(data[at:]))
-		to[i] = all[at+4 : at+4+size]
-		at += 4 + size
-	}
-	d.data = data[end:]
-	return int(end) - 4*len(to), nil
+	return len(to), used
 }
 
 // owned returns bytes that nothing else refers to as a string.

@@ -61,7 +61,8 @@ func NewStrings(e format.Encoding, t format.Type, width int, data []byte, n int)
 	case e == format.Plain && isFixed:
 		return &plainFixed{data, width}, nil
 	case e == format.Plain:
-		return &plainStrings{data, len(data) / max(n, 1)}, nil
+		mean := len(data)/max(n, 1) + 1
+		return &plainStrings{data, mean, mean}, nil
 	case e == format.ByteStreamSplit && isFixed && width > 0:
 		return &splitFixed{newStreams(data, width)}, nil
 	case e == format.DeltaLengthByteArray && !isFixed:

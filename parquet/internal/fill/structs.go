@@ -1,7 +1,6 @@
 package fill
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -51,6 +50,9 @@ func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, field
 			fillers[i], err = b.build(nodes[bound.Column], f.Type, s, prefix+f.Name)
 		case bound.Partition != nil:
 			fillers[i], err = constant(*bound.Partition, f.Type)
+			if err != nil {
+				err = tabular.Misfit(f, err)
+			}
 		}
 		if err != nil {
 			return nil, err
@@ -125,7 +127,7 @@ func behind(pointer reflect.Type, fillTargets Filler) Filler {
 func constant(p inputformat.Partition, t reflect.Type) (Filler, error) {
 	value := reflect.New(t).Elem()
 	if err := tabular.AssignPartition(value, p); err != nil {
-		return nil, fmt.Errorf("%w: %w", inputformat.ErrUnsupported, err)
+		return nil, err
 	}
 	isNumber := value.CanInt() || value.CanUint() || value.CanFloat() || t.Kind() == reflect.Bool
 	switch at := value.Addr().UnsafePointer(); {
