@@ -57,6 +57,12 @@ type Layout struct {
 	// and if one never is, its error ends the plan.
 	Survey func(src *Source) (lacks map[string]error, err error)
 
+	// Foresee is for Random and Sparse data. It runs before a range's turn, and returns
+	// the groups that the range's decoder is to give to [Source.Scatter], so that they are
+	// fetched by then. So is what it loads with [Once]. It gets little memory, and its
+	// error is left for the decoder to meet again.
+	Foresee func(src *Source) ([][]Span, error)
+
 	// Testable is set by a format whose decoders return only the rows that meet
 	// [Object.Where]; any other is not opened on such an object. It says why a
 	// condition on a column cannot be applied, or nil. The listing asks it until some

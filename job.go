@@ -122,7 +122,7 @@ func (j *Job[T]) Close() { j.stop() }
 // Scan is [Input.Scan] over the job's splits. Calling it again goes on with
 // what is left.
 func (j *Job[T]) Scan(ctx context.Context, fn ScanFunc[T]) error {
-	return j.run(ctx, func(s *scan[T]) {
+	return j.run(ctx, j.in.Settings().Workers, func(s *scan[T]) {
 		var workers sync.WaitGroup
 		for worker := range j.in.Settings().Workers {
 			workers.Go(func() {
@@ -139,7 +139,7 @@ func (j *Job[T]) Scan(ctx context.Context, fn ScanFunc[T]) error {
 // ScanInOrder is like Scan, but calls fn on the caller's goroutine, for one
 // split after another.
 func (j *Job[T]) ScanInOrder(ctx context.Context, fn ScanFunc[T]) error {
-	return j.run(ctx, func(s *scan[T]) { s.fail(s.work(0, fn)) })
+	return j.run(ctx, 1, func(s *scan[T]) { s.fail(s.work(0, fn)) })
 }
 
 // Rest yields splits of exactly the records that no scan has committed. It
@@ -220,10 +220,11 @@ type opened[T any] struct {
 // aheadShares is the resolution at which splits are weighed against the budget.
 const aheadShares = 1024
 
-func (j *Job[T]) run(ctx context.Context, workers func(*scan[T])) error {
+func (j *Job[T]) run(ctx context.Context, readers int, workers func(*scan[T])) error {
 	s := &scan[T]{Job: j, ahead: semaphore.NewWeighted(aheadShares), ready: make(chan opened[T], aheadShares)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	reading := j.in.newReading(s.ctx)
+	reading.readers = readers
 	var feedErr error
 	go func() {
 		defer close(s.ready)

@@ -27,11 +27,13 @@ type reading struct {
 	consumer *fetch.Consumer
 	// Were the group the Input's, a scan within another could wait for room that
 	// the outer one holds.
-	group  *budget.Group
-	common sync.Map // see [Shared]
+	group   *budget.Group
+	common  sync.Map // see [Shared]
+	readers int      // at most so many decode at once
 
 	lastTop   *top
 	examining chan struct{} // a place for each Examine that may run at once
+	foresight foresight
 	probes    sync.WaitGroup
 }
 
@@ -40,7 +42,8 @@ func (in *Input[T]) newReading(ctx context.Context) *reading {
 	return &reading{
 		ctx: ctx, shared: shared, skipper: in.newSkipper(), examining: make(chan struct{}, 2),
 		consumer: shared.store.pool.NewConsumer(), group: shared.budget.NewGroup(shared.tuning.StallTimeout),
-		layoutOf: func(o Object, head []byte) Layout { return in.Format.Layout(o, head) },
+		foresight: foresight{group: shared.budget.NewGroup(shared.tuning.StallTimeout)},
+		layoutOf:  func(o Object, head []byte) Layout { return in.Format.Layout(o, head) },
 	}
 }
 
@@ -48,6 +51,7 @@ func (in *Input[T]) newReading(ctx context.Context) *reading {
 type top struct {
 	object   Object
 	modified atomic.Pointer[time.Time]
+	attempts attempts
 	known    chan struct{} // closed when the following are set
 
 	head     []byte
@@ -59,6 +63,12 @@ type top struct {
 
 func (t *top) date(modified time.Time) { t.modified.Store(&modified) }
 
+// foresees reports whether the object is known to have a layout that does.
+func (t *top) foresees() bool {
+	<-t.known
+	return t.layout.Foresee != nil
+}
+
 // fetched is the bytes of one range.
 type fetched struct {
 	*blob
@@ -68,6 +78,9 @@ type fetched struct {
 	whole *fetch.Stream // if one request fetches the whole object; else it is probed
 
 	former string // see [Source.Former]
+
+	foreseen <-chan struct{} // if it is probed: closed when its requests are queued
+	inUse    []func()        // as for a [Source], from before its turn
 }
 
 // prefetch starts to fetch a range.
@@ -96,7 +109,7 @@ func (rd *reading) prefetch(rg Range) *fetched {
 	}
 	f.top = rd.lastTop
 	f.body.stream = f.open(max(rg.Start, min(o.Size, HeadSize)), sure, true)
-	rd.probes.Go(f.awaitTop)
+	rd.foresee(f)
 	return f
 }
 
@@ -145,7 +158,7 @@ func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, head
 	}
 	b.head = head
 	src := &Source{
-		Object: o, End: 1, blob: b, body: b.reader(0, 0), shared: rd.shared, common: &rd.common,
+		Object: o, End: 1, blob: b, body: b.reader(0, 0), reading: rd, scratch: rd.shared.budget.Share(),
 		account: group.Open(), cores: func() int { return 1 }, isNew: func(int64) bool { return false },
 	}
 	defer src.account.Close()
@@ -188,12 +201,26 @@ func (f *fetched) await(rd *reading) (hasRecords bool, err error) {
 		if t.err != nil {
 			return false, f.fail(-1, t.err)
 		}
+		if t.layout.Foresee != nil {
+			<-f.foreseen
+		}
+		if err := f.failed(); err != nil {
+			return false, err
+		}
 		f.head = t.head
 	}
 	return t.access != Whole || f.rg.Start == 0, nil
 }
 
 func (f *fetched) close() {
+	f.cancel()
+	if f.foreseen != nil && f.top.foresees() {
+		<-f.foreseen
+	}
+	for _, release := range f.inUse {
+		release()
+	}
+	f.inUse = nil
 	f.blob.close()
 	if f.whole != nil {
 		f.whole.Close()

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/inputformat/inputformat/internal/fetch"
+	"github.com/inputformat/inputformat/internal/recycle"
 )
 
 // A RangeReader reads one version of one object, by ranged requests that run in
@@ -143,8 +144,9 @@ type blob struct {
 	// may mistake it for bad data, or for the end, or drop it.
 	failure atomic.Pointer[error]
 
-	mu      sync.Mutex
-	readers []*RangeReader
+	mu       sync.Mutex
+	readers  []*RangeReader
+	expected map[[2]int64]*fetch.Stream // by start and end, for Borrow
 }
 
 func newBlob(ctx context.Context, pool *fetch.Pool, consumer *fetch.Consumer, remote fetch.Object) *blob {
@@ -184,6 +186,50 @@ func (b *blob) ReadAt(p []byte, offset int64) (int, error) {
 	return n, nil
 }
 
+// expect queues, as readahead, the request for bytes that Borrow will be asked for.
+func (b *blob) expect(start, end int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.expected == nil {
+		b.expected = map[[2]int64]*fetch.Stream{}
+	}
+	if key := [2]int64{start, end}; end > HeadSize && end <= b.remote.Size && b.expected[key] == nil {
+		b.expected[key] = b.open(start, end, false)
+	}
+}
+
+// Borrow implements [scatter.Object].
+func (b *blob) Borrow(start, end int64) (data []byte, giveBack func(), err error) {
+	if end <= int64(len(b.head)) {
+		return b.head[start:end:end], func() {}, nil
+	}
+	b.mu.Lock()
+	stream := b.expected[[2]int64{start, end}]
+	delete(b.expected, [2]int64{start, end})
+	b.mu.Unlock()
+	if stream != nil {
+		data, err = stream.Lend(end - start)
+	}
+	if data != nil {
+		return data, stream.Close, nil
+	}
+	data = recycle.Get(int(end - start))
+	if stream == nil {
+		_, err = b.ReadAt(data, start)
+		return data, func() { recycle.Put(data) }, err
+	}
+	defer stream.Close()
+	for filled := 0; err == nil && filled < len(data); {
+		var piece []byte
+		piece, err = stream.Next()
+		filled += copy(data[filled:], piece)
+	}
+	if err != nil {
+		err = b.fail(start, err)
+	}
+	return data, func() { recycle.Put(data) }, err
+}
+
 // fail locates an error of the store, and remembers the first.
 func (b *blob) fail(offset int64, err error) error {
 	located := locate(b.remote.URL, offset, err)
@@ -204,4 +250,8 @@ func (b *blob) close() {
 	for _, r := range b.readers {
 		_ = r.Close() // never fails
 	}
+	for _, stream := range b.expected {
+		stream.Close()
+	}
+	b.expected = nil
 }

@@ -233,7 +233,7 @@ func (r *RecordReader[T]) newSource(f *fetched) *Source {
 	}
 	return &Source{
 		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined, Former: f.former,
-		shared: shared, common: &r.reading.common, blob: f.blob, body: f.body, account: r.account,
+		reading: r.reading, scratch: shared.budget.Share(), blob: f.blob, body: f.body, account: r.account,
 		cores: func() int { return max(1, shared.tuning.Workers/max(1, group.Size())) },
 		isNew: func(anchor int64) bool { return r.cursor.Judge(anchor) == ownership.New },
 	}

@@ -32,15 +32,17 @@ type Source struct {
 	// made, or "". The decoder must then find the records that it found at that time.
 	Former string
 
-	shared  *resources
-	common  *sync.Map
+	reading *reading
+	scratch int64
 	aside   interface{ Close() }
-	inUse   []func() // each ends the use of a value of [Once]
 	blob    *blob
 	body    *RangeReader
 	account *budget.Account
 	cores   func() int
 	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
+
+	inUse    []func() // each ends the use of a value of [Once]
+	onceSize int64    // of those
 
 	reserving sync.Mutex
 	reserved  int64
@@ -95,7 +97,7 @@ func Once[T any](src *Source, load func(*Claim) (T, error)) (value T, _ error) {
 	type key struct{ Object } // a type of its own for each T
 	o := src.Object.Range(0, 0).Object()
 	o.Where = ""
-	kept, release, err := src.shared.memo.Get(src.Context(), src.account, key{o}, func() (any, int64, error) {
+	kept, err := src.reading.shared.memo.Get(src.Context(), src.account, key{o}, func() (any, int64, error) {
 		claim := src.NewClaim()
 		defer claim.Release()
 		value, err := load(claim)
@@ -104,14 +106,14 @@ func Once[T any](src *Source, load func(*Claim) (T, error)) (value T, _ error) {
 	if err != nil {
 		return value, err
 	}
-	src.inUse = append(src.inUse, release)
-	return kept.(T), nil
+	src.inUse, src.onceSize = append(src.inUse, kept.Release), src.onceSize+kept.Size
+	return kept.Value.(T), nil
 }
 
 // Shared returns the one value of type T that all ranges of a scan, or of a lone
 // reader, have. It starts as zero, and needs a lock of its own.
 func Shared[T any](src *Source) *T {
-	value, _ := src.common.LoadOrStore(reflect.TypeFor[T](), new(T))
+	value, _ := src.reading.common.LoadOrStore(reflect.TypeFor[T](), new(T))
 	return value.(*T)
 }
 
@@ -134,7 +136,7 @@ func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.blob.Rea
 func (s *Source) sameEverywhere() (Object, error) {
 	o := s.Object
 	if o.Modified.IsZero() {
-		now, err := s.shared.store.Stat(s.Context(), o.URL)
+		now, err := s.reading.shared.store.Stat(s.Context(), o.URL)
 		if err != nil {
 			return o, s.blob.fail(-1, err)
 		}
@@ -147,7 +149,7 @@ func (s *Source) sameEverywhere() (Object, error) {
 // Truncated counts the record about to be returned as cut short.
 func (s *Source) Truncated(anchor int64) {
 	if s.isNew(anchor) {
-		s.shared.totals.truncated.Add(1)
+		s.reading.shared.totals.truncated.Add(1)
 	}
 }
 
@@ -157,16 +159,18 @@ func (s *Source) Dropped(anchor int64) bool {
 	if !s.isNew(anchor) {
 		return false
 	}
-	s.shared.totals.dropped.Add(1)
+	s.reading.shared.totals.dropped.Add(1)
 	return true
 }
 
 // MaxRecord returns the size of the largest record that the budget allows. Small
 // budgets stop shrinking it where ordinary data would be refused.
-func (s *Source) MaxRecord() int64 { return clamp(s.shared.tuning.Memory/4, 1<<20, DefaultMaxRecord) }
+func (s *Source) MaxRecord() int64 {
+	return clamp(s.reading.shared.tuning.Memory/4, 1<<20, DefaultMaxRecord)
+}
 
 // MaxScratch returns the most that one claim, or [Source.Reserve] in all, is granted.
-func (s *Source) MaxScratch() int64 { return s.shared.budget.Share() }
+func (s *Source) MaxScratch() int64 { return s.scratch }
 
 // Reserve takes n more bytes from the budget until the range is done. For a need
 // that changes, use a [Claim].
@@ -321,17 +325,19 @@ type Scatter struct {
 // columns of each row group, say. The spans of a group may be read side by side,
 // each from its start to its end. Close the result in the decoder's Close.
 func (s *Source) Scatter(groups [][]Span) *Scatter {
+	s.account.ReadsAhead.Store(true)
+	claim := s.NewClaim()
+	return &Scatter{reader: scatter.NewReader(s.Context(), s.blob, claim, s.reading.scatterRoom(), scatterSpans(groups)), claim: claim}
+}
+
+func scatterSpans(groups [][]Span) [][]scatter.Span {
 	all := make([][]scatter.Span, len(groups))
 	for i, group := range groups {
 		for _, span := range group {
 			all[i] = append(all[i], scatter.Span(span))
 		}
 	}
-	s.account.ReadsAhead.Store(true)
-	// Half of a worker's share is for fetching, so that every worker can start.
-	room := min(s.MaxScratch()/4, s.MaxScratch()/2*int64(s.Cores())/int64(s.shared.tuning.Workers))
-	claim := s.NewClaim()
-	return &Scatter{reader: scatter.NewReader(s.Context(), s, claim, room, all), claim: claim}
+	return all
 }
 
 // Need returns about the most memory that the scatter has to wait for.

@@ -48,15 +48,11 @@ func (f Batches[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 // Open implements [inputformat.Format].
 func (f Batches[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
 	binding := f.binding()
-	file, b, fillers, err := binding.bind(src)
+	s, err := newScan(binding, src)
 	if err != nil {
 		return nil, err
 	}
-	s, err := file.newScan(&b.Columns, binding.lacks)
-	if err != nil {
-		return nil, err
-	}
-	d := &batchDecoder[T]{scan: s, size: int(min(int64(f.size()), s.largestGroup())), fillers: fillers}
+	d := &batchDecoder[T]{scan: s, size: int(min(int64(f.size()), s.largestGroup()))}
 	for _, field := range binding.fields() {
 		d.columns = append(d.columns, reflect.ValueOf(&d.batch).Elem().FieldByIndex(field.Index))
 		d.rowSize += int64(field.Type.Elem().Size())
@@ -69,8 +65,7 @@ type batchDecoder[T any] struct {
 	size    int
 	batch   T
 	columns []reflect.Value // its fields
-	fillers []fill.Filler
-	rowSize int64 // in those
+	rowSize int64           // in those
 	held    int64
 }
 

@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/fill"
 )
 
@@ -19,15 +18,11 @@ type decoder[T any] struct {
 	taken int // of the batch
 }
 
-func newDecoder[T any](f *file, columns *column.Set, filler fill.Filler, lacks lacker) (inputformat.Decoder[T], error) {
-	s, err := f.newScan(columns, lacks)
-	if err != nil {
-		return nil, err
-	}
+func newDecoder[T any](s *scan, filler fill.Filler) *decoder[T] {
 	// A batch is written once for each column, so it should stay in the processor's cache.
-	const cached, most = 128 << 10, 1 << 16
-	size := min(int64(s.step), max(1, cached/int64(max(1, unsafe.Sizeof(*new(T))))), most, s.largestGroup())
-	return &decoder[T]{scan: s, fill: filler, batch: make([]T, 0, size)}, nil
+	const cached = 128 << 10
+	size := min(int64(s.step), max(1, cached/int64(max(1, unsafe.Sizeof(*new(T))))), s.largestGroup())
+	return &decoder[T]{scan: s, fill: filler, batch: make([]T, 0, size)}
 }
 
 func (d *decoder[T]) Next(record *T) (int64, error) {

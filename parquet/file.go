@@ -94,13 +94,3 @@ func (f *file) checkEncryption(leaves []*meta.Leaf) error {
 	}
 	return nil
 }
-
-// checkReadable refuses the columns that cannot be read, before any row.
-func (f *file) checkReadable(leaves []*meta.Leaf) error {
-	for _, l := range leaves {
-		if l.Variant != nil {
-			return inputformat.Advise(fmt.Errorf("%w: %q is a VARIANT", inputformat.ErrUnsupported, l.Variant.Name), readOthers)
-		}
-	}
-	return f.checkEncryption(leaves)
-}

@@ -20,6 +20,7 @@ package parquet
 import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/magic"
+	"github.com/inputformat/inputformat/parquet/internal/fill"
 	"github.com/inputformat/inputformat/sidefile"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -60,11 +61,16 @@ type (
 // Detect reports whether an object's first bytes are those of a Parquet file.
 func Detect(head []byte) bool { return magic.Parquet(head) }
 
-// A lacker returns the error for a file that lacks the column of a condition, or nil
-// if that is then null.
-type lacker func(header tabular.Header, column string) error
+// A reading is what the formats differ in.
+type reading interface {
+	// bind tells a builder the columns that the records take.
+	bind(f *file) (*fill.Builder, []fill.Filler, error)
+	// lacks returns the error for a file that lacks the column of a condition, or nil
+	// if that is then null.
+	lacks(header tabular.Header, column string) error
+}
 
-func layout(o inputformat.Object, choosesColumns bool, lacks lacker) inputformat.Layout {
+func layout(r reading, o inputformat.Object, choosesColumns bool) inputformat.Layout {
 	access := inputformat.Random
 	if (choosesColumns || o.Where != "") && o.Size >= minSparse {
 		access = inputformat.Sparse
@@ -74,9 +80,16 @@ func layout(o inputformat.Object, choosesColumns bool, lacks lacker) inputformat
 		if err != nil || f.Root.Find(column) != nil {
 			return err
 		}
-		return lacks(f.header(), column)
+		return r.lacks(f.header(), column)
 	}
-	return inputformat.Layout{Access: access, Settings: "parquet", Screen: sidefile.Screen, Testable: testable}
+	foresee := func(src *inputformat.Source) ([][]inputformat.Span, error) {
+		p, err := newPlan(r, src)
+		if err != nil || p.filter != nil && p.filter.HasIndexes(p.groups, src.Object.Size) { // which may rule out most of it
+			return nil, err
+		}
+		return p.spans(), nil
+	}
+	return inputformat.Layout{Access: access, Settings: "parquet", Screen: sidefile.Screen, Testable: testable, Foresee: foresee}
 }
 
 // A Column is a top-level column of a file.

@@ -1,8 +1,9 @@
 package parquet
 
 import (
+	"cmp"
+
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/fill"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -22,7 +23,7 @@ type Rows struct {
 
 // Layout implements [inputformat.Format].
 func (f Rows) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
-	return layout(o, len(f.Columns) > 0, f.lacks)
+	return layout(f, o, len(f.Columns) > 0)
 }
 
 func (f Rows) lacks(header tabular.Header, column string) error {
@@ -32,18 +33,19 @@ func (f Rows) lacks(header tabular.Header, column string) error {
 	return nil
 }
 
+func (f Rows) bind(file *file) (*fill.Builder, []fill.Filler, error) {
+	b := file.newBuilder(false)
+	filler, err := b.Row(file.Root, file.src.Object.Partitions(), tabular.Choice(f))
+	return b, []fill.Filler{filler}, err
+}
+
 // Open implements [inputformat.Format].
 func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
-	file, err := open(src)
+	s, err := newScan(f, src)
 	if err != nil {
 		return nil, err
 	}
-	b := file.newBuilder(false)
-	filler, err := b.Row(file.Root, src.Object.Partitions(), tabular.Choice(f))
-	if err != nil {
-		return nil, err
-	}
-	return newDecoder[Row](file, &b.Columns, filler, f.lacks)
+	return newDecoder[Row](s, s.fillers[0]), nil
 }
 
 // Count is [Rows] for counting: it has a record for each row, and fetches only the
@@ -52,21 +54,23 @@ type Count Rows
 
 // Layout implements [inputformat.Format].
 func (f Count) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
-	return layout(o, true, Rows(f).lacks)
+	return layout(f, o, true)
+}
+
+func (f Count) lacks(header tabular.Header, column string) error {
+	return Rows(f).lacks(header, column)
+}
+
+func (f Count) bind(file *file) (*fill.Builder, []fill.Filler, error) {
+	b, _, err := Rows(f).bind(file)
+	return file.newBuilder(false), nil, cmp.Or(err, file.checkEncryption(b.Columns.Leaves))
 }
 
 // Open implements [inputformat.Format].
 func (f Count) Open(src *inputformat.Source) (inputformat.Decoder[struct{}], error) {
-	file, err := open(src)
+	s, err := newScan(f, src)
 	if err != nil {
 		return nil, err
 	}
-	b := file.newBuilder(false)
-	if _, err := b.Row(file.Root, src.Object.Partitions(), tabular.Choice(f)); err != nil {
-		return nil, err
-	}
-	if err := file.checkEncryption(b.Columns.Leaves); err != nil {
-		return nil, err
-	}
-	return newDecoder[struct{}](file, new(column.Set), func(fill.Slots) error { return nil }, Rows(f).lacks)
+	return newDecoder[struct{}](s, func(fill.Slots) error { return nil }), nil
 }

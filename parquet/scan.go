@@ -14,19 +14,18 @@ import (
 // A scan goes through the wanted rows of a range, and sets the vectors of some columns to
 // one batch of them after another.
 type scan struct {
-	src     *inputformat.Source
+	*plan
 	memory  *column.Memory
 	scatter *inputformat.Scatter
 	pages   *column.File
-	filter  *where.Filter // or nil
-	step    int           // the most rows in a batch
+	step    int // the most rows in a batch
 
 	columns []*scanned // in the order of the file
 	tested  []*scanned // those that the filter reads
 	output  []*scanned
+	readers []*column.Reader // of either, just now
 
-	groups []*where.Group   // that are yet to be begun
-	anchor int64            // of the one at hand
+	anchor int64            // of the group at hand; the plan keeps those that are yet to be begun
 	wanted []where.Interval // its rows from the last batch on
 	first  int64            // the first row of the last batch
 	row    int64            // the next
@@ -39,95 +38,51 @@ type scanned struct {
 	filtered       column.Vector
 }
 
-func (f *file) newScan(output *column.Set, lacks lacker) (s *scan, err error) {
-	defer blameFile(&err)
-	s = &scan{src: f.src, memory: column.NewMemory(f.src), groups: f.ownGroups()}
-	tested := new(column.Set)
-	if selection := f.src.Object.Where; selection != "" {
-		condition, err := selection.Condition()
-		if err != nil {
-			return nil, err
-		}
-		s.filter, err = where.New(condition, f.Footer, func(column string) error { return lacks(f.header(), column) })
-		if err != nil {
-			return nil, err
-		}
-		tested = &s.filter.Columns
-	}
-	leaves := slices.Concat(output.Leaves, tested.Leaves)
-	slices.SortFunc(leaves, func(a, b *meta.Leaf) int { return cmp.Compare(a.Index, b.Index) })
-	leaves = slices.Compact(leaves)
-	if err := f.checkReadable(leaves); err != nil {
+func newScan(r reading, src *inputformat.Source) (_ *scan, err error) {
+	defer contain(&err)
+	p, err := newPlan(r, src)
+	if err != nil {
 		return nil, err
 	}
-	if s.filter != nil {
-		s.groups, err = s.filter.Prune(f.src, s.memory, s.groups, leaves)
+	// A batch of vectors should stay in the processor's cache.
+	const entries, leastStep, mostStep = 1 << 15, 64, 1024
+	s := &scan{plan: p, memory: column.NewMemory(src), step: entries}
+	if len(p.leaves) > 0 {
+		s.step = max(leastStep, min(entries/len(p.leaves), mostStep))
+	}
+	if p.filter != nil {
+		p.groups, err = p.filter.ConsultIndexes(src, s.memory, p.groups, p.leaves)
 		if err != nil {
-			return nil, err
+			return nil, ofReading(err)
 		}
 	}
-	if err := s.prepare(leaves); err != nil {
-		return nil, err
+	s.scatter = src.Scatter(p.spans())
+	s.pages = column.NewFile(src, s.scatter, s.memory)
+	for _, l := range p.leaves {
+		s.add(l)
 	}
 
-	s.pages = column.NewFile(f.src, s.scatter, s.memory)
-	for _, l := range leaves {
-		c := &scanned{Reader: s.pages.NewReader(l), leaf: l, tested: tested.Lookup(l), output: output.Lookup(l)}
-		s.columns = append(s.columns, c)
-		if c.tested != nil {
-			s.tested = append(s.tested, c)
-		}
-		if c.output != nil {
-			s.output = append(s.output, c)
-		}
+	// Were each worker to claim its memory a column at a time, all might get stuck halfway.
+	likely := src.NewClaim()
+	defer likely.Release() // it stays with this reader, for its next claims
+	if err := likely.Reserve(min(p.pageSize()+s.scatter.Need(), src.MaxScratch())); err != nil {
+		return nil, cmp.Or(err, s.Close())
 	}
 	return s, nil
 }
 
-func (f *file) ownGroups() (own []*where.Group) {
-	for i, g := range f.Groups {
-		if g.Anchor >= f.src.Start && g.Anchor < f.src.End {
-			own = append(own, where.Whole(&f.Groups[i]))
-		}
+func (s *scan) add(l *meta.Leaf) {
+	c := &scanned{Reader: s.pages.NewReader(l), leaf: l, output: s.wantedColumns.Lookup(l)}
+	if s.filter != nil {
+		c.tested = s.filter.Columns.Lookup(l)
 	}
-	return own
-}
-
-// prepare plans the requests, and waits for the memory that the range is likely to need.
-// Were each worker to claim that a column at a time, all might get stuck halfway.
-func (s *scan) prepare(leaves []*meta.Leaf) error {
-	const entries, leastStep, mostStep, usualPage = 1 << 15, 64, 1024, 8 << 20
-	s.step = max(leastStep, min(entries/max(1, len(leaves)), mostStep))
-	if len(leaves) == 0 {
-		s.step = entries
+	s.columns = append(s.columns, c)
+	if c.tested != nil {
+		s.tested = append(s.tested, c)
 	}
-	spans, pages := make([][]inputformat.Span, len(s.groups)), int64(0)
-	for i, g := range s.groups {
-		var size int64
-		for _, l := range leaves {
-			part := g.Part(l)
-			if err := column.CheckCodec(part.Chunk.Codec()); err != nil {
-				return err
-			}
-			spans[i], size = part.AppendSpans(spans[i]), size+min(part.Chunk.PageSize(), usualPage)
-		}
-		pages = max(pages, size)
+	if c.output != nil {
+		s.output = append(s.output, c)
 	}
-	s.scatter = s.src.Scatter(spans)
-	likely := s.src.NewClaim()
-	defer likely.Release() // it stays with this reader, for its next claims
-	err := likely.Reserve(min(pages+s.scatter.Need(), s.src.MaxScratch()))
-	if err != nil {
-		s.scatter.Close()
-	}
-	return err
-}
-
-func (s *scan) largestGroup() (rows int64) {
-	for _, g := range s.groups {
-		rows = max(rows, g.Rows)
-	}
-	return max(rows, 1)
 }
 
 // next readies a batch of up to so many rows, and returns how many it has, or io.EOF.
@@ -223,10 +178,17 @@ func (s *scan) mark(n int) ([]bool, error) {
 
 // ready has some columns decode up to n rows, and returns how many all of them have.
 func (s *scan) ready(columns []*scanned, n int) (_ int, err error) {
+	s.readers = s.readers[:0]
 	for _, c := range columns {
 		if err := c.SkipTo(s.row); err != nil {
 			return 0, err
 		}
+		s.readers = append(s.readers, c.Reader)
+	}
+	if err := s.pages.LoadTogether(s.readers); err != nil {
+		return 0, err
+	}
+	for _, c := range columns {
 		n, err = c.Fill(n)
 		if err != nil {
 			return 0, err

@@ -3,7 +3,6 @@ package parquet
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -46,11 +45,11 @@ func (f Structs[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 // Open implements [inputformat.Format].
 func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
 	binding := f.binding()
-	file, b, fillers, err := binding.bind(src)
+	s, err := newScan(binding, src)
 	if err != nil {
 		return nil, err
 	}
-	return newDecoder[T](file, &b.Columns, fill.Struct(binding.record, binding.fields(), fillers), binding.lacks)
+	return newDecoder[T](s, fill.Struct(binding.record, binding.fields(), s.fillers)), nil
 }
 
 func (f Structs[T]) binding() binding {
@@ -72,10 +71,14 @@ func (b binding) fields() []tabular.Field {
 }
 
 func (b binding) layout(o inputformat.Object) inputformat.Layout {
-	layout := layout(o, true, b.lacks)
+	layout := layout(b, o, true)
 	if b.allowMissing {
 		layout.Survey = func(src *inputformat.Source) (map[string]error, error) {
-			_, builder, _, err := b.bind(src)
+			file, err := open(src)
+			if err != nil {
+				return nil, err
+			}
+			builder, _, err := b.bind(file)
 			if err != nil {
 				return nil, err
 			}
@@ -99,23 +102,19 @@ func (b binding) lacks(header tabular.Header, column string) error {
 }
 
 // bind returns the filler of each field, or nil for one that has no column.
-func (b binding) bind(src *inputformat.Source) (*file, *fill.Builder, []fill.Filler, error) {
-	fields := slices.Clone(b.fields())
+func (b binding) bind(file *file) (*fill.Builder, []fill.Filler, error) {
+	fields := b.fields()
 	if len(fields) == 0 {
-		return nil, nil, nil, fmt.Errorf("%v is not a struct with exported fields", b.record)
+		return nil, nil, fmt.Errorf("%v is not a struct with exported fields", b.record)
 	}
 	for i, f := range fields {
 		if b.hasSlices && (f.Type.Kind() != reflect.Slice || len(f.Index) > 1) {
-			return nil, nil, nil, fmt.Errorf("each field of %v must be a slice of its own, and that for %q is not", b.record, f.Name)
+			return nil, nil, fmt.Errorf("each field of %v must be a slice of its own, and that for %q is not", b.record, f.Name)
 		} else if b.hasSlices {
 			fields[i].Type = f.Type.Elem()
 		}
 	}
-	file, err := open(src)
-	if err != nil {
-		return nil, nil, nil, err
-	}
 	builder := file.newBuilder(b.allowMissing)
-	fillers, err := builder.Fields(file.Root, src.Object.Partitions(), fields)
-	return file, builder, fillers, err
+	fillers, err := builder.Fields(file.Root, file.src.Object.Partitions(), fields)
+	return builder, fillers, err
 }

@@ -22,6 +22,8 @@ const (
 	// horizon is the seconds in which the link should carry all that is in flight,
 	// and over which its rate is measured.
 	horizon = 2.0
+	// nearLatency, in seconds, is less than any store across a network takes to answer.
+	nearLatency = 0.001
 	// firstSeconds of silence are assumed, so that one burst is not taken for a rate.
 	firstSeconds = 0.02
 )
@@ -97,6 +99,12 @@ func (p *pace) limits() limits {
 	lone := p.latency.best + p.uncrowded*float64(l.request)
 	l.inFlight = max(fewRequests*slowRequest, int64(min(rate*max(horizon, 2*lone), float64(p.budget))))
 	return l
+}
+
+func (p *pace) isNear() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.latency.best < nearLatency
 }
 
 // flowed notes the bytes that arrived in a time when requests ran.

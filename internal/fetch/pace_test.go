@@ -55,14 +55,3 @@ func TestHedgesAreForStragglersAndMustBeEarned(t *testing.T) {
 		t.Errorf("%d hedges for 1,000 stragglers", hedges)
 	}
 }
-
-func TestBuffersOfOneClassHaveOneSize(t *testing.T) {
-	sizes := map[int]int64{}
-	for size := int64(1); size < 1<<40; size += size/37 + 1 {
-		capacity := (&chunk{size: size}).capacity()
-		if other, ok := sizes[sizeClass(capacity)]; ok && other != capacity || capacity < size || capacity > max(minBuffer, size*5/4) {
-			t.Fatalf("%d bytes get a buffer of %d, in the class of %d", size, capacity, other)
-		}
-		sizes[sizeClass(capacity)] = capacity
-	}
-}

@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat/internal/budget"
+	"github.com/inputformat/inputformat/internal/recycle"
 	"github.com/inputformat/inputformat/internal/retry"
 )
 
@@ -34,7 +35,6 @@ type Pool struct {
 	budget    *budget.Budget
 	chunkSize int64
 	pace      *pace
-	buffers   buffers
 	born      time.Time
 	linkBound atomic.Bool  // only the link's rate holds the next request back
 	running   atomic.Int64 // chunks in flight; written under mu
@@ -63,6 +63,10 @@ func NewPool(retrier *retry.Retrier, b *budget.Budget, chunkSize int64, cores in
 
 // ChunkSize returns the size of the largest request.
 func (p *Pool) ChunkSize() int64 { return p.chunkSize }
+
+// IsNear reports that the store answers so soon that to wait for it costs less than
+// the memory for fetching far ahead.
+func (p *Pool) IsNear() bool { return p.pace.isNear() }
 
 func (p *Pool) now() time.Duration { return time.Since(p.born) }
 
@@ -165,8 +169,8 @@ func (p *Pool) launch(s *Stream, request int64) {
 	p.inFlight += size
 	s.wg.Go(func() {
 		growStack()
-		c.buf = p.buffers.get(c.capacity())
-		c.err = p.fill(ctx, s.object, (*c.buf)[:size], c.start, c.setFilled)
+		c.buf = recycle.Get(int(c.capacity()))
+		c.err = p.fill(ctx, s.object, c.buf[:size], c.start, c.setFilled)
 		p.end(c)
 	})
 }
@@ -183,7 +187,7 @@ func (p *Pool) end(c *chunk) {
 	p.inFlight -= c.size
 	c.ended = true
 	if c.dropped {
-		p.buffers.put(c.buf)
+		recycle.Put(c.buf)
 	}
 	p.schedule()
 }
@@ -194,7 +198,7 @@ func (p *Pool) drop(c *chunk) {
 	c.cancel()
 	c.dropped = true
 	if c.ended {
-		p.buffers.put(c.buf)
+		recycle.Put(c.buf)
 	}
 }
 

@@ -86,6 +86,16 @@ func (s *Stream) Next() ([]byte, error) { return s.take(1, maxPiece) }
 // All returns the whole of a stream that fits one chunk. It is valid until Close.
 func (s *Stream) All() ([]byte, error) { return s.take(s.object.Size-s.pos, s.object.Size) }
 
+// Lend is All for the first n bytes. It returns none, and takes none, if those do not
+// come in one chunk.
+func (s *Stream) Lend(n int64) ([]byte, error) {
+	s.advance()
+	if s.current.size < n {
+		return nil, nil
+	}
+	return s.take(n, n)
+}
+
 func (s *Stream) take(least, most int64) ([]byte, error) {
 	for {
 		if s.ctx.Err() != nil {
@@ -105,7 +115,7 @@ func (s *Stream) take(least, most int64) ([]byte, error) {
 			to = min(to, from+most)
 			s.pos = c.start + to
 			s.consumer.move()
-			return (*c.buf)[from:to:to], nil
+			return c.buf[from:to:to], nil
 		case done && c.err != nil:
 			return nil, c.err
 		case done:

@@ -46,12 +46,19 @@ func New(b *budget.Budget, room int64) *Memo {
 // A Load makes a value, with memory that it claims and gives back on the caller's account.
 type Load func() (value any, size int64, err error)
 
-// Get returns the value of a key, and the function that ends its use. One caller
-// loads it while the others wait. If that fails, the next tries for itself.
-func (m *Memo) Get(ctx context.Context, account *budget.Account, key any, load Load) (value any, release func(), _ error) {
+// A Use is a value that is kept until its Release.
+type Use struct {
+	Value   any
+	Size    int64
+	Release func()
+}
+
+// Get returns the value of a key. One caller loads it while the others wait. If that
+// fails, the next tries for itself.
+func (m *Memo) Get(ctx context.Context, account *budget.Account, key any, load Load) (Use, error) {
 	for {
 		e, isNew := m.enter(key, account)
-		release = func() { m.leave(e) }
+		release := func() { m.leave(e) }
 		var err error
 		if isNew {
 			err = m.fill(e, load)
@@ -59,11 +66,11 @@ func (m *Memo) Get(ctx context.Context, account *budget.Account, key any, load L
 			err = account.Follow(ctx, e.loader, e.done)
 		}
 		if err == nil && e.isLoaded {
-			return e.value, release, nil
+			return Use{e.value, e.size, release}, nil
 		}
 		release()
 		if err != nil {
-			return nil, nil, err
+			return Use{}, err
 		}
 	}
 }

@@ -8,14 +8,14 @@ import (
 )
 
 // Smaller buffers are not worth keeping, and larger ones are rare.
-const smallest, largest = 16 << 10, 64 << 20
+const smallest, largest = 1 << 10, 1 << 30
 
 // steps is how many sizes there are from one power of two to the next.
-const steps = 8
+const steps = 4
 
 var pools [steps * 32]sync.Pool // of *[]byte
 
-// Size returns the capacity of a buffer for n bytes, which is at most an eighth more.
+// Size returns the capacity of a buffer for n bytes, which is at most a quarter more.
 func Size(n int) int {
 	if n < smallest || n > largest {
 		return n

@@ -31,8 +31,16 @@ type piece struct {
 	next   *piece
 	window int64
 
-	data    []byte // nil until it is requested
-	arrived bool
+	isRequested, arrived bool
+	data                 []byte
+	giveBack             func()
+}
+
+func (p *piece) drop() {
+	if p.giveBack != nil {
+		p.giveBack()
+	}
+	p.isRequested, p.arrived, p.data, p.giveBack = false, false, nil, nil
 }
 
 func (p *piece) size() int64   { return p.end - p.start }

@@ -16,11 +16,17 @@ import (
 	"sort"
 
 	"github.com/inputformat/inputformat/internal/ordered"
-	"github.com/inputformat/inputformat/internal/recycle"
 )
 
 // maxAhead bounds the requests for later groups, and those within a window.
 const maxAhead = 32
+
+// An Object is safe for concurrent use.
+type Object interface {
+	io.ReaderAt
+	// Borrow returns some bytes, and the function that ends their use.
+	Borrow(start, end int64) (data []byte, giveBack func(), err error)
+}
 
 // Memory is a claim on the budget.
 type Memory interface {
@@ -34,7 +40,7 @@ type Reader struct {
 	// Need is about the most memory that it cannot do without.
 	Need int64
 
-	object   io.ReaderAt
+	object   Object
 	memory   Memory
 	requests *ordered.Queue[*piece]
 
@@ -45,13 +51,27 @@ type Reader struct {
 }
 
 // NewReader plans the reads, to fit in about so many bytes of room.
-func NewReader(ctx context.Context, object io.ReaderAt, memory Memory, room int64, groups [][]Span) *Reader {
+func NewReader(ctx context.Context, object Object, memory Memory, room int64, groups [][]Span) *Reader {
 	r := &Reader{object: object, memory: memory, room: room}
 	r.all, r.Need = plan(groups, room)
 	r.requests = ordered.New[*piece](ctx, len(r.all))
-	r.upcoming = slices.DeleteFunc(slices.Clone(r.all), (*piece).follows)
-	slices.SortStableFunc(r.upcoming, func(a, b *piece) int { return a.group - b.group })
+	r.upcoming = startsOf(r.all)
 	return r
+}
+
+// Starts returns, in their order, the reads with which a [Reader] would begin each lane.
+func Starts(groups [][]Span, room int64) (spans []Span) {
+	all, _ := plan(groups, room)
+	for _, p := range startsOf(all) {
+		spans = append(spans, Span{Start: p.start, End: p.end})
+	}
+	return spans
+}
+
+func startsOf(all []*piece) []*piece {
+	starts := slices.DeleteFunc(slices.Clone(all), (*piece).follows)
+	slices.SortStableFunc(starts, func(a, b *piece) int { return a.group - b.group })
+	return starts
 }
 
 // Enter frees what came before a group, and requests it and what follows.
@@ -70,7 +90,7 @@ func (r *Reader) Enter(group int) error {
 		if p.group > group {
 			ahead++
 			used := r.used + p.memory()
-			if ahead > maxAhead || used > r.room*2/3 || !r.memory.TryReserve(used) {
+			if ahead > maxAhead || used > r.room/2 || !r.memory.TryReserve(used) {
 				break
 			}
 		}
@@ -82,17 +102,17 @@ func (r *Reader) Enter(group int) error {
 }
 
 func (r *Reader) request(p *piece) error {
-	if p.data != nil {
+	if p.isRequested {
 		return nil
 	}
 	// A group of very many lanes needs a few small pieces of each, whatever the limit.
 	if err := r.memory.Reserve(min(r.used+p.memory(), r.memory.MaxScratch())); err != nil {
 		return err
 	}
-	p.data = recycle.Get(int(p.size()))
+	p.isRequested = true
 	r.held, r.used = append(r.held, p), r.used+p.memory()
-	r.requests.Add(ordered.Call(func(context.Context) (*piece, error) {
-		_, err := r.object.ReadAt(p.data, p.start)
+	r.requests.Add(ordered.Call(func(context.Context) (_ *piece, err error) {
+		p.data, p.giveBack, err = r.object.Borrow(p.start, p.end)
 		return p, err
 	}))
 	return nil
@@ -119,8 +139,8 @@ func (r *Reader) free(isDone func(*piece) bool) (err error) {
 		if err != nil {
 			return false
 		}
-		recycle.Put(p.data)
-		r.used, p.data, p.arrived = r.used-p.memory(), nil, false
+		p.drop()
+		r.used -= p.memory()
 		return true
 	})
 	return err
@@ -178,8 +198,7 @@ func (r *Reader) ReadAt(p []byte, offset int64) (n int, _ error) {
 func (r *Reader) Close() {
 	r.requests.Stop()
 	for _, p := range r.held {
-		recycle.Put(p.data)
-		p.data = nil
+		p.drop()
 	}
 	r.held = nil
 }

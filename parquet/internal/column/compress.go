@@ -34,14 +34,29 @@ var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
 	return d
 })
 
-// A decompressor keeps the state of the codecs that are streams.
-type decompressor struct {
-	gzip   gzip.Reader
-	brotli brotli.Reader
+// The readers of the codecs that are streams are too large to make one for each page.
+var (
+	gzipReaders   = sync.Pool{New: func() any { return new(gzip.Reader) }}
+	brotliReaders = sync.Pool{New: func() any { return new(brotli.Reader) }}
+)
+
+func readStream(readers *sync.Pool, to, from []byte) error {
+	r := readers.Get().(interface {
+		io.Reader
+		Reset(io.Reader) error
+	})
+	if err := r.Reset(bytes.NewReader(from)); err != nil {
+		return fmt.Errorf("decompressing a page: %w", err)
+	}
+	err := readAll(to, r)
+	if err == nil {
+		readers.Put(r)
+	}
+	return err
 }
 
 // decompress fills all of to, or fails.
-func (d *decompressor) decompress(codec format.CompressionCodec, to, from []byte) error {
+func decompress(codec format.CompressionCodec, to, from []byte) error {
 	if len(to) == 0 { // writers differ in whether nothing is compressed into something
 		return nil
 	}
@@ -56,15 +71,9 @@ func (d *decompressor) decompress(codec format.CompressionCodec, to, from []byte
 		all, err := zstdDecoder().DecodeAll(from, to[:0:len(to)])
 		return sized(len(all), to, err)
 	case format.Gzip:
-		if err := d.gzip.Reset(bytes.NewReader(from)); err != nil {
-			return fmt.Errorf("gzip: %w", err)
-		}
-		return readAll(to, &d.gzip)
+		return readStream(&gzipReaders, to, from)
 	case format.Brotli:
-		if err := d.brotli.Reset(bytes.NewReader(from)); err != nil {
-			return err
-		}
-		return readAll(to, &d.brotli)
+		return readStream(&brotliReaders, to, from)
 	case format.Lz4:
 		return oldLZ4(to, from)
 	case format.Lz4Raw:

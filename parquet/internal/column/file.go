@@ -19,17 +19,16 @@ var errOverrun = errors.New("a page runs past the end of its column")
 
 // A File is what the columns of one range share. It belongs to one goroutine.
 type File struct {
-	bytes     *inputformat.Scatter
-	memory    *Memory
-	maxRecord int64
-	joined    buffer // for stored bytes that came in several requests
-	readers   []*Reader
-	decompressor
+	src     *inputformat.Source
+	bytes   *inputformat.Scatter
+	memory  *Memory
+	joined  buffer // for stored bytes that came in several requests
+	readers []*Reader
 }
 
 // NewFile reads the pages that a scatter fetches.
 func NewFile(src *inputformat.Source, bytes *inputformat.Scatter, memory *Memory) *File {
-	return &File{bytes: bytes, memory: memory, maxRecord: src.MaxRecord()}
+	return &File{src: src, bytes: bytes, memory: memory}
 }
 
 // Close frees the buffers of the file and its readers.
@@ -94,6 +93,11 @@ func (f *File) readBody(to []byte, p *page, codec format.CompressionCodec) error
 	if err != nil {
 		return err
 	}
+	return p.decode(to, stored, codec)
+}
+
+// decode is safe for concurrent use.
+func (p *page) decode(to, stored []byte, codec format.CompressionCodec) error {
 	if p.CRC != 0 && crc32.ChecksumIEEE(stored) != uint32(p.CRC) {
 		return errors.New("a page does not match its checksum")
 	}
@@ -108,5 +112,5 @@ func (f *File) readBody(to []byte, p *page, codec format.CompressionCodec) error
 			codec = format.Uncompressed
 		}
 	}
-	return f.decompress(codec, to, stored)
+	return decompress(codec, to, stored)
 }

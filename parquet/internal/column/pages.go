@@ -33,7 +33,8 @@ type pages struct {
 	page    page
 
 	body     buffer
-	left     int // entries in that
+	data     []byte // in that
+	left     int    // entries
 	def, rep encoding.Levels
 	encoding format.Encoding
 	values   []byte
@@ -86,20 +87,28 @@ func (p *pages) checkSize(page *page) error {
 	return nil
 }
 
-func (p *pages) readBody(page *page) ([]byte, error) {
+// room returns the buffer for a page.
+func (p *pages) room(page *page) ([]byte, error) {
 	if err := p.checkSize(page); err != nil {
 		return nil, err
 	}
-	body, err := p.body.sized(p.file.memory, int(page.Uncompressed))
-	if err != nil {
-		return nil, err
-	}
-	return body, p.file.readBody(body, page, p.chunk.Codec())
+	return p.body.sized(p.file.memory, int(page.Uncompressed))
 }
 
 // load starts on the page whose header was read last.
-func (p *pages) load() (err error) {
-	p.left, p.words, p.strings, p.encoding = p.page.Values(), nil, nil, p.page.V1.Encoding
+func (p *pages) load() error {
+	if err := p.prepare(); err != nil {
+		return err
+	}
+	if err := p.file.readBody(p.data, &p.page, p.chunk.Codec()); err != nil {
+		return err
+	}
+	return p.openLevels()
+}
+
+// prepare does what comes before a page is decompressed.
+func (p *pages) prepare() (err error) {
+	p.words, p.strings, p.encoding = nil, nil, p.page.V1.Encoding
 	if p.page.Type == format.DataPageV2 {
 		p.encoding = p.page.V2.Encoding
 	}
@@ -108,10 +117,14 @@ func (p *pages) load() (err error) {
 	} else if err := p.fetchDictionary(); err != nil {
 		return err
 	}
-	data, err := p.readBody(&p.page)
-	if err != nil {
-		return err
-	}
+	p.data, err = p.room(&p.page)
+	return err
+}
+
+// openLevels does what comes after.
+func (p *pages) openLevels() (err error) {
+	data := p.data
+	p.left = p.page.Values()
 	if h := &p.page.V2; p.page.Type == format.DataPageV2 {
 		p.rep = encoding.NewLevels(data[:h.RepSize], p.leaf.MaxRep)
 		p.def = encoding.NewLevels(data[h.RepSize:][:h.DefSize], p.leaf.MaxDef)
@@ -193,7 +206,10 @@ func (p *pages) readDictionary(page *page, at int64) (err error) {
 		return err
 	}
 	if !l.HasBytes() {
-		data, err := p.readBody(page)
+		data, err := p.room(page)
+		if err == nil {
+			err = p.file.readBody(data, page, p.chunk.Codec())
+		}
 		if err == nil {
 			d.words, err = encoding.NewWordDictionary(l.Physical, data, n)
 		}

@@ -51,58 +51,74 @@ type pruning struct {
 	groups []*Group
 }
 
-// Prune drops the row groups, and the pages of some leaves, that cannot meet the filter.
-// Each kind of index takes one or two round trips, however many groups there are.
-func (f *Filter) Prune(src *inputformat.Source, memory *column.Memory, groups []*Group, leaves []*meta.Leaf) ([]*Group, error) {
-	p := &pruning{f, src, memory, leaves, groups}
-	p.narrow()
-	for _, consult := range []func() error{p.consultBlooms, p.consultPageIndexes} {
-		if err := consult(); err != nil {
-			return nil, err
-		}
-		p.narrow()
-	}
-	return p.groups, p.choosePages()
-}
-
-// narrow works out the wanted rows from all that is known so far.
-func (p *pruning) narrow() {
-	p.groups = slices.DeleteFunc(p.groups, func(g *Group) bool {
-		g.Wanted = p.candidates(p.root, g)
+// Narrow works out the wanted rows of some groups from all that is known so far, which
+// at first is their statistics. It drops the groups that have none.
+func (f *Filter) Narrow(groups []*Group) []*Group {
+	return slices.DeleteFunc(groups, func(g *Group) bool {
+		g.Wanted = f.candidates(f.root, g)
 		return len(g.Wanted) == 0
 	})
 }
 
-func (p *pruning) candidates(t *term, g *Group) (rows []Interval) {
+// ConsultIndexes narrows groups further, down to the pages of some leaves. Each kind of
+// index takes one or two round trips, however many groups there are.
+func (f *Filter) ConsultIndexes(src *inputformat.Source, memory *column.Memory, groups []*Group, leaves []*meta.Leaf) ([]*Group, error) {
+	p := &pruning{f, src, memory, leaves, groups}
+	for _, consult := range []func() error{p.consultBlooms, p.consultPageIndexes} {
+		if err := consult(); err != nil {
+			return nil, err
+		}
+		p.groups = f.Narrow(p.groups)
+	}
+	return p.groups, p.choosePages()
+}
+
+// HasIndexes reports whether [Filter.ConsultIndexes] may find any.
+func (f *Filter) HasIndexes(groups []*Group, fileSize int64) bool {
+	for _, g := range groups {
+		for _, c := range f.comparisons {
+			if c.leaf == nil {
+				continue
+			}
+			chunk := &g.Chunks[c.leaf.Index]
+			if chunk.ColumnIndex(fileSize).Size() > 0 || c.hashes != nil && chunk.BloomStart(0, fileSize).Size() > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (f *Filter) candidates(t *term, g *Group) (rows []Interval) {
 	if t.comparison != nil {
 		if rows, found := g.narrowed[t.comparison]; found {
 			return rows
 		}
-		if p.isOpen(t.comparison, g) {
+		if f.isOpen(t.comparison, g) {
 			return []Interval{{0, g.Rows}}
 		}
 		return nil
 	}
-	rows = p.candidates(t.terms[0], g)
+	rows = f.candidates(t.terms[0], g)
 	for _, inner := range t.terms[1:] {
 		if t.isAny {
-			rows = union(rows, p.candidates(inner, g))
+			rows = union(rows, f.candidates(inner, g))
 		} else {
-			rows = intersection(rows, p.candidates(inner, g))
+			rows = intersection(rows, f.candidates(inner, g))
 		}
 	}
 	return rows
 }
 
 // isOpen reports whether any row of a group may meet a comparison, for all that is known.
-func (p *pruning) isOpen(c *comparison, g *Group) bool {
+func (f *Filter) isOpen(c *comparison, g *Group) bool {
 	if _, isNarrowed := g.narrowed[c]; isNarrowed {
 		return false
 	}
 	if c.leaf == nil {
 		return c.null
 	}
-	return c.mayBeMet(p.footer.Statistics(c.leaf, &g.Chunks[c.leaf.Index]))
+	return c.mayBeMet(f.footer.Statistics(c.leaf, &g.Chunks[c.leaf.Index]))
 }
 
 // isWorth reports whether to fetch an index of some size, which at best saves all of a group.
