@@ -319,11 +319,11 @@ func TestPartitionsAreColumns(t *testing.T) {
 		OK       bool
 		Zone     *string
 	}
-	got, err := sample.Read(parquet.Structs[row]{Partitions: true}, name, data)
+	got, err := sample.Read(parquet.Structs[row]{}, name, data)
 	if len(got) != 1 || got[0] != (row{1, 7, time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC), true, nil}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if _, err := sample.Read(parquet.Structs[struct{ DT int }]{Partitions: true}, name, data); !strings.Contains(fmt.Sprint(err), "int cannot hold") {
+	if _, err := sample.Read(parquet.Structs[struct{ DT int }]{}, name, data); !strings.Contains(fmt.Sprint(err), "int cannot hold") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -33,8 +33,6 @@ type Structs[T any] struct {
 	// AllowMissing leaves any field zero if a file has no column for it. Some file
 	// of the input must have one, so that a mistyped tag is still an error.
 	AllowMissing bool
-	// Partitions has no effect: fields take partitions whether or not it is set.
-	Partitions bool
 }
 
 // Layout implements [inputformat.Format].
