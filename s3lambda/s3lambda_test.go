@@ -261,7 +261,7 @@ func TestNotifications(t *testing.T) {
 		{notification("ObjectCreated:Put", "t/left.out", 4, etag), 0, "null"},
 		{stale, 0, "changed"},
 		{`{"detail-type":"Object Created"}`, 0, "not a split"},
-		{`{"version":2,"ranges":[]}`, 0, "version 2"},
+		{`{"version":3,"ranges":[]}`, 0, "version 3"},
 		{`{"version":1,"ranges":[{"url":"file:///a","size":1,"start":0,"end":1}]}`, 0, "not an s3:// URL"},
 		{queued("q", test, stale, created, "junk", wrapped), 2, `[{"itemIdentifier":"m1"},{"itemIdentifier":"m3"}]`},
 		{queued("q.fifo", created, stale, created), 1, `[{"itemIdentifier":"m1"},{"itemIdentifier":"m2"}]`},

@@ -30,7 +30,7 @@ func TestRowsOfTheLake(t *testing.T) {
 		"cat s3://lake/p": {0, `{"a":"\u001b","b":"x\ny"}` + "\n{\"day\":2}\n{}\n{\"A\":1,\"B\":2}\ntext\n", ""},
 		"cat s3://lake/p --where day>1 --with-partitions":  {0, `{"day":2}` + "\n" + `{"day":"2"}` + "\n" + `{"A":1,"B":2,"day":"3"}` + "\n", ""},
 		"cat s3://lake/p/day=_* --with-partitions":         {0, "text\t\\N\n", ""},
-		"cat s3://lake/p --where day=1,3 --columns b":      {0, `{"b":"x\ny"}` + "\n" + `{"B":2}` + "\n", ""},
+		"cat s3://lake/p --where day=1,3 --columns b":      {0, `{"b":"x\ny"}` + "\n" + `{"b":2}` + "\n", ""},
 		"cat s3://lake/firehose s3://lake/lines":           {1, "{\"a\":1}\n{\"a\":2}\n{\"a\":1}\n", "use --format text"},
 		"cat s3://lake/hive --header --no-header":          {2, "", "exclude each other"},
 		"count s3://lake/array s3://lake/my.stream-1":      {0, "7\n", ""},

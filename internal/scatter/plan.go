@@ -66,9 +66,9 @@ func plan(groups [][]Span, room int64) (all []*piece, need int64) {
 		lanes, total := lanesOf(spans), length(spans)
 		var held int64
 		for _, lane := range lanes {
-			// Each gets a part of the room by its size, and small ones a fair part too.
+			// Half of the room is shared out by size and half evenly, for two pieces of each lane.
 			share := int64(float64(room) * float64(length(lane)) / float64(total))
-			size := min(max(minPiece, share/4, room/4/int64(len(lanes))), maxPiece)
+			size := min(max(minPiece, (share+room/int64(len(lanes)))/4), maxPiece)
 			if total <= room/2 || length(lane) <= size {
 				loose, held = append(loose, cut(lane, group, maxPiece)...), held+length(lane)
 			} else {
@@ -79,7 +79,7 @@ func plan(groups [][]Span, room int64) (all []*piece, need int64) {
 	}
 	byOffset := func(a, b *piece) int { return cmp.Compare(a.start, b.start) }
 	slices.SortFunc(loose, byOffset)
-	all = append(all, merge(loose, min(room/4, maxPiece))...)
+	all = append(all, merge(loose, min(room/6, maxPiece))...)
 	slices.SortFunc(all, byOffset)
 	return all, need
 }

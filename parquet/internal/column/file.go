@@ -12,9 +12,6 @@ import (
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 )
 
-// maxHeader is room for the statistics of a page, which some writers do not cut short.
-const maxHeader = 16 << 20
-
 var errOverrun = errors.New("a page runs past the end of its column")
 
 // A File is what the columns of one range share. It belongs to one goroutine.
@@ -64,20 +61,15 @@ func (f *File) readHeader(p *page, at, end int64) error {
 	if err != nil {
 		return err
 	}
-	most := int(max(0, min(end-at, maxHeader)))
-	data = data[:min(len(data), most)]
-	size, err := p.Parse(data)
-	for errors.Is(err, io.ErrUnexpectedEOF) && len(data) < most { // its size shows only at its end
-		data, err = f.view(at, min(2*len(data)+256, most))
-		if err != nil {
-			return err
-		}
-		size, err = p.Parse(data)
+	most := max(0, end-at)
+	size, err := p.Parse(data[:min(int64(len(data)), most)])
+	if errors.Is(err, io.ErrUnexpectedEOF) && int64(len(data)) < most {
+		size, err = p.ParseFrom(io.NewSectionReader(f.bytes, at, most))
 	}
 	if err != nil {
 		return fmt.Errorf("in the header of a page: %w", err)
 	}
-	p.Start, p.End = at+int64(size), at+int64(size)+int64(p.Compressed)
+	p.Start, p.End = at+size, at+size+int64(p.Compressed)
 	if p.End > end {
 		return errOverrun
 	}

@@ -1,7 +1,9 @@
 package meta
 
 import (
+	"cmp"
 	"errors"
+	"io"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -46,11 +48,24 @@ func (h *PageHeader) Values() int {
 
 // Parse reads the header at the start of data, and returns its size. If data ends
 // too soon, the error wraps [io.ErrUnexpectedEOF].
-func (h *PageHeader) Parse(data []byte) (int, error) {
+func (h *PageHeader) Parse(data []byte) (size int64, _ error) {
 	*h = PageHeader{}
-	size, err := decode(data, h)
-	if err == nil && min(h.Uncompressed, h.Compressed, h.V1.Values, h.V2.Values, h.Dictionary.Values, h.V2.DefSize, h.V2.RepSize) < 0 {
-		err = errors.New("a page's header has a negative size")
+	n, err := decode(data, h)
+	return int64(n), cmp.Or(err, h.check())
+}
+
+// ParseFrom is Parse for a header that is not at hand. It may be huge, since some writers
+// put whole values into its statistics, but those are passed over.
+func (h *PageHeader) ParseFrom(r *io.SectionReader) (size int64, _ error) {
+	*h = PageHeader{}
+	err := decodeFrom(new(thrift.CompactProtocol).NewReader(r), r.Size(), seeking{r}, h)
+	size, _ = r.Seek(0, io.SeekCurrent)
+	return size, cmp.Or(err, h.check())
+}
+
+func (h *PageHeader) check() error {
+	if min(h.Uncompressed, h.Compressed, h.V1.Values, h.V2.Values, h.Dictionary.Values, h.V2.DefSize, h.V2.RepSize) < 0 {
+		return errors.New("it has a negative size")
 	}
-	return size, err
+	return nil
 }

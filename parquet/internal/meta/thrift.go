@@ -14,25 +14,47 @@ const maxNesting = 32
 var errShape = errors.New("its metadata has a shape that Parquet's never has")
 
 // decode fills v from the start of data, and returns how many bytes that took. What
-// v then holds points into data. If data ends too soon, the error wraps [io.ErrUnexpectedEOF].
+// v then holds points into data.
 func decode(data []byte, v any) (int, error) {
-	r := &guard{BytesReader: new(thrift.CompactProtocol).NewReaderFromBytes(data), size: len(data)}
-	err := thrift.NewDecoder(r).Decode(v)
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
+	r := new(thrift.CompactProtocol).NewReaderFromBytes(data)
+	err := decodeFrom(r, int64(len(data)), r.(discarder), v)
 	return r.BytesRead(), err
 }
 
+// decodeFrom reads up to size bytes. If they end too soon, the error is [io.ErrUnexpectedEOF] or wraps it.
+func decodeFrom(r thrift.Reader, size int64, d discarder, v any) error {
+	err := thrift.NewDecoder(&guard{thriftReader: r, discarder: d, size: size}).Decode(v)
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// A discarder is how the decoder skips a string.
+type discarder interface{ Discard(n int) (int, error) }
+
+// seeking discards without reading.
+type seeking struct{ *io.SectionReader }
+
+func (s seeking) Discard(n int) (int, error) {
+	if at, _ := s.Seek(int64(n), io.SeekCurrent); at > s.Size() {
+		return 0, io.ErrUnexpectedEOF
+	}
+	return n, nil
+}
+
+type thriftReader = thrift.Reader // which has a method of its own name
+
 // guard keeps damaged data from making the decoder allocate or recurse without bound.
 type guard struct {
-	thrift.BytesReader
-	size int
+	thriftReader
+	discarder
+	size int64
 	open []int32 // at each depth, how many structs have yet to end
 }
 
 func (g *guard) ReadField() (thrift.Field, error) {
-	f, err := g.BytesReader.ReadField()
+	f, err := g.thriftReader.ReadField()
 	switch last := len(g.open) - 1; {
 	case err != nil:
 	case f.Type == thrift.STRUCT:
@@ -49,10 +71,10 @@ func (g *guard) ReadField() (thrift.Field, error) {
 }
 
 func (g *guard) ReadList() (thrift.List, error) {
-	l, err := g.BytesReader.ReadList()
+	l, err := g.thriftReader.ReadList()
 	switch {
 	case err != nil, l.Size == 0:
-	case int(l.Size) > g.size-g.BytesRead():
+	case int64(l.Size) > g.size-int64(g.BytesRead()):
 		err = io.ErrUnexpectedEOF
 	case l.Type == thrift.LIST, l.Type == thrift.SET, l.Type == thrift.MAP:
 		err = errShape
@@ -68,11 +90,6 @@ func (g *guard) enter(structs int32) error {
 	}
 	g.open = append(g.open, structs)
 	return nil
-}
-
-// Discard is how the decoder skips a string.
-func (g *guard) Discard(n int) (int, error) {
-	return g.BytesReader.(interface{ Discard(int) (int, error) }).Discard(n)
 }
 
 // each is a list of structs that are handed over one at a time. Kept as they are

@@ -101,9 +101,11 @@ func (f *Filter) newComparison(c inputformat.Condition, isNegated bool, lacks fu
 		return nil, fmt.Errorf("%w: a condition needs a column of single values, and %q is %.200s", inputformat.ErrUnsupported, c.Column, n.Type())
 	}
 	if isFloat(n.Leaf) {
-		others := slices.DeleteFunc(slices.Clone(texts), isNaN)
-		a.nan, texts = a.equal && len(others) < len(texts), others
-		a.nan = a.nan != flips
+		listsNaN := isEquality && slices.ContainsFunc(texts, isNaN)
+		if listsNaN {
+			texts = slices.DeleteFunc(texts, isNaN)
+		}
+		a.nan = listsNaN != flips
 	}
 	a.less, a.equal, a.greater = a.less != flips, a.equal != flips, a.greater != flips
 	if len(texts) == 0 { // no value is equal, less or greater

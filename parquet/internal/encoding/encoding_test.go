@@ -1,0 +1,109 @@
+package encoding
+
+import (
+	"math/big"
+	"slices"
+	"testing"
+
+	"github.com/parquet-go/parquet-go/format"
+)
+
+func FuzzUnpack(f *testing.F) {
+	for width := range uint8(65) {
+		f.Add([]byte("\xf1\x02\xd3\x84\xb5\x06\x97\x78\x59\x3a\x1b\xfc\xdd\xbe\x9f\x80\x61\x42\x23\x04\xe5\xc6\xa7\x88"), width, width/3)
+	}
+	f.Fuzz(func(t *testing.T, data []byte, width, first uint8) {
+		width %= 65
+		got := make([]int64, 21)
+		unpack(got, data, uint(first), uint(width))
+		reversed := slices.Clone(data)
+		slices.Reverse(reversed)
+		all := new(big.Int).SetBytes(reversed)
+		for i, value := range got {
+			var want uint64
+			for bit := range int(width) {
+				want |= uint64(all.Bit(int(first)+i*int(width)+bit)) << bit
+			}
+			if uint64(value) != want {
+				t.Fatalf("value %d is %x, not %x", i, value, want)
+			}
+		}
+	})
+}
+
+// inSteps reads up to n values, so many at a time. It returns nil after any error.
+func inSteps[V any](read func([]V) error, n, step int) []V {
+	all := make([]V, n)
+	for part := range slices.Chunk(all, step) {
+		if read(part) != nil {
+			return nil
+		}
+	}
+	return all
+}
+
+func wordsOf(e format.Encoding, t format.Type, data []byte, n, step int) []int64 {
+	d, err := NewWords(e, t, data)
+	if e == format.RLEDictionary {
+		dictionary := &WordDictionary{values: []int64{3, 1, 4}}
+		d, err = dictionary, dictionary.Reset(data)
+	}
+	if err != nil {
+		return nil
+	}
+	return inSteps(d.Read, n, step)
+}
+
+func stringsOf(e format.Encoding, t format.Type, data []byte, n, step int) []string {
+	width := map[format.Type]int{format.FixedLenByteArray: 2, format.Int96: 12}[t]
+	d, err := NewStrings(e, t, width, data, n)
+	if e == format.RLEDictionary {
+		var dictionary *StringDictionary
+		dictionary, err = NewStringDictionary(t, width, data, 2)
+		if err == nil {
+			d, err = dictionary, dictionary.Reset(data[len(data)/2:])
+		}
+	}
+	if err != nil {
+		return nil
+	}
+	return inSteps(func(to []string) error {
+		_, err := d.Read(to)
+		return err
+	}, n, step)
+}
+
+// Whatever the bytes, no decoder panics, and none depends on how many values it is asked for at once.
+func FuzzValues(f *testing.F) {
+	const deltas = "\x80\x01\x04\x03\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
+	for e := range uint8(10) {
+		for physical := range uint8(8) {
+			f.Add(e, physical, uint8(2), []byte(deltas+deltas+"abc"))
+			f.Add(e, physical, uint8(1), []byte("\x02\x00\x00\x00\x03\x01\x01\x00\x00\x00b\x01\x03\x02 and some more"))
+		}
+	}
+	f.Fuzz(func(t *testing.T, encoding, physical, count uint8, data []byte) {
+		e, p, n := format.Encoding(encoding%10), format.Type(physical%8), int(count)+1
+		if p == format.Int96 || p >= format.ByteArray {
+			if whole, single := stringsOf(e, p, data, n, n), stringsOf(e, p, data, n, 1); !slices.Equal(whole, single) {
+				t.Fatalf("%q at once, and %q one by one", whole, single)
+			}
+		} else if whole, some := wordsOf(e, p, data, n, n), wordsOf(e, p, data, n, 3); !slices.Equal(whole, some) {
+			t.Fatalf("%v at once, and %v by threes", whole, some)
+		}
+		levels, read := NewLevels(data, physical%100), make([]uint8, n)
+		if _, err := levels.Read(read); err == nil && slices.Max(read) > physical%100 {
+			t.Fatalf("got the levels %v", read)
+		}
+	})
+}
+
+// The example of the format's specification, for which no writer is left.
+func TestOldLevelsHaveTheHighestBitFirst(t *testing.T) {
+	levels, rest, err := NewOldLevels([]byte{0b00000101, 0b00111001, 0b01110111, 42}, 7, 8)
+	got := make([]uint8, 8)
+	highest, readErr := levels.Read(got)
+	if !slices.Equal(got, []uint8{0, 1, 2, 3, 4, 5, 6, 7}) || highest != 1 || len(rest) != 1 || err != nil || readErr != nil {
+		t.Errorf("got %v, %d, %v; %v, %v", got, highest, rest, err, readErr)
+	}
+}
