@@ -1,7 +1,6 @@
 package inputformat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,22 +40,23 @@ func (f Filter) selector() func(*Object, string) (bool, error) {
 type columnSearch struct {
 	reading *reading
 	found   map[string]bool
-	// The keys that objects were left out for, with the fault of the first that had rows.
-	lacked map[string]error
+	asked   map[string]bool  // of some object, if only of an empty one
+	lacked  map[string]error // why the first object with rows was left out for it
 
 	parsed Selection
 	rows   Condition
 }
 
-// searched is an object, and why it cannot be tested on each of some keys.
+// searched is an object, and why it cannot be tested on each of some keys. It has no
+// entry for a key that it could not be asked about; its reader will say why.
 type searched struct {
 	Object
-	rows   Condition
-	faults map[string]error
+	rows  Condition
+	lacks map[string]error
 }
 
 func (in *Input[T]) newColumnSearch(ctx context.Context) *columnSearch {
-	return &columnSearch{reading: in.newReading(ctx), found: map[string]bool{}, lacked: map[string]error{}}
+	return &columnSearch{reading: in.newReading(ctx), found: map[string]bool{}, asked: map[string]bool{}, lacked: map[string]error{}}
 }
 
 // over passes on the objects that may have rows which meet their conditions.
@@ -67,7 +67,7 @@ func (s *columnSearch) over(objects iter.Seq2[Object, error], layoutOf func(Obje
 		window := func() int { return min(1+looked, maxSurveys) } // the first object mostly settles it
 		for o, err := range ordered.Map(s.reading.ctx, objects, window, taskFor) {
 			isWanted := true
-			if err == nil && o.faults != nil {
+			if err == nil && o.lacks != nil {
 				looked++
 				isWanted, err = s.judge(&o)
 			}
@@ -97,27 +97,30 @@ func (s *columnSearch) task(o Object, layoutOf func(Object) Layout) ordered.Task
 	if len(keys) == 0 {
 		return ordered.Just(result)
 	}
-	blame := func(why func(key string) error) {
-		result.faults = map[string]error{}
-		for _, key := range keys {
-			result.faults[key] = why(key)
-		}
-	}
+	result.lacks = map[string]error{}
 	testable := layoutOf(o).Testable
 	if testable == nil || o.Size == 0 {
-		blame(func(string) error { return ErrUntestable })
+		for _, key := range keys {
+			result.lacks[key] = ErrUntestable
+		}
 		return ordered.Just(result)
 	}
 	return ordered.Call(func(ctx context.Context) (searched, error) {
 		err := s.reading.look(ctx, s.reading.group, o, nil, func(src *Source) error {
-			blame(func(key string) error { return testable(src, key) })
+			for _, key := range keys {
+				why := testable(src, key)
+				if why != nil && !errors.Is(why, ErrUnsupported) {
+					return why
+				}
+				result.lacks[key] = why
+			}
 			return nil
 		})
 		if fault.IsPassing(err) {
 			return result, locate(o.URL, -1, err)
 		}
 		if err != nil {
-			blame(func(string) error { return err })
+			clear(result.lacks)
 		}
 		return result, context.Cause(ctx)
 	})
@@ -126,39 +129,36 @@ func (s *columnSearch) task(o Object, layoutOf func(Object) Layout) ordered.Task
 // judge takes a key that neither an object nor any before it has for a partition
 // that the object lies outside of.
 func (s *columnSearch) judge(o *searched) (isWanted bool, _ error) {
-	for _, key := range slices.Sorted(maps.Keys(o.faults)) {
-		why := o.faults[key]
+	for _, key := range slices.Sorted(maps.Keys(o.lacks)) {
+		why := o.lacks[key]
+		s.asked[key] = true
 		switch {
 		case s.found[key]:
 		case why == nil && s.lacked[key] != nil:
 			return false, s.lacked[key]
 		case why == nil:
 			s.found[key] = true
-		case o.Size == 0:
-			s.lacked[key] = cmp.Or(s.lacked[key]) // noted, with no fault
-		case s.reading.skipper.skipsAnswer(locate(o.URL, -1, why)):
-			return false, nil
-		default:
-			s.lacked[key] = cmp.Or(s.lacked[key], locate(o.URL, -1, why))
+		case o.Size > 0 && s.lacked[key] == nil:
+			s.lacked[key] = locate(o.URL, -1, why)
 		}
 	}
-	rows := o.rows.simplified(func(key string) bool { return !s.found[key] })
+	rows := o.rows.simplified(func(key string) bool { return o.lacks[key] != nil && !s.found[key] })
 	o.Where = rows.selection()
 	return !rows.isAlways(false), nil
 }
 
-// verdict is an error if objects were left out for a key that is no partition either.
-func (s *columnSearch) verdict(partitions *hive.Watch) error {
+// verdict is an error for a key that is neither a partition nor a column. If no object was
+// asked about it, the key changed nothing, and may be a column if the format has those.
+func (s *columnSearch) verdict(partitions *hive.Watch, layoutOf func(Object) Layout) error {
 	for _, key := range partitions.Unseen() {
-		why, wasLacked := s.lacked[key]
+		why, example := s.lacked[key], partitions.Example()
 		switch {
-		case !wasLacked, s.found[key]:
+		case s.found[key], !s.asked[key] && layoutOf(Object{URL: example}).Testable != nil:
 		case why == nil, errors.Is(why, ErrUntestable):
-			return fmt.Errorf("no path has a partition called %q; one of them is %q", key, partitions.Example())
+			return fmt.Errorf("no path has a partition called %q; one of them is %q, and only such a format as Parquet takes conditions on columns", key, example)
 		default: // the cause goes in as text, since its advice is for a column that some object has
 			at, _ := errors.AsType[*Error](why)
-			return fmt.Errorf("no path has a partition called %q, and no object such a column: %s: %s",
-				key, Printable(at.URL), withoutAdvice(at.Err))
+			return fmt.Errorf("no path has a partition called %q, and no object such a column: %s: %s", key, Printable(at.URL), withoutAdvice(at.Err))
 		}
 	}
 	return nil

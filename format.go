@@ -64,9 +64,9 @@ type Layout struct {
 	Foresee func(src *Source) ([][]Span, error)
 
 	// Testable is set by a format whose decoders return only the rows that meet
-	// [Object.Where]; any other is not opened on such an object. It says why a
-	// condition on a column cannot be applied, or nil. The listing asks it until some
-	// object has the column.
+	// [Object.Where]; any other is not opened on such an object. It returns an
+	// [ErrUnsupported] if the object lacks the column of a condition. The listing asks it
+	// until some object has the column.
 	Testable func(src *Source, column string) error
 
 	// Compare is for a format that checks the objects of a read against each other,

@@ -93,6 +93,7 @@ type resources struct {
 	store     *retrying
 	budget    *budget.Budget
 	memo      *memo.Memo
+	maxNeed   int64
 	totals    totals
 	reporting sync.Mutex // held around Skip.Report
 }
@@ -103,8 +104,12 @@ func (in *Input[T]) resources() *resources {
 }
 
 func newResources(store Store, t Tuning) *resources {
+	isMemorySet := t.Memory > 0
 	t = t.withDefaults()
-	r := &resources{tuning: t, budget: budget.New(t.Memory, t.Workers)}
+	r := &resources{tuning: t, budget: budget.New(t.Memory, t.Workers), maxNeed: defaultMaxNeed}
+	if isMemorySet {
+		r.maxNeed = r.budget.Share() / 2 * 3
+	}
 	r.memo = memo.New(r.budget, t.Memory/32)
 	retrier := &retry.Retrier{Patience: t.RetryFor, Stall: t.StallTimeout, Logger: t.Logger, Gate: retry.NewGate(t.Requests)}
 	r.store = &retrying{once: store, retrier: retrier, pool: fetch.NewPool(retrier, r.budget, t.ChunkSize, t.Workers), totals: &r.totals}
@@ -113,6 +118,9 @@ func newResources(store Store, t Tuning) *resources {
 
 // DefaultMemory is the default memory budget.
 const DefaultMemory = 256 << 20
+
+// defaultMaxNeed is above what a page of each column takes in the widest tables.
+const defaultMaxNeed = 2 << 30
 
 // maxConcurrency is what a larger number of workers or requests is taken for.
 const maxConcurrency = 10_000

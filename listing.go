@@ -82,7 +82,7 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			}
 			isEmpty = false
 		}
-		err := search.verdict(l.Keys)
+		err := search.verdict(l.Keys, in.layoutByName)
 		if isEmpty && len(in.Filters) == 0 {
 			err = in.explainEmpty(sideFile, unlogged)
 		}

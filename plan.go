@@ -65,7 +65,7 @@ func (w work) from(i int) work {
 func (w work) memory() (bytes int64) {
 	const perSplit, perRange = 128, 160
 	for _, r := range w.Ranges {
-		bytes += perRange + int64(len(r.URL)+len(r.ETag)+len(r.VersionID))
+		bytes += perRange + int64(len(r.URL)+len(r.ETag)+len(r.VersionID)+len(r.Where))
 	}
 	return perSplit + bytes
 }

@@ -42,7 +42,7 @@ func (in *Input[T]) newReading(ctx context.Context) *reading {
 	return &reading{
 		ctx: ctx, shared: shared, skipper: in.newSkipper(), examining: make(chan struct{}, 2),
 		consumer: shared.store.pool.NewConsumer(), group: shared.budget.NewGroup(shared.tuning.StallTimeout),
-		foresight: foresight{group: shared.budget.NewGroup(shared.tuning.StallTimeout)},
+		foresight: foresight{group: shared.budget.NewGroup(shared.tuning.StallTimeout), room: shared.tuning.Memory / 8, width: firstForesight},
 		layoutOf:  func(o Object, head []byte) Layout { return in.Format.Layout(o, head) },
 	}
 }
@@ -51,7 +51,6 @@ func (in *Input[T]) newReading(ctx context.Context) *reading {
 type top struct {
 	object   Object
 	modified atomic.Pointer[time.Time]
-	attempts attempts
 	known    chan struct{} // closed when the following are set
 
 	head     []byte
@@ -59,15 +58,12 @@ type top struct {
 	access   Access // the layout's, or what Examine made of it
 	examined bool
 	err      error
+
+	foreseeing      chan struct{} // has one place, which guards the following
+	isUnforeseeable bool
 }
 
 func (t *top) date(modified time.Time) { t.modified.Store(&modified) }
-
-// foresees reports whether the object is known to have a layout that does.
-func (t *top) foresees() bool {
-	<-t.known
-	return t.layout.Foresee != nil
-}
 
 // fetched is the bytes of one range.
 type fetched struct {
@@ -79,8 +75,7 @@ type fetched struct {
 
 	former string // see [Source.Former]
 
-	foreseen <-chan struct{} // if it is probed: closed when its requests are queued
-	inUse    []func()        // as for a [Source], from before its turn
+	prospect *prospect // if it is probed
 }
 
 // prefetch starts to fetch a range.
@@ -109,12 +104,16 @@ func (rd *reading) prefetch(rg Range) *fetched {
 	}
 	f.top = rd.lastTop
 	f.body.stream = f.open(max(rg.Start, min(o.Size, HeadSize)), sure, true)
-	rd.foresee(f)
+	f.prospect = rd.foresight.add()
+	rd.probes.Go(func() {
+		f.awaitTop()
+		rd.foresee(f)
+	})
 	return f
 }
 
 func (rd *reading) probe(o Object, isCut bool) *top {
-	t := &top{object: o, known: make(chan struct{}), head: make([]byte, min(o.Size, HeadSize))}
+	t := &top{object: o, known: make(chan struct{}), foreseeing: make(chan struct{}, 1), head: make([]byte, min(o.Size, HeadSize))}
 	rd.probes.Go(func() {
 		defer close(t.known)
 		defer fault.Recover(&t.err)
@@ -201,9 +200,7 @@ func (f *fetched) await(rd *reading) (hasRecords bool, err error) {
 		if t.err != nil {
 			return false, f.fail(-1, t.err)
 		}
-		if t.layout.Foresee != nil {
-			<-f.foreseen
-		}
+		<-f.prospect.done
 		if err := f.failed(); err != nil {
 			return false, err
 		}
@@ -214,13 +211,9 @@ func (f *fetched) await(rd *reading) (hasRecords bool, err error) {
 
 func (f *fetched) close() {
 	f.cancel()
-	if f.foreseen != nil && f.top.foresees() {
-		<-f.foreseen
+	if f.prospect != nil {
+		f.prospect.end()
 	}
-	for _, release := range f.inUse {
-		release()
-	}
-	f.inUse = nil
 	f.blob.close()
 	if f.whole != nil {
 		f.whole.Close()

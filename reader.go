@@ -197,6 +197,7 @@ func (r *RecordReader[T]) prepare() {
 func (r *RecordReader[T]) enter() bool {
 	for r.err == nil && !r.left.Empty() {
 		f := r.fetched[0]
+		r.reading.foresight.turn(f, r.fetched[1:], r.reading.readers)
 		hasRecords, err := f.await(r.reading)
 		if err == nil {
 			f.former, err = f.rg.check(f.top.layout, f.top.access)

@@ -172,6 +172,11 @@ func (s *Source) MaxRecord() int64 {
 // MaxScratch returns the most that one claim, or [Source.Reserve] in all, is granted.
 func (s *Source) MaxScratch() int64 { return s.scratch }
 
+// MaxNeed returns the most that a decoder which cannot do with less may claim in all. That
+// is the budget of decoders and readahead, but 2 GiB unless [Tuning.Memory] is set. Past the
+// budget, only the oldest reader of a scan goes on.
+func (s *Source) MaxNeed() int64 { return s.reading.shared.maxNeed }
+
 // Reserve takes n more bytes from the budget until the range is done. For a need
 // that changes, use a [Claim].
 func (s *Source) Reserve(n int64) error {

@@ -26,7 +26,10 @@ type file struct {
 	src          *inputformat.Source
 }
 
-func open(src *inputformat.Source) (*file, error) {
+func open(src *inputformat.Source) (*file, error) { return openWithin(src, src.MaxRecord()) }
+
+// openWithin fetches no footer of more than so many bytes.
+func openWithin(src *inputformat.Source, limit int64) (*file, error) {
 	head := src.Head()
 	if n := min(len(head), 3); string(head[:n]) != meta.Magic[:n] {
 		return nil, fmt.Errorf("%w: this is not a Parquet file: it starts with %.8q", inputformat.ErrUnsupported, head)
@@ -35,7 +38,7 @@ func open(src *inputformat.Source) (*file, error) {
 		defer blameFile(&err)
 		stored := src.NewClaim()
 		defer stored.Release()
-		data, err := fetchFooter(src, stored)
+		data, err := fetchFooter(src, limit, stored)
 		if err != nil {
 			return nil, err
 		}
@@ -44,7 +47,7 @@ func open(src *inputformat.Source) (*file, error) {
 	return &file{footer, src}, err
 }
 
-func fetchFooter(src *inputformat.Source, claim *inputformat.Claim) ([]byte, error) {
+func fetchFooter(src *inputformat.Source, limit int64, claim *inputformat.Claim) ([]byte, error) {
 	size := src.Object.Size
 	tail := make([]byte, min(size, tailSize))
 	if _, err := src.ReadAt(tail, size-int64(len(tail))); err != nil {
@@ -63,8 +66,8 @@ func fetchFooter(src *inputformat.Source, claim *inputformat.Claim) ([]byte, err
 		return nil, errors.New("its footer is longer than the file")
 	case length <= int64(len(tail)):
 		return tail[len(tail)-int(length):], nil
-	case length > src.MaxRecord():
-		return nil, fmt.Errorf("%w: the Parquet footer has %d bytes, and the limit is %d", inputformat.ErrTooLarge, length, src.MaxRecord())
+	case length > limit:
+		return nil, fmt.Errorf("%w: the Parquet footer has %d bytes, and the limit is %d", inputformat.ErrTooLarge, length, limit)
 	}
 	if err := claim.Reserve(length); err != nil {
 		return nil, err

@@ -124,6 +124,20 @@ func TestWhatIsPastALimitIsRefusedWithAdviceThatWorks(t *testing.T) {
 	}
 }
 
+func TestAWideTableIsReadUnlessTheBudgetWasSet(t *testing.T) {
+	data := sample.File(t, "wide.parquet")
+	for memory, want := range map[int64]error{0: nil, inputformat.DefaultMemory: inputformat.ErrTooLarge} {
+		in := sample.Input(parquet.Rows{}, "a", data)
+		in.Memory = memory
+		for _, err := range in.Records(t.Context()) {
+			if !errors.Is(err, want) {
+				t.Errorf("in %d MiB: %v", memory/mib, err)
+			}
+			break
+		}
+	}
+}
+
 func TestLongValuesAreNotHeldByTheThousand(t *testing.T) {
 	type record struct {
 		Shared []byte `parquet:",dict"`

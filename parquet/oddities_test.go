@@ -150,6 +150,7 @@ func TestAFooterThatCannotBeRightIsCorrupt(t *testing.T) {
 		"no rows":             edited(t, data, func(f *format.FileMetaData) { f.RowGroups[0].NumRows = 0 }),
 		"fewer rows of lists": edited(t, lists, func(f *format.FileMetaData) { f.RowGroups[0].NumRows = 1 }),
 		"more rows of lists":  edited(t, lists, func(f *format.FileMetaData) { f.RowGroups[0].NumRows = 3 }),
+		"a lost row group":    edited(t, data, func(f *format.FileMetaData) { f.RowGroups = f.RowGroups[:0] }),
 		"a column too few":    edited(t, data, func(f *format.FileMetaData) { f.RowGroups[0].Columns = f.RowGroups[0].Columns[:1] }),
 		"a column outside":    edited(t, data, func(f *format.FileMetaData) { lastColumn(f).DataPageOffset = 1 << 40 }),
 		"a huge list":         withFooter(data, []byte("\x29\xfc\xff\xff\xff\xff\x07")),

@@ -82,13 +82,7 @@ func layout(r reading, o inputformat.Object, choosesColumns bool) inputformat.La
 		}
 		return r.lacks(f.header(), column)
 	}
-	foresee := func(src *inputformat.Source) ([][]inputformat.Span, error) {
-		p, err := newPlan(r, src)
-		if err != nil || p.filter != nil && p.filter.HasIndexes(p.groups, src.Object.Size) { // which may rule out most of it
-			return nil, err
-		}
-		return p.spans(), nil
-	}
+	foresee := func(src *inputformat.Source) ([][]inputformat.Span, error) { return spansAhead(r, src) }
 	return inputformat.Layout{Access: access, Settings: "parquet", Screen: sidefile.Screen, Testable: testable, Foresee: foresee}
 }
 

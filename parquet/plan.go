@@ -48,6 +48,19 @@ func newPlan(r reading, src *inputformat.Source) (*plan, error) {
 	return p, p.checkReadable()
 }
 
+// spansAhead returns the bytes of each group, unless an index may yet rule out most of them.
+func spansAhead(r reading, src *inputformat.Source) ([][]inputformat.Span, error) {
+	const parsedFactor = 8 // at most, so that no footer is fetched only to be found too large
+	if _, err := openWithin(src, src.MaxScratch()/parsedFactor); err != nil {
+		return nil, err
+	}
+	p, err := newPlan(r, src)
+	if err != nil || p.filter != nil && p.filter.HasIndexes(p.groups, src.Object.Size) {
+		return nil, err
+	}
+	return p.spans(), nil
+}
+
 func (p *plan) addFilter(r reading) error {
 	condition, err := p.src.Object.Where.Condition()
 	if err != nil {

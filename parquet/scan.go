@@ -12,7 +12,9 @@ import (
 )
 
 // A scan goes through the wanted rows of a range, and sets the vectors of some columns to
-// one batch of them after another.
+// one batch of them after another. A batch stays in the columns' queues until they are
+// asked to skip to a later row, so a column that is both tested and output is decoded
+// once, and a batch can be read again.
 type scan struct {
 	*plan
 	memory  *column.Memory
@@ -46,7 +48,7 @@ func newScan(r reading, src *inputformat.Source) (_ *scan, err error) {
 	}
 	// A batch of vectors should stay in the processor's cache.
 	const entries, leastStep, mostStep = 1 << 15, 64, 1024
-	s := &scan{plan: p, memory: column.NewMemory(src), step: entries}
+	s := &scan{plan: p, memory: column.NewMemory(src, p.pageSize()), step: entries}
 	if len(p.leaves) > 0 {
 		s.step = max(leastStep, min(entries/len(p.leaves), mostStep))
 	}
@@ -61,11 +63,7 @@ func newScan(r reading, src *inputformat.Source) (_ *scan, err error) {
 	for _, l := range p.leaves {
 		s.add(l)
 	}
-
-	// Were each worker to claim its memory a column at a time, all might get stuck halfway.
-	likely := src.NewClaim()
-	defer likely.Release() // it stays with this reader, for its next claims
-	if err := likely.Reserve(min(p.pageSize()+s.scatter.Need(), src.MaxScratch())); err != nil {
+	if err := s.memory.Await(s.scatter.Need()); err != nil {
 		return nil, cmp.Or(err, s.Close())
 	}
 	return s, nil

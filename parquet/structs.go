@@ -3,7 +3,6 @@ package parquet
 import (
 	"fmt"
 	"reflect"
-	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/parquet/internal/fill"
@@ -88,14 +87,17 @@ func (b binding) layout(o inputformat.Object) inputformat.Layout {
 
 // lacks excuses the column of a condition as it would that of a field.
 func (b binding) lacks(header tabular.Header, column string) error {
+	var excused tabular.Choice
 	for _, f := range b.fields() {
-		name, wanted := strings.ToLower(f.Name), strings.ToLower(column)
-		if (f.Optional || b.allowMissing) && (wanted == name || strings.HasPrefix(wanted, name+".")) {
-			return nil
+		if f.Optional || b.allowMissing {
+			excused.Optional = append(excused.Optional, f.Name)
 		}
 	}
+	if excused.IsOptional(column) {
+		return nil
+	}
 	return inputformat.Advise(header.Lacks(column), inputformat.Remedy{
-		When: "if some files may lack it, give it a field and", Field: "the option allowmissing in the field's tag",
+		When: "if some files may lack it and the struct has a field for it", Field: "the option allowmissing in the field's tag",
 	})
 }
 

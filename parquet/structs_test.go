@@ -137,6 +137,15 @@ func TestNestedStructsComeBackAsTheyWereWritten(t *testing.T) {
 	})
 }
 
+func TestANullStructHasNoEmbeddedOne(t *testing.T) {
+	type Inner struct{ N int32 }
+	data := write(t, []struct{ X *Inner }{{nil}, {&Inner{1}}})
+	got, err := sample.Read(parquet.Structs[struct{ X struct{ *Inner } }]{}, "a", data)
+	if err != nil || got[0].X.Inner != nil || got[1].X.N != 1 {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestRecordsShareNothingThatCanChange(t *testing.T) {
 	type record struct {
 		Blob []byte   `parquet:",dict"`
@@ -209,6 +218,12 @@ func TestNestedColumnsCanBeChosen(t *testing.T) {
 	data := write(t, []person{{&address{"Oslo", "1"}, []address{{"Pune", "2"}, {"Lyon", "3"}}, 4}, {}})
 	const want = `[{"addr.CITY":"Oslo","former.city":["Pune","Lyon"],"addr.zip":4,"addr.new":null},{"addr.CITY":null,"former.city":[],"addr.zip":0,"addr.new":null}]`
 	if got, err := cat(parquet.Rows{Columns: []string{"addr.CITY", "former.city", "addr.zip", "addr.new"}, Optional: []string{"addr.new"}}, data); got != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if got, err := cat(parquet.Rows{Optional: []string{"addr.new", "work"}}, data); !strings.HasSuffix(got, `"addr.zip":0,"work":null}]`) {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if got, err := cat(parquet.Rows{Columns: []string{"work.city"}, Optional: []string{"work"}}, data); got != `[{"work.city":null},{"work.city":null}]` {
 		t.Errorf("got %s, %v", got, err)
 	}
 	type flat struct {

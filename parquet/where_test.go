@@ -137,7 +137,7 @@ func isSameRow(a, b parquet.Row) bool {
 }
 
 func TestPrunedReadsGiveTheRowsOfUnprunedOnes(t *testing.T) {
-	for _, writer := range []string{"arrow", "spark", "duckdb"} {
+	for _, writer := range []string{"arrow", "spark", "duckdb", "polars"} {
 		t.Run(writer, func(t *testing.T) {
 			columns := strings.Fields("id scattered word price amount day at sparse addr.city addr.zip big")
 			if writer == "spark" {
@@ -179,7 +179,7 @@ func TestValuesTakeTheTypeOfTheColumn(t *testing.T) {
 	data := sample.File(t, "types.parquet") // whose second row is all nulls
 	for condition, isMet := range map[string]bool{
 		"yes=TRUE": true, "yes=0": false, "TINY=-5.0": true, "tiny>-5.5": true, "tiny<-4.5": true, "tiny=-4.5": false, "tiny!=-4.5": true,
-		"tiny<1e30": true, "huge>9223372036854775807": true, "huge>-1": true, "huge=-1": false, "single=0.1": true, "single>0.1": false,
+		"tiny<1e50": true, "wide<-1e50": false, "single<1e39": true, "single<-1e39": false, "huge>9223372036854775807": true, "huge>-1": true, "huge=-1": false, "single=0.1": true, "single>0.1": false,
 		"nan>0": false, "nan<=inf": false, "nan!=0": true, "nan=NaN": true, "nan!=NaN": false, "single!=nan": true, "single=nan": false,
 		"city>Zz": true, "city=zürich": false, `blob=\xFFa`: true, `blob<\x7f`: false, "uuid=00112233-4455-6677-8899-AABBCCDDEEFF": true,
 		"day=19691231": true, "day<1970-01": true, "day>=1969-12-31T00:00:01": false, "clock>23:59:58": true, "clock=23:59:58.5": true,
@@ -194,9 +194,18 @@ func TestValuesTakeTheTypeOfTheColumn(t *testing.T) {
 	for condition, says := range map[string]string{
 		"id=one": "int32", "yes=maybe": "neither", "day=1969-02-30": "not a date", "day=1969-12": "whole month", "local>1960-03-01T00:00Z": "time zone",
 		"clock=25:00": "time of day", "uuid=7": "UUID", "lists=1": "single values", "items.n=2": "single values", "single>nan": "not a number",
-		"tiny<1e50": "38 digits", "prise>1": `no path has a partition called "prise", and no object such a column`,
+		"prise>1": `no path has a partition called "prise", and no object such a column`,
 	} {
 		if ids, _, err := selected(data, condition); len(ids) > 0 || !strings.Contains(fmt.Sprint(err), says) || errors.Is(err, inputformat.ErrCorrupt) {
+			t.Errorf("%s: got %v, %v", condition, ids, err)
+		}
+	}
+}
+
+func TestAColumnOfNoTypeTakesAnyCondition(t *testing.T) {
+	data := sample.File(t, "writers/null-type.parquet")
+	for condition, want := range map[string]int{"name=bob": 0, "name!=bob": 0, "name=__HIVE_DEFAULT_PARTITION__": 1} {
+		if ids, _, err := selected(data, condition); len(ids) != want || err != nil {
 			t.Errorf("%s: got %v, %v", condition, ids, err)
 		}
 	}

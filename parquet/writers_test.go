@@ -68,7 +68,7 @@ func TestWritersOfIndexedFilesAgree(t *testing.T) {
 	if len(want) != 2000 || err != nil {
 		t.Fatalf("got %d rows, %v", len(want), err)
 	}
-	for _, name := range []string{"indexed-spark.parquet", "indexed-duckdb.parquet"} {
+	for _, name := range []string{"indexed-spark.parquet", "indexed-duckdb.parquet", "indexed-polars.parquet"} {
 		t.Run(name, func(t *testing.T) { checkWritten(t, name, want, columns...) })
 	}
 }

@@ -54,7 +54,10 @@ type order struct {
 var (
 	rows    = s3beam.Register("rows", csv.Rows{})
 	values  = s3beam.Register("values", jsonl.Values[order]{})
-	columns = s3beam.Register("columns", parquet.Structs[order]{})
+	columns = s3beam.Register("columns", parquet.Structs[order]{}, func(_ context.Context, in *inputformat.Input[order]) error {
+		in.Filters = []inputformat.Filter{inputformat.Where("name!=unwanted")}
+		return nil
+	})
 )
 
 func firstCell(row csv.Row) string                         { return row.Cells[0] }
@@ -164,7 +167,7 @@ func everyRecordOnce(t *testing.T) {
 
 	t.Run("tables", func(t *testing.T) {
 		var file bytes.Buffer
-		if err := parquetgo.Write(&file, []order{{"parquet"}}); err != nil {
+		if err := parquetgo.Write(&file, []order{{"parquet"}, {"unwanted"}}); err != nil {
 			t.Fatal(err)
 		}
 		server.Put("s3://lake/a.parquet", file.Bytes())

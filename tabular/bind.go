@@ -3,6 +3,7 @@ package tabular
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 )
@@ -50,7 +51,7 @@ func (h Header) Lacks(name string) error {
 type Choice struct {
 	// Columns, if set, picks the columns and their order.
 	Columns []string
-	// Optional names are null in an object that lacks them.
+	// Optional names are null in an object that lacks them, as are the paths into them.
 	Optional []string
 	// Partitions adds those that are not among the columns already.
 	Partitions bool
@@ -74,7 +75,7 @@ func (c Choice) Bind(h Header) (bound []Binding, _ error) {
 			add(Binding{Name: name, Column: i})
 		}
 		for _, name := range c.Optional {
-			if Find(names, name) < 0 {
+			if !covers(names, name) {
 				add(h.Bind(name))
 			}
 		}
@@ -88,7 +89,13 @@ func (c Choice) Bind(h Header) (bound []Binding, _ error) {
 }
 
 // IsOptional reports whether an object may lack a column.
-func (c Choice) IsOptional(name string) bool { return Find(c.Optional, name) >= 0 }
+func (c Choice) IsOptional(name string) bool { return covers(c.Optional, name) }
+
+// covers reports whether a name is among some, or is a path into one of them.
+func covers(names []string, name string) bool {
+	dot := strings.LastIndexByte(name, '.')
+	return Find(names, name) >= 0 || dot > 0 && covers(names, name[:dot])
+}
 
 // Lacks is [Header.Lacks], with the advice to make the column optional.
 func (c Choice) Lacks(h Header, name string) error {

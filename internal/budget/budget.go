@@ -96,7 +96,7 @@ func (b *Budget) NewGroup(patience time.Duration) *Group {
 	return &Group{budget: b, patience: patience}
 }
 
-// Size returns the number of open accounts.
+// Size returns the number of open accounts that are not waiting for memory.
 func (g *Group) Size() int { return int(g.size.Load()) }
 
 // isStuck reports that no reader has moved since it was last asked, long ago.
@@ -163,6 +163,8 @@ func (a *Account) Take(ctx context.Context, n int64) error {
 	if freed == nil {
 		return nil
 	}
+	a.group.size.Add(-1)
+	defer a.group.size.Add(1)
 	patience := time.NewTicker(a.group.patience)
 	defer patience.Stop()
 	for freed != nil {

@@ -90,7 +90,7 @@ func (r *Reader) Enter(group int) error {
 		if p.group > group {
 			ahead++
 			used := r.used + p.memory()
-			if ahead > maxAhead || used > r.room/2 || !r.memory.TryReserve(used) {
+			if ahead > maxAhead || used > r.room*2/3 || !r.memory.TryReserve(used) {
 				break
 			}
 		}

@@ -9,3 +9,4 @@ COPY (
   ) t(id, yes, tiny, huge, single, nan, city, blob, day, clock, local, instant, nanos, price, wide, uuid, lists, tags, items)
 ) TO 'types.parquet';
 COPY (SELECT INTERVAL '1 month 2 days 3.5 seconds' AS span, TIME '24:00:00' AS midnight) TO 'odd.parquet';
+COPY (SELECT repeat('a', 900) AS a, a AS b FROM range(122880)) TO 'wide.parquet' (compression zstd, dictionary_size_limit 0);

@@ -7,22 +7,33 @@ import (
 	"github.com/inputformat/inputformat/internal/recycle"
 )
 
-// Memory is what the columns of one range hold of the budget together.
+// Memory is what the columns of one range hold of the budget together. It claims their
+// peak, and keeps that until the range is done.
 type Memory struct {
 	src           *inputformat.Source
+	likely        int64
 	used, claimed int64
 }
 
-// NewMemory returns that of a range, which has none yet.
-func NewMemory(src *inputformat.Source) *Memory { return &Memory{src: src} }
+// NewMemory returns that of a range that is likely to need so many bytes.
+func NewMemory(src *inputformat.Source, likely int64) *Memory {
+	return &Memory{src: src, likely: likely}
+}
+
+// Await waits until the likely need, and so many bytes besides, are the range's to claim.
+// Were each worker to claim that a column at a time, all might get stuck halfway.
+func (m *Memory) Await(besides int64) error {
+	claim := m.src.NewClaim()
+	defer claim.Release() // which leaves it with this reader
+	return claim.Reserve(min(m.likely+besides, m.src.MaxScratch()))
+}
 
 // Resize changes the size of one part. Call it before the part grows.
 func (m *Memory) Resize(part *int64, size int64) error {
 	used := m.used - *part + size
-	// A range that fetches for itself may take the room of the readahead too.
-	if limit := m.src.MaxScratch() * 3 / 2; used > limit {
-		err := fmt.Errorf("%w: a page of each wanted column takes over %d bytes, and the memory budget allows %d", inputformat.ErrTooLarge, used, limit)
-		return inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "Memory"})
+	if limit := m.src.MaxNeed(); used > limit {
+		err := fmt.Errorf("%w: a page of each wanted column takes about %d MiB in all, and the limit is %d MiB", inputformat.ErrTooLarge, max(used, m.likely)>>20+1, limit>>20)
+		return inputformat.Advise(err, inputformat.Remedy{When: "to read fewer", Field: "Columns"}, inputformat.Remedy{When: "for a higher limit, which is three quarters of the budget", Field: "Memory"})
 	}
 	for m.claimed < used {
 		more := min(used-m.claimed, m.src.MaxScratch())

@@ -22,8 +22,10 @@ const (
 
 // A Clock reads the values of a column of dates or timestamps.
 type Clock struct {
-	leaf *meta.Leaf
-	zone string
+	leaf    *meta.Leaf
+	zone    string
+	offset  time.Duration // of that
+	isFixed bool          // for all time
 	// IsLegacy says that old values are in the Julian calendar.
 	IsLegacy bool
 
@@ -33,7 +35,11 @@ type Clock struct {
 // NewClock returns that of a leaf in a file with some calendar.
 func NewClock(l *meta.Leaf, c meta.Calendar) *Clock {
 	isLegacy := c.IsLegacy && (l.Kind == meta.Date || l.Kind == meta.Timestamp) || c.IsLegacyInt96 && l.Kind == meta.Int96
-	return &Clock{leaf: l, zone: c.Zone, IsLegacy: isLegacy}
+	clock := &Clock{leaf: l, zone: c.Zone, IsLegacy: isLegacy}
+	if isLegacy {
+		clock.offset, clock.isFixed = fixedOffset(c.Zone)
+	}
+	return clock
 }
 
 // IsSettled reports whether a time is the same in both of Spark's calendars.
@@ -85,15 +91,12 @@ func int96(s string) time.Time {
 // rebase gives each time the day that its writer meant.
 func (c *Clock) rebase(times []time.Time) error {
 	for i, t := range times {
-		if IsSettled(t) {
-			continue
-		}
-		offset, isFixed := fixedOffset(c.zone)
 		switch {
+		case IsSettled(t):
 		case c.leaf.Kind == meta.Date:
 			times[i] = fromJulian(t)
-		case isFixed:
-			times[i] = fromJulian(t.Add(offset)).Add(-offset)
+		case c.isFixed:
+			times[i] = fromJulian(t.Add(c.offset)).Add(-c.offset)
 		default:
 			return c.errZone()
 		}

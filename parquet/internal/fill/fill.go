@@ -73,7 +73,7 @@ type Builder struct {
 
 	// Columns are what the fillers read. The vectors must be set for each batch.
 	Columns column.Set
-	last    *meta.Leaf // that was asked for
+	last    *meta.Leaf // the one that was asked for last, which is how shapeOf learns of it
 }
 
 func (b *Builder) vectorOf(l *meta.Leaf) *column.Vector {

@@ -11,7 +11,7 @@ import (
 
 // Row returns the filler of the [tabular.Row]s of a file, with the chosen columns.
 func (b *Builder) Row(root *meta.Node, partitions []inputformat.Partition, choice tabular.Choice) (Filler, error) {
-	header, nodes := headerOf(root, partitions, slices.Concat(choice.Columns, choice.Optional))
+	header, nodes := headerOf(root, partitions, choice.Columns)
 	bound, err := choice.Bind(header)
 	names, fillers := make([]string, len(bound)), make([]Filler, len(bound))
 	for i, column := range bound {

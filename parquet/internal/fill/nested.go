@@ -100,8 +100,11 @@ func (b *Builder) mapping(n *meta.Node, t reflect.Type, s scope, path string) (F
 
 // keys gives a key of another kind than the map's by way of its text.
 func (b *Builder) keys(n *meta.Node, t reflect.Type, s scope, path string) (Filler, error) {
-	isText := n.Shape == meta.Scalar && n.Leaf.Kind == meta.String
-	if isText == (t.Kind() == reflect.String) && t.Kind() != reflect.Interface {
+	isDirect := map[meta.Kind]bool{meta.String: t.Kind() == reflect.String, meta.Bytes: t.Kind() == reflect.Array}
+	for _, kind := range []meta.Kind{meta.Bool, meta.Int, meta.Uint, meta.Date, meta.Timestamp, meta.LocalTimestamp, meta.Int96} {
+		isDirect[kind] = t.Kind() != reflect.String && t.Kind() != reflect.Interface
+	}
+	if n.Shape == meta.Scalar && isDirect[n.Leaf.Kind] {
 		return b.build(n, t, s, path)
 	}
 	return b.through(n, s, path, func(to Slots, i int, key any) error {

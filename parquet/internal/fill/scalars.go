@@ -32,7 +32,7 @@ func (b *Builder) direct(n *meta.Node, t reflect.Type, s scope) Filler {
 	src := b.sourceOf(n.Leaf, s)
 	isSQLNull := t.PkgPath() == "database/sql" && t.Kind() == reflect.Struct && t.NumField() == 2 && t.Field(1).Name == "Valid"
 	switch kind := t.Kind(); {
-	case isSQLNull:
+	case isSQLNull && src.leaf.Kind != meta.Time: // which a Scanner gets as text
 		return src.withValid(b.direct(n, t.Field(0).Type, s), t.Field(1).Offset)
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[sql.Scanner]()):
 		return nil

@@ -61,11 +61,31 @@ func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, field
 	return fillers, nil
 }
 
-// structure needs no levels of its own: where a struct is null, so is all within it.
+// structure mostly needs no levels of its own: where a struct is null, so is all within it.
 func (b *Builder) structure(n *meta.Node, t reflect.Type, s scope, prefix string) (Filler, error) {
 	fields := tabular.Fields(t, TagKey)
-	fillers, err := b.fields(n, nil, fields, s, prefix)
-	return Struct(t, fields, fillers), err
+	var fill Filler
+	build := func() error {
+		fillers, err := b.fields(n, nil, fields, s, prefix)
+		fill = Struct(t, fields, fillers)
+		return err
+	}
+	isPointer := func(f reflect.StructField) bool { return f.Anonymous && f.Type.Kind() == reflect.Pointer }
+	if !slices.ContainsFunc(reflect.VisibleFields(t), isPointer) {
+		err := build()
+		return fill, err
+	}
+	shape, err := b.shapeOf(n, s, build)
+	unsetPointers := func(to Slots) error {
+		present, _, err := shape.presence(to.n)
+		for i, isThere := range present {
+			if !isThere {
+				to.value(t, i).SetZero()
+			}
+		}
+		return err
+	}
+	return all([]Filler{fill, unsetPointers}), err
 }
 
 // Struct joins the fillers of a type's fields.

@@ -78,6 +78,7 @@ func (c *Chunk) PageSize() int64 {
 
 type wireFooter struct {
 	Schema    each[format.SchemaElement] `thrift:"2,required"`
+	Rows      int64                      `thrift:"3"`
 	Groups    each[wireGroup]            `thrift:"4,required"`
 	KeyValues each[wireKeyValue]         `thrift:"5"`
 	CreatedBy string                     `thrift:"6"`
@@ -135,22 +136,35 @@ type footerParser struct {
 
 	elements  []format.SchemaElement
 	keyValues map[string]string
-	chunks    []Chunk // of the group at hand
-	anchor    int64   // of that
-	pages     int64   // of the chunk at hand
-	misplaced error
+	group     partialGroup
+	pages     int64 // of the chunk at hand
+}
+
+// partialGroup is what the chunks so far say of their row group.
+type partialGroup struct {
+	Group
+	misplaced error // which is no fault if the group has no rows
 }
 
 // ParseFooter reads the footer of a file of some size. It tells reserve what the
 // result will take so far, before it allocates that.
 func ParseFooter(data []byte, fileSize int64, reserve func(total int64) error) (*Footer, error) {
-	p := &footerParser{Footer: &Footer{}, fileSize: fileSize, reserve: reserve, keyValues: map[string]string{}, anchor: fileSize}
+	p := &footerParser{Footer: &Footer{}, fileSize: fileSize, reserve: reserve, keyValues: map[string]string{}}
 	var wire wireFooter
 	wire.Schema.take, wire.KeyValues.take, wire.Orders.take = p.takeElement, p.takeKeyValue, p.takeOrder
 	wire.Groups.take, wire.Groups.blank.Chunks.take = p.takeGroup, p.takeChunk
 	wire.Groups.blank.Chunks.blank.Column.PageCounts.take = p.takePageCount
-	if _, err := decode(data, &wire); err != nil {
+	size, err := decode(data, &wire)
+	if err != nil {
 		return nil, fmt.Errorf("in the footer: %w", err)
+	}
+	for _, g := range p.Groups {
+		wire.Rows -= g.Rows
+	}
+	// Damage can make the rest of a footer pass for fields that are not known, or for its end.
+	const signature = 28 // follows that of a file with encrypted columns
+	if wire.Rows > 0 || len(data)-size > signature {
+		return nil, errors.New("a part of the footer is lost")
 	}
 	p.createdBy = strings.Clone(wire.CreatedBy[:min(len(wire.CreatedBy), 100)])
 	p.Calendar = calendarOf(p.keyValues, p.createdBy)
@@ -201,13 +215,14 @@ func (p *footerParser) takeChunk(wire *wireChunk) error {
 	if err := p.finishSchema(); err != nil {
 		return err
 	}
-	if p.chunks == nil {
+	g := &p.group
+	if g.Chunks == nil {
 		if err := p.grow(int64(unsafe.Sizeof(Group{}))*2 + int64(len(p.Leaves))*int64(unsafe.Sizeof(Chunk{}))); err != nil {
 			return err
 		}
-		p.chunks = make([]Chunk, 0, len(p.Leaves))
+		g.Chunks, g.Anchor = make([]Chunk, 0, len(p.Leaves)), p.fileSize
 	}
-	if len(p.chunks) == len(p.Leaves) {
+	if len(g.Chunks) == len(p.Leaves) {
 		return errChunks
 	}
 	column := &wire.Column
@@ -219,12 +234,12 @@ func (p *footerParser) takeChunk(wire *wireChunk) error {
 		columnIndexSize: wire.ColumnIndexSize, offsetIndexSize: wire.OffsetIndexSize, bloomSize: column.BloomSize,
 	}
 	if c.Start < int64(len(Magic)) || c.End <= c.Start || c.End > p.fileSize || wire.FilePath != "" {
-		p.misplaced = errors.New("a column of a row group lies outside the file")
+		g.misplaced = errors.New("a column of a row group lies outside the file")
 	}
 	if err := p.keepStatistics(&c, &column.Statistics); err != nil {
 		return err
 	}
-	p.chunks, p.anchor, p.pages = append(p.chunks, c), min(p.anchor, column.anchor()), 0
+	g.Chunks, g.Anchor, p.pages = append(g.Chunks, c), min(g.Anchor, column.anchor()), 0
 	return nil
 }
 
@@ -244,8 +259,8 @@ func (c *wireColumn) extent() Extent {
 }
 
 func (p *footerParser) takeGroup(wire *wireGroup) error {
-	g, misplaced := Group{Anchor: p.anchor, Rows: wire.Rows, Chunks: p.chunks}, p.misplaced
-	p.chunks, p.anchor, p.misplaced = nil, p.fileSize, nil
+	g := p.group
+	g.Rows, p.group = wire.Rows, partialGroup{}
 	if err := p.finishSchema(); err != nil {
 		return err
 	}
@@ -266,6 +281,6 @@ func (p *footerParser) takeGroup(wire *wireGroup) error {
 	default:
 		g.Anchor = max(g.Anchor, p.Groups[len(p.Groups)-1].Anchor)
 	}
-	p.Groups = append(p.Groups, g)
-	return misplaced
+	p.Groups = append(p.Groups, g.Group)
+	return g.misplaced
 }

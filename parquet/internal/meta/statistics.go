@@ -62,7 +62,9 @@ func (p *footerParser) keepStatistics(c *Chunk, wire *wireStatistics) error {
 func (f *Footer) Statistics(l *Leaf, c *Chunk) Statistics {
 	bounds := f.bounds[c.boundsAt:]
 	s := Statistics{Min: bounds[:c.minSize], Max: bounds[c.minSize:][:c.maxSize]}
-	s.HasBounds = f.trusts(l, c.boundsFrom, s)
+	// Polars joins the bounds of its pages wrongly for these, though it has each of those right.
+	isMisjoined := strings.HasPrefix(f.createdBy, "Polars") && (l.IsFloat() || l.Kind == Decimal && l.HasBytes())
+	s.HasBounds = !isMisjoined && f.trusts(l, c.boundsFrom, s)
 	// Writers that gather no statistics may yet say that there are no nulls.
 	s.HasNoNull = l.MaxDef == 0 || c.nulls == 0 && c.boundsFrom != noBounds
 	s.HasOnlyNulls = l.MaxDef > 0 && c.nulls == c.Values && c.boundsFrom == noBounds

@@ -39,6 +39,7 @@ type Type struct {
 	Physical format.Type
 	Width    int // of a value in bytes: 1 for a truth value, and 0 if it varies
 	Kind     Kind
+	IsNull   bool // the writer saw only nulls, and so knew no type
 
 	Bits             int           // of an integer
 	Precision, Scale int           // of a decimal
@@ -50,7 +51,13 @@ func (t Type) HasBytes() bool {
 	return t.Physical == format.ByteArray || t.Physical == format.FixedLenByteArray || t.Physical == format.Int96
 }
 
+// IsFloat reports whether a value can be NaN.
+func (t Type) IsFloat() bool { return t.Kind == Float16 || t.Kind == Float || t.Kind == Double }
+
 func (t Type) String() string {
+	if t.IsNull {
+		return "null"
+	}
 	unit := map[time.Duration]string{time.Millisecond: "ms", time.Microsecond: "us", time.Nanosecond: "ns"}[t.Unit]
 	switch t.Kind {
 	case Int:
@@ -98,6 +105,8 @@ func typeOf(e format.SchemaElement) (Type, error) {
 	switch logical := logicalType(e).(type) {
 	case *format.StringType, *format.EnumType, *format.JsonType:
 		become(isBytes, String)
+	case *format.NullType:
+		t.IsNull = true
 	case *format.UUIDType:
 		become(isBytes && t.Width == 16, UUID)
 	case *format.Float16Type:

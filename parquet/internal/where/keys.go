@@ -41,10 +41,6 @@ func ofFloat(x float64) number {
 	return ofInteger(magnitude)
 }
 
-func isFloat(l *meta.Leaf) bool {
-	return l.Kind == meta.Float16 || l.Kind == meta.Float || l.Kind == meta.Double
-}
-
 func isTime(l *meta.Leaf) bool {
 	return l.Kind == meta.Date || l.Kind == meta.Timestamp || l.Kind == meta.LocalTimestamp || l.Kind == meta.Int96
 }

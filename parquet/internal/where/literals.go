@@ -92,7 +92,7 @@ func (t *numbers) parse(text string) (literal, error) {
 	switch l := t.leaf; {
 	case isTime(l):
 		return t.parseTime(text)
-	case isFloat(l):
+	case l.IsFloat():
 		return parseFloat(l, text)
 	case l.Kind == meta.Bool:
 		truth, err := strconv.ParseBool(strings.ToLower(text))
@@ -117,11 +117,17 @@ func (t *numbers) parse(text string) (literal, error) {
 // The exponent's length bounds the work.
 var numberSyntax = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
 
+// maxDigits fit a [number].
+const maxDigits = 38
+
 // exact returns the literal for so many of the units that a column counts in.
 func exact(l *meta.Leaf, units *big.Rat) (literal, error) {
 	floor := new(big.Int).Div(units.Num(), units.Denom())
-	if floor.CmpAbs(new(big.Int).Exp(big.NewInt(10), big.NewInt(38), nil)) > 0 {
-		return literal{}, errors.New("has more than 38 digits at the column's scale")
+	if floor.CmpAbs(new(big.Int).Exp(big.NewInt(10), big.NewInt(maxDigits), nil)) > 0 {
+		if l.Precision > maxDigits {
+			return literal{}, fmt.Errorf("has more than %d digits at the column's scale", maxDigits)
+		}
+		return literal{floor: number{high: int64(floor.Sign()) * (math.MaxInt64 - 1)}}, nil // past every value
 	}
 	var wide [16]byte // in two's complement
 	floor.Mod(floor, new(big.Int).Lsh(big.NewInt(1), 128)).FillBytes(wide[:])
@@ -146,8 +152,11 @@ func parseFloat(l *meta.Leaf, text string) (literal, error) {
 		size, bits = 32, func(x float64) uint64 { return uint64(math.Float32bits(float32(x))) }
 	}
 	x, err := strconv.ParseFloat(text, size)
-	if err != nil || math.IsNaN(x) {
-		return literal{}, errors.New("is not a number that the type can hold")
+	switch {
+	case errors.Is(err, strconv.ErrRange): // between the last finite value and infinity
+		return literal{floor: ofFloat(min(x, math.MaxFloat64))}, nil
+	case err != nil || math.IsNaN(x):
+		return literal{}, errNumber
 	}
 	value := literal{floor: ofFloat(x), isExact: true}
 	if l.Kind != meta.Float16 {

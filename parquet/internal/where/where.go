@@ -97,10 +97,12 @@ func (f *Filter) newComparison(c inputformat.Condition, isNegated bool, lacks fu
 	switch {
 	case n == nil:
 		return &comparison{admits: admits{null: a.null}}, lacks(c.Column)
+	case n.Shape == meta.Scalar && n.Leaf.IsNull:
+		return &comparison{admits: admits{null: a.null}}, nil
 	case n.Shape != meta.Scalar:
 		return nil, fmt.Errorf("%w: a condition needs a column of single values, and %q is %.200s", inputformat.ErrUnsupported, c.Column, n.Type())
 	}
-	if isFloat(n.Leaf) {
+	if n.Leaf.IsFloat() {
 		listsNaN := isEquality && slices.ContainsFunc(texts, isNaN)
 		if listsNaN {
 			texts = slices.DeleteFunc(texts, isNaN)

@@ -48,6 +48,7 @@ def with_arrow() -> None:
         write(f"nested.arrow-v{v}", NESTED, **pages | {"row_group_size": 40, "max_rows_per_page": 15})
     write("nulls.arrow-v2", NULLS, data_page_version="2.0")
     write("nulls.arrow-plain-v2", NULLS, data_page_version="2.0", use_dictionary=False)
+    write("null-type", pa.table({"id": [1], "name": [None]}))
     write("decimals.arrow-fixed", DECIMALS)
     write("decimals.arrow-integers", DECIMALS, store_decimal_as_integer=True)
     write("types.arrow", TYPES)
@@ -106,6 +107,7 @@ def with_polars() -> None:
     }.items():
         pl.DataFrame(table).write_parquet(name + ".parquet", row_group_size=190, data_page_size=256)
         save(name, pl.read_parquet(name + ".parquet").to_arrow())
+    pl.DataFrame(INDEXED).write_parquet("indexed-polars.parquet", row_group_size=1000, data_page_size=1024)
 
 
 def with_fastparquet() -> None:
