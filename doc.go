@@ -45,13 +45,14 @@
 //	     ListStatus    Splits   RangeReader  RecordReader
 //
 // [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go)
-// narrows them. Files that their writer never committed are left out or refused.
+// narrows them. Files that their writer never committed are left out or refused. What
+// a path cannot settle goes on as a [Condition] on its rows (condition.go, columns.go).
 //
 // [Input.Splits] (plan.go) cuts large objects and packs small ones, after a look
 // into a few if their format asks for it (survey.go).
 //
 // A [RangeReader] (rangereader.go) reads an object by ranged requests, which
-// start before the range's turn (prefetch.go).
+// start before the range's turn (prefetch.go, foresee.go).
 //
 // A [RecordReader] (reader.go) runs the decoders of one split. To spread the work
 // over machines, send each a split and call [Input.Open] there.

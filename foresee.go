@@ -96,12 +96,12 @@ func (s *foresight) keep(p *prospect, src *Source) {
 		return
 	}
 	s.kept += size
-	p.inUse = append(src.inUse, func() {
+	p.inUse, src.inUse = src.inUse, nil
+	p.inUse = append(p.inUse, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.kept -= size
 	})
-	src.inUse = nil
 }
 
 // end waits for a foresight whose context is done, and lets go of what it has loaded.

@@ -71,6 +71,7 @@ func TestAPartitionTakesTheVariablesType(t *testing.T) {
 		{"2026-03-01", march}, {"2026-03", &march}, {"20260301", tabular.Date(march)}, {"2026-03-01-07", march.Add(7 * time.Hour)},
 		{"2026-03-01 00:00:01.5", march.Add(1500 * time.Millisecond)}, {"2026-03-01T00:00:00Z", march},
 		{"2026-03-01", sql.NullTime{Time: march, Valid: true}}, {"07", sql.NullInt64{Int64: 7, Valid: true}},
+		{"", 0}, {"None", (*int)(nil)}, {"NULL", time.Time{}}, {"null", "null"}, {"12:30:00.5", tabular.TimeOfDay(45000500 * time.Millisecond)},
 		{"::1", netip.IPv6Loopback()}, {"01032026", dayFirst(march)},
 		{"20101011", dayFirst(time.Date(1011, 10, 20, 0, 0, 0, 0, time.UTC))},
 	} {
@@ -83,7 +84,7 @@ func TestAPartitionTakesTheVariablesType(t *testing.T) {
 			t.Errorf("null: got %#v, %v", to, err)
 		}
 	}
-	for text, like := range map[string]any{"x": 0, "": 0, "1.5": 0, "300": uint8(0), "maybe": false, "01/03/2026": march, "::x": netip.Addr{}} {
+	for text, like := range map[string]any{"x": 0, "abc": tabular.Decimal(""), "2026-03-01 07:00:00": tabular.Date{}, "25:00:00": tabular.TimeOfDay(0), "1.5": 0, "300": uint8(0), "maybe": false, "01/03/2026": march, "::x": netip.Addr{}} {
 		err := tabular.AssignPartition(variableLike(like), inputformat.Partition{Key: "k", Value: text})
 		if err == nil || !strings.Contains(err.Error(), `partition "k"`) {
 			t.Errorf("%q into %T: got %v", text, like, err)

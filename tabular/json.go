@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -34,6 +35,10 @@ func writeJSON(w textio.Buffer, value any) {
 		io.WriteString(w, "null")
 	case int64:
 		_, _ = w.Write(strconv.AppendInt(w.AvailableBuffer(), v, 10))
+	case bool:
+		io.WriteString(w, strconv.FormatBool(v))
+	case float64:
+		writeFloat(w, v)
 	case Decimal:
 		io.WriteString(w, string(v))
 	case string:
@@ -67,12 +72,25 @@ func writeJSON(w textio.Buffer, value any) {
 		}
 		io.WriteString(w, "}")
 	default:
-		text, err := json.Marshal(value)
-		if err != nil { // not a finite number
-			textio.WriteJSONString(w, fmt.Sprint(value))
-		} else {
-			_, _ = w.Write(text)
-		}
+		writeOther(w, value)
+	}
+}
+
+// writeFloat spares the usual ones the reflection of writeOther.
+func writeFloat(w textio.Buffer, x float64) {
+	if size := math.Abs(x); size >= 1e-6 && size < 1e21 { // which encoding/json writes with no exponent
+		_, _ = w.Write(strconv.AppendFloat(w.AvailableBuffer(), x, 'f', -1, 64))
+	} else {
+		writeOther(w, x)
+	}
+}
+
+func writeOther(w textio.Buffer, value any) {
+	text, err := json.Marshal(value)
+	if err != nil { // not a finite number
+		textio.WriteJSONString(w, fmt.Sprint(value))
+	} else {
+		_, _ = w.Write(text)
 	}
 }
 

@@ -150,7 +150,7 @@ func (p *pages) takeLevels(data []byte, e format.Encoding, most uint8) (_ encodi
 }
 
 func (p *pages) usesDictionary() bool {
-	return p.encoding == format.PlainDictionary || p.encoding == format.RLEDictionary
+	return p.encoding == format.PlainDictionary || p.encoding == format.RLEDictionary //nolint:staticcheck // writers still use the first
 }
 
 // openValues makes the decoder of the page's values, if it has none yet.

@@ -52,7 +52,7 @@ func (n *Node) Type() string {
 		return "variant"
 	}
 	if n.Shape == Scalar {
-		return n.Leaf.Type.String()
+		return n.Leaf.String()
 	}
 	var parts []string
 	for _, child := range n.Children {
