@@ -181,7 +181,7 @@ func TestEveryWorkerStarts(t *testing.T) {
 func TestALongFooterIsFetchedOnceForAllRanges(t *testing.T) {
 	data := write(t, make([]wide, 2000), parquetgo.MaxRowsPerRowGroup(10))
 	footer := int64(binary.LittleEndian.Uint32(data[len(data)-8:]))
-	for _, memory := range []int64{0, 16 * mib} { // in which it is too long to be loaded ahead
+	for _, memory := range []int64{0, 8 * mib} { // in which it is too long to be loaded ahead
 		in := sample.Input(parquet.Count{}, "a", data)
 		in.Memory, in.SplitSize, in.Workers = memory, int64(len(data)/20), 4
 		var rows atomic.Int64
@@ -207,7 +207,7 @@ func TestSpareCoresGiveTheSameRows(t *testing.T) {
 		t.Errorf("%d rows, %v", len(got), err)
 	}
 	data[len(data)/2] ^= 1
-	if err := sample.Drain(in); !errors.Is(err, inputformat.ErrCorrupt) || !strings.Contains(fmt.Sprint(err), "checksum") {
+	if err := sample.Drain(in); !errors.Is(err, inputformat.ErrCorrupt) || !strings.Contains(fmt.Sprint(err), "does not match its checksum") {
 		t.Errorf("got %v", err)
 	}
 }

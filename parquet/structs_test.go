@@ -66,7 +66,7 @@ func TestFastConversionsAgreeWithTheSlowOne(t *testing.T) {
 		"bytes":   columnOf(t, parquetgo.Leaf(fixed(2)), [2]byte{255, 1}),
 		"uuid":    columnOf(t, parquetgo.UUID(), [16]byte{1, 15: 255}),
 		"whole":   columnOf(t, parquetgo.Decimal(0, 18, parquetgo.Int64Type), int64(5), int64(-300), int64(1<<53+1)),
-		"cents":   columnOf(t, parquetgo.Decimal(2, 18, parquetgo.Int64Type), int64(500), int64(-7), int64(123456789012345679)),
+		"cents":   columnOf(t, parquetgo.Decimal(2, 18, parquetgo.Int64Type), int64(500), int64(-7), int64(9007199254740993)),
 		"wide":    columnOf(t, parquetgo.Decimal(1, 20, fixed(9)), [9]byte{8: 10}, [9]byte{255, 255, 255, 255, 255, 255, 255, 255, 245}, [9]byte{1}, [9]byte{254}),
 		"date":    columnOf(t, parquetgo.Date(), int32(-1), int32(20000)),
 		"instant": columnOf(t, parquetgo.Timestamp(parquetgo.Millisecond), int64(-1), int64(1e12)),

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	parquetgo "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 	"pgregory.net/rapid"
 
 	"github.com/inputformat/inputformat"
@@ -21,6 +22,7 @@ import (
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/internal/seeded"
 	"github.com/inputformat/inputformat/parquet"
+	"github.com/inputformat/inputformat/s3test"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -143,14 +145,14 @@ func TestPrunedReadsGiveTheRowsOfUnprunedOnes(t *testing.T) {
 			if writer == "spark" {
 				columns = columns[:len(columns)-1]
 			}
-			format, data := parquet.Rows{Columns: append([]string{"tags"}, columns...)}, sample.File(t, "writers/indexed-"+writer+".parquet")
-			all, err := sample.Read(format, "a", data)
+			chosen, data := parquet.Rows{Columns: append([]string{"tags"}, columns...)}, sample.File(t, "writers/indexed-"+writer+".parquet")
+			all, err := sample.Read(chosen, "a", data)
 			if err != nil {
 				t.Fatal(err)
 			}
 			seeded.Check(t, func(r *rapid.T) {
 				p := drawPredicate(r, all, columns, 2)
-				in := sample.Input(format, "a", data)
+				in := sample.Input(chosen, "a", data)
 				in.Filters, in.SplitSize = []inputformat.Filter{p.filter}, rapid.SampledFrom([]int64{0, 9000}).Draw(r, "split size")
 				got, err := sample.All(in)
 				want := slices.DeleteFunc(slices.Clone(all), func(row parquet.Row) bool { return p.holds(row) <= 0 })
@@ -263,6 +265,34 @@ func TestEachIndexSavesBytes(t *testing.T) {
 		if ids, fetched, err := selected(data, c.conditions...); err != nil || !slices.Equal(ids, c.want) || fetched > int64(len(data))*c.percent/100 {
 			t.Errorf("by %s: got %v, %v, for %d of %d bytes", c.by, ids, err, fetched, len(data))
 		}
+	}
+}
+
+func TestABloomFilterIsAskedForBothZeros(t *testing.T) {
+	rows := make([]struct{ ID, V float64 }, 2000)
+	for i := range rows {
+		rows[i].ID, rows[i].V = float64(i), -float64(i) // the first is -0
+	}
+	data := write(t, rows, parquetgo.BloomFilters(parquetgo.SplitBlockFilter(20, "V")))
+	if ids, _, err := selected(data, "v=0"); !slices.Equal(ids, []int64{0}) {
+		t.Errorf("got %v, %v", ids, err)
+	}
+}
+
+func TestWhatStatisticsRuleOutIsNotFetchedAhead(t *testing.T) {
+	data := edited(t, write(t, indexedRows(100_000), parquetgo.MaxRowsPerRowGroup(10_000)), func(f *format.FileMetaData) {
+		for _, g := range f.RowGroups {
+			g.Columns[0].ColumnIndexOffset = 0
+		}
+	})
+	srv := s3test.NewServer()
+	defer srv.Close()
+	srv.SetNetwork(s3test.Network{Latency: 2 * time.Millisecond}) // a nearer store is not read ahead of
+	srv.Put("s3://lake/a", data)
+	in := &inputformat.Input[parquet.Row]{Store: srv.Store(), Format: parquet.Rows{}, Paths: []string{"s3://lake/a"}}
+	in.Filters = []inputformat.Filter{inputformat.Where("id=99999")}
+	if rows, err := sample.All(in); len(rows) != 1 || err != nil || in.Stats().Bytes > int64(len(data)/3) {
+		t.Errorf("%d rows, %v, for %d of %d bytes", len(rows), err, in.Stats().Bytes, len(data))
 	}
 }
 
