@@ -22,7 +22,6 @@ import (
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/internal/seeded"
 	"github.com/inputformat/inputformat/parquet"
-	"github.com/inputformat/inputformat/s3test"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -285,15 +284,29 @@ func TestWhatStatisticsRuleOutIsNotFetchedAhead(t *testing.T) {
 			g.Columns[0].ColumnIndexOffset = 0
 		}
 	})
-	srv := s3test.NewServer()
-	defer srv.Close()
-	srv.SetNetwork(s3test.Network{Latency: 2 * time.Millisecond}) // a nearer store is not read ahead of
-	srv.Put("s3://lake/a", data)
-	in := &inputformat.Input[parquet.Row]{Store: srv.Store(), Format: parquet.Rows{}, Paths: []string{"s3://lake/a"}}
-	in.Filters = []inputformat.Filter{inputformat.Where("id=99999")}
-	if rows, err := sample.All(in); len(rows) != 1 || err != nil || in.Stats().Bytes > int64(len(data)/3) {
-		t.Errorf("%d rows, %v, for %d of %d bytes", len(rows), err, in.Stats().Bytes, len(data))
+	var groups int
+	in := sample.Input(foreseen{parquet.Rows{}, &groups}, "a", data)
+	for condition, want := range map[string]int{"id>=85000": 2, "scattered=2": 0} { // whose page index may rule out more
+		in.Filters = []inputformat.Filter{inputformat.Where(condition)}
+		if err := sample.Drain(in); err != nil || groups != want {
+			t.Errorf("%s: %d row groups, %v", condition, groups, err)
+		}
 	}
+}
+
+// foreseen notes how many row groups of a range would be fetched before its turn.
+type foreseen struct {
+	parquet.Rows
+	groups *int
+}
+
+func (f foreseen) Open(src *inputformat.Source) (inputformat.Decoder[parquet.Row], error) {
+	spans, err := f.Layout(src.Object, src.Head()).Foresee(src)
+	if err != nil {
+		return nil, err
+	}
+	*f.groups = len(spans)
+	return f.Rows.Open(src)
 }
 
 func TestCountReadsTheFooterAlone(t *testing.T) {
