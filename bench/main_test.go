@@ -31,7 +31,7 @@ func TestRacesOnLittleData(t *testing.T) {
 
 func TestParquetRacesRunOnlyWithDuckDB(t *testing.T) {
 	var out strings.Builder
-	names := []string{"parquet-narrow", "parquet-wide", "parquet-far"}
+	names := []string{"parquet-narrow", "parquet-batches", "parquet-wide", "parquet-far"}
 	want := len(names)
 	if duckDB.program.missing() != "" {
 		want = 0

@@ -40,6 +40,18 @@ type narrowEvent struct {
 	Cents         int64
 }
 
+type narrowColumns struct {
+	Kind, Country []string
+	Cents         []int64
+}
+
+func (c narrowColumns) revenue() (sum int64) {
+	for i, cents := range c.Cents {
+		sum += revenue(c.Kind[i], c.Country[i], cents)
+	}
+	return sum
+}
+
 type wideEvent struct {
 	ID              int64
 	Time, Session   string
@@ -60,17 +72,19 @@ type wideEvent struct {
 
 var (
 	sumNarrow = contestant{name: "sum narrow", want: records, needs: duckDB.program,
-		run: sumParquet(func(e narrowEvent) int64 { return revenue(e.Kind, e.Country, e.Cents) })}
+		run: sumParquet(parquet.Structs[narrowEvent]{}, func(e narrowEvent) int64 { return revenue(e.Kind, e.Country, e.Cents) })}
 	sumWide = contestant{name: "sum wide", want: records, needs: duckDB.program,
-		run: sumParquet(func(e wideEvent) int64 { return revenue(e.Kind, e.Country, e.Cents) })}
+		run: sumParquet(parquet.Structs[wideEvent]{}, func(e wideEvent) int64 { return revenue(e.Kind, e.Country, e.Cents) })}
+	sumBatches = contestant{name: "sum batches", want: records, needs: duckDB.program,
+		run: sumParquet(parquet.Batches[narrowColumns]{}, narrowColumns.revenue)}
 
 	duckDBNarrow = queryParquet(revenueSQL)
 	duckDBWide   = queryParquet(everyColumnSQL + ", " + revenueSQL)
 )
 
-func sumParquet[T any](value func(T) int64) func(context.Context, string) (report, error) {
+func sumParquet[T any](format inputformat.Format[T], value func(T) int64) func(context.Context, string) (report, error) {
 	return func(ctx context.Context, prefix string) (report, error) {
-		in, err := s3input.New(ctx, parquet.Structs[T]{}, prefix)
+		in, err := s3input.New(ctx, format, prefix)
 		if err != nil {
 			return report{}, err
 		}

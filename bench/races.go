@@ -40,6 +40,7 @@ var races = []race{
 	{"csv", near, sound, table(512 << 20), countRows, duckDB},
 	{"csv-sdk", near, sound, table(512 << 20), countRows, readCSV},
 	{"parquet-narrow", near, sound, events(6_000_000), sumNarrow, duckDBNarrow},
+	{"parquet-batches", near, sound, events(6_000_000), sumBatches, duckDBNarrow},
 	{"parquet-wide", near, sound, events(6_000_000), sumWide, duckDBWide},
 	{"parquet-far", far, sound, events(6_000_000), sumWide, discardRanges},
 	{"list-flat", far, sound, keys(100_000, flatKey), listObjects, paginate},
