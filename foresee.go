@@ -15,8 +15,8 @@ const (
 )
 
 // foresight says when [Layout.Foresee] runs for the ranges that wait for their turn: for
-// the next few of each reader, and of the whole reading. Like a window of readahead, "few"
-// doubles whenever a reader has to wait, so a read that stops early has wasted little.
+// the next few of each reader, and of the whole reading. "Few" doubles with each turn,
+// so a read that stops early has wasted little.
 type foresight struct {
 	group *budget.Group // apart from the readers', which wait for it
 	room  int64         // for what it loads with Once
@@ -52,13 +52,8 @@ func (s *foresight) turn(due *fetched, following []*fetched, readers int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if p := due.prospect; p != nil && !p.isDue {
-		select {
-		case <-p.done:
-		default:
-			s.width = min(2*s.width, maxForesight)
-		}
 		s.allow(p)
-		p.isDue, s.ahead = true, s.ahead-1
+		p.isDue, s.ahead, s.width = true, s.ahead-1, min(2*s.width, maxForesight)
 	}
 	for _, f := range following[:min(len(following), s.limit()/max(1, readers))] {
 		if f.prospect != nil {
@@ -158,7 +153,7 @@ func (rd *reading) queueRequests(f *fetched, src *Source) (err error) {
 	}
 	starts := scatter.Starts(scatterSpans(groups), rd.scatterRoom())
 	for _, span := range starts[:min(len(starts), maxForeseen)] {
-		f.expect(span.Start, span.End)
+		f.expect(f.body.stream, span.Start, span.End)
 	}
 	return nil
 }

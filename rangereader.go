@@ -187,14 +187,15 @@ func (b *blob) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 // expect queues, as readahead, the request for bytes that Borrow will be asked for.
-func (b *blob) expect(start, end int64) {
+// It takes the place in line of another stream.
+func (b *blob) expect(beside *fetch.Stream, start, end int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.expected == nil {
 		b.expected = map[[2]int64]*fetch.Stream{}
 	}
 	if key := [2]int64{start, end}; end > HeadSize && end <= b.remote.Size && b.expected[key] == nil {
-		b.expected[key] = b.open(start, end, false)
+		b.expected[key] = beside.OpenBeside(b.ctx, start, end)
 	}
 }
 

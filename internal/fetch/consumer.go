@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"slices"
+	"sort"
 	"sync/atomic"
 	"time"
 )
@@ -15,12 +16,13 @@ const idleAfter = 200 * time.Millisecond
 type Consumer struct {
 	pool     *Pool
 	moved    atomic.Int64 // when it last took bytes, by the pool's clock
+	opened   atomic.Int64 // streams
 	starving atomic.Int32 // readers that wait for bytes
 
 	// Guarded by pool.mu.
 	window           int64
 	reading          []*Stream
-	waiting          []*Stream // in the order opened
+	waiting          []*Stream // by place
 	served           int       // so many of waiting want no more
 	held, heldActive int64     // by all streams, and by those being read
 	shelvedAt        int64     // the value of moved at which it gave chunks back for being idle, or -1
@@ -85,7 +87,8 @@ func (c *Consumer) add(s *Stream) {
 	if len(c.reading)+len(c.waiting) == 0 {
 		c.pool.consumers = append(c.pool.consumers, c)
 	}
-	c.waiting = append(c.waiting, s)
+	i := sort.Search(len(c.waiting), func(i int) bool { return c.waiting[i].place > s.place })
+	c.waiting, c.served = slices.Insert(c.waiting, i, s), min(c.served, i)
 }
 
 // activate moves a stream among those being read.

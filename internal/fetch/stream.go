@@ -20,6 +20,7 @@ type Stream struct {
 	pool     *Pool
 	consumer *Consumer
 	object   Object
+	place    int64 // among those that wait
 	ctx      context.Context
 	cancel   context.CancelFunc
 	wg       sync.WaitGroup
@@ -40,8 +41,17 @@ type Stream struct {
 // Open returns a stream at start that reads ahead to goal. While it is
 // undecided, it holds back the streams opened after it, until Expect.
 func (c *Consumer) Open(ctx context.Context, o Object, start, goal int64, undecided bool) *Stream {
+	return c.open(ctx, o, c.opened.Add(1), start, goal, undecided)
+}
+
+// OpenBeside returns a stream of other bytes of the object, which waits in the place of s.
+func (s *Stream) OpenBeside(ctx context.Context, start, goal int64) *Stream {
+	return s.consumer.open(ctx, s.object, s.place, start, goal, false)
+}
+
+func (c *Consumer) open(ctx context.Context, o Object, place, start, goal int64, undecided bool) *Stream {
 	s := &Stream{
-		pool: c.pool, consumer: c, object: o, woken: make(chan struct{}, 1),
+		pool: c.pool, consumer: c, object: o, place: place, woken: make(chan struct{}, 1),
 		pos: start, next: start, goal: min(goal, o.Size), undecided: undecided,
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
