@@ -86,6 +86,14 @@ func TestAFlippedBitIsNoPanicAndAsksForLittleMemory(t *testing.T) {
 	}
 }
 
+func TestTheRowsBeforeADamagedPageAreDelivered(t *testing.T) {
+	data := write(t, make([]struct{ A int64 }, 900), parquetgo.PageBufferSize(800))
+	data[5000] ^= 1
+	if rows, err := sample.Read(parquet.Rows{}, "a", data); len(rows) < 400 || !errors.Is(err, inputformat.ErrCorrupt) {
+		t.Errorf("%d rows, %v", len(rows), err)
+	}
+}
+
 func TestAPageThatClaimsGigabytesIsCorrupt(t *testing.T) {
 	data := write(t, slices.Repeat([]struct{ A int64 }{{1}}, 1000), parquetgo.Compression(&parquetgo.Zstd))
 	// The header starts with the page's type and its size. Give that three bytes more, at the cost of its body.

@@ -127,7 +127,7 @@ func (s *scan) nextInGroup(most int) (int, error) {
 	return 0, io.EOF
 }
 
-// read takes up to n rows, and returns how many of them are in the batch: at most most.
+// read goes through up to n rows, and returns how many of them make the batch, which has room for most.
 func (s *scan) read(n, most int) (_ int, err error) {
 	s.first = s.row
 	var marks []bool

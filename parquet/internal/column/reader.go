@@ -154,9 +154,10 @@ func (r *Reader) rows() int {
 	return max(0, r.starts-1)
 }
 
-// Fill gets up to n rows ready, and at least one. It returns their number.
+// Fill gets up to n rows ready, and at least one. It returns their number. It begins
+// another page only for the first, so that the rows before a damaged page are delivered.
 func (r *Reader) Fill(n int) (int, error) {
-	for r.rows() < n && !r.isAtEnd() && (r.rows() == 0 || r.queued() < fullQueue) {
+	for r.rows() < n && !r.isAtEnd() && (r.rows() == 0 || r.left > 0 && r.queued() < fullQueue) {
 		if err := r.step(n); err != nil {
 			return 0, r.blame(err)
 		}
