@@ -113,30 +113,28 @@ func queryParquet(values string) contestant {
 
 // events has DuckDB write a file. In place of a count of records it gives their
 // revenue, taken from the rows as they are made and not from the file.
-func events(n float64) recipe {
-	return func(scale float64, put func(string, []byte, int)) error {
-		dir, err := os.MkdirTemp("", "bench")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		const name = "events.parquet"
-		script := fmt.Sprintf("copy (from events(%d)) to '%s' (compression snappy); select %s from events(%[1]d);", int(n*scale), name, revenueSQL)
-		cmd := exec.Command(duckDB.program.name, "-noheader", "-list", "-c", eventsSQL+script)
-		cmd.Dir, cmd.Stderr = dir, os.Stderr
-		out, err := cmd.Output()
-		if err != nil {
-			return fmt.Errorf("making events: %w", err)
-		}
-		cents, err := strconv.Atoi(strings.TrimSpace(string(out)))
-		if err != nil {
-			return err
-		}
-		file, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil {
-			return err
-		}
-		put(name, file, cents)
-		return nil
+func events(scale float64, put func(string, []byte, int)) error {
+	dir, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return err
 	}
+	defer os.RemoveAll(dir)
+	const name, rows = "events.parquet", 6_000_000
+	script := fmt.Sprintf("copy (from events(%d)) to '%s' (compression snappy); select %s from events(%[1]d);", int(rows*scale), name, revenueSQL)
+	cmd := exec.Command(duckDB.program.name, "-noheader", "-list", "-c", eventsSQL+script)
+	cmd.Dir, cmd.Stderr = dir, os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return fmt.Errorf("making events: %w", err)
+	}
+	cents, err := strconv.Atoi(strings.TrimSpace(string(out)))
+	if err != nil {
+		return err
+	}
+	file, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		return err
+	}
+	put(name, file, cents)
+	return nil
 }
