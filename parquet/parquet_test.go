@@ -323,6 +323,13 @@ func TestPartitionsAreColumns(t *testing.T) {
 	if len(got) != 1 || got[0] != (row{1, 7, time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC), true, nil}) {
 		t.Errorf("got %v, %v", got, err)
 	}
+	type nullable struct {
+		None *int
+		Hour sql.NullInt64
+	}
+	if got, err := sample.Read(parquet.Structs[nullable]{}, "none=NULL/"+name, data); len(got) != 1 || got[0] != (nullable{nil, sql.NullInt64{Int64: 7, Valid: true}}) {
+		t.Errorf("got %v, %v", got, err)
+	}
 	if _, err := sample.Read(parquet.Structs[struct{ DT int }]{}, name, data); !strings.Contains(fmt.Sprint(err), "int cannot hold") {
 		t.Errorf("got %v", err)
 	}

@@ -49,10 +49,7 @@ func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, field
 		case bound.Column >= 0:
 			fillers[i], err = b.build(nodes[bound.Column], f.Type, s, prefix+f.Name)
 		case bound.Partition != nil:
-			fillers[i], err = constant(*bound.Partition, f.Type)
-			if err != nil {
-				err = tabular.Misfit(f, err)
-			}
+			fillers[i], err = constant(*bound.Partition, f.Name, f.Type)
 		}
 		if err != nil {
 			return nil, err
@@ -143,16 +140,21 @@ func behind(pointer reflect.Type, fillTargets Filler) Filler {
 	}
 }
 
-// constant fills every slot with a partition's value, such that records share nothing that can change.
-func constant(p inputformat.Partition, t reflect.Type) (Filler, error) {
+// constant fills every slot with a partition's value. The usual types spare the reflection
+// of [tabular.Constant], and as there, records share nothing that can change.
+func constant(p inputformat.Partition, name string, t reflect.Type) (Filler, error) {
+	c, err := tabular.NewConstant(tabular.Field{Name: name, Type: t}, p, tabular.AssignPartition)
+	if err != nil {
+		return nil, err
+	}
 	value := reflect.New(t).Elem()
-	if err := tabular.AssignPartition(value, p); err != nil {
+	if err := c.Fill(value); err != nil {
 		return nil, err
 	}
 	isNumber := value.CanInt() || value.CanUint() || value.CanFloat() || t.Kind() == reflect.Bool
 	switch at := value.Addr().UnsafePointer(); {
-	case t.Kind() == reflect.Pointer && !p.Null:
-		fillTargets, err := constant(p, t.Elem())
+	case t.Kind() == reflect.Pointer && !value.IsNil():
+		fillTargets, err := constant(p, name, t.Elem())
 		return behind(t, fillTargets), err
 	case t.Kind() == reflect.String:
 		return repeat(*(*string)(at)), nil
@@ -173,7 +175,7 @@ func constant(p inputformat.Partition, t reflect.Type) (Filler, error) {
 		for i := 0; i < to.n && err == nil; i++ {
 			slot := to.value(t, i)
 			slot.SetZero()
-			err = tabular.AssignPartition(slot, p)
+			err = c.Fill(slot)
 		}
 		return err
 	}, nil
