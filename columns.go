@@ -14,9 +14,6 @@ import (
 	"github.com/inputformat/inputformat/internal/ordered"
 )
 
-// ErrUntestable is the error for a condition on a column, of a format that has no [Layout.Testable].
-var ErrUntestable = fmt.Errorf("%w: this format takes conditions only on partitions, and not on columns", ErrUnsupported)
-
 // selector returns the listing's test of objects. It leaves in each what its path
 // does not settle.
 func (f Filter) selector() func(*Object, string) (bool, error) {
@@ -38,10 +35,12 @@ func (f Filter) selector() func(*Object, string) (bool, error) {
 // columnSearch finds out whether the keys that some paths lack are columns. It looks
 // into those objects until one has the column. From then on, readers see for themselves.
 type columnSearch struct {
-	reading *reading
-	found   map[string]bool
-	asked   map[string]bool  // of some object, if only of an empty one
-	lacked  map[string]error // why the first object with rows was left out for it
+	reading  *reading
+	layoutOf func(Object) Layout
+
+	found  map[string]bool
+	asked  map[string]bool  // of some object, if only of an empty one
+	lacked map[string]error // why the first object with rows was left out for it
 
 	parsed Selection
 	rows   Condition
@@ -56,16 +55,18 @@ type searched struct {
 }
 
 func (in *Input[T]) newColumnSearch(ctx context.Context) *columnSearch {
-	return &columnSearch{reading: in.newReading(ctx), found: map[string]bool{}, asked: map[string]bool{}, lacked: map[string]error{}}
+	return &columnSearch{
+		reading: in.newReading(ctx), layoutOf: in.layoutByName,
+		found: map[string]bool{}, asked: map[string]bool{}, lacked: map[string]error{},
+	}
 }
 
 // over passes on the objects that may have rows which meet their conditions.
-func (s *columnSearch) over(objects iter.Seq2[Object, error], layoutOf func(Object) Layout) iter.Seq2[Object, error] {
+func (s *columnSearch) over(objects iter.Seq2[Object, error]) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		looked := 0
-		taskFor := func(o Object) ordered.Task[searched] { return s.task(o, layoutOf) }
 		window := func() int { return min(1+looked, maxSurveys) } // the first object mostly settles it
-		for o, err := range ordered.Map(s.reading.ctx, objects, window, taskFor) {
+		for o, err := range ordered.Map(s.reading.ctx, objects, window, s.task) {
 			isWanted := true
 			if err == nil && o.lacks != nil {
 				looked++
@@ -84,7 +85,7 @@ func (s *columnSearch) over(objects iter.Seq2[Object, error], layoutOf func(Obje
 	}
 }
 
-func (s *columnSearch) task(o Object, layoutOf func(Object) Layout) ordered.Task[searched] {
+func (s *columnSearch) task(o Object) ordered.Task[searched] {
 	if o.Where == "" {
 		return ordered.Just(searched{Object: o})
 	}
@@ -98,7 +99,7 @@ func (s *columnSearch) task(o Object, layoutOf func(Object) Layout) ordered.Task
 		return ordered.Just(result)
 	}
 	result.lacks = map[string]error{}
-	testable := layoutOf(o).Testable
+	testable := s.layoutOf(o).Testable
 	if testable == nil || o.Size == 0 {
 		for _, key := range keys {
 			result.lacks[key] = ErrUntestable
@@ -149,11 +150,11 @@ func (s *columnSearch) judge(o *searched) (isWanted bool, _ error) {
 
 // verdict is an error for a key that is neither a partition nor a column. If no object was
 // asked about it, the key changed nothing, and may be a column if the format has those.
-func (s *columnSearch) verdict(partitions *hive.Watch, layoutOf func(Object) Layout) error {
+func (s *columnSearch) verdict(partitions *hive.Watch) error {
 	for _, key := range partitions.Unseen() {
 		why, example := s.lacked[key], partitions.Example()
 		switch {
-		case s.found[key], !s.asked[key] && layoutOf(Object{URL: example}).Testable != nil:
+		case s.found[key], !s.asked[key] && s.layoutOf(Object{URL: example}).Testable != nil:
 		case why == nil, errors.Is(why, ErrUntestable):
 			return fmt.Errorf("no path has a partition called %q; one of them is %q, and only such a format as Parquet takes conditions on columns", key, example)
 		default: // the cause goes in as text, since its advice is for a column that some object has

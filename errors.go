@@ -20,6 +20,9 @@ var (
 	ErrTooLarge    = fault.ErrTooLarge
 	ErrUnsupported = errors.New("unsupported data")
 	ErrBadSplit    = errors.New("bad split")
+
+	// ErrUntestable is for a condition on a column, of a format that has no [Layout.Testable].
+	ErrUntestable = fmt.Errorf("%w: this format takes conditions only on partitions, and not on columns", ErrUnsupported)
 )
 
 // Passing faults of a [Store]. They are retried, and reach the caller only

@@ -70,7 +70,7 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 		objects := ordered.Map(ctx, entries, func() int { return screenWindow }, screen)
 		search := in.newColumnSearch(ctx)
 		if l.Keys.IsWatching() {
-			objects = search.over(objects, in.layoutByName)
+			objects = search.over(objects)
 		}
 		isEmpty := true
 		for o, err := range objects {
@@ -82,7 +82,7 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			}
 			isEmpty = false
 		}
-		err := search.verdict(l.Keys, in.layoutByName)
+		err := search.verdict(l.Keys)
 		if isEmpty && len(in.Filters) == 0 {
 			err = in.explainEmpty(sideFile, unlogged)
 		}

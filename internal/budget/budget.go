@@ -4,7 +4,8 @@
 //	0                 up to ½                                 ¾          1
 //
 // Decoders claim memory before they allocate it, and readahead makes do with
-// what they leave. Those that do their own readahead may claim up to ¾. The rest is for listings, connections and garbage.
+// what they leave. Those that do their own readahead may claim up to ¾. The
+// rest is for listings, connections and garbage.
 //
 // A reader may have to wait for room while it holds some, which could deadlock.
 // So the oldest account of each Group never waits. It ends sooner or later, and
