@@ -11,13 +11,13 @@ import (
 const module = "github.com/inputformat/inputformat"
 
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
-	decoding := []string{module + "/internal/magic", module + "/internal/bzip2", module + "/internal/recycle"}
+	decoding := []string{module + "/internal/magic", module + "/internal/bzip2", module + "/internal/recycle", module + "/internal/structs"}
 	packages := map[string][]string{
-		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding,
-		"text": nil, "csv": nil, "jsonl": nil, "tabular": nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": nil,
+		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding,
+		"text": nil, "tabular": nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": nil,
 	}
-	ofParquet, _ := filepath.Glob("parquet/internal/*")
-	for _, dir := range ofParquet {
+	ofFormats, _ := filepath.Glob("*/internal/*")
+	for _, dir := range ofFormats {
 		packages[dir] = decoding
 	}
 	for dir, allowed := range packages {

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"reflect"
 	"sync"
 	"time"
 
 	"github.com/inputformat/inputformat/internal/budget"
-	"github.com/inputformat/inputformat/internal/ordered"
 	"github.com/inputformat/inputformat/internal/scatter"
 )
 
@@ -20,8 +18,8 @@ const DefaultMaxRecord = 64 << 20
 // A Source is a range of an object as a [Format] sees it: bytes, memory and
 // cores. Its readers and claims are given back for it when the range is done.
 //
-// Once a read has failed, the range delivers no more records and ends with that
-// error, whatever the decoder makes of it.
+// Once a read has failed, the range delivers no more records than a [Pipeline] has
+// cut by then, and ends with that error, whatever the decoder makes of it.
 type Source struct {
 	Object     Object
 	Start, End int64 // the range owns the records anchored in [Start, End)
@@ -40,6 +38,8 @@ type Source struct {
 	account *budget.Account
 	cores   func() int
 	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
+
+	predatesFailure bool // the record at hand was cut before any read had failed
 
 	inUse    []func() // each ends the use of a value of [Once]
 	onceSize int64    // of those
@@ -258,56 +258,6 @@ func (c *Claim) Release() {
 	if c.size > 0 {
 		c.src.account.Give(c.size)
 		c.size = 0
-	}
-}
-
-// Cores returns how many goroutines this range may keep busy just now: its
-// share of the workers.
-func (s *Source) Cores() int { return s.cores() }
-
-// Tasks does a decoder's work on spare cores, and hands back the results in
-// order. Where there is no spare core, Next does the work. The decoder bounds
-// how many tasks are under way, and claims their memory.
-type Tasks[T any] struct {
-	src   *Source
-	queue *ordered.Queue[T]
-}
-
-// NewTasks returns a line of no tasks. Stop it in the decoder's Close.
-func NewTasks[T any](src *Source) *Tasks[T] { return &Tasks[T]{src: src} }
-
-// Go adds a task. A panic in it becomes its error.
-func (t *Tasks[T]) Go(work func() (T, error)) {
-	if t.queue == nil {
-		t.queue = ordered.New[T](t.src.Context(), 0)
-		t.queue.Helps = true
-	}
-	t.queue.Width = t.src.Cores() - 1
-	t.queue.Add(ordered.Call(func(context.Context) (T, error) { return work() }))
-}
-
-// Len returns the number of tasks whose results Next has yet to return.
-func (t *Tasks[T]) Len() int {
-	if t.queue == nil {
-		return 0
-	}
-	return t.queue.Len()
-}
-
-// Next returns the result of the oldest task, or io.EOF if there is none. A
-// task's error is returned until Stop.
-func (t *Tasks[T]) Next() (result T, _ error) {
-	if t.queue == nil {
-		return result, io.EOF
-	}
-	return t.queue.Next()
-}
-
-// Stop drops all tasks, and waits for those that are running. More may then be added.
-func (t *Tasks[T]) Stop() {
-	if t.queue != nil {
-		t.queue.Stop()
-		t.queue = nil
 	}
 }
 

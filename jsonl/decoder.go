@@ -5,60 +5,55 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 	"github.com/inputformat/inputformat/text"
 	"github.com/inputformat/inputformat/textio"
 )
 
-// Smaller records are not worth a claim on the budget.
-const largeRecord = 32 << 10
-
-// A framer finds the text of each record.
+// A framer finds the text of each record. A frame's Offset is that in the decoded text, or -1.
 type framer interface {
-	// next returns a record, its anchor, and its offset in the decoded text or -1.
-	next() (record []byte, anchor, offset int64, err error)
-	// divide takes the last record apart, if it is several.
-	divide() bool
+	next(*inputformat.Frame) error
 	io.Closer
 }
 
+// A decoder takes records from its pipeline, and deals in their turn with those that are bad.
 type decoder[T any] struct {
-	framer
-	src         *inputformat.Source
-	decode      func(text []byte, record *T) error
-	copies      int64              // of a record's text, that decode makes
-	claim       *inputformat.Claim // for those
-	partitions  *partitions        // that are added to the text, or nil
-	filler      *filler            // of a struct's fields with partitions, or nil
-	onlyObjects bool               // may be records
-	reject      func([]byte, *inputformat.Error) error
-	sniffed     bool // the shape
-	stored      bool // offsets in the text are offsets in the object
+	*maker[T]
+	framer   framer
+	pipeline *inputformat.Pipeline[T]
+	glued    *glued // nil unless the shape is Lines
+
+	src     *inputformat.Source
+	reject  func([]byte, *inputformat.Error) error
+	sniffed bool // the shape
+	stored  bool // offsets in the text are offsets in the object
 }
 
-func open[T any](f Views, src *inputformat.Source, copies int64, decode func([]byte, *T) error) (_ inputformat.Decoder[T], err error) {
+func open[T any](f Views, src *inputformat.Source, k kind[T]) (_ inputformat.Decoder[T], err error) {
 	if src.Former != "" {
 		f.Shape = Auto
 	}
-	d := &decoder[T]{src: src, decode: decode, copies: copies, claim: src.NewClaim(), reject: f.Reject, sniffed: f.shape() == Auto}
+	d := &decoder[T]{maker: newMaker(f, src, k), src: src, reject: f.Reject, sniffed: f.shape() == Auto}
 	isPlain := f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
 	d.stored = isPlain && textio.Layout(f.Codecs, src.Object, src.Head()).Access != inputformat.Whole
-	t, partitions := reflect.TypeFor[T](), src.Object.Partitions()
-	d.onlyObjects = f.Partitions && len(partitions) > 0
-	if f.Partitions && !isPlainStruct(t) {
-		d.partitions = newPartitions(src)
-	} else {
-		d.filler = newFiller(t, partitions, f.Partitions)
-	}
-	d.framer, err = f.openFramer(src)
+	framer, err := f.openFramer(src)
 	if err != nil {
 		return nil, err
 	}
+	if lines, ok := framer.(*lineFramer); ok {
+		d.glued = &glued{batch: lines.batch}
+	}
+	weigh := d.weigh
+	cut := func(frame *inputformat.Frame) error {
+		err := framer.next(frame)
+		frame.Weight = weigh(len(frame.Bytes))
+		return err
+	}
+	d.framer, d.pipeline = framer, inputformat.NewPipeline(src, cut, d.newBatchMaker)
 	return d, nil
 }
 
@@ -82,7 +77,7 @@ func (f Views) openFramer(src *inputformat.Source) (framer, error) {
 	switch {
 	case err == nil && t.shape == Lines:
 		lines, err := text.Views{MaxLength: f.MaxLength, Codecs: f.Codecs}.OpenText(src, in)
-		return &lineFramer{Decoder: lines, findTop: findTop}, err
+		return &lineFramer{Decoder: lines, batch: batch{findTop: findTop}}, err
 	case err == nil && src.Start == 0:
 		return newStream(src, textio.NewWindow(in), f, t), nil
 	}
@@ -92,97 +87,84 @@ func (f Views) openFramer(src *inputformat.Source) (framer, error) {
 
 func (d *decoder[T]) Next(record *T) (int64, error) {
 	for {
-		text, anchor, offset, err := d.next()
-		if err != nil {
-			if errors.As(err, new(fault)) {
-				err = d.locate(anchor, offset, err)
-			}
-			return anchor, err
+		piece, err := d.nextPiece()
+		switch {
+		case err != nil && errors.As(err, new(fault)):
+			return piece.Anchor, d.locate(piece.Frame, err)
+		case err != nil:
+			return piece.Anchor, err
+		case piece.Done:
+			*record = piece.Record
+			return piece.Anchor, nil
 		}
-		completed, err := d.prepare(text)
-		if err != nil {
-			return anchor, err
+		bad, err := d.make(piece.Bytes, record)
+		if bad == nil {
+			return piece.Anchor, err
 		}
-		err = errNotUTF8
-		if utf8.Valid(text) { // or the decoder would replace the bytes in silence
-			err = d.decode(completed, record)
-		}
-		if err == nil && d.filler != nil {
-			return anchor, d.filler.fill(reflect.ValueOf(record), text)
-		}
-		if err == nil {
-			return anchor, nil
-		}
-		if misfit := d.blamePartitions(text, completed, err); misfit != nil {
-			return anchor, misfit
-		}
-		if errors.As(err, new(*json.SyntaxError)) && d.divide() {
-			continue
-		}
-		if offset, err := d.pass(text, anchor, offset, err); err != nil {
+		if offset, err := d.pass(piece.Frame, bad); err != nil {
 			return offset, err
 		}
 	}
 }
 
-// prepare returns the text to decode, and claims the memory for that.
-func (d *decoder[T]) prepare(text []byte) ([]byte, error) {
-	if len(text) > largeRecord {
-		if err := d.claim.Reserve(min(d.copies*int64(len(text)), d.claim.MaxScratch())); err != nil {
-			return nil, err
+func (d *decoder[T]) nextPiece() (*inputformat.Piece[T], error) {
+	for d.glued != nil && d.glued.hasMore() {
+		frame, err := d.glued.next()
+		if err != nil || len(frame.Bytes) > 0 {
+			return &inputformat.Piece[T]{Frame: frame}, err
 		}
 	}
-	if d.onlyObjects && text[0] != '{' && json.Valid(text) {
-		return nil, errNoObject
-	}
-	if d.partitions == nil {
-		return text, nil
-	}
-	return d.partitions.addTo(text)
+	return d.pipeline.Next()
 }
 
-// blamePartitions returns an error if a record was sound until they were added to it.
-func (d *decoder[T]) blamePartitions(text, completed []byte, why error) error {
-	if len(completed) == len(text) || !utf8.Valid(text) || d.decode(text, new(T)) != nil {
-		return nil
-	}
-	return fmt.Errorf("%w: %v cannot take the partitions %q: %s", inputformat.ErrUnsupported, reflect.TypeFor[T](), d.partitions.keys, why.Error())
-}
-
-// pass gives a bad record to Reject, or else returns the fault and its offset.
-func (d *decoder[T]) pass(text []byte, anchor, offset int64, bad error) (int64, error) {
-	if errors.As(bad, new(*json.SyntaxError)) && !json.Valid(text) {
+// pass takes a bad record apart or gives it to Reject, or else returns the fault and its offset.
+func (d *decoder[T]) pass(frame inputformat.Frame, bad error) (int64, error) {
+	text := frame.Bytes
+	switch isSound := unmarshal.Valid(text); {
+	case isSound:
+	case d.glued == nil: // there is no telling where the next record begins
+		return frame.Anchor, d.locate(frame, explainValue(text))
+	case !errors.As(bad, new(*json.SyntaxError)):
+	case d.glued.open(frame):
+		return frame.Anchor, nil
+	default:
 		bad = explainLine(text, bad)
 	}
 	// The further lines of a pretty-printed value could pass for records.
 	opensAlone := string(text) == "{" || string(text) == "["
 	switch {
 	case d.reject == nil:
-		return anchor, d.locate(anchor, offset, bad)
+		return frame.Anchor, d.locate(frame, bad)
 	case d.sniffed && opensAlone:
-		return anchor, d.locate(anchor, offset, inputformat.Advise(bad, shapeIf("to reject each such line", Lines)))
-	case !d.src.Dropped(anchor):
-		return anchor, nil
+		return frame.Anchor, d.locate(frame, inputformat.Advise(bad, shapeIf("to reject each such line", Lines)))
+	case !d.src.Dropped(frame.Anchor):
+		return frame.Anchor, nil
 	}
-	why := d.locate(anchor, offset, bad)
+	why := d.locate(frame, bad)
 	if err := d.reject(text, why); err != nil {
 		return why.Offset, fmt.Errorf("rejecting a record: %w", err) // wrapped, so that io.EOF ends nothing
 	}
 	return why.Offset, d.src.Context().Err()
 }
 
-func (d *decoder[T]) locate(anchor, offset int64, err error) *inputformat.Error {
+func (d *decoder[T]) locate(frame inputformat.Frame, err error) *inputformat.Error {
+	offset := frame.Anchor
 	if d.stored {
-		anchor = offset
-	} else if offset >= 0 {
-		err = fmt.Errorf("at byte %d of the decoded text: %w", offset, err)
+		offset = frame.Offset
+	} else if frame.Offset >= 0 {
+		err = fmt.Errorf("at byte %d of the decoded text: %w", frame.Offset, err)
 	}
-	return &inputformat.Error{URL: d.src.Object.URL, Offset: anchor, Err: fmt.Errorf("%w: %w", inputformat.ErrCorrupt, err)}
+	return &inputformat.Error{URL: d.src.Object.URL, Offset: offset, Err: fmt.Errorf("%w: %w", inputformat.ErrCorrupt, err)}
+}
+
+func (d *decoder[T]) Close() error {
+	d.pipeline.Stop()
+	d.idle.Put(d.quick)
+	return d.framer.Close()
 }
 
 // nothing is the framer of a range that owns no record.
 type nothing struct{}
 
-func (nothing) next() (_ []byte, _, _ int64, _ error) { return nil, 0, 0, io.EOF }
-func (nothing) divide() bool                          { return false }
-func (nothing) Close() error                          { return nil }
+func (nothing) next(*inputformat.Frame) error { return io.EOF }
+func (nothing) Close() error                  { return nil }

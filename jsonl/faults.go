@@ -8,13 +8,17 @@ import (
 	"regexp"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 )
 
 // ErrNotJSON marks the [inputformat.ErrCorrupt] of text whose syntax or encoding is
 // not JSON's, as opposed to a damaged codec or a record that does not fit.
 var ErrNotJSON error = fault("not JSON")
 
-var errNotUTF8 = notJSON("the text is not UTF-8")
+var (
+	errNotUTF8   = notJSON("the text is not UTF-8")
+	errTruncated = notJSON("it is truncated")
+)
 
 var errNoObject = fmt.Errorf("%w: partitions can be added only to records that are JSON objects", inputformat.ErrUnsupported)
 
@@ -50,21 +54,21 @@ func explainLine(line []byte, syntax error) error {
 	return fmt.Errorf("%w: %w", ErrNotJSON, syntax)
 }
 
+// explainValue says what the syntax error in a value is.
+func explainValue(text []byte) error {
+	return notJSON(cmp.Or(foreignSyntax(text), unmarshal.Check(text).Error()))
+}
+
 var (
 	// These start one byte before the one that JSON has no place for, since nan begins as null does.
 	nonFinite = regexp.MustCompile(`(?s)^(?:.(NaN|Infinity|Inf|inf)|(nan))`)
 	comment   = regexp.MustCompile(`(?s)^.(//|/\*|#)`)
 )
 
-// unread takes any value, and keeps nothing of it.
-type unread struct{}
-
-func (*unread) UnmarshalJSON([]byte) error { return nil }
-
 // foreignSyntax describes the first fault of a text, if it is one that other
 // dialects allow. Otherwise it returns "".
 func foreignSyntax(text []byte) string {
-	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(unread)))
+	syntax, ok := errors.AsType[*json.SyntaxError](unmarshal.Check(text))
 	if !ok || syntax.Offset == 0 {
 		return ""
 	}

@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/structs"
+	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -16,7 +19,6 @@ import (
 type filler struct {
 	names []string // of the fields that have a partition
 	slots []slot   // one for each
-	has   []bool   // which of them the last record has
 }
 
 type slot struct {
@@ -27,43 +29,43 @@ type slot struct {
 
 // newFiller returns nil if no field of t has a partition. asJSON is [Views.Partitions].
 func newFiller(t reflect.Type, partitions []inputformat.Partition, asJSON bool) *filler {
-	t = pointedAt(t)
+	t = structs.PointedAt(t)
 	if t.Kind() != reflect.Struct || len(partitions) == 0 {
 		return nil
 	}
 	var f filler
-	for _, field := range fieldsOf(t) {
+	for _, field := range unmarshal.Fields(t) {
 		p := tabular.Header{Partitions: partitions}.Bind(field.Name).Partition
-		if p == nil {
+		if p == nil || field.IsAmbiguous || field.IsPrivate {
 			continue
 		}
-		constant, misfit := field.constant(*p, asJSON)
+		constant, misfit := constantFor(field, *p, asJSON)
 		f.names, f.slots = append(f.names, field.Name), append(f.slots, slot{field.Index, constant, misfit})
 	}
 	if len(f.slots) == 0 {
 		return nil
 	}
-	f.has = make([]bool, len(f.slots))
 	return &f
 }
 
-func (f field) constant(p inputformat.Partition, asJSON bool) (*tabular.Constant, error) {
+func constantFor(f structs.Field, p inputformat.Partition, asJSON bool) (*tabular.Constant, error) {
+	field := tabular.Field{Name: f.Name, Type: f.Type, Index: f.Index}
 	readsJSON := !p.Null && implements[json.Unmarshaler](f.Type)
 	if readsJSON || asJSON {
-		constant, err := tabular.NewConstant(f.Field, p, f.unmarshaler(p))
+		constant, err := tabular.NewConstant(field, p, asIfInRecord(f, p))
 		readsText := implements[encoding.TextUnmarshaler](f.Type) || implements[sql.Scanner](f.Type)
 		// A type that has refused the value is not given it behind its back.
 		if err == nil || readsJSON && !readsText {
 			return constant, err
 		}
 	}
-	return tabular.NewConstant(f.Field, p, tabular.AssignPartition)
+	return tabular.NewConstant(field, p, tabular.AssignPartition)
 }
 
-// unmarshaler does what encoding/json would if a record had the partition. It takes
+// asIfInRecord does what encoding/json would if a record had the partition. It takes
 // a struct around the value for options such as "string" to count.
-func (f field) unmarshaler(p inputformat.Partition) func(reflect.Value, inputformat.Partition) error {
-	tag := reflect.StructTag(fmt.Sprintf("json:%q", ","+f.options))
+func asIfInRecord(f structs.Field, p inputformat.Partition) func(reflect.Value, inputformat.Partition) error {
+	tag := reflect.StructTag(fmt.Sprintf("json:%q", ","+strings.Join(f.Options, ",")))
 	around := reflect.StructOf([]reflect.StructField{{Name: "Value", Type: f.Type, Tag: tag}})
 	text := slices.Concat([]byte(`{"Value":`), jsonValue(p), []byte("}"))
 	return func(to reflect.Value, p inputformat.Partition) error {
@@ -76,17 +78,13 @@ func (f field) unmarshaler(p inputformat.Partition) func(reflect.Value, inputfor
 	}
 }
 
-// fill takes a pointer to the record, and the valid text that it was decoded from.
-func (f *filler) fill(record reflect.Value, text []byte) error {
+// fill takes a pointer to the record, and which of the names its text has.
+func (f *filler) fill(record reflect.Value, has []bool) error {
 	for record.Kind() == reflect.Pointer {
 		record = record.Elem()
 	}
-	if text[0] != '{' { // such as null
-		return nil
-	}
-	findFields(text, f.names, f.has)
 	for i, s := range f.slots {
-		if f.has[i] || isSet(record, s.index) {
+		if has[i] || isSet(record, s.index) {
 			continue
 		}
 		if s.misfit != nil {
@@ -103,4 +101,12 @@ func (f *filler) fill(record reflect.Value, text []byte) error {
 func isSet(record reflect.Value, index []int) bool {
 	value, err := record.FieldByIndexErr(index)
 	return err == nil && !value.IsZero()
+}
+
+// implements reports whether a variable of a type, or what it points to, has the methods of I.
+func implements[I any](t reflect.Type) bool { return structs.Has[I](structs.PointedAt(t)) }
+
+// isPlainStruct holds for a struct, or a pointer to one, that encoding/json fills field by field.
+func isPlainStruct(t reflect.Type) bool {
+	return structs.PointedAt(t).Kind() == reflect.Struct && !implements[json.Unmarshaler](t)
 }

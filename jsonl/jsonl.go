@@ -128,13 +128,7 @@ func (f Views) examine(src *inputformat.Source) (inputformat.Access, error) {
 
 // Open implements [inputformat.Format].
 func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[json.RawMessage], error) {
-	return open(f, src, 0, func(text []byte, record *json.RawMessage) error {
-		*record = text
-		if json.Valid(text) {
-			return nil
-		}
-		return json.Unmarshal(text, new(struct{})) // says what is wrong
-	})
+	return open(f, src, asViews(src))
 }
 
 // Layout implements [inputformat.Format].
@@ -158,13 +152,7 @@ func (f Values[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 
 // Open implements [inputformat.Format].
 func (f Values[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
-	var u unmarshaler
-	const copies = 2 // the decoder doubles its buffer until the text fits
-	return open(Views(f), src, copies, func(text []byte, record *T) error {
-		var zero T // so that no record shares what the one before points to
-		*record = zero
-		return u.unmarshal(text, record)
-	})
+	return open(Views(f), src, asValues[T](src))
 }
 
 func (f Views) shape() Shape {
@@ -172,29 +160,4 @@ func (f Views) shape() Shape {
 		return Field
 	}
 	return f.Shape
-}
-
-// unmarshaler is json.Unmarshal with UseNumber, which only a Decoder has. It
-// keeps one, since each new one would allocate its buffer again.
-type unmarshaler struct {
-	text    bytes.Reader
-	decoder *json.Decoder
-}
-
-func (u *unmarshaler) unmarshal(text []byte, v any) error {
-	u.text.Reset(text)
-	if u.decoder == nil {
-		u.decoder = json.NewDecoder(&u.text)
-		u.decoder.UseNumber()
-	}
-	end := u.decoder.InputOffset() + int64(len(text))
-	err := u.decoder.Decode(v)
-	if err == nil && u.decoder.InputOffset() == end {
-		return nil
-	}
-	u.decoder = nil
-	if !json.Valid(text) {
-		return json.Unmarshal(text, new(struct{}))
-	}
-	return err
 }

@@ -1,139 +1,105 @@
 package jsonl
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
-	"iter"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 	"github.com/inputformat/inputformat/text"
 )
 
 // lineFramer frames the shape Lines.
 type lineFramer struct {
 	inputformat.Decoder[text.View]
-	findTop func() (top, error) // may cost a request, so it is asked only about an array
-
-	line    text.View
-	anchor  int64
-	divided []byte // what is left of the line
-	batch   []byte // and of an array in it, without the brackets
-	isWhole bool   // the last record was all of the line
+	batch batch
+	line  text.View
+	at    int64 // the line's anchor
 }
 
-func (l *lineFramer) next() (record []byte, anchor, offset int64, err error) {
+func (l *lineFramer) next(frame *inputformat.Frame) (err error) {
+	record := l.batch.next()
 	for len(record) == 0 && err == nil {
-		if len(l.batch) > 0 {
-			record, l.batch = cutElement(l.batch)
-			break
-		}
-		record, err = l.nextValue()
-		if err == nil && bytes.HasPrefix(record, []byte("[")) {
-			record, err = l.openIfBatch(record)
+		l.at, err = l.Next(&l.line)
+		if err == nil {
+			record, err = l.batch.open(trimSpace(l.line.Bytes))
 		}
 	}
-	return record, l.anchor, l.line.Offset, err
-}
-
-// nextValue returns nothing for a blank line.
-func (l *lineFramer) nextValue() (value []byte, err error) {
-	l.isWhole = len(l.divided) == 0
-	if !l.isWhole {
-		value, l.divided = cutValue(l.divided)
-		return value, nil
-	}
-	l.anchor, err = l.Next(&l.line)
-	if errors.Is(err, inputformat.ErrTooLarge) {
+	if err != nil && errors.Is(err, inputformat.ErrTooLarge) {
 		err = inputformat.Advise(err, shapeIf("if it is an array of the records", Array), shapeIf("if records are glued together on it", Concatenated))
 	}
-	return bytes.Trim(l.line.Bytes, space), err
+	frame.Bytes, frame.Anchor, frame.Offset = record, l.at, l.line.Offset
+	return err
 }
 
-// openIfBatch returns nothing if the array's elements are objects, and so the next records.
-func (l *lineFramer) openIfBatch(array []byte) ([]byte, error) {
-	top, err := l.findTop()
-	if err != nil || !top.mayBatch || !json.Valid(array) {
-		return array, err
+// A batch is an array of objects on a line, each of which is a record.
+type batch struct {
+	findTop func() (top, error) // may cost a request, so it is asked only about an array
+	rest    []byte
+}
+
+// open returns the first record of a value, which is the value itself unless that is a
+// batch. An empty batch has none.
+func (b *batch) open(value []byte) ([]byte, error) {
+	if len(value) == 0 || value[0] != '[' {
+		return value, nil
 	}
-	elements := bytes.Trim(array[1:len(array)-1], space)
-	for rest := elements; len(rest) > 0; {
-		var element []byte
-		element, rest = cutElement(rest)
+	top, err := b.findTop()
+	if err != nil || !top.mayBatch || !unmarshal.Valid(value) {
+		return value, err
+	}
+	for element, rest := cutItem(value[1:]); element != nil; element, rest = cutItem(rest) {
 		if element[0] != '{' && (!top.hasBatches || string(element) != "null") {
-			return array, nil
+			return value, nil
 		}
 	}
-	l.batch, l.isWhole = elements, false
-	return nil, nil
+	b.rest = value[1:]
+	return b.next(), nil
 }
 
-// divide serves producers that leave out a line end now and then. The line must
-// be nothing but sound objects and arrays.
-func (l *lineFramer) divide() bool {
-	if !l.isWhole {
-		return false
+// next returns nothing after the last record.
+func (b *batch) next() (record []byte) {
+	if len(b.rest) > 0 {
+		record, b.rest = cutItem(b.rest)
 	}
-	line, count := bytes.Trim(l.line.Bytes, space), 0
-	for rest := line; len(rest) > 0; count++ {
-		var value []byte
-		value, rest = cutValue(rest)
-		if !json.Valid(value) {
+	return record
+}
+
+// glued is a line of several values, from a producer that leaves out a line end now and then.
+type glued struct {
+	batch batch
+	line  inputformat.Frame // what is left of it
+}
+
+// open reports whether the line is nothing but sound objects and arrays, and more than one.
+func (g *glued) open(line inputformat.Frame) bool {
+	count := 0
+	for rest := line.Bytes; len(rest) > 0; count++ {
+		if rest[0] != '{' && rest[0] != '[' {
 			return false
 		}
+		n := valueLength(rest)
+		if !unmarshal.Valid(rest[:n]) {
+			return false
+		}
+		rest = skipSpace(rest[n:])
 	}
 	if count > 1 {
-		l.divided = line
+		g.line = line
 	}
 	return count > 1
 }
 
-// cutValue cuts text after the bracket that closes its first one, and after any
-// space. If it starts with none, or that is never closed, the value is nil.
-func cutValue(text []byte) (value, rest []byte) {
-	if text[0] != '{' && text[0] != '[' {
-		return nil, nil
-	}
-	for i, depth := range punctuation(text) {
-		if depth == 0 {
-			return text[: i+1 : i+1], bytes.TrimLeft(text[i+1:], space)
-		}
-	}
-	return nil, nil
-}
+func (g *glued) hasMore() bool { return len(g.line.Bytes) > 0 || len(g.batch.rest) > 0 }
 
-// cutElement cuts sound values at the first comma between them.
-func cutElement(text []byte) (element, rest []byte) {
-	for i, depth := range punctuation(text) {
-		if depth == 0 && text[i] == ',' {
-			return bytes.Trim(text[:i:i], space), text[i+1:]
-		}
+// next returns a frame of no bytes where the line has only an empty batch.
+func (g *glued) next() (frame inputformat.Frame, err error) {
+	frame = g.line
+	if len(g.batch.rest) > 0 {
+		frame.Bytes = g.batch.next()
+		return frame, nil
 	}
-	return bytes.Trim(text, space), nil
-}
-
-// punctuation yields the place of each comma and closing bracket outside strings,
-// and how many brackets are open after it.
-func punctuation(text []byte) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		depth, inString := 0, false
-		for i := 0; i < len(text); i++ {
-			switch c := text[i]; {
-			case c == '\\':
-				i++
-			case c == '"':
-				inString = !inString
-			case inString:
-			case c == '{', c == '[':
-				depth++
-			case c == '}', c == ']':
-				depth--
-				fallthrough
-			case c == ',':
-				if !yield(i, depth) {
-					return
-				}
-			}
-		}
-	}
+	n := valueLength(frame.Bytes)
+	g.line.Bytes = skipSpace(frame.Bytes[n:])
+	frame.Bytes, err = g.batch.open(frame.Bytes[:n:n])
+	return frame, err
 }

@@ -13,7 +13,8 @@ type Window struct {
 	in     *Reader
 	claim  *inputformat.Claim // for joined
 	joined []byte
-	unused []byte // of the last chunk
+	chunk  []byte // the last one
+	used   int    // of it, which is where Bytes ends
 	end    int64  // the place in the text of the end of Bytes
 	err    error
 }
@@ -33,6 +34,10 @@ func (w *Window) Offset() int64 { return w.end - int64(len(w.Bytes)) }
 // Extend makes Bytes at least n long, and invalidates earlier slices of it. If
 // it cannot, it returns the reason; the end of the text is io.EOF.
 func (w *Window) Extend(n int) error {
+	if len(w.Bytes) < n && len(w.Bytes) <= w.used { // it needs no copy any more
+		w.Bytes = w.chunk[w.used-len(w.Bytes):]
+		w.take(len(w.chunk) - w.used)
+	}
 	for isJoined := false; len(w.Bytes) < n; {
 		if len(w.Bytes) > 0 && !isJoined {
 			joined, err := w.claim.Grow(w.joined[:0], int64(n), int64(n))
@@ -42,24 +47,27 @@ func (w *Window) Extend(n int) error {
 			joined = append(joined, w.Bytes...)
 			w.joined, w.Bytes, isJoined = joined, joined, true
 		}
-		if len(w.unused) == 0 && w.err == nil {
+		if w.used == len(w.chunk) && w.err == nil {
 			chunk, err := w.in.Next()
-			w.unused, w.err = chunk.Bytes, err
+			w.chunk, w.used, w.err = chunk.Bytes, 0, err
 		}
-		if len(w.unused) == 0 {
+		more := w.chunk[w.used:]
+		switch {
+		case len(more) == 0:
 			return w.err
-		}
-		more := w.unused
-		w.Bytes = more
-		if isJoined {
+		case isJoined:
 			more = more[:min(len(more), n-len(w.joined))]
 			w.joined = append(w.joined, more...)
 			w.Bytes = w.joined
+		default:
+			w.Bytes = more
 		}
-		w.unused, w.end = w.unused[len(more):], w.end+int64(len(more))
+		w.take(len(more))
 	}
 	return nil
 }
+
+func (w *Window) take(n int) { w.used, w.end = w.used+n, w.end+int64(n) }
 
 // TryExtend is Extend for text that only makes parsing faster. It does not wait
 // for memory, and leaves any error for Extend to meet in its turn.

@@ -1,0 +1,162 @@
+package unmarshal
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/inputformat/inputformat/internal/structs"
+)
+
+// Fields returns those of a struct, as encoding/json names them.
+func Fields(t reflect.Type) []structs.Field {
+	return structs.Fields(t, func(f reflect.StructField) structs.Tag {
+		tag := f.Tag.Get("json")
+		parts := strings.Split(tag, ",")
+		name := validName.FindString(parts[0])
+		if name == "" && f.Anonymous && structs.IsStruct(f.Type) {
+			return structs.Tag{IsFlattened: true}
+		}
+		return structs.Tag{Name: cmp.Or(name, f.Name), Options: parts[1:], IsLeftOut: tag == "-", IsExplicit: name != ""}
+	})
+}
+
+var validName = regexp.MustCompile(`^[-\pL\p{Nd}!#$%&()*+./:;<=>?@\[\]^_{|}~ ]+$`)
+
+// A structPlan decodes objects into one type of struct.
+type structPlan struct {
+	fields  []target
+	members members
+}
+
+// A target is where the value of a key goes.
+type target struct {
+	name   string
+	decode decodeFunc // nil if it is skipped
+	offset uintptr
+	lastIn *int // the last record that had the name, in any letter case
+}
+
+func (pl *planner) structOf(t reflect.Type) *structPlan {
+	plan := &structPlan{}
+	plan.members.forget()
+	for _, f := range Fields(t) {
+		field := pl.targetOf(f)
+		field.lastIn = cmp.Or(plan.find(f.Name).lastIn, new(int))
+		plan.fields = append(plan.fields, field)
+	}
+	pl.structs[t] = plan
+	return plan
+}
+
+func (pl *planner) targetOf(f structs.Field) target {
+	if f.IsAmbiguous || f.IsPrivate {
+		return target{name: f.Name, decode: giveUp}
+	}
+	decode, quotable := pl.plan(f.Type), f.Type
+	if quotable.Kind() == reflect.Pointer {
+		quotable = quotable.Elem()
+	}
+	isScalar := byKind[quotable.Kind()] != nil || quotable.Kind() == reflect.Uintptr
+	switch {
+	case !isScalar || !slices.Contains(f.Options, "string"):
+	case hasMethod(quotable):
+		decode = giveUp
+	default:
+		decode = inQuotes(decode)
+	}
+	if !f.IsIndirect() {
+		return target{name: f.Name, decode: decode, offset: f.Offset}
+	}
+	return target{name: f.Name, decode: func(s *state, text []byte, i int, p unsafe.Pointer) int {
+		return decode(s, text, i, unsafe.Add(f.Owner(p), f.Offset))
+	}}
+}
+
+// find prefers the field of the same spelling to the first in another letter case.
+func (plan *structPlan) find(name string) target {
+	i := slices.IndexFunc(plan.fields, func(f target) bool { return f.name == name })
+	if i < 0 {
+		i = slices.IndexFunc(plan.fields, func(f target) bool { return strings.EqualFold(f.name, name) })
+	}
+	if i < 0 {
+		return target{}
+	}
+	return plan.fields[i]
+}
+
+// decode is where the time goes, so it makes no call for a key that it expects, nor for
+// a plain string that it skips.
+func (plan *structPlan) decode(s *state, text []byte, i int, p unsafe.Pointer) int {
+	if at(text, i) != '{' {
+		return null(text, i)
+	}
+	s.depth++
+	if s.depth > maxDepth {
+		return failed
+	}
+	for last := &plan.members.start; ; {
+		m := last.next
+		if i <= len(text)-shortLead && m.startsWith(word(text, i), word(text, i+8)) {
+			i += len(m.lead)
+		} else {
+			m, i = plan.memberAfter(last, s, text, i)
+		}
+		if m == nil {
+			s.depth--
+			return i
+		}
+		var c byte
+		i, c = token(text, i)
+		last = m
+		switch {
+		case m.decode != nil:
+			*m.lastIn = s.record
+			i = m.decode(s, text, i, unsafe.Add(p, m.offset))
+		case c == '"':
+			i = skipPlain(text, i+1)
+			if at(text, i) == '"' {
+				i++
+			} else {
+				i, _ = finishString(text, i)
+			}
+		case c-'0' < 10:
+			i = skipNumber(text, i)
+		default:
+			i = skip(text, i, s.depth)
+		}
+	}
+}
+
+// memberAfter reads the lead that follows a member, or else the end of the object.
+func (plan *structPlan) memberAfter(last *member, s *state, text []byte, start int) (_ *member, end int) {
+	toKey := next
+	switch {
+	case last == &plan.members.start:
+		toKey = first
+	case at(text, start) == '}':
+		return nil, start + 1
+	}
+	if end := literal(text, start, last.next.lead); end != failed && last.next != nobody {
+		return last.next, end
+	}
+	i, more := toKey(text, start, '}')
+	if !more {
+		return nil, i
+	}
+	name, i := s.unquote(text, i)
+	i, c := token(text, i)
+	if c != ':' {
+		return nil, failed
+	}
+	lead := text[start : i+1]
+	m := plan.members.byLead[string(lead)]
+	if m == nil {
+		m = plan.members.learn(string(lead), plan.find(string(name)))
+	}
+	last.next = m
+	return m, i + 1
+}

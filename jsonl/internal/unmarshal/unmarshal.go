@@ -1,0 +1,102 @@
+// Package unmarshal decodes JSON as encoding/json does with UseNumber, several times as fast.
+//
+// It does so by doing only what is plainly right. It words no error, and where a text is
+// broken, does not fit, or meets an odd corner of encoding/json's rules, it gives up. [Exact]
+// then decides. So it can be wrong in one way only, by taking a text that encoding/json
+// refuses or reads otherwise, and its tests look for such texts.
+//
+// A plan (plan.go) has a function for each Go type in the record. Those stand on syntax.go,
+// which finds the end of a value and checks it on the way.
+package unmarshal
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"unsafe"
+
+	"github.com/inputformat/inputformat/internal/structs"
+)
+
+// A Decoder gets faster as it learns the order of the fields. It is for one goroutine at a time.
+type Decoder[T any] struct {
+	state
+	decode decodeFunc
+	root   *structPlan // of the record, if that is a struct and no value within it is another
+}
+
+// state is what the functions of one plan share.
+type state struct {
+	arena   structs.Arena
+	record  int // counts them
+	depth   int
+	scratch []byte // for one string or value at a time
+	exact   Exact
+}
+
+// NewDecoder returns a decoder for a type.
+func NewDecoder[T any]() *Decoder[T] {
+	t, pl := reflect.TypeFor[T](), planner{known: map[reflect.Type]*decodeFunc{}, structs: map[reflect.Type]*structPlan{}}
+	d := &Decoder[T]{decode: pl.plan(t)}
+	if !pl.isRecursive {
+		d.root = pl.structs[structs.PointedAt(t)]
+	}
+	return d
+}
+
+// Decode takes a value with no space around it. If it gives up,
+// as it does on text that is not UTF-8, the record is spoiled.
+func (d *Decoder[T]) Decode(text []byte, record *T) (ok bool) {
+	*record, d.record, d.depth = *new(T), d.record+1, 0
+	return d.decode(&d.state, text, 0, unsafe.Pointer(record)) == len(text)
+}
+
+// Had reports whether the last record had a key that is a field's name, in any letter case.
+func (d *Decoder[T]) Had(name string) (had, isSure bool) {
+	if d.root == nil {
+		return false, false
+	}
+	return *d.root.find(name).lastIn == d.record, true
+}
+
+// IsPlain reports whether a value with no space around it is surely valid, and UTF-8.
+func IsPlain(text []byte) bool { return skip(text, 0, 0) == len(text) }
+
+// Valid is [json.Valid].
+func Valid(text []byte) bool { return IsPlain(text) || json.Valid(text) }
+
+// Check returns nil, or encoding/json's [*json.SyntaxError].
+func Check(text []byte) error { return json.Unmarshal(text, new(unread)) }
+
+// unread takes any value, and keeps nothing of it.
+type unread struct{}
+
+func (*unread) UnmarshalJSON([]byte) error { return nil }
+
+// Exact is json.Unmarshal with UseNumber, which only a json.Decoder has. It keeps one, since
+// each new one would allocate its buffer again. Its zero value is ready to use.
+type Exact struct {
+	text    bytes.Reader
+	decoder *json.Decoder
+}
+
+// Unmarshal takes a value with no space around it.
+func (e *Exact) Unmarshal(text []byte, v any) error {
+	e.text.Reset(text)
+	decoder := e.decoder
+	if decoder == nil {
+		decoder = json.NewDecoder(&e.text)
+		decoder.UseNumber()
+	}
+	e.decoder = nil // unless it comes out clean
+	end := decoder.InputOffset() + int64(len(text))
+	err := decoder.Decode(v)
+	if err != nil || decoder.InputOffset() != end {
+		return cmp.Or(Check(text), err)
+	}
+	if len(text) <= maxScratch {
+		e.decoder = decoder
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package jsonl
+
+import (
+	"fmt"
+	"reflect"
+	"unicode/utf8"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
+)
+
+// Smaller records are not worth a claim on the budget.
+const largeRecord = 32 << 10
+
+// A maker turns the text of records into records, with their object's partitions.
+type maker[T any] struct {
+	kind[T]
+	quick       quick[T]    // of the reader's own goroutine
+	partitions  *partitions // that are added to the text, or nil
+	filler      *filler     // of a struct's fields with partitions, or nil
+	onlyObjects bool        // may be records
+
+	forCopies, forCompleted *inputformat.Claim
+	completed               []byte // the last text that was given partitions
+}
+
+func newMaker[T any](f Views, src *inputformat.Source, k kind[T]) *maker[T] {
+	t, partitions := reflect.TypeFor[T](), src.Object.Partitions()
+	m := &maker[T]{kind: k, quick: k.borrow(), onlyObjects: f.Partitions && len(partitions) > 0, forCopies: src.NewClaim(), forCompleted: src.NewClaim()}
+	if f.Partitions && !isPlainStruct(t) {
+		m.partitions = newPartitions(partitions)
+	} else {
+		m.filler = newFiller(t, partitions, f.Partitions)
+	}
+	return m
+}
+
+// weigh returns about how much memory is made of a text of some size.
+func (m *maker[T]) weigh(size int) int64 {
+	if m.partitions == nil {
+		return m.swelling * int64(size)
+	}
+	return (m.swelling + 1) * int64(size+m.partitions.size)
+}
+
+// newBatchMaker returns a function that makes the records that are plainly good, on any goroutine.
+func (m *maker[T]) newBatchMaker() func([]inputformat.Piece[T]) {
+	var completed []byte // of all pieces, since their records may be views
+	return func(pieces []inputformat.Piece[T]) {
+		quick := m.borrow()
+		defer m.idle.Put(quick)
+		completed = completed[:0]
+		for i := range pieces {
+			p := &pieces[i]
+			text := p.Bytes
+			if m.onlyObjects && text[0] != '{' {
+				continue
+			}
+			if m.partitions != nil {
+				from := len(completed)
+				completed = m.partitions.appendWith(completed, text)
+				text = completed[from:len(completed):len(completed)]
+			}
+			p.Done = quick.Decode(text, &p.Record) && m.fill(&p.Record, p.Bytes, quick) == nil
+		}
+	}
+}
+
+// make returns what is wrong with a record that is bad, or else any error that ends the read.
+func (m *maker[T]) make(text []byte, record *T) (bad, err error) {
+	completed, err := m.prepare(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case m.quick.Decode(completed, record):
+		return nil, m.fill(record, text, m.quick)
+	case !utf8.Valid(text): // encoding/json would replace the bytes in silence
+		return errNotUTF8, nil
+	}
+	bad = m.exactly(completed, record)
+	if bad == nil {
+		return nil, m.fill(record, text, nil)
+	}
+	if len(completed) > len(text) && m.exactly(text, new(T)) == nil {
+		return nil, fmt.Errorf("%w: %v cannot take the partitions %q: %s", inputformat.ErrUnsupported, reflect.TypeFor[T](), m.partitions.keys, bad.Error())
+	}
+	return bad, nil
+}
+
+// prepare returns the text to decode, and claims the memory for that.
+func (m *maker[T]) prepare(text []byte) (_ []byte, err error) {
+	if len(text) > largeRecord {
+		const copies = 2 // a decoder's buffer doubles until the text fits
+		if err := m.forCopies.Reserve(min(copies*int64(len(text)), m.forCopies.MaxScratch())); err != nil {
+			return nil, err
+		}
+	}
+	if m.onlyObjects && text[0] != '{' && unmarshal.Valid(text) {
+		return nil, errNoObject
+	}
+	if m.partitions == nil {
+		return text, nil
+	}
+	size := int64(len(text) + m.partitions.size)
+	m.completed, err = m.forCompleted.Grow(m.completed[:0], size, size+largeRecord)
+	if err != nil {
+		return nil, err
+	}
+	return m.partitions.appendWith(m.completed, text), nil
+}
+
+// fill takes the quick decoder that has made the record, or nil.
+func (m *maker[T]) fill(record *T, text []byte, by quick[T]) error {
+	if m.filler == nil || text[0] != '{' { // such as null
+		return nil
+	}
+	has, isSure := make([]bool, len(m.filler.names)), by != nil
+	for i := 0; i < len(has) && isSure; i++ {
+		has[i], isSure = by.Had(m.filler.names[i])
+	}
+	if !isSure {
+		findFields(text, m.filler.names, has)
+	}
+	return m.filler.fill(reflect.ValueOf(record), has)
+}

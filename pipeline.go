@@ -1,0 +1,254 @@
+package inputformat
+
+import (
+	"io"
+	"unsafe"
+
+	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/recycle"
+)
+
+const (
+	// A batch takes long enough to be worth handing over, and stays in a core's cache.
+	batchText, batchMemory = 64 << 10, 512 << 10
+	// So many keep the other cores busy while the reader's own goroutine decodes one.
+	batchesPerCore = 4
+)
+
+// A Frame is the bytes of a record, or of several, that are cut but not yet decoded.
+type Frame struct {
+	Bytes []byte
+	// Anchor and Offset are the decoder's own, and come back as they are.
+	Anchor, Offset int64
+	// Weight is about how many bytes its decoded form points to.
+	Weight int64
+}
+
+// A Piece is a frame on its way through a [Pipeline].
+type Piece[T any] struct {
+	Frame
+	Record T
+	Done   bool // Record is decoded
+}
+
+// A Pipeline cuts frames one after another, decodes them in batches on spare cores,
+// and hands them back in order:
+//
+//	cut ──▶ batch ──▶ decode ──┐
+//	cut ──▶ batch ──▶ decode ──┼──▶ Next
+//	cut ───────────────────────┘    not Done
+//
+// It only ever saves time. A piece comes back without a record if there is no spare
+// core or memory, if the range has only just begun, or if decode has left it. The decoder
+// then does the work in its turn. So errors, and all else that must happen once and in
+// order, need no care: leave those pieces, and the read is the same on any number of cores.
+type Pipeline[T any] struct {
+	src       *Source
+	newDecode func() func([]Piece[T])
+	cutter    *cutter // belongs to the tasks, one after another, while there are any
+	tasks     *Tasks[*batch[T]]
+	lastCut   chan struct{} // closed when the newest task has done its cutting
+
+	ready []Piece[T] // what is left of batch
+	batch *batch[T]  // nil while frames go through one by one
+	spare []*batch[T]
+
+	lone    Piece[T]
+	untried int // bytes to go one by one, before batches are worth another try
+}
+
+// NewPipeline returns a pipeline of the frames that cut stores, which need stay valid only
+// until its next call. Stop it in the decoder's Close.
+//
+// cut may run on any goroutine, though on one at a time. It must not count records, as
+// [Source.Dropped] does. After an error, io.EOF too, it is not called until Next has returned that.
+//
+// newDecode returns a function that sets Record and Done in as many pieces as it can. If it
+// panics, the others are left. Each such function gets one batch after another, and the
+// records of one are out of use when the next comes, so it may use their memory again.
+func NewPipeline[T any](src *Source, cut func(*Frame) error, newDecode func() func([]Piece[T])) *Pipeline[T] {
+	return &Pipeline[T]{
+		src: src, newDecode: newDecode, cutter: &cutter{cut: cut, blob: src.blob},
+		tasks: NewTasks[*batch[T]](src), untried: batchText,
+	}
+}
+
+// Next returns the next piece, which is valid until the next call. With an error of
+// cut comes the frame as that has left it.
+func (p *Pipeline[T]) Next() (*Piece[T], error) {
+	if len(p.ready) == 0 && p.untried <= 0 {
+		if err := p.nextBatch(); err != nil {
+			p.lone.Frame = Frame{Anchor: -1, Offset: -1}
+			return &p.lone, err
+		}
+	}
+	if len(p.ready) > 0 {
+		piece := &p.ready[0]
+		p.ready = p.ready[1:]
+		return piece, nil
+	}
+	err := p.cutter.take(&p.lone.Frame)
+	p.untried -= len(p.lone.Bytes) + 1
+	return &p.lone, err
+}
+
+// nextBatch leaves nothing ready only if no task is under way.
+func (p *Pipeline[T]) nextBatch() (err error) {
+	for len(p.ready) == 0 {
+		goesOn := p.batch == nil || !p.batch.isLast
+		if p.batch != nil {
+			p.batch.empty()
+			p.spare = append(p.spare, p.batch)
+		}
+		if goesOn { // two for each that is taken, so that a short read wastes little
+			p.addTask()
+			p.addTask()
+		}
+		p.batch, err = p.tasks.Next()
+		p.src.predatesFailure = err == nil
+		if err == io.EOF {
+			p.untried = batchText
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		p.ready = p.batch.pieces
+	}
+	return nil
+}
+
+// addTask does so only if a core and memory are to spare. A task cuts its own batch,
+// which leaves the reader's goroutine free, and the text in the cache where it is decoded.
+func (p *Pipeline[T]) addTask() {
+	cores := p.src.Cores()
+	if cores == 1 || p.tasks.Len() >= batchesPerCore*cores {
+		return
+	}
+	b := p.spareBatch()
+	if b == nil {
+		return
+	}
+	turn, done := p.lastCut, make(chan struct{})
+	p.lastCut = done
+	p.tasks.Go(func() (*batch[T], error) {
+		if turn != nil {
+			<-turn // tasks start in order, so that one is running
+		}
+		b.fill(p.cutter)
+		close(done)
+		b.decodeAll()
+		return b, nil
+	})
+}
+
+func (p *Pipeline[T]) spareBatch() *batch[T] {
+	if last := len(p.spare) - 1; last >= 0 {
+		b := p.spare[last]
+		p.spare = p.spare[:last]
+		return b
+	}
+	claim := p.src.NewClaim()
+	if !claim.TryReserve(batchMemory) {
+		return nil
+	}
+	return &batch[T]{claim: claim, text: recycle.Get(batchText)[:0], decode: p.newDecode()}
+}
+
+// Stop waits for the tasks that are running. No piece is valid after it.
+func (p *Pipeline[T]) Stop() {
+	p.tasks.Stop()
+	for _, b := range p.spare {
+		recycle.Put(b.text)
+	}
+	p.ready, p.spare = nil, nil
+}
+
+// A cutter can hold a frame back, for the next that asks.
+type cutter struct {
+	cut  func(*Frame) error
+	blob *blob
+
+	isHolding bool
+	frame     Frame
+	err       error
+}
+
+func (c *cutter) take(frame *Frame) error {
+	if !c.isHolding {
+		return c.cut(frame)
+	}
+	*frame, c.isHolding = c.frame, false
+	return c.err
+}
+
+// hold reports whether the next frame is one for a batch. After a failed read it may be
+// cut short, so it is left for the reader to refuse.
+func (c *cutter) hold() bool {
+	if !c.isHolding {
+		c.isHolding = true
+		c.err = c.cutOrRecover()
+	}
+	return c.err == nil && c.blob.failed() == nil
+}
+
+func (c *cutter) cutOrRecover() (err error) {
+	defer fault.Recover(&err)
+	return c.cut(&c.frame)
+}
+
+// A batch is copies of some frames, and their records.
+type batch[T any] struct {
+	claim  *Claim // for a usual batch
+	extra  *Claim // for a frame that is larger than that, or nil
+	text   []byte
+	pieces []Piece[T]
+	decode func([]Piece[T])
+	isLast bool // the cutter holds what no batch can take
+}
+
+func (b *batch[T]) fill(c *cutter) {
+	text, room := b.text, int64(batchMemory-batchText)
+	for c.hold() {
+		size := len(c.frame.Bytes)
+		weight := c.frame.Weight + int64(unsafe.Sizeof(b.pieces[0]))
+		if len(text)+size > batchText || weight > room {
+			b.isLast = len(b.pieces) == 0 && !b.takeLarge(c, weight)
+			return
+		}
+		text, room = append(text, c.frame.Bytes...), room-weight
+		b.add(c, text[len(text)-size:])
+	}
+	b.isLast = true
+}
+
+// takeLarge makes a batch of one frame, if memory for several such can be spared.
+func (b *batch[T]) takeLarge(c *cutter, weight int64) bool {
+	need := int64(len(c.frame.Bytes)) + weight
+	b.extra = b.claim.src.NewClaim()
+	if need > b.extra.MaxScratch()/batchesPerCore || !b.extra.TryReserve(need) {
+		return false
+	}
+	b.add(c, append([]byte(nil), c.frame.Bytes...))
+	return true
+}
+
+// add takes the cutter's frame, with a copy of its bytes.
+func (b *batch[T]) add(c *cutter, bytes []byte) {
+	b.pieces = append(b.pieces, Piece[T]{Frame: c.frame})
+	b.pieces[len(b.pieces)-1].Bytes = bytes[:len(bytes):len(bytes)]
+	c.isHolding = false
+}
+
+func (b *batch[T]) decodeAll() {
+	defer func() { _ = recover() }() // the decoder meets it again, in its turn
+	b.decode(b.pieces)
+}
+
+func (b *batch[T]) empty() {
+	if b.extra != nil {
+		clear(b.pieces)
+		b.extra.Release()
+	}
+	b.pieces, b.extra = b.pieces[:0], nil
+}
