@@ -133,11 +133,13 @@ func (e EmptyRows) String() string {
 
 // Open implements [inputformat.Format].
 func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
-	d, err := f.open(src)
+	r, err := f.open(src)
 	if err != nil {
 		return nil, err
 	}
-	return &rowDecoder{decoder: d}, nil
+	return decode(src, r, recordType[Row]{newBuilder: func() func([][]byte, *Row) error {
+		return (&rowBuilder{names: r.columns.names}).build
+	}})
 }
 
 // Layout implements [inputformat.Format].
@@ -149,11 +151,16 @@ func (f Views) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 
 // Open implements [inputformat.Format].
 func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) {
-	d, err := Rows(f).open(src)
+	r, err := Rows(f).open(src)
 	if err != nil {
 		return nil, err
 	}
-	return d, nil
+	names := r.columns.names
+	build := func(cells [][]byte, view *View) error {
+		view.Names, view.Cells = names, cells
+		return nil
+	}
+	return decode(src, r, recordType[View]{newBuilder: func() func([][]byte, *View) error { return build }, lends: true})
 }
 
 func (f Rows) hasHeader() bool { return f.Header || !f.NoHeader && len(f.Names) == 0 }
@@ -174,29 +181,24 @@ func (f Rows) quote() int {
 	return int(cmp.Or(f.Quote, '"'))
 }
 
-// rowDecoder copies a row's cells into one string.
-type rowDecoder struct {
-	*decoder
+// A rowBuilder copies a row's cells into one string.
+type rowBuilder struct {
+	names  []string
 	joined []byte
 	spare  []string // the cells of many rows are allocated at once
 }
 
-func (d *rowDecoder) Next(row *Row) (int64, error) {
-	var view View
-	anchor, err := d.decoder.Next(&view)
-	if err != nil {
-		return anchor, err
+func (b *rowBuilder) build(cells [][]byte, row *Row) error {
+	n := len(cells)
+	if len(b.spare) < n {
+		b.spare = make([]string, max(n, 128))
 	}
-	n := len(view.Cells)
-	if len(d.spare) < n {
-		d.spare = make([]string, max(n, 128))
+	*row, b.spare, b.joined = Row{Names: b.names, Cells: b.spare[:n:n]}, b.spare[n:], b.joined[:0]
+	for _, cell := range cells {
+		b.joined = append(b.joined, cell...)
 	}
-	*row, d.spare, d.joined = Row{Names: view.Names, Cells: d.spare[:n:n]}, d.spare[n:], d.joined[:0]
-	for _, cell := range view.Cells {
-		d.joined = append(d.joined, cell...)
-	}
-	text := string(d.joined)
-	for i, cell := range view.Cells {
+	text := string(b.joined)
+	for i, cell := range cells {
 		row.Cells[i], text = text[:len(cell)], text[len(cell):]
 		if cell == nil {
 			if row.Null == nil {
@@ -205,5 +207,5 @@ func (d *rowDecoder) Next(row *Row) (int64, error) {
 			row.Null[i] = true
 		}
 	}
-	return anchor, nil
+	return nil
 }

@@ -15,7 +15,6 @@ type stream struct {
 	*tokenizer
 	in         *textio.Window
 	claim      *inputformat.Claim // for the tokenizer's copy of a long row
-	ahead      *ahead             // or nil
 	ended      bool               // in holds all that is left
 	maxLength  int64
 	text       []byte // of the last row, or from its start on if it could not be cut
@@ -26,17 +25,6 @@ type stream struct {
 
 // next reads a row into the tokenizer, and returns its text.
 func (s *stream) next() ([]byte, error) {
-	if s.ahead != nil {
-		n, err := s.ahead.take(s)
-		if err != nil {
-			return nil, err
-		}
-		if n > 0 {
-			s.text, s.line = s.in.Bytes[:n], s.nextLine
-			s.pass(s.text)
-			return s.text, nil
-		}
-	}
 	text, err := s.peek()
 	if err == nil {
 		s.pass(text)
@@ -76,7 +64,6 @@ func (s *stream) peek() ([]byte, error) {
 // extend gets more text for a row. That is cut again from its start, so the text
 // must grow by a factor.
 func (s *stream) extend() error {
-	s.ahead.stop()
 	had := len(s.in.Bytes)
 	wanted := min(2*int64(had)+1, s.maxLength+1)
 	var err error
@@ -96,7 +83,6 @@ func (s *stream) extend() error {
 }
 
 func (s *stream) close() {
-	s.ahead.stop()
 	s.in.Close()
 	s.claim.Release()
 }

@@ -1,21 +1,16 @@
 package csv
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"reflect"
 	"slices"
-	"strings"
-
-	"github.com/jszwec/csvutil"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/tabular"
 )
 
-// Structs is the format of tables whose rows fill a struct, by the csv tags of
-// package [csvutil]:
+// Structs is the format of tables whose rows fill a struct. It reads the tags of
+// github.com/jszwec/csvutil, and converts as that does:
 //
 //	type Order struct {
 //		ID    int       `csv:"id"`
@@ -24,13 +19,22 @@ import (
 //		Day   time.Time `csv:"dt"`                // from the directory dt=2026-03-01
 //	}
 //
+// A field may be a string, a number or a bool, which package strconv parses; a []byte in
+// base64; an [Unmarshaler] or [encoding.TextUnmarshaler]; an any, which gets a string; or a pointer
+// to one of those. The option omitempty leaves it zero for an empty cell, and the name "-"
+// always. The fields of an embedded struct count as the outer one's. So do those of a struct
+// with the option inline, after its name as a prefix.
+//
+// Rows are decoded on several goroutines and ahead of their turn, unless
+// [inputformat.Tuning.Workers] is 1. A field's methods must allow for that.
+//
 // Under EmptyIsNull, a *string is nil only for a null, and points to "" for "".
 //
 // Columns with no field are left out. A field with no column takes the partition of
 // its name. With neither it is an error, unless its tag or Optional allows that.
 //
 // A partition is converted as by [tabular.AssignPartition], or by the field's
-// [csvutil.Unmarshaler]. Under Partitions, it is first tried as a cell. One that
+// [Unmarshaler]. Under Partitions, it is first tried as a cell. One that
 // does not convert is [inputformat.ErrUnsupported].
 type Structs[T any] struct {
 	Rows
@@ -49,8 +53,10 @@ func (f Structs[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout
 }
 
 func (f Structs[T]) rows() Rows {
-	var zero T
-	f.fields, _ = csvutil.Header(zero, "") // fieldsOf reports any error
+	fields, _ := fieldsOf[T]() // Open reports any error
+	for _, field := range fields {
+		f.fields = append(f.fields, field.Name)
+	}
 	return f.Rows
 }
 
@@ -59,15 +65,15 @@ func (f Structs[T]) survey(src *inputformat.Source) (map[string]error, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := f.rows().openTable(src, true)
+	r, err := f.rows().openTable(src, true)
 	if err != nil {
 		return nil, err
 	}
-	defer d.close()
-	if d.width == 0 {
+	defer r.close()
+	if r.width == 0 {
 		return nil, errors.New("there is no table")
 	}
-	_, lacks, err := f.bind(fields, d.columns, src.Object)
+	_, lacks, err := f.bind(fields, r.columns, src.Object)
 	return lacks, err
 }
 
@@ -77,27 +83,35 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	if err != nil {
 		return nil, err
 	}
-	d, err := f.rows().open(src)
+	r, err := f.rows().open(src)
 	if err != nil {
 		return nil, err
 	}
-	s := &structDecoder[T]{rows: &rowDecoder{decoder: d}}
-	if d.width == 0 {
-		return s, nil
+	if r.width == 0 {
+		return decode(src, r, recordType[T]{})
 	}
-	bound, _, err := f.bind(fields, d.columns, src.Object)
-	if err == nil {
-		err = s.prepare(f.Rows, fields, bound)
-	}
+	p, err := f.plan(fields, r, src.Object)
 	if err != nil {
-		return nil, cmp.Or(err, d.Close())
+		r.close()
+		return nil, err
 	}
-	return s, nil
+	return decode(src, r, recordType[T]{newBuilder: p.newBuilder})
+}
+
+// plan narrows the reader's rows to the cells that the fields take.
+func (f Structs[T]) plan(fields []structs.Field, r *reader, o inputformat.Object) (*plan[T], error) {
+	bound, _, err := f.bind(fields, r.columns, o)
+	if err != nil {
+		return nil, err
+	}
+	p, wanted, err := newPlan[T](r.format, fields, bound)
+	r.columns = newColumns(wanted, len(r.names))
+	return p, err
 }
 
 // bind finds for each field its place in the object's rows, or its partition. Of
 // the columns, only those that were chosen count.
-func (f Structs[T]) bind(fields []tabular.Field, chosen columns, o inputformat.Object) (bound []tabular.Binding, lacks map[string]error, _ error) {
+func (f Structs[T]) bind(fields []structs.Field, chosen columns, o inputformat.Object) (bound []tabular.Binding, lacks map[string]error, _ error) {
 	whole := tabular.Header{Partitions: o.Partitions()}
 	places := map[string]int{}
 	for _, b := range chosen.bound {
@@ -112,8 +126,8 @@ func (f Structs[T]) bind(fields []tabular.Field, chosen columns, o inputformat.O
 		owners[field.Name] = field.Name
 	}
 	binder := tabular.Binder{AllowMissing: f.AllowMissing}
-	for _, field := range fields {
-		h := whole
+	for _, declared := range fields {
+		h, field := whole, asTabular(declared)
 		isAnothers := func(column string) bool { return owners[column] != "" && owners[column] != field.Name }
 		if i := tabular.Find(h.Columns, field.Name); i >= 0 && isAnothers(h.Columns[i]) {
 			h.Columns = slices.DeleteFunc(slices.Clone(h.Columns), isAnothers)
@@ -131,98 +145,3 @@ func (f Structs[T]) bind(fields []tabular.Field, chosen columns, o inputformat.O
 	}
 	return bound, binder.Lacks, nil
 }
-
-type structDecoder[T any] struct {
-	rows      *rowDecoder
-	row       heldRow
-	filler    *csvutil.Decoder
-	constants []*tabular.Constant
-
-	stringPointers []int // the cells that are not nil when they are empty
-}
-
-// emptyString stands in for an empty cell until csvutil, which would leave its
-// pointer nil, has set that. No UTF-8 is like it.
-const emptyString = "\xff empty \xff"
-
-// prepare narrows the rows to the cells that csvutil needs, under their fields' names.
-func (d *structDecoder[T]) prepare(f Rows, fields []tabular.Field, bound []tabular.Binding) (err error) {
-	var cells []tabular.Binding
-	for i, b := range bound {
-		isCell := b.Column >= 0
-		if b.Partition != nil {
-			isCell, err = d.addPartition(f, fields[i], *b.Partition)
-		}
-		if err != nil {
-			return err
-		}
-		if !isCell {
-			continue
-		}
-		if f.EmptyIsNull && fields[i].Type == reflect.TypeFor[*string]() {
-			d.stringPointers = append(d.stringPointers, len(cells))
-		}
-		cells = append(cells, b)
-	}
-	d.rows.columns = newColumns(cells, len(d.rows.names))
-	d.filler, err = csvutil.NewDecoder(&d.row, d.rows.columns.names...)
-	if err == nil && len(d.stringPointers) > 0 {
-		d.filler.Map = func(cell, _ string, _ any) string { return strings.TrimPrefix(cell, emptyString) }
-	}
-	return err
-}
-
-// addPartition makes a constant of it, unless csvutil is to get it as a cell.
-func (d *structDecoder[T]) addPartition(f Rows, field tabular.Field, p inputformat.Partition) (isCell bool, _ error) {
-	readsItself := !p.Null && reflect.PointerTo(pointedAt(field.Type)).Implements(reflect.TypeFor[csvutil.Unmarshaler]())
-	if readsItself || f.Partitions {
-		err := tryCell[T](field.Name, p.Value)
-		if err == nil {
-			return true, nil
-		}
-		if readsItself {
-			return false, tabular.Misfit(field, fmt.Errorf("partition %q: %w", p.Key, err))
-		}
-	}
-	constant, err := tabular.NewConstant(field, p, tabular.AssignPartition)
-	d.constants = append(d.constants, constant)
-	return false, err
-}
-
-func tryCell[T any](name, cell string) error {
-	filler, err := csvutil.NewDecoder(&heldRow{Cells: []string{cell}}, name)
-	if err != nil {
-		return err
-	}
-	return filler.Decode(new(T))
-}
-
-// heldRow is a [csvutil.Reader] of the row that is at hand.
-type heldRow Row
-
-func (r *heldRow) Read() ([]string, error) { return r.Cells, nil }
-
-func (d *structDecoder[T]) Next(record *T) (int64, error) {
-	anchor, err := d.rows.Next((*Row)(&d.row))
-	if err != nil {
-		return anchor, err
-	}
-	for _, i := range d.stringPointers {
-		if isNull := d.row.Null != nil && d.row.Null[i]; !isNull && d.row.Cells[i] == "" {
-			d.row.Cells[i] = emptyString
-		}
-	}
-	var zero T // so that no record shares what the one before points to
-	*record = zero
-	if err := d.filler.Decode(record); err != nil {
-		return d.rows.offset, d.rows.explain(faultf(nil, "%v", err))
-	}
-	for _, constant := range d.constants {
-		if err := constant.Fill(reflect.ValueOf(record)); err != nil {
-			return d.rows.offset, err
-		}
-	}
-	return anchor, nil
-}
-
-func (d *structDecoder[T]) Close() error { return d.rows.Close() }

@@ -24,7 +24,6 @@ type tokenizer struct {
 	cells     [][]byte // of the last row; in its text, or else in unescaped
 	lines     int      // line ends within its cells
 	unescaped []byte
-	own       [][]byte // the memory of cells, unless they were cut ahead
 }
 
 func (f Rows) tokenizer(separator byte) *tokenizer {
@@ -54,7 +53,7 @@ func (s *syntax) isNull(bare []byte) bool {
 // end. A blank line has no cells. Unless text is all there is, a row that
 // reaches its end is errIncomplete.
 func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
-	cells := t.own[:0]
+	cells := t.cells[:0]
 	t.lines, t.unescaped = 0, t.unescaped[:0]
 	separator, escape := t.separator, t.separator
 	if t.bareEscape() >= 0 {
@@ -89,7 +88,7 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 			}
 			continue
 		}
-		t.cells, t.own = cells, cells
+		t.cells = cells
 		if n == 0 {
 			t.cells = cells[:0]
 		}
@@ -201,6 +200,17 @@ func (t *tokenizer) quoted(text []byte, start int) (cell []byte, end int, _ erro
 			t.unescaped = append(t.unescaped, text[copied:n]...)
 			return t.since(from), n + 1, nil
 		}
+	}
+}
+
+// keepUnescaped lets the cells of the last row outlive the next.
+func (t *tokenizer) keepUnescaped() {
+	if len(t.unescaped) == 0 {
+		return
+	}
+	t.unescaped = t.unescaped[len(t.unescaped):]
+	if cap(t.unescaped) < 256 {
+		t.unescaped = make([]byte, 0, 8<<10)
 	}
 }
 

@@ -10,7 +10,8 @@ type Window struct {
 	// Bytes is the unread text that is at hand. Slice it to read it.
 	Bytes []byte
 
-	in     *Reader
+	next   func() ([]byte, error)
+	close  func()
 	claim  *inputformat.Claim // for joined
 	joined []byte
 	chunk  []byte // the last one
@@ -21,11 +22,22 @@ type Window struct {
 
 // NewWindow returns a window that is empty until it is extended.
 func NewWindow(in *Reader) *Window {
-	w := &Window{in: in, claim: in.src.NewClaim()}
+	var offset int64
 	if len(in.pending) > 0 { // past any byte-order mark
-		w.end = max(0, in.pending[0].Offset)
+		offset = max(0, in.pending[0].Offset)
 	}
+	w := WindowOver(in.src, offset, func() ([]byte, error) {
+		chunk, err := in.Next()
+		return chunk.Bytes, err
+	})
+	w.close = in.Close
 	return w
+}
+
+// WindowOver returns a window on any text, which starts at an offset. next returns
+// bytes that are valid until its next call, or else none and an error.
+func WindowOver(src *inputformat.Source, offset int64, next func() ([]byte, error)) *Window {
+	return &Window{next: next, close: func() {}, claim: src.NewClaim(), end: offset}
 }
 
 // Offset returns the place in the text of the next byte.
@@ -48,8 +60,8 @@ func (w *Window) Extend(n int) error {
 			w.joined, w.Bytes, isJoined = joined, joined, true
 		}
 		if w.used == len(w.chunk) && w.err == nil {
-			chunk, err := w.in.Next()
-			w.chunk, w.used, w.err = chunk.Bytes, 0, err
+			w.chunk, w.err = w.next()
+			w.used = 0
 		}
 		more := w.chunk[w.used:]
 		switch {
@@ -89,6 +101,6 @@ func (w *Window) Read(p []byte) (int, error) {
 
 // Close closes the text.
 func (w *Window) Close() {
-	w.in.Close()
+	w.close()
 	w.claim.Release()
 }

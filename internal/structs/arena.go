@@ -2,6 +2,7 @@ package structs
 
 import (
 	"reflect"
+	"time"
 	"unsafe"
 )
 
@@ -14,6 +15,7 @@ type Arena struct {
 	bytes   []byte
 	words   []uint64
 	strings []string
+	times   []time.Time
 }
 
 // carve returns n zero values from the rest of a block, or from a new one.
@@ -30,14 +32,24 @@ func carve[E any](rest *[]E, n int) []E {
 	return values
 }
 
+// Bytes returns a copy of text, which is not nil.
+func (a *Arena) Bytes(text []byte) []byte {
+	if len(text) == 0 {
+		return []byte{}
+	}
+	b := carve(&a.bytes, len(text))
+	copy(b, text)
+	return b
+}
+
 // String returns a copy of text.
 func (a *Arena) String(text []byte) string {
 	if len(text) == 0 {
 		return ""
 	}
-	s := carve(&a.bytes, len(text))
-	copy(s, text)
-	return unsafe.String(&s[0], len(s))
+	b := carve(&a.bytes, len(text))
+	copy(b, text)
+	return unsafe.String(&b[0], len(b))
 }
 
 // Strings returns a copy of a list, which is not nil.
@@ -52,6 +64,8 @@ func (a *Arena) Strings(list []string) []string {
 // that pointed to further blocks could hold on to a chain of them.
 func New(t reflect.Type) func(*Arena) unsafe.Pointer {
 	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[time.Time]():
+		return func(a *Arena) unsafe.Pointer { return unsafe.Pointer(&carve(&a.times, 1)[0]) }
 	case kind == reflect.String:
 		return func(a *Arena) unsafe.Pointer { return unsafe.Pointer(&carve(&a.strings, 1)[0]) }
 	case reflect.Bool <= kind && kind <= reflect.Float64:

@@ -1,0 +1,42 @@
+package csv
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// A helper makes records ahead of their turn, on a spare core. It leaves every row that has a
+// fault to the decoder.
+type helper[T any] struct {
+	*fitter
+	build func(cells [][]byte, record *T) error
+	lends bool
+	kept  [][]byte // the cells of records that are lent
+}
+
+func newHelper[T any](f *fitter, k recordType[T]) *helper[T] {
+	return &helper[T]{fitter: f.clone(), build: k.newBuilder(), lends: k.lends}
+}
+
+// begin starts a batch. The records of the last are out of use.
+func (h *helper[T]) begin() { h.kept = h.kept[:0] }
+
+// make makes a record of the row that was cut last.
+func (h *helper[T]) make(row []byte, record *T) (isRecord bool, _ error) {
+	cells, isRecord, err := h.accept(row)
+	if !isRecord {
+		return false, err
+	}
+	if h.lends {
+		h.kept = append(h.kept, cells...)
+		cells = slices.Clip(h.kept[len(h.kept)-len(cells):])
+		h.cut.keepUnescaped()
+	}
+	return true, h.build(cells, record)
+}
+
+// weightOf returns about how much memory some rows take as records.
+func weightOf[T any](f *fitter, rows, size int) int64 {
+	const perCell = int64(unsafe.Sizeof([]byte{}))
+	return int64(size) + int64(rows)*(int64(unsafe.Sizeof(*new(T)))+perCell*int64(len(f.columns.names)))
+}
