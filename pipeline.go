@@ -9,8 +9,11 @@ import (
 )
 
 const (
-	// A batch takes long enough to be worth handing over, and stays in a core's cache.
-	batchText, batchMemory = 64 << 10, 512 << 10
+	// Batches grow to where handing one over costs next to nothing. The first are small, so
+	// that a small object is shared out too, and the text before them is not worth a batch at all.
+	firstBatch, batchText = 32 << 10, 256 << 10
+	// recordMemory bounds what the text of a batch becomes.
+	recordMemory = 5 * batchText
 	// So many keep the other cores busy while the reader's own goroutine decodes one.
 	batchesPerCore = 4
 )
@@ -52,6 +55,7 @@ type Pipeline[T any] struct {
 	ready []Piece[T] // what is left of batch
 	batch *batch[T]  // nil while frames go through one by one
 	spare []*batch[T]
+	size  int // of the next batch's text
 
 	lone    Piece[T]
 	untried int // bytes to go one by one, before batches are worth another try
@@ -69,7 +73,7 @@ type Pipeline[T any] struct {
 func NewPipeline[T any](src *Source, cut func(*Frame) error, newDecode func() func([]Piece[T])) *Pipeline[T] {
 	return &Pipeline[T]{
 		src: src, newDecode: newDecode, cutter: &cutter{cut: cut, blob: src.blob},
-		tasks: NewTasks[*batch[T]](src), untried: batchText,
+		tasks: NewTasks[*batch[T]](src), untried: firstBatch, size: firstBatch,
 	}
 }
 
@@ -107,7 +111,7 @@ func (p *Pipeline[T]) nextBatch() (err error) {
 		p.batch, err = p.tasks.Next()
 		p.src.predatesFailure = err == nil
 		if err == io.EOF {
-			p.untried = batchText
+			p.untried = firstBatch
 			return nil
 		}
 		if err != nil {
@@ -129,13 +133,13 @@ func (p *Pipeline[T]) addTask() {
 	if b == nil {
 		return
 	}
-	turn, done := p.lastCut, make(chan struct{})
-	p.lastCut = done
+	size, turn, done := p.size, p.lastCut, make(chan struct{})
+	p.size, p.lastCut = min(size+size/4, batchText), done
 	p.tasks.Go(func() (*batch[T], error) {
 		if turn != nil {
 			<-turn // tasks start in order, so that one is running
 		}
-		b.fill(p.cutter)
+		b.fill(p.cutter, size)
 		close(done)
 		b.decodeAll()
 		return b, nil
@@ -149,7 +153,7 @@ func (p *Pipeline[T]) spareBatch() *batch[T] {
 		return b
 	}
 	claim := p.src.NewClaim()
-	if !claim.TryReserve(batchMemory) {
+	if !claim.TryReserve(batchText + recordMemory) {
 		return nil
 	}
 	return &batch[T]{claim: claim, text: recycle.Get(batchText)[:0], decode: p.newDecode()}
@@ -207,19 +211,22 @@ type batch[T any] struct {
 	isLast bool // the cutter holds what no batch can take
 }
 
-func (b *batch[T]) fill(c *cutter) {
-	text, room := b.text, int64(batchMemory-batchText)
-	for c.hold() {
-		size := len(c.frame.Bytes)
+func (b *batch[T]) fill(c *cutter, size int) {
+	text, room := b.text, int64(recordMemory)
+	for len(text) < size {
+		b.isLast = !c.hold()
+		if b.isLast {
+			return
+		}
 		weight := c.frame.Weight + int64(unsafe.Sizeof(b.pieces[0]))
-		if len(text)+size > batchText || weight > room {
+		if len(text)+len(c.frame.Bytes) > batchText || weight > room {
 			b.isLast = len(b.pieces) == 0 && !b.takeLarge(c, weight)
 			return
 		}
+		from := len(text)
 		text, room = append(text, c.frame.Bytes...), room-weight
-		b.add(c, text[len(text)-size:])
+		b.add(c, text[from:])
 	}
-	b.isLast = true
 }
 
 // takeLarge makes a batch of one frame, if memory for several such can be spared.

@@ -136,11 +136,17 @@ func (r *RecordReader[T]) Next() bool {
 			r.updateStats(r.bytesRead())
 		}
 		if r.runs != nil {
-			r.run = r.runs.Run()
+			r.beginRun()
 		}
 		return true
 	}
 	return false
+}
+
+func (r *RecordReader[T]) beginRun() {
+	if run := r.runs.Run(); run != nil {
+		r.run = run
+	}
 }
 
 // settle brings the cursor and the counts up to the record, within a run.

@@ -22,7 +22,8 @@ type blockDecoder[T any] struct {
 	uncut    *textio.Window // which the blocks are cut from
 
 	last  *inputformat.Piece[block[T]] // that the stream has been given
-	ready []T                          // what is left of its records
+	ready []T                          // its records
+	taken int                          // of those
 }
 
 // A block is the first rows of a frame, up to one that has a fault or goes on past it.
@@ -48,10 +49,12 @@ func (d *blockDecoder[T]) nextBlock() (_ []byte, err error) {
 
 func (d *blockDecoder[T]) Next(record *T) (int64, error) {
 	for {
-		if len(d.ready) > 0 {
-			*record, d.ready = d.ready[0], d.ready[1:]
+		if d.taken < len(d.ready) {
+			*record = d.ready[d.taken]
+			d.taken++
 			return 0, nil
 		}
+		d.ready, d.taken = nil, 0
 		if len(d.in.Bytes) == 0 && d.takeBlock() {
 			continue
 		}
@@ -67,6 +70,16 @@ func (d *blockDecoder[T]) Next(record *T) (int64, error) {
 			return 0, nil
 		}
 	}
+}
+
+// Run implements [inputformat.RunDecoder].
+func (d *blockDecoder[T]) Run() []T {
+	if d.taken == 0 {
+		return nil
+	}
+	run := d.ready[d.taken-1:]
+	d.taken = len(d.ready)
+	return run
 }
 
 // takeBlock leaves any error for the stream to meet.

@@ -1,6 +1,8 @@
 package csv
 
 import (
+	"slices"
+
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -10,6 +12,7 @@ type columns struct {
 	bound     []tabular.Binding
 	names     []string
 	constants [][]byte // for each name: its partition's value, or nil
+	places    []int    // for each name: its place in the row, or -1
 	areOwn    bool     // they are the row's, in its order
 	picked    [][]byte
 }
@@ -27,7 +30,7 @@ func (f Rows) columnsOf(o inputformat.Object, header []string) (columns, error) 
 func newColumns(bound []tabular.Binding, width int) columns {
 	c := columns{bound: bound, names: make([]string, len(bound)), constants: make([][]byte, len(bound)), areOwn: len(bound) == width}
 	for i, b := range bound {
-		c.names[i] = b.Name
+		c.names[i], c.places = b.Name, append(c.places, b.Column)
 		c.areOwn = c.areOwn && b.Column == i
 		if b.Partition != nil && !b.Partition.Null {
 			c.constants[i] = []byte(b.Partition.Value)
@@ -41,11 +44,14 @@ func (c *columns) pick(row [][]byte) [][]byte {
 	if c.areOwn {
 		return row
 	}
-	c.picked = append(c.picked[:0], c.constants...)
-	for i, b := range c.bound {
-		if b.Column >= 0 {
-			c.picked[i] = row[b.Column]
+	if c.picked == nil {
+		c.picked = slices.Clone(c.constants)
+	}
+	picked := c.picked[:len(c.places)]
+	for i, place := range c.places {
+		if place >= 0 {
+			picked[i] = row[place]
 		}
 	}
-	return c.picked
+	return picked
 }

@@ -14,24 +14,26 @@ import (
 
 // A plan fills a struct from the rows under one header.
 type plan[T any] struct {
-	slots     []slot // one for each of the wanted cells
+	slots     []slot
 	constants []*tabular.Constant
 }
 
 // A slot is a field that takes a cell.
 type slot struct {
-	structs.Field
-	set setter
+	column    int    // or -1 for a partition, which is then its cell
+	partition []byte // nil if it is null
+	set       setter
+	isString  bool // of its struct, and with no method
 	// What an empty cell does. It may leave the field zero, and the pointers on the way to it nil.
 	skipsEmpty, skipsWay bool
 	keepsQuoted          bool // unless it is not null
+	structs.Field
 }
 
-// newPlan also returns the columns that the plan wants, in its order.
-func newPlan[T any](f *Rows, fields []structs.Field, bound []tabular.Binding) (_ *plan[T], wanted []tabular.Binding, err error) {
+func newPlan[T any](f *Rows, fields []structs.Field, bound []tabular.Binding) (_ *plan[T], err error) {
 	p := &plan[T]{}
 	for i, b := range bound {
-		s := newSlot(f, fields[i])
+		s := newSlot(f, fields[i], b)
 		isCell := b.Column >= 0
 		switch {
 		case b.Partition != nil:
@@ -42,28 +44,32 @@ func newPlan[T any](f *Rows, fields []structs.Field, bound []tabular.Binding) (_
 			err = tabular.Misfit(asTabular(s.Field), fmt.Errorf("no cell converts to %v, which has no UnmarshalText", s.Type))
 		}
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if isCell {
-			p.slots, wanted = append(p.slots, s), append(wanted, b)
+			p.slots = append(p.slots, s)
 		}
 	}
-	return p, wanted, nil
+	return p, nil
 }
 
-func newSlot(f *Rows, field structs.Field) slot {
+func newSlot(f *Rows, field structs.Field, b tabular.Binding) slot {
 	omits := slices.Contains(field.Options, "omitempty")
-	return slot{
-		Field: field, set: setterFor(field.Type), skipsWay: omits, skipsEmpty: omits || field.Type.Kind() == reflect.Pointer,
-		keepsQuoted: f.EmptyIsNull && field.Type == reflect.TypeFor[*string](),
+	s := slot{
+		column: b.Column, Field: field, set: setterFor(field.Type), isString: field.Type == reflect.TypeFor[string]() && !field.IsIndirect(),
+		skipsWay: omits, skipsEmpty: omits || field.Type.Kind() == reflect.Pointer, keepsQuoted: f.EmptyIsNull && field.Type == reflect.TypeFor[*string](),
 	}
+	if b.Partition != nil && !b.Partition.Null {
+		s.partition = []byte(b.Partition.Value)
+	}
+	return s
 }
 
 // addPartition makes a constant of it, unless the field is to get it as a cell.
 func (p *plan[T]) addPartition(f *Rows, s slot, partition inputformat.Partition) (isCell bool, _ error) {
 	readsItself := !partition.Null && structs.Has[Unmarshaler](structs.PointedAt(s.Type))
 	if (readsItself || f.Partitions) && s.set != nil && !s.IsPrivate {
-		err := s.fill(new(structs.Arena), []byte(partition.Value), structOf(new(T)))
+		err := s.fill(new(structs.Arena), s.partition, structOf(new(T)))
 		if err == nil {
 			return true, nil
 		}
@@ -106,17 +112,24 @@ func structOf(record any) unsafe.Pointer {
 	return v.UnsafePointer()
 }
 
-func fillAll(slots []slot, a *structs.Arena, cells [][]byte, record unsafe.Pointer) error {
-	for i, cell := range cells {
+func fillAll(slots []slot, a *structs.Arena, row [][]byte, record unsafe.Pointer) error {
+	for i := range slots {
 		s := &slots[i]
+		cell := &s.partition
+		if s.column >= 0 {
+			cell = &row[s.column]
+		}
 		var err error
-		if len(cell) > 0 && !s.IsIndirect() { // the short way through fill
-			err = s.set(a, cell, unsafe.Add(record, s.Offset))
-		} else {
-			err = s.fill(a, cell, record)
+		switch { // the first two are short ways through fill
+		case s.isString:
+			*(*string)(unsafe.Add(record, s.Offset)) = a.String(*cell)
+		case len(*cell) > 0 && !s.IsIndirect():
+			err = s.set(a, *cell, unsafe.Add(record, s.Offset))
+		default:
+			err = s.fill(a, *cell, record)
 		}
 		if err != nil {
-			return s.explain(cell, err)
+			return s.explain(*cell, err)
 		}
 	}
 	return nil

@@ -98,15 +98,13 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return decode(src, r, recordType[T]{newBuilder: p.newBuilder})
 }
 
-// plan narrows the reader's rows to the cells that the fields take.
 func (f Structs[T]) plan(fields []structs.Field, r *reader, o inputformat.Object) (*plan[T], error) {
 	bound, _, err := f.bind(fields, r.columns, o)
 	if err != nil {
 		return nil, err
 	}
-	p, wanted, err := newPlan[T](r.format, fields, bound)
-	r.columns = newColumns(wanted, len(r.names))
-	return p, err
+	r.columns = columns{areOwn: true} // the plan picks for itself
+	return newPlan[T](r.format, fields, bound)
 }
 
 // bind finds for each field its place in the object's rows, or its partition. Of

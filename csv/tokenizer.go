@@ -62,6 +62,9 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 	hasNulls := t.null != "" || t.emptyIsNull
 	for {
 		var cell []byte
+		if !hasNulls {
+			cells, n = t.bare(cells, text, n, separator, escape)
+		}
 		start := n
 		if n < len(text) && int(text[n]) == t.quote {
 			cell, n, err = t.quoted(text, n+1)
@@ -96,6 +99,18 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 	}
 }
 
+func (t *tokenizer) bare(cells [][]byte, text []byte, n int, a, b byte) ([][]byte, int) {
+	as, bs, quote := ones*uint64(a), ones*uint64(b), t.quote
+	for n < len(text) && int(text[n]) != quote && len(cells) < maxColumns-1 {
+		end := skipWords(text, n, as, bs)
+		if uint(end) >= uint(len(text)) || text[end] != a {
+			break
+		}
+		cells, n = append(cells, text[n:end:end]), end+1
+	}
+	return cells, n
+}
+
 func afterLineEnd(text []byte, n int, all bool) (int, error) {
 	switch {
 	case n == len(text):
@@ -113,19 +128,23 @@ func afterLineEnd(text []byte, n int, all bool) (int, error) {
 }
 
 // findStop returns the place of the first a, b, or control character up to CR.
-// It tests eight bytes at a time.
 func findStop(text []byte, n int, a, b byte) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	as, bs := ones*uint64(a), ones*uint64(b)
-	for ; n+8 <= len(text); n += 8 {
-		word := binary.LittleEndian.Uint64(text[n:])
-		x, y := word^as, word^bs
-		if hits := ((x-ones)&^x | (y-ones)&^y | (word-ones*('\r'+1))&^word) & highs; hits != 0 {
-			return n + bits.TrailingZeros64(hits)/8
-		}
-	}
-	for n < len(text) && text[n] != a && text[n] != b && text[n] > '\r' {
+	for n = skipWords(text, n, ones*uint64(a), ones*uint64(b)); n < len(text) && text[n] != a && text[n] != b && text[n] > '\r'; {
 		n++
+	}
+	return n
+}
+
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// skipWords is findStop for eight bytes at a time, and small enough to be inlined. It may stop
+// early: at a byte that is not ASCII, or among the last seven.
+func skipWords(text []byte, n int, as, bs uint64) int {
+	for ; n <= len(text)-8; n += 8 {
+		word := binary.LittleEndian.Uint64(text[n : n+8])
+		if stops := ((word ^ as) - ones | ((word ^ bs) - ones) | (word - ones*('\r'+1))) &^ word & highs; stops != 0 {
+			return n + bits.TrailingZeros64(stops)>>3
+		}
 	}
 	return n
 }
