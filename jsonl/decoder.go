@@ -47,10 +47,10 @@ func open[T any](f Views, src *inputformat.Source, k kind[T]) (_ inputformat.Dec
 	if lines, ok := framer.(*lineFramer); ok {
 		d.glued = &glued{batch: lines.batch}
 	}
-	weigh := d.weigh
+	perByte, perRecord := d.weight()
 	cut := func(frame *inputformat.Frame) error {
 		err := framer.next(frame)
-		frame.Weight = weigh(len(frame.Bytes))
+		frame.Weight = perRecord + perByte*int64(len(frame.Bytes))
 		return err
 	}
 	d.framer, d.pipeline = framer, inputformat.NewPipeline(src, cut, d.newBatchMaker)
@@ -87,7 +87,13 @@ func (f Views) openFramer(src *inputformat.Source) (framer, error) {
 
 func (d *decoder[T]) Next(record *T) (int64, error) {
 	for {
-		piece, err := d.nextPiece()
+		var piece *inputformat.Piece[T]
+		var err error
+		if d.glued != nil && d.glued.hasMore() {
+			piece, err = d.nextGlued()
+		} else {
+			piece, err = d.pipeline.Next()
+		}
 		switch {
 		case err != nil && errors.As(err, new(fault)):
 			return piece.Anchor, d.locate(piece.Frame, err)
@@ -107,8 +113,8 @@ func (d *decoder[T]) Next(record *T) (int64, error) {
 	}
 }
 
-func (d *decoder[T]) nextPiece() (*inputformat.Piece[T], error) {
-	for d.glued != nil && d.glued.hasMore() {
+func (d *decoder[T]) nextGlued() (*inputformat.Piece[T], error) {
+	for d.glued.hasMore() {
 		frame, err := d.glued.next()
 		if err != nil || len(frame.Bytes) > 0 {
 			return &inputformat.Piece[T]{Frame: frame}, err

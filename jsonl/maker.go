@@ -35,12 +35,12 @@ func newMaker[T any](f Views, src *inputformat.Source, k kind[T]) *maker[T] {
 	return m
 }
 
-// weigh returns about how much memory is made of a text of some size.
-func (m *maker[T]) weigh(size int) int64 {
+// weight returns about how much memory is made of a record's text.
+func (m *maker[T]) weight() (perByte, perRecord int64) {
 	if m.partitions == nil {
-		return m.swelling * int64(size)
+		return m.swelling, 0
 	}
-	return (m.swelling + 1) * int64(size+m.partitions.size)
+	return m.swelling + 1, (m.swelling + 1) * int64(m.partitions.size)
 }
 
 // newBatchMaker returns a function that makes the records that are plainly good, on any goroutine.

@@ -72,10 +72,15 @@ func decodeNumber(s *state, text []byte, i int, p unsafe.Pointer) int {
 }
 
 func decodeString(s *state, text []byte, i int, p unsafe.Pointer) int {
-	value, end := s.unquote(text, i)
-	if end == failed {
+	if at(text, i) != '"' {
 		return null(text, i)
 	}
+	end := skipPlain(text, i+1)
+	if at(text, end) == '"' { // the short way through unquote
+		*(*string)(p) = s.arena.String(text[i+1 : end])
+		return end + 1
+	}
+	value, end := s.unquote(text, i)
 	*(*string)(p) = s.arena.String(value)
 	return end
 }

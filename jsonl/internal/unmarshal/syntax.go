@@ -122,6 +122,12 @@ func literal(text []byte, i int, word string) int {
 }
 
 func skipNumber(text []byte, i int) int {
+	if i <= len(text)-8 && text[i] != '0' { // the short way, for a small integer
+		n := countDigits(word(text, i))
+		if c := at(text, i+n); n > 0 && (c == ',' || c == '}') {
+			return i + n
+		}
+	}
 	if at(text, i) == '-' {
 		i++
 	}
@@ -144,13 +150,17 @@ func skipNumber(text []byte, i int) int {
 
 const ones, highs = 0x0101010101010101, 0x8080808080808080
 
-// skipDigits wants at least one. It takes eight bytes at a time, because the processor
-// cannot guess where a loop over single digits ends.
+// countDigits returns how many of eight bytes are digits, before one that is not. The
+// processor could not guess where a loop over single bytes ends.
+func countDigits(w uint64) int {
+	return bits.TrailingZeros64((w-ones*'0'|(w+ones*(0x7f-'9')))&highs) >> 3
+}
+
+// skipDigits wants at least one.
 func skipDigits(text []byte, start int) int {
 	i := start
 	if i <= len(text)-8 {
-		w := word(text, i)
-		i += bits.TrailingZeros64((w-ones*'0'|(w+ones*(0x7f-'9')))&highs) / 8
+		i += countDigits(word(text, i))
 	}
 	for at(text, i)-'0' < 10 {
 		i++
