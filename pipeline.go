@@ -2,9 +2,7 @@ package inputformat
 
 import (
 	"io"
-	"unsafe"
 
-	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/recycle"
 )
 
@@ -52,10 +50,11 @@ type Pipeline[T any] struct {
 	tasks     *Tasks[*batch[T]]
 	lastCut   chan struct{} // closed when the newest task has done its cutting
 
-	ready []Piece[T] // what is left of batch
-	batch *batch[T]  // nil while frames go through one by one
-	spare []*batch[T]
-	size  int // of the next batch's text
+	inBatch bool
+	ready   []Piece[T] // what is left of batch
+	batch   *batch[T]  // nil while frames go through one by one
+	spare   []*batch[T]
+	size    int // of the next batch's text
 
 	lone    Piece[T]
 	untried int // bytes to go one by one, before batches are worth another try
@@ -71,10 +70,12 @@ type Pipeline[T any] struct {
 // panics, the others are left. Each such function gets one batch after another, and the
 // records of one are out of use when the next comes, so it may use their memory again.
 func NewPipeline[T any](src *Source, cut func(*Frame) error, newDecode func() func([]Piece[T])) *Pipeline[T] {
-	return &Pipeline[T]{
+	p := &Pipeline[T]{
 		src: src, newDecode: newDecode, cutter: &cutter{cut: cut, blob: src.blob},
 		tasks: NewTasks[*batch[T]](src), untried: firstBatch, size: firstBatch,
 	}
+	src.inBatch = append(src.inBatch, &p.inBatch)
+	return p
 }
 
 // Next returns the next piece, which is valid until the next call. With an error of
@@ -109,7 +110,7 @@ func (p *Pipeline[T]) nextBatch() (err error) {
 			p.addTask()
 		}
 		p.batch, err = p.tasks.Next()
-		p.src.predatesFailure = err == nil
+		p.inBatch = err == nil
 		if err == io.EOF {
 			p.untried = firstBatch
 			return nil
@@ -165,97 +166,5 @@ func (p *Pipeline[T]) Stop() {
 	for _, b := range p.spare {
 		recycle.Put(b.text)
 	}
-	p.ready, p.spare = nil, nil
-}
-
-// A cutter can hold a frame back, for the next that asks.
-type cutter struct {
-	cut  func(*Frame) error
-	blob *blob
-
-	isHolding bool
-	frame     Frame
-	err       error
-}
-
-func (c *cutter) take(frame *Frame) error {
-	if !c.isHolding {
-		return c.cut(frame)
-	}
-	*frame, c.isHolding = c.frame, false
-	return c.err
-}
-
-// hold reports whether the next frame is one for a batch. After a failed read it may be
-// cut short, so it is left for the reader to refuse.
-func (c *cutter) hold() bool {
-	if !c.isHolding {
-		c.isHolding = true
-		c.err = c.cutOrRecover()
-	}
-	return c.err == nil && c.blob.failed() == nil
-}
-
-func (c *cutter) cutOrRecover() (err error) {
-	defer fault.Recover(&err)
-	return c.cut(&c.frame)
-}
-
-// A batch is copies of some frames, and their records.
-type batch[T any] struct {
-	claim  *Claim // for a usual batch
-	extra  *Claim // for a frame that is larger than that, or nil
-	text   []byte
-	pieces []Piece[T]
-	decode func([]Piece[T])
-	isLast bool // the cutter holds what no batch can take
-}
-
-func (b *batch[T]) fill(c *cutter, size int) {
-	text, room := b.text, int64(recordMemory)
-	for len(text) < size {
-		b.isLast = !c.hold()
-		if b.isLast {
-			return
-		}
-		weight := c.frame.Weight + int64(unsafe.Sizeof(b.pieces[0]))
-		if len(text)+len(c.frame.Bytes) > batchText || weight > room {
-			b.isLast = len(b.pieces) == 0 && !b.takeLarge(c, weight)
-			return
-		}
-		from := len(text)
-		text, room = append(text, c.frame.Bytes...), room-weight
-		b.add(c, text[from:])
-	}
-}
-
-// takeLarge makes a batch of one frame, if memory for several such can be spared.
-func (b *batch[T]) takeLarge(c *cutter, weight int64) bool {
-	need := int64(len(c.frame.Bytes)) + weight
-	b.extra = b.claim.src.NewClaim()
-	if need > b.extra.MaxScratch()/batchesPerCore || !b.extra.TryReserve(need) {
-		return false
-	}
-	b.add(c, append([]byte(nil), c.frame.Bytes...))
-	return true
-}
-
-// add takes the cutter's frame, with a copy of its bytes.
-func (b *batch[T]) add(c *cutter, bytes []byte) {
-	b.pieces = append(b.pieces, Piece[T]{Frame: c.frame})
-	b.pieces[len(b.pieces)-1].Bytes = bytes[:len(bytes):len(bytes)]
-	c.isHolding = false
-}
-
-func (b *batch[T]) decodeAll() {
-	defer func() { _ = recover() }() // the decoder meets it again, in its turn
-	b.decode(b.pieces)
-}
-
-func (b *batch[T]) empty() {
-	if b.extra != nil {
-		clear(b.pieces)
-		b.extra.Release()
-	}
-	b.pieces, b.extra = b.pieces[:0], nil
+	p.ready, p.spare, p.inBatch = nil, nil, false
 }

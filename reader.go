@@ -122,7 +122,7 @@ func (r *RecordReader[T]) Next() bool {
 			continue
 		}
 		anchor, err := r.decoder.Next(&r.record[0])
-		if err != nil || r.failure.Load() != nil && !r.src.predatesFailure {
+		if err != nil || r.failure.Load() != nil && !r.src.predatesFailure() {
 			r.stopAt(anchor, err)
 			continue
 		}
@@ -283,7 +283,7 @@ func (r *RecordReader[T]) leave(offset int64, err error) {
 
 func (r *RecordReader[T]) unlessSkipped(f *fetched, offset int64, err error) error {
 	skips := r.reading.skipper.skipsData
-	liesAhead := r.src != nil && r.src.predatesFailure
+	liesAhead := r.src != nil && r.src.predatesFailure()
 	if failure := f.failed(); failure != nil && !liesAhead {
 		err, skips = failure, r.reading.skipper.skipsAnswer
 	}

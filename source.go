@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -39,7 +40,8 @@ type Source struct {
 	cores   func() int
 	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
 
-	predatesFailure bool // the record at hand was cut before any read had failed
+	// inBatch tells for each [Pipeline], the innermost first, whether its last piece came in a batch.
+	inBatch []*bool
 
 	inUse    []func() // each ends the use of a value of [Once]
 	onceSize int64    // of those
@@ -130,6 +132,17 @@ func (s *Source) ReaderFrom(start, end int64) *RangeReader {
 
 // ReadAt reads anywhere in the object. It is safe for concurrent use.
 func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.blob.ReadAt(p, offset) }
+
+// predatesFailure reports that the record at hand was cut before any read had failed.
+// Only a pipeline that is in a batch has tasks, which may be using those within it.
+func (s *Source) predatesFailure() bool {
+	for _, inBatch := range slices.Backward(s.inBatch) {
+		if *inBatch {
+			return true
+		}
+	}
+	return false
+}
 
 // sameEverywhere returns the object as every reader of it can know it, whether its
 // time came from a listing, from an answer's header, or not at all.

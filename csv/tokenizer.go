@@ -63,7 +63,7 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 	for {
 		var cell []byte
 		if !hasNulls {
-			cells, n = t.bare(cells, text, n, separator, escape)
+			cells, n = t.simpleCells(cells, text, n, separator, escape)
 		}
 		start := n
 		if n < len(text) && int(text[n]) == t.quote {
@@ -99,11 +99,12 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 	}
 }
 
-func (t *tokenizer) bare(cells [][]byte, text []byte, n int, a, b byte) ([][]byte, int) {
-	as, bs, quote := ones*uint64(a), ones*uint64(b), t.quote
+// simpleCells is a short way through row, for cells that end at a separator and hold nothing special.
+func (t *tokenizer) simpleCells(cells [][]byte, text []byte, n int, separator, escape byte) ([][]byte, int) {
+	separators, escapes, quote := ones*uint64(separator), ones*uint64(escape), t.quote
 	for n < len(text) && int(text[n]) != quote && len(cells) < maxColumns-1 {
-		end := skipWords(text, n, as, bs)
-		if uint(end) >= uint(len(text)) || text[end] != a {
+		end := skipWords(text, n, separators, escapes)
+		if end >= len(text) || text[end] != separator {
 			break
 		}
 		cells, n = append(cells, text[n:end:end]), end+1
@@ -129,7 +130,8 @@ func afterLineEnd(text []byte, n int, all bool) (int, error) {
 
 // findStop returns the place of the first a, b, or control character up to CR.
 func findStop(text []byte, n int, a, b byte) int {
-	for n = skipWords(text, n, ones*uint64(a), ones*uint64(b)); n < len(text) && text[n] != a && text[n] != b && text[n] > '\r'; {
+	n = skipWords(text, n, ones*uint64(a), ones*uint64(b))
+	for n < len(text) && text[n] != a && text[n] != b && text[n] > '\r' {
 		n++
 	}
 	return n
@@ -137,12 +139,13 @@ func findStop(text []byte, n int, a, b byte) int {
 
 const ones, highs = 0x0101010101010101, 0x8080808080808080
 
-// skipWords is findStop for eight bytes at a time, and small enough to be inlined. It may stop
-// early: at a byte that is not ASCII, or among the last seven.
+// skipWords is findStop for eight bytes at a time, and small enough to be inlined. It stops
+// short of the last seven.
 func skipWords(text []byte, n int, as, bs uint64) int {
 	for ; n <= len(text)-8; n += 8 {
 		word := binary.LittleEndian.Uint64(text[n : n+8])
-		if stops := ((word ^ as) - ones | ((word ^ bs) - ones) | (word - ones*('\r'+1))) &^ word & highs; stops != 0 {
+		x, y := word^as, word^bs
+		if stops := ((x-ones)&^x | (y-ones)&^y | (word-ones*('\r'+1))&^word) & highs; stops != 0 {
 			return n + bits.TrailingZeros64(stops)>>3
 		}
 	}

@@ -38,7 +38,7 @@ type printer struct {
 	left       int64 // until the limit
 	withSource bool
 
-	// printRest is the present range's way to finish a row, or nil. It streams,
+	// printRest is the way to finish the present row, or nil. It streams,
 	// since escapes can make a line six times as long as its record.
 	printRest func(*bufio.Writer)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"encoding/json"
-	"io"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
@@ -11,7 +10,6 @@ import (
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/text"
-	"github.com/inputformat/inputformat/textio"
 )
 
 // A row is the start of the line that cat prints for a record. For text it is the
@@ -28,7 +26,7 @@ func (p *printer) formats(f formats) auto.Format[row] {
 			p.printRest = f.partitionSuffix(src)
 			return &pairRows{Decoder: d, claim: src.NewClaim()}
 		}},
-		CSV:     streamed(p, f.csv, printCells),
+		CSV:     rows[csv.View]{f.csv, p.cellRows},
 		JSON:    streamed(p, f.json, printJSON),
 		Parquet: streamed(p, f.parquet, func(out *bufio.Writer, r *parquet.Row) { r.WriteJSON(out) }),
 	}
@@ -103,22 +101,6 @@ func (f formats) partitionSuffix(src *inputformat.Source) func(*bufio.Writer) {
 		suffix = append(append(suffix, '\t'), value...)
 	}
 	return func(out *bufio.Writer) { _, _ = out.Write(suffix) }
-}
-
-func printCells(out *bufio.Writer, r *csv.View) {
-	before := "{"
-	for i, cell := range r.Cells {
-		io.WriteString(out, before)
-		textio.WriteJSONString(out, r.Names[i])
-		_ = out.WriteByte(':')
-		if cell == nil {
-			io.WriteString(out, "null")
-		} else {
-			textio.WriteJSONString(out, cell)
-		}
-		before = ","
-	}
-	_ = out.WriteByte('}')
 }
 
 // printJSON leaves out the space between the tokens of a valid value. Unlike

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"math"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/textio"
+)
+
+// cellRows turns the rows of a CSV into JSON. That is most of cat's work on them, so it
+// is done on spare cores.
+type cellRows struct {
+	*packer
+	printer   *printer
+	printLast func(*bufio.Writer)
+	pipeline  *inputformat.Pipeline[[]byte]
+}
+
+// A packer copies the cells of each row into one frame.
+type packer struct {
+	inputformat.Decoder[csv.View]
+	last   csv.View // that was cut
+	keys   [][]byte // what comes before each cell
+	size   int      // of those
+	packed []byte
+}
+
+func (p *printer) cellRows(src *inputformat.Source, d inputformat.Decoder[csv.View]) inputformat.Decoder[row] {
+	c := &cellRows{packer: &packer{Decoder: d}, printer: p}
+	c.printLast = func(out *bufio.Writer) { printCells(out, c.keys, c.last.Cells) }
+	c.pipeline = inputformat.NewPipeline(src, c.cut, c.newPrinter)
+	return c
+}
+
+func (c *cellRows) Next(to *row) (int64, error) {
+	piece, err := c.pipeline.Next()
+	to.Bytes, c.printer.printRest = piece.Record, nil
+	if !piece.Done { // so it has come alone, and nothing is cut after it
+		c.printer.printRest = c.printLast
+	}
+	return piece.Anchor, err
+}
+
+// cut packs each cell after its length, which is -1 for null.
+func (p *packer) cut(frame *inputformat.Frame) (err error) {
+	frame.Anchor, err = p.Decoder.Next(&p.last)
+	if err != nil {
+		return err
+	}
+	if p.keys == nil {
+		p.setKeys(p.last.Names)
+	}
+	packed := p.packed[:0]
+	for _, cell := range p.last.Cells {
+		length := len(cell)
+		if len(packed)+length > batchSize { // it is streamed, and never copied
+			frame.Bytes, frame.Weight = nil, math.MaxInt64/2
+			return nil
+		}
+		if cell == nil {
+			length = -1
+		}
+		packed = append(binary.LittleEndian.AppendUint32(packed, uint32(length)), cell...)
+	}
+	p.packed, frame.Bytes, frame.Weight = packed, packed, int64(p.size+2*len(packed))
+	return nil
+}
+
+func (p *packer) setKeys(names []string) {
+	before := "{"
+	for _, name := range names {
+		key := bytes.NewBufferString(before)
+		textio.WriteJSONString(key, name)
+		key.WriteByte(':')
+		p.keys, p.size, before = append(p.keys, key.Bytes()), p.size+key.Len(), ","
+	}
+}
+
+func (c *cellRows) newPrinter() func([]inputformat.Piece[[]byte]) {
+	var lines bytes.Buffer
+	var cells [][]byte
+	return func(pieces []inputformat.Piece[[]byte]) {
+		keys := c.keys
+		lines.Reset()
+		for i := range pieces {
+			from := lines.Len()
+			cells = unpack(cells[:0], pieces[i].Bytes)
+			printCells(&lines, keys, cells)
+			pieces[i].Record, pieces[i].Done = lines.Bytes()[from:], true
+		}
+	}
+}
+
+func unpack(cells [][]byte, packed []byte) [][]byte {
+	for len(packed) > 0 {
+		var cell []byte
+		length := int32(binary.LittleEndian.Uint32(packed))
+		packed = packed[4:]
+		if length >= 0 {
+			cell, packed = packed[:length], packed[length:]
+		}
+		cells = append(cells, cell)
+	}
+	return cells
+}
+
+func printCells(out textio.Buffer, keys, cells [][]byte) {
+	for i, cell := range cells {
+		_, _ = out.Write(keys[i])
+		if cell == nil {
+			_, _ = out.WriteString("null")
+		} else {
+			textio.WriteJSONString(out, cell)
+		}
+	}
+	_, _ = out.WriteString("}")
+}
+
+func (c *cellRows) Close() error {
+	c.pipeline.Stop()
+	return c.Decoder.Close()
+}
