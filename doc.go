@@ -30,7 +30,8 @@
 // seqfile and auto have ours. [Map] and [FlatMap] make one from another.
 //
 // A [Source] (source.go) is that range as a format sees it: its bytes, in order or
-// as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks].
+// as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] (tasks.go) or a
+// [Pipeline] (pipeline.go).
 //
 // A [Split] (split.go) is some ranges, as JSON that any process can read.
 //

@@ -138,8 +138,8 @@ type RunDecoder[T any] interface {
 	Run() []T
 }
 
-// Map returns a format that converts each record of f. It runs where the
-// records are decoded, so in parallel under [Input.Scan]. *to starts from zero.
+// Map returns a format that converts each record of f. It runs in the record's turn, on the
+// goroutine that reads: yours under [Input.Records], and each worker under [Input.Scan]. *to starts from zero.
 // Any error of convert fails the read, unless it wraps [ErrCorrupt] to blame the
 // object, and [Skip] passes over those.
 func Map[From, To any](f Format[From], convert func(from *From, to *To) error) Format[To] {

@@ -15,8 +15,8 @@ import (
 )
 
 // Records yields every record in order: paths as given, keys in byte order,
-// then by position. Later splits are fetched while earlier ones are read. An
-// error ends the sequence.
+// then by position. Later splits are fetched while earlier ones are read, and JSON and
+// CSV are decoded ahead on all cores. An error ends the sequence.
 func (in *Input[T]) Records(ctx context.Context) iter.Seq2[T, error] {
 	return inOrder(ctx, in, (*RecordReader[T]).Record)
 }

@@ -13,8 +13,8 @@
 //
 // A quoted cell can hold text that looks like rows, so no reader that starts
 // midway can know where a row begins. An object therefore belongs to its first
-// range, and is fetched in parallel, unless cells can hold no line end: see
-// [Rows.SingleLine].
+// range, unless cells can hold no line end: see [Rows.SingleLine]. It is fetched and
+// decoded in parallel all the same.
 package csv
 
 import (
@@ -155,12 +155,9 @@ func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) 
 	if err != nil {
 		return nil, err
 	}
-	names := r.columns.names
-	build := func(cells [][]byte, view *View) error {
-		view.Names, view.Cells = names, cells
-		return nil
-	}
-	return decode(src, r, recordType[View]{newBuilder: func() func([][]byte, *View) error { return build }, lends: true})
+	return decode(src, r, recordType[View]{lends: true, newBuilder: func() func([][]byte, *View) error {
+		return viewBuilder(r.columns.names).build
+	}})
 }
 
 func (f Rows) hasHeader() bool { return f.Header || !f.NoHeader && len(f.Names) == 0 }
@@ -179,33 +176,4 @@ func (f Rows) quote() int {
 		return -1
 	}
 	return int(cmp.Or(f.Quote, '"'))
-}
-
-// A rowBuilder copies a row's cells into one string.
-type rowBuilder struct {
-	names  []string
-	joined []byte
-	spare  []string // the cells of many rows are allocated at once
-}
-
-func (b *rowBuilder) build(cells [][]byte, row *Row) error {
-	n := len(cells)
-	if len(b.spare) < n {
-		b.spare = make([]string, max(n, 128))
-	}
-	*row, b.spare, b.joined = Row{Names: b.names, Cells: b.spare[:n:n]}, b.spare[n:], b.joined[:0]
-	for _, cell := range cells {
-		b.joined = append(b.joined, cell...)
-	}
-	text := string(b.joined)
-	for i, cell := range cells {
-		row.Cells[i], text = text[:len(cell)], text[len(cell):]
-		if cell == nil {
-			if row.Null == nil {
-				row.Null = make([]bool, n)
-			}
-			row.Null[i] = true
-		}
-	}
-	return nil
 }

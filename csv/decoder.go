@@ -17,13 +17,6 @@ type reader struct {
 	stored bool // offsets in the text are offsets in the object
 }
 
-// A recordType is how rows become records.
-type recordType[T any] struct {
-	// newBuilder returns, for one goroutine, the function that makes a record of the wanted cells.
-	newBuilder func() func(cells [][]byte, record *T) error
-	lends      bool // the record is made of the cells themselves
-}
-
 // open reads up to the first row.
 func (f Rows) open(src *inputformat.Source) (*reader, error) {
 	return f.openTable(src, f.isSplittable(src))
@@ -82,7 +75,7 @@ func (f Rows) openTable(src *inputformat.Source, onlyTheTop bool) (*reader, erro
 		return nil, r.explain(err, r.text, r.line)
 	}
 	r.below, r.cut = nil, r.tokenizer
-	r.second = f.secondReadingOf(src.Object.URL, r.table.separator)
+	r.second = f.secondReadingOf(src.Object.URL, r.separator)
 	return r, nil
 }
 
@@ -93,7 +86,7 @@ func (r *reader) explain(err error, row []byte, line int64) error {
 		return err
 	}
 	if r.format.Escape == 0 {
-		f = f.blaming(r.backslashes.and(row, r.table.separator))
+		f = f.blaming(r.backslashes.and(row, r.separator))
 	}
 	return f.on(line)
 }

@@ -25,8 +25,9 @@ import (
 // always. The fields of an embedded struct count as the outer one's. So do those of a struct
 // with the option inline, after its name as a prefix.
 //
-// Rows are decoded on several goroutines and ahead of their turn, unless
-// [inputformat.Tuning.Workers] is 1. A field's methods must allow for that.
+// Unless [inputformat.Tuning.Workers] is 1, a field's methods are called from several
+// goroutines, and ahead of the row's turn. A result may be thrown away, so they should do
+// nothing but convert. Short values of neighbouring rows share blocks of 512 bytes.
 //
 // Under EmptyIsNull, a *string is nil only for a null, and points to "" for "".
 //

@@ -1,5 +1,5 @@
 // Package jsonl reads JSON Lines, and the other shapes of JSON that AWS writes.
-// All are streamed, so only one record is in memory at a time.
+// All are streamed, and decoded on all cores.
 //
 //	Lines         {"a":1}⏎{"a":2}⏎                 the one shape that is split
 //	Concatenated  {"a":1}{"a":2}                   Firehose; also pretty-printed
@@ -57,9 +57,9 @@ type Views struct {
 	Partitions bool
 
 	// Reject, if set, gets each bad record in place of the read failing, and may
-	// still fail it with an error. The bytes are valid only during the call, and
-	// calls may be concurrent. Outside Lines there is no telling where broken
-	// syntax ends, so that always fails.
+	// still fail it with an error. The bytes are valid only during the call. Calls come
+	// in their turn among the records, and are concurrent under [inputformat.Input.Scan].
+	// Outside Lines there is no telling where broken syntax ends, so that always fails.
 	Reject func(record []byte, why *inputformat.Error) error
 
 	// MaxLength is the longest record in bytes. The default is 64 MiB, or a
@@ -73,6 +73,10 @@ type Views struct {
 // except that a number in an interface is a [json.Number], and so stays exact.
 // A record that does not fit T is a bad one. For raw records to keep, T is
 // [json.RawMessage].
+//
+// Unless [inputformat.Tuning.Workers] is 1, an Unmarshaler is called from several goroutines,
+// and ahead of the record's turn. It is called again for a record that is bad, so it should do
+// nothing but convert. Short values of neighbouring records share blocks of 512 bytes.
 //
 // If T is a struct or a pointer to one, a field whose JSON name is that of a
 // partition, in any letter case, takes the partition's value, unless the record has

@@ -47,7 +47,7 @@ func (c *cellRows) Next(to *row) (int64, error) {
 
 // cut packs each cell after its length, which is -1 for null.
 func (p *packer) cut(frame *inputformat.Frame) (err error) {
-	frame.Anchor, err = p.Decoder.Next(&p.last)
+	frame.Anchor, err = p.Next(&p.last)
 	if err != nil {
 		return err
 	}

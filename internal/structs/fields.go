@@ -83,8 +83,9 @@ func (f Field) within(t reflect.Type, tagOf func(reflect.StructField) Tag, outer
 			IsPrivate: f.IsPrivate || !declared.IsExported(), Offset: f.Offset + declared.Offset, hops: f.hops,
 		}
 		inner.Name = f.Name + inner.Name
+		isSeen := declared.IsExported() || declared.Anonymous && IsStruct(declared.Type)
 		switch {
-		case inner.IsLeftOut, !declared.IsExported() && !(declared.Anonymous && IsStruct(declared.Type)):
+		case inner.IsLeftOut, !isSeen:
 		case !inner.IsFlattened:
 			all = append(all, inner)
 		case inner.Type.Kind() == reflect.Pointer:

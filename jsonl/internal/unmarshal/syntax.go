@@ -114,9 +114,9 @@ func skipArray(text []byte, i, depth int) int {
 	return i
 }
 
-func literal(text []byte, i int, word string) int {
-	if end := i + len(word); end <= len(text) && string(text[i:end]) == word {
-		return end
+func literal(text []byte, i int, want string) int {
+	if i <= len(text)-len(want) && string(text[i:i+len(want)]) == want {
+		return i + len(want)
 	}
 	return failed
 }

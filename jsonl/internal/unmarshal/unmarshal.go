@@ -20,7 +20,9 @@ import (
 )
 
 // A Decoder gets faster as it learns the order of the fields. It is for one goroutine at a time.
-type Decoder[T any] struct {
+type Decoder[T any] struct{ decoder }
+
+type decoder struct {
 	state
 	decode decodeFunc
 	root   *structPlan // of the record, if that is a struct and no value within it is another
@@ -36,9 +38,11 @@ type state struct {
 }
 
 // NewDecoder returns a decoder for a type.
-func NewDecoder[T any]() *Decoder[T] {
-	t, pl := reflect.TypeFor[T](), planner{known: map[reflect.Type]*decodeFunc{}, structs: map[reflect.Type]*structPlan{}}
-	d := &Decoder[T]{decode: pl.plan(t)}
+func NewDecoder[T any]() *Decoder[T] { return &Decoder[T]{newDecoder(reflect.TypeFor[T]())} }
+
+func newDecoder(t reflect.Type) decoder {
+	pl := planner{known: map[reflect.Type]*decodeFunc{}, structs: map[reflect.Type]*structPlan{}}
+	d := decoder{decode: pl.plan(t)}
 	if !pl.isRecursive {
 		d.root = pl.structs[structs.PointedAt(t)]
 	}
@@ -48,12 +52,17 @@ func NewDecoder[T any]() *Decoder[T] {
 // Decode takes a value with no space around it. If it gives up,
 // as it does on text that is not UTF-8, the record is spoiled.
 func (d *Decoder[T]) Decode(text []byte, record *T) (ok bool) {
-	*record, d.record, d.depth = *new(T), d.record+1, 0
-	return d.decode(&d.state, text, 0, unsafe.Pointer(record)) == len(text)
+	*record = *new(T)
+	return d.decodeAt(text, unsafe.Pointer(record))
+}
+
+func (d *decoder) decodeAt(text []byte, record unsafe.Pointer) bool {
+	d.record, d.depth = d.record+1, 0
+	return d.decode(&d.state, text, 0, record) == len(text)
 }
 
 // Had reports whether the last record had a key that is a field's name, in any letter case.
-func (d *Decoder[T]) Had(name string) (had, isSure bool) {
+func (d *decoder) Had(name string) (had, isSure bool) {
 	if d.root == nil {
 		return false, false
 	}

@@ -1,0 +1,45 @@
+package csv
+
+// A recordType is how rows become records.
+type recordType[T any] struct {
+	// newBuilder returns, for one goroutine, the function that makes a record of the wanted cells.
+	newBuilder func() func(cells [][]byte, record *T) error
+	lends      bool // the record is made of the cells themselves
+}
+
+// A viewBuilder is the names of the columns.
+type viewBuilder []string
+
+func (names viewBuilder) build(cells [][]byte, view *View) error {
+	view.Names, view.Cells = names, cells
+	return nil
+}
+
+// A rowBuilder copies a row's cells into one string.
+type rowBuilder struct {
+	names  []string
+	joined []byte
+	spare  []string // the cells of many rows are allocated at once
+}
+
+func (b *rowBuilder) build(cells [][]byte, row *Row) error {
+	n := len(cells)
+	if len(b.spare) < n {
+		b.spare = make([]string, max(n, 128))
+	}
+	*row, b.spare, b.joined = Row{Names: b.names, Cells: b.spare[:n:n]}, b.spare[n:], b.joined[:0]
+	for _, cell := range cells {
+		b.joined = append(b.joined, cell...)
+	}
+	text := string(b.joined)
+	for i, cell := range cells {
+		row.Cells[i], text = text[:len(cell)], text[len(cell):]
+		if cell == nil {
+			if row.Null == nil {
+				row.Null = make([]bool, n)
+			}
+			row.Null[i] = true
+		}
+	}
+	return nil
+}
