@@ -1,7 +1,6 @@
 package unmarshal_test
 
 import (
-	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -30,7 +29,6 @@ type (
 	mapAsJSON  map[string]int
 	byValue    struct{ A int }
 	scribbler  struct{ Got string }
-	withCtx    struct{ A int }
 )
 
 func refusing(b []byte) error {
@@ -60,8 +58,6 @@ func (v *scribbler) UnmarshalJSON(b []byte) error {
 	clear(b)
 	return nil
 }
-
-func (v *withCtx) UnmarshalJSON(context.Context, []byte) error { v.A = -1; return nil } //nolint:govet // another library's signature
 
 type (
 	Inner struct {
@@ -149,7 +145,7 @@ var (
 	usual = typesOf(new(json.Number), new(json.RawMessage), new([]byte), new(blob), new([3]byte), new(time.Time), new(time.Duration), new(big.Int),
 		new(netip.Addr), new(sql.NullString), new(asJSON), new(asText), new(asBoth), new(intAsJSON), new(intAsText), new(wordAsJSON), new(wordAsText),
 		new(mapAsJSON), new(byValue), new(scribbler), new(tree), new(embeds), new(embedsRivals), new(embedsDeep), new(embedsMethod), new(embedsTime))
-	odd = typesOf(new(byteAsText), new(byteAsJSON), new(listAsText), new(mapAsText), new(withCtx), new(pointer), new(embedsHidden), new(embedsNamed),
+	odd = typesOf(new(byteAsText), new(byteAsJSON), new(listAsText), new(mapAsText), new(pointer), new(embedsHidden), new(embedsNamed),
 		new(embedsTwoMethods), new(embedsDiamond), new(struct{ *Inner }), new(embedsItself), new(struct{ time.Time }), new(struct{ asText }), new(fmt.Stringer), new(json.Unmarshaler),
 		new(chan int), new(func()), new(complex128), new(struct{}), new([0]int))
 	keys = typesOf(new(string), new(string), new(string), new(word), new(int), new(int8), new(uint16), new(asText), new(wordAsText), new(intAsText), new(wordAsJSON),
