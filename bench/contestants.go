@@ -68,6 +68,11 @@ func play(role string, args []string) error {
 	if role == "store" {
 		return serve(ctx, args[0], args[1], args[2])
 	}
+	stop, err := profile()
+	if err != nil {
+		return err
+	}
+	defer stop()
 	for _, r := range races {
 		for _, c := range []contestant{r.ours, r.peer} {
 			if c.name == role {

@@ -165,20 +165,28 @@ func pairs(size float64, opts seqfile.WriterOptions) recipe {
 	}
 }
 
-// table has a cell with a line end in about one row of five.
-func table(size float64) recipe {
+// table has a cell with a line end in about one row of five. worth is what a row adds to the answer.
+func table(size float64, worth func(cells []string) int) recipe {
 	return func(scale float64, put func(string, []byte, int)) error {
 		log, times := repeated(size * scale * 1.9) // the rows are shorter than its lines
 		notes := []string{"", "ok", `"call back, later"`, "\"line one\nline two\"", `"said ""yes"""`}
 		var unit []byte
-		rows := 0
+		rows, answer := 0, 0
 		for line := range strings.Lines(string(log)) {
-			rows++
-			unit = fmt.Appendf(unit, "%s,%s\n", strings.Join(strings.Fields(line)[:6], ","), notes[rows*rows/7%len(notes)])
+			cells := strings.Fields(line)[:6]
+			rows, answer = rows+1, answer+worth(cells)
+			unit = fmt.Appendf(unit, "%s,%s\n", strings.Join(cells, ","), notes[rows*rows/7%len(notes)])
 		}
-		put("orders.csv", append([]byte("time,client,method,path,status,bytes,note\n"), bytes.Repeat(unit, times)...), rows*times)
+		put("orders.csv", append([]byte("time,client,method,path,status,bytes,note\n"), bytes.Repeat(unit, times)...), answer*times)
 		return nil
 	}
+}
+
+func one([]string) int { return 1 }
+
+func bytesSent(cells []string) int {
+	n, _ := strconv.Atoi(cells[5]) // accessLog has written it
+	return n
 }
 
 func keys(n float64, key func(int) string) recipe {

@@ -1,7 +1,7 @@
 -- Made-up shop events of sixteen columns. They are the same on every run.
 create macro roll(i, salt) as (hash(i * 32 + salt) >> 8)::bigint;
 create macro pick(i, salt, options) as options[roll(i, salt) % len(options) + 1];
-create macro events(n) as table select
+create macro events(since, until) as table select
   i as id,
   strftime(timestamp '2026-03-01' + to_milliseconds(i * 37), '%Y-%m-%dT%H:%M:%S.%gZ') as time,
   md5(i::text) as session,
@@ -18,4 +18,4 @@ create macro events(n) as table select
   case when roll(i, 12) % 4 = 0 then 'said "soon"' || chr(10) || 'call ' || roll(i, 13) % 1000 end as note,
   {'os': pick(i, 14, ['linux', 'ios', 'android']), 'width': roll(i, 15) % 2000} as device,
   [pick(i, 16, ['new', 'sale', 'gift']), pick(i, 17, ['web', 'app'])] as tags
-from range(n) t(i);
+from range(since, until) t(i);

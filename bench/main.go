@@ -5,6 +5,7 @@
 //
 //	go run ./bench                            # every race, against a simulated S3
 //	go run ./bench -scale 0.1 text-far bzip2  # some, on less data
+//	go run ./bench -serial json-ordered       # how much of a read only one core can do
 //	go run ./bench -target s3://bucket/tmp/   # against MinIO or S3, as the environment says
 //
 // With -target it writes several GiB there, and leaves them. The store and each
@@ -51,7 +52,14 @@ func main() {
 	flag.Float64Var(&s.scale, "scale", 1, "multiply the amount of data")
 	flag.IntVar(&s.runs, "runs", 5, "alternating runs of each race; the median ratio counts")
 	chartFile := flag.String("chart", "", "draw the ratios in this SVG `file`")
+	serial := flag.Bool("serial", false, "profile our side, and print the share of its serial stages")
 	flag.Parse()
+	if *serial {
+		if err := s.printSerial(os.Stdout, flag.Args()); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	results, err := s.runAll(os.Stdout, flag.Args())
 	if err == nil && *chartFile != "" {
 		err = os.WriteFile(*chartFile, chart(results), 0o666)
@@ -63,8 +71,8 @@ func main() {
 
 // lap is one run of one contestant.
 type lap struct {
-	time    time.Duration
-	peakMiB int64
+	time, cpu time.Duration
+	peakMiB   int64
 	report
 }
 
@@ -76,13 +84,13 @@ type result struct {
 
 func (r result) ratio() float64 { return r.theirs.time.Seconds() / r.ours.time.Seconds() }
 
-func (s settings) runAll(out io.Writer, names []string) (results []result, _ error) {
+// choose returns the races of some names, or all, if their peers are installed.
+func choose(names []string) (chosen []race, _ error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(races, func(r race) bool { return r.name == name }) {
 			return nil, fmt.Errorf("no race is called %q", name)
 		}
 	}
-	fmt.Fprintln(out, "| Race | Peer | Ratio | Time | Peer's time | Requests | Fetched / stored | Peak MiB | Peer's peak MiB |\n|---|---|--:|--:|--:|--:|--:|--:|--:|")
 	for _, r := range races {
 		if len(names) > 0 && !slices.Contains(names, r.name) {
 			continue
@@ -91,13 +99,27 @@ func (s settings) runAll(out io.Writer, names []string) (results []result, _ err
 			log.Printf("%s is left out: %s", r.name, p.missing())
 			continue
 		}
+		chosen = append(chosen, r)
+	}
+	return chosen, nil
+}
+
+func (s settings) runAll(out io.Writer, names []string) (results []result, _ error) {
+	chosen, err := choose(names)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintln(out, "| Race | Peer | Ratio | Seconds | CPU seconds | Peak MiB | Requests | Fetched / stored |\n|---|---|--:|--:|--:|--:|--:|--:|")
+	for _, r := range chosen {
 		got, err := s.run(r)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", r.name, err)
 		}
 		results = append(results, got)
-		fmt.Fprintf(out, "| %s | %s | %.2f× | %.2f s | %.2f s | %d | %.3f | %d | %d |\n", r.name, r.peer.name, got.ratio(), got.ours.time.Seconds(), got.theirs.time.Seconds(),
-			got.ours.requests, float64(got.ours.bytes)/float64(max(got.stored, 1)), got.ours.peakMiB, got.theirs.peakMiB)
+		ours, theirs := got.ours, got.theirs
+		fmt.Fprintf(out, "| %s | %s | %.2f× | %.2f (%.2f) | %.2f (%.2f) | %d (%d) | %d | %.3f |\n", r.name, r.peer.name, got.ratio(),
+			ours.time.Seconds(), theirs.time.Seconds(), ours.cpu.Seconds(), theirs.cpu.Seconds(), ours.peakMiB, theirs.peakMiB,
+			ours.requests, float64(ours.bytes)/float64(max(got.stored, 1)))
 	}
 	return results, nil
 }
@@ -108,27 +130,33 @@ func self(role string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (s settings) run(r race) (_ result, err error) {
+// repeat starts a race's store, and calls a function once for each run.
+func (s settings) repeat(r race, run func(dataset) error) (err error) {
 	store := self("store", r.name, fmt.Sprint(s.scale), s.target)
 	stay, _ := store.StdinPipe()
 	announcement, _ := store.StdoutPipe()
 	if err := store.Start(); err != nil {
-		return result{}, err
+		return err
 	}
 	defer func() { err = errors.Join(err, stay.Close(), store.Wait()) }()
 	var data dataset
-	if err := data.read(bufio.NewReader(announcement)); err != nil {
-		return result{}, err
+	err = data.read(bufio.NewReader(announcement))
+	for i := 0; i < max(s.runs, 1) && err == nil; i++ {
+		err = run(data)
 	}
+	return err
+}
 
+func (s settings) run(r race) (result, error) {
 	var pairs []result
-	for range max(s.runs, 1) {
+	err := s.repeat(r, func(data dataset) error {
 		theirs, theirErr := timed(r.peer, data)
 		ours, ourErr := timed(r.ours, data)
-		if err := cmp.Or(theirErr, ourErr); err != nil {
-			return result{}, err
-		}
 		pairs = append(pairs, result{r, ours, theirs, data.Bytes})
+		return cmp.Or(theirErr, ourErr)
+	})
+	if err != nil {
+		return result{}, err
 	}
 	slices.SortFunc(pairs, func(a, b result) int { return cmp.Compare(a.ratio(), b.ratio()) })
 	return pairs[(len(pairs)-1)/2], nil
@@ -149,6 +177,7 @@ func timed(c contestant, data dataset) (l lap, _ error) {
 		return l, fmt.Errorf("%s: %w", c.name, err)
 	}
 	l.time, l.peakMiB = time.Since(began), int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)>>10 //nolint:unconvert // its type varies
+	l.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	if runtime.GOOS == "darwin" {
 		l.peakMiB >>= 10
 	}

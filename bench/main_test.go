@@ -29,9 +29,12 @@ func TestRacesOnLittleData(t *testing.T) {
 	}
 }
 
-func TestParquetRacesRunOnlyWithDuckDB(t *testing.T) {
+func TestTypedRacesRunOnlyWithDuckDB(t *testing.T) {
 	var out strings.Builder
-	names := []string{"parquet-narrow", "parquet-batches", "parquet-wide", "parquet-far"}
+	names := []string{
+		"json-narrow", "json-wide", "json-ordered", "json-gzip-many", "json-gzip-one", "json-sdk", "json-far", "csv-structs",
+		"parquet-narrow", "parquet-batches", "parquet-wide", "parquet-far",
+	}
 	want := len(names)
 	if duckDB.program.missing() != "" {
 		want = 0
@@ -50,5 +53,13 @@ func TestNamedTarget(t *testing.T) {
 	var out strings.Builder
 	if _, err := (settings{target: "s3://mine/tmp", scale: 0.001, runs: 1}).runAll(&out, []string{"gzip-many"}); err != nil || srv.Stats().Gets < 32 {
 		t.Errorf("%v, %+v\n%s", err, srv.Stats(), &out)
+	}
+}
+
+func TestSerialSharesOnLittleData(t *testing.T) {
+	var out strings.Builder
+	err := settings{scale: 0.001, runs: 2}.printSerial(&out, []string{"csv-sdk"})
+	if err != nil || !strings.Contains(out.String(), "| csv-sdk | 0% | ") {
+		t.Errorf("%v\n%s", err, &out)
 	}
 }

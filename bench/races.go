@@ -25,6 +25,18 @@ var (
 )
 
 var races = []race{
+	{"json-narrow", near, sound, jsonEvents(1, ""), jsonNarrow, duckDBJSONNarrow},
+	{"json-wide", near, sound, jsonEvents(1, ""), jsonWide, duckDBJSONWide},
+	{"json-ordered", near, sound, jsonEvents(1, ""), jsonOrdered, duckDBJSONWide},
+	{"json-gzip-many", near, sound, jsonEvents(16, ".gz"), jsonNarrow, duckDBJSONNarrow},
+	{"json-gzip-one", near, sound, jsonEvents(1, ".gz"), jsonWide, duckDBJSONWide},
+	{"json-sdk", near, sound, jsonEvents(1, ""), jsonOrdered, decodeJSON},
+	{"json-far", far, sound, jsonEvents(1, ""), jsonWide, discardRanges},
+	{"csv-structs", near, sound, table(512<<20, bytesSent), csvStructs, duckDBRequests},
+	{"parquet-narrow", near, sound, parquetEvents, parquetNarrow, duckDBParquetNarrow},
+	{"parquet-batches", near, sound, parquetEvents, parquetBatches, duckDBParquetNarrow},
+	{"parquet-wide", near, sound, parquetEvents, parquetWide, duckDBParquetWide},
+	{"parquet-far", far, sound, parquetEvents, parquetWide, discardRanges},
 	{"text-far", far, sound, logs(1, 1<<30, codec.None), countViews, discardRanges},
 	{"text-far-sdk", far, sound, logs(1, 128<<20, codec.None), countViews, scanBytes},
 	{"text-near", near, sound, logs(1, 1<<30, codec.None), countViews, scanBytes},
@@ -37,12 +49,8 @@ var races = []race{
 	{"bzip2", far, sound, logs(1, 64<<20, codec.Bzip2), countViews, scanBytes},
 	{"seq-plain", near, sound, pairs(512<<20, seqfile.WriterOptions{}), countPairs, hadoop},
 	{"seq-snappy", near, sound, pairs(512<<20, seqfile.WriterOptions{Compression: seqfile.BlockCompressed, Codec: codec.HadoopSnappy}), countPairs, hadoop},
-	{"csv", near, sound, table(512 << 20), countRows, duckDB},
-	{"csv-sdk", near, sound, table(512 << 20), countRows, readCSV},
-	{"parquet-narrow", near, sound, events, sumNarrow, duckDBNarrow},
-	{"parquet-batches", near, sound, events, sumBatches, duckDBNarrow},
-	{"parquet-wide", near, sound, events, sumWide, duckDBWide},
-	{"parquet-far", far, sound, events, sumWide, discardRanges},
+	{"csv", near, sound, table(512<<20, one), countRows, duckDB},
+	{"csv-sdk", near, sound, table(512<<20, one), countRows, readCSV},
 	{"list-flat", far, sound, keys(100_000, flatKey), listObjects, paginate},
 	{"list-tree", far, sound, keys(100_000, treeKey), listObjects, paginate},
 }
