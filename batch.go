@@ -36,15 +36,16 @@ func (c *cutter) hold() bool {
 
 // A batch is copies of some frames, and their records.
 type batch[T any] struct {
-	claim  *Claim // for a usual batch
-	extra  *Claim // for a frame that is larger than that, or nil
+	src    *Source
+	large  *Claim // for a frame that is larger than a usual batch, or nil
 	text   []byte
 	pieces []Piece[T]
 	decode func([]Piece[T])
 	isLast bool // the cutter holds what no batch can take
 }
 
-func (b *batch[T]) fill(c *cutter, size int) {
+func (b *batch[T]) fill(c *cutter, size int, done chan<- struct{}) {
+	defer close(done)
 	defer fault.Recover(&c.err)
 	b.isLast = true
 	for text, room := b.text, int64(recordMemory); c.hold(); {
@@ -62,10 +63,11 @@ func (b *batch[T]) fill(c *cutter, size int) {
 // takeLarge makes a batch of one frame, if memory for several such can be spared.
 func (b *batch[T]) takeLarge(c *cutter, weight int64) bool {
 	need := int64(len(c.frame.Bytes)) + weight
-	b.extra = b.claim.src.NewClaim()
-	if need > b.extra.MaxScratch()/batchesPerCore || !b.extra.TryReserve(need) {
+	claim := b.src.NewClaim()
+	if need > claim.MaxScratch()/batchesPerCore || !claim.TryReserve(need) {
 		return false
 	}
+	b.large = claim
 	b.add(c, append([]byte(nil), c.frame.Bytes...))
 	return true
 }
@@ -80,12 +82,4 @@ func (b *batch[T]) add(c *cutter, bytes []byte) {
 func (b *batch[T]) decodeAll() {
 	defer func() { _ = recover() }() // the decoder meets it again, in its turn
 	b.decode(b.pieces)
-}
-
-func (b *batch[T]) empty() {
-	if b.extra != nil {
-		clear(b.pieces)
-		b.extra.Release()
-	}
-	b.pieces, b.extra = b.pieces[:0], nil
 }

@@ -1,6 +1,8 @@
 package inputformat_test
 
 import (
+	"golang.org/x/text/encoding/charmap"
+
 	"bytes"
 	"context"
 	"encoding/json"
@@ -98,11 +100,13 @@ var writers = []writer{
 	{"escaped", "id,note\n", "\n", "", []string{`%d,"a \" and\\"`, "%d,two\\\nlines"}, oddOneLine, badRows, false, regardless(stringsOf(csv.Views{Escape: '\\'}, cellsOf))},
 	{"single lines", "id,note\n", "\n", "\n", lineRows, oddOneLine, badRows, true, regardless(spelledOut(csv.Structs[visit]{Rows: csv.Rows{SingleLine: true}}))},
 	{"single lines as views", "id,note\n", "\n", "", lineRows, oddOneLine, badRows, false, regardless(stringsOf(csv.Views{SingleLine: true}, cellsOf))},
+	{"single lines, read whole", "id,note\n", "\n", "", lineRows, nil, []string{"%d,\"two\nlines\"", "%d," + longNote[:2000]}, false,
+		regardless(stringsOf(csv.Views{SingleLine: true, MaxLength: 1000, Encoding: charmap.Windows1252}, cellsOf))},
 	{"one column", "id\n", "\n", "\n\n\n", []string{"%020d"}, nil, []string{"\n%d"}, false, regardless(stringsOf(csv.Views{SingleLine: true, Header: true}, cellsOf))},
 }
 
 // write puts odd and bad records among the usual ones.
-func (w writer) write(random *rand.Rand, records, odd, bad int) []byte {
+func (w writer) write(random *rand.Rand, records, odd int, bad ...string) []byte {
 	all := make([]string, records)
 	put := func(i int, from []string) { all[i] = fmt.Sprintf(from[random.IntN(len(from))], i) }
 	for i := range all {
@@ -111,8 +115,8 @@ func (w writer) write(random *rand.Rand, records, odd, bad int) []byte {
 	for range min(odd, 4*len(w.odd)) {
 		put(200+random.IntN(records-200), w.odd)
 	}
-	for range bad {
-		put(200+random.IntN(records-200), w.bad)
+	for i, record := range bad { // in order, and past the text that is decoded on one core
+		put(records/2+i*records/10+random.IntN(records/10), []string{record})
 	}
 	return []byte(w.head + strings.Join(all, w.between) + w.foot)
 }
@@ -145,7 +149,8 @@ func newTrial(seed uint64) trial {
 	oneIn := func(n int) bool { return random.IntN(n) == 0 }
 	tr := trial{writer: writers[seed%uint64(len(writers))], key: "day=7/a", rejects: !oneIn(3), skips: oneIn(4)}
 	const records = 6000
-	tr.data = tr.write(random, records, random.IntN(10), random.IntN(3)*random.IntN(3))
+	bad := tr.bad[min(int(seed)/len(writers), len(tr.bad)):] // so that each comes first once
+	tr.data = tr.write(random, records, random.IntN(10), bad[:min(len(bad), 4)]...)
 	switch {
 	case oneIn(4):
 		tr.data = sample.Compress(codec.Gzip, tr.data)
@@ -238,6 +243,9 @@ func shareAhead(t *testing.T, in *inputformat.Input[string]) float64 {
 		}
 		decodedBefore = notesDecoded.Load()
 	}
+	if decodedBefore != records {
+		t.Errorf("%d records were decoded %d times", records, decodedBefore)
+	}
 	return float64(ahead) / float64(records)
 }
 
@@ -246,7 +254,7 @@ func TestRecordsAreDecodedAheadUnlessThereIsOneWorker(t *testing.T) {
 		if !w.isTyped {
 			continue
 		}
-		data := w.write(rand.New(rand.NewPCG(1, 0)), 40_000, 0, 0)
+		data := w.write(rand.New(rand.NewPCG(1, 0)), 40_000, 0)
 		for _, stored := range [][]byte{data, sample.Compress(codec.Gzip, data)} {
 			for workers, wanted := range map[int]func(float64) bool{1: func(s float64) bool { return s == 0 }, 2: func(s float64) bool { return s > 0.9 }} {
 				in := sample.Input(w.format(nil), "day=7/a", stored)
@@ -262,12 +270,49 @@ func TestRecordsAreDecodedAheadUnlessThereIsOneWorker(t *testing.T) {
 func TestMapRunsInTurnUnderRecords(t *testing.T) {
 	var mapped, delivered int // with no lock
 	format := inputformat.Map(jsonl.Values[visit]{}, func(*visit, *int) error { mapped++; return nil })
-	in := sample.Input(format, "a", writers[0].write(rand.New(rand.NewPCG(1, 0)), 10_000, 0, 0))
+	in := sample.Input(format, "a", writers[0].write(rand.New(rand.NewPCG(1, 0)), 10_000, 0))
 	in.Workers = 4
 	for _, err := range in.Records(t.Context()) {
 		delivered++
 		if err != nil || mapped != delivered {
 			t.Fatalf("%d are mapped at record %d; %v", mapped, delivered, err)
+		}
+	}
+}
+
+// peakOf returns the most that a read holds, of what it holds at some of its records.
+func peakOf[T any](t *testing.T, format inputformat.Format[T], key, data string) (peak int64) {
+	in := sample.Input(format, key, []byte(data))
+	in.Memory, in.ChunkSize, in.Workers = 32<<20, 64<<10, 4
+	before, n, every := sample.LiveHeap(), 0, strings.Count(data, "\n")/8
+	for _, err := range in.Records(t.Context()) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		n++
+		if n%every == 0 {
+			peak = max(peak, sample.LiveHeap()-before)
+		}
+	}
+	return peak
+}
+
+func TestRecordsFarLargerThanTheirTextStayWithinTheBudget(t *testing.T) {
+	type large struct {
+		ID   int
+		Room [2 << 10]byte `csv:"-"`
+	}
+	type lists struct{ Items []large }
+	small, items := strings.Repeat(`{"id":7}`+"\n", 60_000), strings.Repeat(`{"items":[{},{},{},{},{},{},{},{}]}`+"\n", 20_000)
+	for name, peak := range map[string]int64{
+		"pointers":           peakOf(t, jsonl.Values[*large]{}, "a.jsonl", small),
+		"lists":              peakOf(t, jsonl.Values[lists]{}, "a.jsonl", items),
+		"lists, of a sudden": peakOf(t, jsonl.Values[lists]{}, "a.jsonl", strings.Repeat(`{"other":[{},{},{},{},{},{},{},{}]}`+"\n", 20_000)+items),
+		"maps":               peakOf(t, jsonl.Values[any]{}, "a.jsonl", strings.Repeat(items, 4)),
+		"rows":               peakOf(t, csv.Structs[*large]{}, "a.csv", "id,n\n"+strings.Repeat("7,7\n", 100_000)),
+	} {
+		if peak > 24<<20 {
+			t.Errorf("%s: %d MiB of a budget of 32", name, peak>>20)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package inputformat
 
 import (
+	"context"
 	"io"
+	"sync"
 
-	"github.com/inputformat/inputformat/internal/recycle"
+	"github.com/inputformat/inputformat/internal/ordered"
 )
 
 const (
@@ -12,7 +14,7 @@ const (
 	firstBatch, batchText = 32 << 10, 256 << 10
 	// recordMemory bounds what the text of a batch becomes.
 	recordMemory = 5 * batchText
-	// So many keep the other cores busy while the reader's own goroutine decodes one.
+	// So many keep the cores busy while the reader's goroutine waits for one.
 	batchesPerCore = 4
 )
 
@@ -47,14 +49,14 @@ type Pipeline[T any] struct {
 	src       *Source
 	newDecode func() func([]Piece[T])
 	cutter    *cutter // belongs to the tasks, one after another, while there are any
-	tasks     *Tasks[*batch[T]]
+	tasks     *ordered.Queue[*batch[T]]
 	lastCut   chan struct{} // closed when the newest task has done its cutting
 
-	inBatch bool
-	ready   []Piece[T] // what is left of batch
-	batch   *batch[T]  // nil while frames go through one by one
-	spare   []*batch[T]
-	size    int // of the next batch's text
+	inBatch    bool
+	ready      []Piece[T] // what is left of batch
+	batch      *batch[T]  // nil while frames go through one by one
+	all, spare []*batch[T]
+	size       int // of the next batch's text
 
 	lone    Piece[T]
 	untried int // bytes to go one by one, before batches are worth another try
@@ -72,8 +74,10 @@ type Pipeline[T any] struct {
 func NewPipeline[T any](src *Source, cut func(*Frame) error, newDecode func() func([]Piece[T])) *Pipeline[T] {
 	p := &Pipeline[T]{
 		src: src, newDecode: newDecode, cutter: &cutter{cut: cut, blob: src.blob},
-		tasks: NewTasks[*batch[T]](src), untried: firstBatch, size: firstBatch,
+		tasks: ordered.New[*batch[T]](src.Context(), 0), untried: firstBatch, size: firstBatch,
 	}
+	p.lastCut = make(chan struct{})
+	close(p.lastCut)
 	src.inBatch = append(src.inBatch, &p.inBatch)
 	return p
 }
@@ -102,8 +106,7 @@ func (p *Pipeline[T]) nextBatch() (err error) {
 	for len(p.ready) == 0 {
 		goesOn := p.batch == nil || !p.batch.isLast
 		if p.batch != nil {
-			p.batch.empty()
-			p.spare = append(p.spare, p.batch)
+			p.reuse(p.batch)
 		}
 		if goesOn { // two for each that is taken, so that a short read wastes little
 			p.addTask()
@@ -124,7 +127,8 @@ func (p *Pipeline[T]) nextBatch() (err error) {
 }
 
 // addTask does so only if a core and memory are to spare. A task cuts its own batch,
-// which leaves the reader's goroutine free, and the text in the cache where it is decoded.
+// which leaves the text in the cache where it is decoded. Cutting may wait for the network,
+// so the reader's goroutine takes no task: it has the records before that place to deliver.
 func (p *Pipeline[T]) addTask() {
 	cores := p.src.Cores()
 	if cores == 1 || p.tasks.Len() >= batchesPerCore*cores {
@@ -136,15 +140,13 @@ func (p *Pipeline[T]) addTask() {
 	}
 	size, turn, done := p.size, p.lastCut, make(chan struct{})
 	p.size, p.lastCut = min(size+size/4, batchText), done
-	p.tasks.Go(func() (*batch[T], error) {
-		if turn != nil {
-			<-turn // tasks start in order, so that one is running
-		}
-		b.fill(p.cutter, size)
-		close(done)
+	p.tasks.Width = cores
+	p.tasks.Add(ordered.Call(func(context.Context) (*batch[T], error) {
+		<-turn // tasks start in order, so that one is running
+		b.fill(p.cutter, size, done)
 		b.decodeAll()
 		return b, nil
-	})
+	}))
 }
 
 func (p *Pipeline[T]) spareBatch() *batch[T] {
@@ -153,18 +155,42 @@ func (p *Pipeline[T]) spareBatch() *batch[T] {
 		p.spare = p.spare[:last]
 		return b
 	}
-	claim := p.src.NewClaim()
-	if !claim.TryReserve(batchText + recordMemory) {
+	if !p.src.NewClaim().TryReserve(batchText + recordMemory) {
 		return nil
 	}
-	return &batch[T]{claim: claim, text: recycle.Get(batchText)[:0], decode: p.newDecode()}
+	b, ok := p.idle().Get().(*batch[T])
+	if !ok {
+		b = &batch[T]{text: make([]byte, 0, batchText)}
+	}
+	b.src, b.decode = p.src, p.newDecode()
+	p.all = append(p.all, b)
+	return b
 }
 
-// Stop waits for the tasks that are running. No piece is valid after it.
+// idle passes batches from range to range, which matters where those are small.
+func (p *Pipeline[T]) idle() *sync.Pool {
+	type pool struct{ sync.Pool } // a type of its own for each T
+	return &Shared[pool](p.src).Pool
+}
+
+func (p *Pipeline[T]) reuse(b *batch[T]) {
+	if b.large != nil { // what the function has grown to is no longer claimed
+		clear(b.pieces)
+		b.large.Release()
+		b.decode, b.large = p.newDecode(), nil
+	}
+	b.pieces = b.pieces[:0]
+	p.spare = append(p.spare, b)
+}
+
+// Stop waits for the tasks that are running. No piece is valid after it. The memory
+// is given back with the range's.
 func (p *Pipeline[T]) Stop() {
 	p.tasks.Stop()
-	for _, b := range p.spare {
-		recycle.Put(b.text)
+	for _, b := range p.all {
+		clear(b.pieces[:cap(b.pieces)])
+		*b = batch[T]{text: b.text, pieces: b.pieces[:0]}
+		p.idle().Put(b)
 	}
-	p.ready, p.spare, p.inBatch = nil, nil, false
+	p.ready, p.all, p.spare, p.inBatch = nil, nil, nil, false
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -188,5 +189,45 @@ func TestAFailedReadComesInItsTurn(t *testing.T) {
 		if want := bytes.Count(data[:at], []byte("\n")); n != want || !errors.Is(err, inputformat.ErrDenied) {
 			t.Errorf("%s: %d of %d lines, %v", name, n, want, err)
 		}
+	}
+}
+
+func TestATaskThatEndsItsGoroutineFailsTheRead(t *testing.T) {
+	lines, _ := numbered("a", 20_000)
+	exits := func(line []byte) {
+		if string(line) == lines[15_000] {
+			runtime.Goexit()
+		}
+	}
+	inCut, inDecode := pipedLines(), pipedLines()
+	inCut.onCut, inDecode.onDecode = exits, exits
+	for _, f := range []piped{inCut, inDecode} {
+		if _, _, err := readPiped(t, f, lines, nil); !strings.Contains(fmt.Sprint(err), "ended its goroutine") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestBatchesAreDeliveredWhileALaterCutWaits(t *testing.T) {
+	const waitsAt, batch = 90_000, 10_000 // lines; the second is more than a batch holds
+	lines, data := numbered("a", 100_000)
+	isDelivered := make(chan struct{})
+	f := pipedLines()
+	f.onCut = func(line []byte) {
+		if string(line) == lines[waitsAt] {
+			<-isDelivered
+		}
+	}
+	in := sample.Input[text.View](f, "a", data)
+	in.Workers = 8
+	n := 0
+	for _, err := range in.Records(t.Context()) {
+		n++
+		if err != nil || n == waitsAt-batch {
+			close(isDelivered)
+		}
+	}
+	if n != len(lines) {
+		t.Errorf("%d lines", n)
 	}
 }

@@ -134,7 +134,7 @@ func (s *Source) ReaderFrom(start, end int64) *RangeReader {
 func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.blob.ReadAt(p, offset) }
 
 // predatesFailure reports that the record at hand was cut before any read had failed.
-// Only a pipeline that is in a batch has tasks, which may be using those within it.
+// It asks the outermost pipeline first: while that is in a batch, its tasks use the inner ones.
 func (s *Source) predatesFailure() bool {
 	for _, inBatch := range slices.Backward(s.inBatch) {
 		if *inBatch {

@@ -34,9 +34,10 @@ type block[T any] struct {
 
 func newBlockDecoder[T any](src *inputformat.Source, r *reader, k recordType[T]) *blockDecoder[T] {
 	d := &blockDecoder[T]{reader: r, build: k.newBuilder(), uncut: r.in}
-	c := &blockCutter{in: r.in, fitter: r.clone(), weigh: weightOf[T]}
+	weight := k.weightIn(&r.fitter)
+	c := &blockCutter{in: r.in, fitter: r.clone(), rowWeight: weight}
 	d.pipeline = inputformat.NewPipeline(src, c.cutBlock, func() func([]inputformat.Piece[block[T]]) {
-		return (&blockHelper[T]{helper: newHelper(&r.fitter, k), maxLength: r.maxLength}).decodeBlocks
+		return (&blockHelper[T]{helper: newHelper(&r.fitter, k), rowWeight: weight, maxLength: r.maxLength}).decodeBlocks
 	})
 	r.in, r.ended = textio.WindowOver(src, d.uncut.Offset(), d.nextBlock), false
 	return d
@@ -44,7 +45,10 @@ func newBlockDecoder[T any](src *inputformat.Source, r *reader, k recordType[T])
 
 func (d *blockDecoder[T]) nextBlock() (_ []byte, err error) {
 	d.last, err = d.pipeline.Next()
-	return d.last.Bytes, err
+	if err != nil {
+		return nil, err
+	}
+	return d.last.Bytes, nil
 }
 
 func (d *blockDecoder[T]) Next(record *T) (int64, error) {
@@ -126,26 +130,32 @@ func (d *blockDecoder[T]) Close() error {
 
 type blockHelper[T any] struct {
 	*helper[T]
+	rowWeight
 	maxLength int64
 	records   []T // of all blocks of a batch
 }
 
 func (h *blockHelper[T]) decodeBlocks(blocks []inputformat.Piece[block[T]]) {
-	h.begin()
-	h.records = h.records[:0]
+	rows := 0
+	for i := range blocks {
+		if blocks[i].Weight > 0 {
+			rows += h.rowsIn(blocks[i].Bytes)
+		}
+	}
+	h.begin(rows)
+	h.records = slices.Grow(h.records[:0], rows)
 	for i := range blocks {
 		b := &blocks[i]
-		if rows := int(b.Anchor); rows > 0 && utf8.Valid(b.Bytes) {
-			b.Record = h.decodeBlock(b.Bytes, rows)
+		if b.Weight > 0 && utf8.Valid(b.Bytes) {
+			b.Record = h.decodeBlock(b.Bytes)
 			b.Done = true
 		}
 	}
 }
 
-func (h *blockHelper[T]) decodeBlock(text []byte, rows int) (b block[T]) {
-	from := len(h.records)
-	records := slices.Grow(h.records, rows)
-	for len(records) < from+rows {
+func (h *blockHelper[T]) decodeBlock(text []byte) (b block[T]) {
+	records, from, rows := h.records, len(h.records), h.maxRows()
+	for len(records) < min(from+rows, cap(records)) {
 		n, err := h.cut.row(text[b.length:], false)
 		if err != nil || int64(n) > h.maxLength || h.format.SingleLine && h.cut.lines > 0 {
 			break

@@ -35,6 +35,8 @@ func setterFor(t reflect.Type) setter {
 		return byMethod(t, Unmarshaler.UnmarshalCSV)
 	case structs.Has[encoding.TextUnmarshaler](t):
 		return byMethod(t, encoding.TextUnmarshaler.UnmarshalText)
+	case t == reflect.TypeFor[*string]():
+		return setStringPointer
 	case kind == reflect.Pointer:
 		return pointerTo(t.Elem())
 	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
@@ -65,6 +67,11 @@ func pointerTo(t reflect.Type) setter {
 
 func setString(a *structs.Arena, cell []byte, p unsafe.Pointer) error {
 	*(*string)(p) = a.String(cell)
+	return nil
+}
+
+func setStringPointer(a *structs.Arena, cell []byte, p unsafe.Pointer) error {
+	*(**string)(p) = &a.Strings(a.String(cell))[0]
 	return nil
 }
 

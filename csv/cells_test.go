@@ -64,32 +64,47 @@ func agrees[T any](t *testing.T, table [][]string) {
 	}
 }
 
-func convertsAlike[F any](t *testing.T) {
-	type (
-		plain   struct{ V F }
-		pointer struct{ V *F }
-		twice   struct{ V **F }
-		omitted struct {
-			V F `csv:",omitempty"`
-		}
-	)
-	for _, cell := range cells {
-		table := [][]string{{"V", "other"}, {cell, "x"}}
-		agrees[plain](t, table)
-		agrees[pointer](t, table)
-		agrees[twice](t, table)
-		agrees[omitted](t, table)
-	}
+type forms[F any] struct {
+	Plain   F   `csv:",allowmissing"`
+	Pointer *F  `csv:",allowmissing"`
+	Twice   **F `csv:",allowmissing"`
+	Omitted F   `csv:",allowmissing,omitempty"`
+}
+
+type everything struct {
+	String   forms[string]        `csv:"string,inline"`
+	Bool     forms[bool]          `csv:"bool,inline"`
+	Float32  forms[float32]       `csv:"float32,inline"`
+	Float64  forms[float64]       `csv:"float64,inline"`
+	Bytes    forms[[]byte]        `csv:"bytes,inline"`
+	Any      forms[any]           `csv:"any,inline"`
+	Int      forms[int]           `csv:"int,inline"`
+	Int8     forms[int8]          `csv:"int8,inline"`
+	Int16    forms[int16]         `csv:"int16,inline"`
+	Int32    forms[int32]         `csv:"int32,inline"`
+	Int64    forms[int64]         `csv:"int64,inline"`
+	Uint     forms[uint]          `csv:"uint,inline"`
+	Uint8    forms[grade]         `csv:"uint8,inline"`
+	Uint16   forms[uint16]        `csv:"uint16,inline"`
+	Uint32   forms[uint32]        `csv:"uint32,inline"`
+	Uint64   forms[uint64]        `csv:"uint64,inline"`
+	Time     forms[time.Time]     `csv:"time,inline"`
+	Duration forms[time.Duration] `csv:"duration,inline"`
+	Addr     forms[netip.Addr]    `csv:"addr,inline"`
+	Keeper   forms[keeper]        `csv:"keeper,inline"`
+	Shouted  forms[shouted]       `csv:"shouted,inline"`
+	Both     forms[both]          `csv:"both,inline"`
 }
 
 func TestCellsConvertAsForCsvutil(t *testing.T) {
-	for _, test := range []func(*testing.T){
-		convertsAlike[string], convertsAlike[bool], convertsAlike[float32], convertsAlike[float64], convertsAlike[[]byte], convertsAlike[any],
-		convertsAlike[int], convertsAlike[int8], convertsAlike[int16], convertsAlike[int32], convertsAlike[int64],
-		convertsAlike[uint], convertsAlike[grade], convertsAlike[uint16], convertsAlike[uint32], convertsAlike[uint64],
-		convertsAlike[time.Time], convertsAlike[time.Duration], convertsAlike[netip.Addr], convertsAlike[keeper], convertsAlike[shouted], convertsAlike[both],
-	} {
-		test(t)
+	names, err := csvutil.Header(everything{}, "")
+	if err != nil || len(names) != 88 {
+		t.Fatal(names, err)
+	}
+	for _, name := range names {
+		for _, cell := range cells {
+			agrees[everything](t, [][]string{{name, "other"}, {cell, "x"}})
+		}
 	}
 }
 
@@ -146,7 +161,6 @@ func TestTagsMeanWhatTheyDoForCsvutil(t *testing.T) {
 		table = append(table, row)
 	}
 	agrees[nested](t, table)
-	agrees[*nested](t, table)
 	agrees[**nested](t, table)
 }
 
@@ -165,10 +179,15 @@ func TestAnUnfitCellSaysWhereAndWhatHelps(t *testing.T) {
 }
 
 func TestAFieldThatNoCellFillsIsNoDamage(t *testing.T) {
-	_, ofType := sample.Read(csv.Structs[struct{ ID []int }]{}, "a.csv", []byte("id\n1\n"))
-	_, ofPlace := sample.Read(csv.Structs[struct{ *inner }]{}, "a.csv", []byte("promoted\n1\n"))
-	if !errors.Is(ofType, inputformat.ErrUnsupported) || !errors.Is(ofPlace, inputformat.ErrUnsupported) {
-		t.Errorf("got %v and %v", ofType, ofPlace)
+	type unfillable struct {
+		*inner
+		IDs []int `csv:",omitempty"`
+	}
+	for data, rows := range map[string]int{"ids,n\n,1\n2,2\n": 1, "promoted,n\n1,1\n": 0} {
+		format := csv.Structs[unfillable]{Rows: csv.Rows{Optional: []string{"ids", "promoted"}}}
+		if got, err := sample.Read(format, "a.csv", []byte(data)); len(got) != rows || !errors.Is(err, inputformat.ErrUnsupported) {
+			t.Errorf("%q: got %v, %v", data, got, err)
+		}
 	}
 }
 

@@ -17,11 +17,34 @@ func fieldsOf[T any]() ([]structs.Field, error) {
 	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("%v is not a struct", reflect.TypeFor[T]())
 	}
-	fields := slices.DeleteFunc(structs.Fields(t, tagOf), func(f structs.Field) bool { return f.IsAmbiguous })
+	fields := fieldsIn(t)
 	if len(fields) == 0 {
 		return nil, fmt.Errorf("%v has no exported field", t)
 	}
 	return fields, nil
+}
+
+var fieldsIn = structs.Cached(func(t reflect.Type) []structs.Field {
+	return slices.DeleteFunc(structs.Fields(t, tagOf), func(f structs.Field) bool { return f.IsAmbiguous })
+})
+
+// pointsTo returns the most bytes that lie behind the pointers of a record.
+func pointsTo[T any](fields []structs.Field) int {
+	size := sizeBehind(reflect.TypeFor[T]())
+	for i, f := range fields {
+		size += sizeBehind(f.Type)
+		if i == 0 || f.In != fields[i-1].In { // its neighbours have the same way
+			size += f.Missing(nil)
+		}
+	}
+	return size
+}
+
+func sizeBehind(t reflect.Type) int {
+	if t.Kind() != reflect.Pointer {
+		return 0
+	}
+	return int(structs.PointedAt(t).Size())
 }
 
 func tagOf(f reflect.StructField) structs.Tag {

@@ -2,7 +2,6 @@ package csv
 
 import (
 	"slices"
-	"unsafe"
 )
 
 // A helper makes records ahead of their turn, on a spare core. It leaves every row that has a
@@ -18,8 +17,12 @@ func newHelper[T any](f *fitter, k recordType[T]) *helper[T] {
 	return &helper[T]{fitter: f.clone(), build: k.newBuilder(), lends: k.lends}
 }
 
-// begin starts a batch. The records of the last are out of use.
-func (h *helper[T]) begin() { h.kept = h.kept[:0] }
+// begin starts a batch of at most so many rows. The records of the last are out of use.
+func (h *helper[T]) begin(rows int) {
+	if h.lends {
+		h.kept = slices.Grow(h.kept[:0], rows*len(h.columns.names))
+	}
+}
 
 // make makes a record of the row that was cut last.
 func (h *helper[T]) make(row []byte, record *T) (isRecord bool, _ error) {
@@ -33,10 +36,4 @@ func (h *helper[T]) make(row []byte, record *T) (isRecord bool, _ error) {
 		h.cut.keepUnescaped()
 	}
 	return true, h.build(cells, record)
-}
-
-// weightOf returns about how much memory some rows take as records.
-func weightOf[T any](f *fitter, rows, size int) int64 {
-	const perCell = int64(unsafe.Sizeof([]byte{}))
-	return int64(size) + int64(rows)*(int64(unsafe.Sizeof(*new(T)))+perCell*int64(len(f.columns.names)))
 }

@@ -28,7 +28,7 @@ func newLineDecoder[T any](src *inputformat.Source, r *reader, k recordType[T]) 
 		return nil, err
 	}
 	var line text.View
-	perRow, stored := weightOf[T](&r.fitter, 1, 0), r.stored
+	perRow, stored := int64(k.weightIn(&r.fitter)), r.stored
 	cut := func(frame *inputformat.Frame) error {
 		anchor, err := lines.Next(&line)
 		*frame = inputformat.Frame{Bytes: line.Bytes, Anchor: anchor, Offset: anchor, Weight: perRow + int64(len(line.Bytes))}
@@ -42,7 +42,7 @@ func newLineDecoder[T any](src *inputformat.Source, r *reader, k recordType[T]) 
 }
 
 func (h *helper[T]) decodeLines(lines []inputformat.Piece[T]) {
-	h.begin()
+	h.begin(len(lines))
 	for i := range lines {
 		line := &lines[i]
 		if h.cutLine(line.Bytes) == nil {

@@ -20,10 +20,11 @@ type plan[T any] struct {
 
 // A slot is a field that takes a cell.
 type slot struct {
-	column    int    // or -1 for a partition, which is then its cell
-	partition []byte // nil if it is null
-	set       setter
-	isString  bool // of its struct, and with no method
+	column             int    // or -1 for a partition, which is then its cell
+	partition          []byte // nil if it is null
+	set                setter
+	refusal            error // if the field can take no cell
+	isDirect, isString bool  // for the short ways
 	// What an empty cell does. It may leave the field zero, and the pointers on the way to it nil.
 	skipsEmpty, skipsWay bool
 	keepsQuoted          bool // unless it is not null
@@ -35,13 +36,8 @@ func newPlan[T any](f *Rows, fields []structs.Field, bound []tabular.Binding) (_
 	for i, b := range bound {
 		s := newSlot(f, fields[i], b)
 		isCell := b.Column >= 0
-		switch {
-		case b.Partition != nil:
+		if b.Partition != nil {
 			isCell, err = p.addPartition(f, s, *b.Partition)
-		case isCell && s.IsPrivate:
-			err = tabular.Misfit(asTabular(s.Field), errors.New("it lies behind an unexported pointer"))
-		case isCell && s.set == nil:
-			err = tabular.Misfit(asTabular(s.Field), fmt.Errorf("no cell converts to %v, which has no UnmarshalText", s.Type))
 		}
 		if err != nil {
 			return nil, err
@@ -56,9 +52,17 @@ func newPlan[T any](f *Rows, fields []structs.Field, bound []tabular.Binding) (_
 func newSlot(f *Rows, field structs.Field, b tabular.Binding) slot {
 	omits := slices.Contains(field.Options, "omitempty")
 	s := slot{
-		column: b.Column, Field: field, set: setterFor(field.Type), isString: field.Type == reflect.TypeFor[string]() && !field.IsIndirect(),
+		column: b.Column, Field: field, set: setterFor(field.Type),
 		skipsWay: omits, skipsEmpty: omits || field.Type.Kind() == reflect.Pointer, keepsQuoted: f.EmptyIsNull && field.Type == reflect.TypeFor[*string](),
 	}
+	switch {
+	case s.IsPrivate:
+		s.refusal = tabular.Misfit(asTabular(field), errors.New("it lies behind an unexported pointer"))
+	case s.set == nil:
+		s.refusal = tabular.Misfit(asTabular(field), fmt.Errorf("no cell converts to %v, which has no UnmarshalText", s.Type))
+	}
+	s.isDirect = s.refusal == nil && !s.IsIndirect()
+	s.isString = s.isDirect && s.Type == reflect.TypeFor[string]()
 	if b.Partition != nil && !b.Partition.Null {
 		s.partition = []byte(b.Partition.Value)
 	}
@@ -68,7 +72,7 @@ func newSlot(f *Rows, field structs.Field, b tabular.Binding) slot {
 // addPartition makes a constant of it, unless the field is to get it as a cell.
 func (p *plan[T]) addPartition(f *Rows, s slot, partition inputformat.Partition) (isCell bool, _ error) {
 	readsItself := !partition.Null && structs.Has[Unmarshaler](structs.PointedAt(s.Type))
-	if (readsItself || f.Partitions) && s.set != nil && !s.IsPrivate {
+	if (readsItself || f.Partitions) && s.refusal == nil {
 		err := s.fill(new(structs.Arena), s.partition, structOf(new(T)))
 		if err == nil {
 			return true, nil
@@ -123,7 +127,7 @@ func fillAll(slots []slot, a *structs.Arena, row [][]byte, record unsafe.Pointer
 		switch { // the first two are short ways through fill
 		case s.isString:
 			*(*string)(unsafe.Add(record, s.Offset)) = a.String(*cell)
-		case len(*cell) > 0 && !s.IsIndirect():
+		case s.isDirect && len(*cell) > 0:
 			err = s.set(a, *cell, unsafe.Add(record, s.Offset))
 		default:
 			err = s.fill(a, *cell, record)
@@ -140,6 +144,9 @@ func (s *slot) fill(a *structs.Arena, cell []byte, record unsafe.Pointer) error 
 	if isEmpty && s.skipsWay {
 		return nil
 	}
+	if s.refusal != nil {
+		return s.refusal
+	}
 	field := unsafe.Add(s.Owner(record), s.Offset)
 	if isEmpty && s.skipsEmpty {
 		return nil
@@ -149,6 +156,8 @@ func (s *slot) fill(a *structs.Arena, cell []byte, record unsafe.Pointer) error 
 
 func (s *slot) explain(cell []byte, err error) error {
 	switch {
+	case s.refusal != nil:
+		return err
 	case !errors.Is(err, errUnfit):
 		return faultf(nil, "column %q: %v", s.Name, err)
 	case len(cell) == 0:

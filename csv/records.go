@@ -1,10 +1,18 @@
 package csv
 
+import "unsafe"
+
 // A recordType is how rows become records.
 type recordType[T any] struct {
 	// newBuilder returns, for one goroutine, the function that makes a record of the wanted cells.
 	newBuilder func() func(cells [][]byte, record *T) error
 	lends      bool // the record is made of the cells themselves
+	pointsTo   int  // bytes, besides the cells and their text
+}
+
+func (k recordType[T]) weightIn(f *fitter) rowWeight {
+	const perCell = int(unsafe.Sizeof([]byte{}))
+	return rowWeight(int(unsafe.Sizeof(*new(T))) + k.pointsTo + perCell*max(f.width, len(f.columns.names)))
 }
 
 // A viewBuilder is the names of the columns.

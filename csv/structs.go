@@ -27,7 +27,8 @@ import (
 //
 // Unless [inputformat.Tuning.Workers] is 1, a field's methods are called from several
 // goroutines, and ahead of the row's turn. A result may be thrown away, so they should do
-// nothing but convert. Short values of neighbouring rows share blocks of 512 bytes.
+// nothing but convert. Short values of neighbouring rows share memory, so one that is kept
+// holds on to at most 1 KiB.
 //
 // Under EmptyIsNull, a *string is nil only for a null, and points to "" for "".
 //
@@ -96,7 +97,7 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 		r.close()
 		return nil, err
 	}
-	return decode(src, r, recordType[T]{newBuilder: p.newBuilder})
+	return decode(src, r, recordType[T]{newBuilder: p.newBuilder, pointsTo: pointsTo[T](fields)})
 }
 
 func (f Structs[T]) plan(fields []structs.Field, r *reader, o inputformat.Object) (*plan[T], error) {

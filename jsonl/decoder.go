@@ -47,13 +47,13 @@ func open[T any](f Views, src *inputformat.Source, k kind[T]) (_ inputformat.Dec
 	if lines, ok := framer.(*lineFramer); ok {
 		d.glued = &glued{batch: lines.batch}
 	}
-	perByte, perRecord := d.weight()
+	weigh := d.weigher()
 	cut := func(frame *inputformat.Frame) error {
 		err := framer.next(frame)
-		frame.Weight = perRecord + perByte*int64(len(frame.Bytes))
+		frame.Weight = weigh(len(frame.Bytes))
 		return err
 	}
-	d.framer, d.pipeline = framer, inputformat.NewPipeline(src, cut, d.newBatchMaker)
+	d.framer, d.pipeline = framer, inputformat.NewPipeline(src, cut, d.newHelper)
 	return d, nil
 }
 

@@ -39,9 +39,14 @@ func shapeIf(when string, shape Shape) inputformat.Remedy {
 	return inputformat.Remedy{When: when, Field: "Shape", Value: shape}
 }
 
+const (
+	unexpectedEnd = "unexpected end of JSON input"
+	longestWord   = len("-Infinity") // that foreignSyntax knows
+)
+
 // explainLine says what the syntax error in a line is, and what helps.
 func explainLine(line []byte, syntax error) error {
-	if syntax.Error() == "unexpected end of JSON input" {
+	if syntax.Error() == unexpectedEnd {
 		remedies := []inputformat.Remedy{shapeIf("if records span lines", Concatenated)}
 		if line[0] == '[' {
 			remedies = append(remedies, shapeIf("if arrays of the records do", Array))

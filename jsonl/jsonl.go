@@ -75,8 +75,9 @@ type Views struct {
 // [json.RawMessage].
 //
 // Unless [inputformat.Tuning.Workers] is 1, an Unmarshaler is called from several goroutines,
-// and ahead of the record's turn. It is called again for a record that is bad, so it should do
-// nothing but convert. Short values of neighbouring records share blocks of 512 bytes.
+// and ahead of the record's turn. It may be called for a record that proves to be broken, and more than
+// once, so it should do nothing but convert. Short values of neighbouring records share memory,
+// so one that is kept holds on to at most 1 KiB.
 //
 // If T is a struct or a pointer to one, a field whose JSON name is that of a
 // partition, in any letter case, takes the partition's value, unless the record has

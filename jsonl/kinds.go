@@ -13,23 +13,26 @@ type kind[T any] struct {
 	newQuick func() quick[T]
 	// exactly has the last word where a quick decoder gives up.
 	exactly func(text []byte, record *T) error
-	// swelling is about how many times the size of its text a record points to.
-	swelling int64
-	idle     *sync.Pool // of quick decoders, which keep what they have learned from range to range
+	lends   bool       // so a record takes no memory but its text
+	idle    *sync.Pool // of quick decoders, which keep what they have learned from range to range
 }
 
 // quick is an [unmarshal.Decoder].
 type quick[T any] interface {
 	Decode(text []byte, record *T) (ok bool)
+	Allow(bytes int64) (spent int64)
+	IsFull() bool
 	Had(name string) (had, isSure bool)
 }
 
 // borrow returns a decoder for one goroutine, which puts it back among the idle.
-func (k *kind[T]) borrow() quick[T] {
-	if d, ok := k.idle.Get().(quick[T]); ok {
-		return d
+func (k *kind[T]) borrow(room int64) quick[T] {
+	d, ok := k.idle.Get().(quick[T])
+	if !ok {
+		d = k.newQuick()
 	}
-	return k.newQuick()
+	d.Allow(room)
+	return d
 }
 
 func asValues[T any](src *inputformat.Source) kind[T] {
@@ -41,8 +44,7 @@ func asValues[T any](src *inputformat.Source) kind[T] {
 			*record = *new(T)
 			return exact.Unmarshal(text, record)
 		},
-		swelling: 5,
-		idle:     &inputformat.Shared[idle](src).Pool,
+		idle: &inputformat.Shared[idle](src).Pool,
 	}
 }
 
@@ -54,7 +56,8 @@ func asViews(src *inputformat.Source) kind[json.RawMessage] {
 			*record = text
 			return unmarshal.Check(text)
 		},
-		idle: &inputformat.Shared[idle](src).Pool,
+		lends: true,
+		idle:  &inputformat.Shared[idle](src).Pool,
 	}
 }
 

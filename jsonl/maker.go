@@ -2,15 +2,22 @@ package jsonl
 
 import (
 	"fmt"
+	"math"
 	"reflect"
+	"slices"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 )
 
-// Smaller records are not worth a claim on the budget.
-const largeRecord = 32 << 10
+const (
+	// Smaller records are not worth a claim on the budget.
+	largeRecord = 32 << 10
+	// weighEvery is less text than comes before a pipeline's first batch.
+	weighEvery = 16 << 10
+)
 
 // A maker turns the text of records into records, with their object's partitions.
 type maker[T any] struct {
@@ -20,13 +27,17 @@ type maker[T any] struct {
 	filler      *filler     // of a struct's fields with partitions, or nil
 	onlyObjects bool        // may be records
 
+	// swelling is how many bytes a record is allowed for each of its text, besides its strings.
+	swelling  *atomic.Int64
+	unweighed int // bytes of text that make has taken since it set that
+
 	forCopies, forCompleted *inputformat.Claim
 	completed               []byte // the last text that was given partitions
 }
 
 func newMaker[T any](f Views, src *inputformat.Source, k kind[T]) *maker[T] {
 	t, partitions := reflect.TypeFor[T](), src.Object.Partitions()
-	m := &maker[T]{kind: k, quick: k.borrow(), onlyObjects: f.Partitions && len(partitions) > 0, forCopies: src.NewClaim(), forCompleted: src.NewClaim()}
+	m := &maker[T]{kind: k, quick: k.borrow(math.MaxInt64), swelling: new(atomic.Int64), onlyObjects: f.Partitions && len(partitions) > 0, forCopies: src.NewClaim(), forCompleted: src.NewClaim()}
 	if f.Partitions && !isPlainStruct(t) {
 		m.partitions = newPartitions(partitions)
 	} else {
@@ -35,19 +46,36 @@ func newMaker[T any](f Views, src *inputformat.Source, k kind[T]) *maker[T] {
 	return m
 }
 
-// weight returns about how much memory is made of a record's text.
-func (m *maker[T]) weight() (perByte, perRecord int64) {
-	if m.partitions == nil {
-		return m.swelling, 0
+// weigher returns the function that says how much memory is made of a text of some size.
+func (m *maker[T]) weigher() func(size int) int64 {
+	var copies, added int64 // in its strings, and with its partitions
+	if !m.lends {
+		copies++
 	}
-	return m.swelling + 1, (m.swelling + 1) * int64(m.partitions.size)
+	if m.partitions != nil {
+		copies, added = copies+1, int64(m.partitions.size)
+	}
+	swelling := m.swelling
+	return func(size int) int64 { return (int64(size) + added) * (copies + swelling.Load()) }
 }
 
-// newBatchMaker returns a function that makes the records that are plainly good, on any goroutine.
-func (m *maker[T]) newBatchMaker() func([]inputformat.Piece[T]) {
+// learnSwelling allows twice what some text has taken, since records differ.
+func (m *maker[T]) learnSwelling(size int, spent int64) {
+	if spent > 0 {
+		m.swelling.Store(2*spent/int64(size) + 1)
+	}
+}
+
+// newHelper returns a function that makes the records that are plainly good, on any goroutine.
+// It stops where they would take more memory than they were weighed at.
+func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
 	var completed []byte // of all pieces, since their records may be views
 	return func(pieces []inputformat.Piece[T]) {
-		quick := m.borrow()
+		var room int64
+		for i := range pieces {
+			room += pieces[i].Weight - int64(len(pieces[i].Bytes))
+		}
+		quick, size := m.borrow(max(room, 0)), 0
 		defer m.idle.Put(quick)
 		completed = completed[:0]
 		for i := range pieces {
@@ -59,15 +87,24 @@ func (m *maker[T]) newBatchMaker() func([]inputformat.Piece[T]) {
 			if m.partitions != nil {
 				from := len(completed)
 				completed = m.partitions.appendWith(completed, text)
-				text = completed[from:len(completed):len(completed)]
+				text = slices.Clip(completed[from:])
 			}
-			p.Done = quick.Decode(text, &p.Record) && m.fill(&p.Record, p.Bytes, quick) == nil
+			p.Done, size = quick.Decode(text, &p.Record) && m.fill(&p.Record, p.Bytes, quick) == nil, size+len(text)
+			if !p.Done && quick.IsFull() {
+				break
+			}
 		}
+		m.learnSwelling(size, quick.Allow(0))
 	}
 }
 
 // make returns what is wrong with a record that is bad, or else any error that ends the read.
 func (m *maker[T]) make(text []byte, record *T) (bad, err error) {
+	if m.unweighed >= weighEvery {
+		m.learnSwelling(m.unweighed, m.quick.Allow(math.MaxInt64))
+		m.unweighed = 0
+	}
+	m.unweighed += len(text)
 	completed, err := m.prepare(text)
 	switch {
 	case err != nil:
@@ -89,7 +126,7 @@ func (m *maker[T]) make(text []byte, record *T) (bad, err error) {
 
 // prepare returns the text to decode, and claims the memory for that.
 func (m *maker[T]) prepare(text []byte) (_ []byte, err error) {
-	if len(text) > largeRecord {
+	if len(text) > largeRecord && !m.lends {
 		const copies = 2 // a decoder's buffer doubles until the text fits
 		if err := m.forCopies.Reserve(min(copies*int64(len(text)), m.forCopies.MaxScratch())); err != nil {
 			return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/jsonl"
 )
@@ -120,6 +122,24 @@ func TestBrokenSyntaxInASkippedFieldIsAnError(t *testing.T) {
 		data := strings.Repeat(`{"id":1,"x":0}`+"\n", 3) + `{"id":1,"x":` + skipped + "}\n"
 		if got, err := sample.Read(jsonl.Values[struct{ ID int }]{}, "a.jsonl", []byte(data)); len(got) != 3 || !errors.Is(err, jsonl.ErrNotJSON) {
 			t.Errorf("%s: got %v, %v", skipped, got, err)
+		}
+	}
+}
+
+func TestFaultsInStreamsAreNamedAndPlaced(t *testing.T) {
+	broken := sample.Compress(codec.Gzip, []byte(`{}{"a":1{}`+strings.Repeat("{}", 9000)))
+	for _, c := range []struct {
+		format     jsonl.Views
+		text, says string
+	}{
+		{jsonl.Views{Shape: jsonl.Array}, `[1.]`, "invalid character ']'"},
+		{jsonl.Views{Shape: jsonl.Array}, `[1,tr`, "truncated"},
+		{jsonl.Views{Shape: jsonl.Array}, `[{"a":1},{x`, "invalid character 'x'"},
+		{jsonl.Views{Field: "data"}, `{"m":{"x"]}`, "offset 5"},
+		{jsonl.Views{Shape: jsonl.Concatenated}, string(broken[:len(broken)-4]), "invalid character '{'"},
+	} {
+		if _, err := framed(c.format, c.text, 0); !strings.Contains(fmt.Sprint(err), c.says) {
+			t.Errorf("%.20q: got %v, want %s", c.text, err, c.says)
 		}
 	}
 }

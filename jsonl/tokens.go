@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
@@ -78,26 +79,23 @@ func (t *tokens) key() (string, error) {
 	return name, t.expect(':')
 }
 
-// value passes a value, and returns it until the next call. One in brackets is not checked.
-func (t *tokens) value() ([]byte, error) {
+// value passes a value, and returns it until the next call. It leaves one in brackets unchecked.
+func (t *tokens) value() ([]byte, error) { return t.take(t.peek() != '{' && t.peek() != '[') }
+
+func (t *tokens) soundValue() ([]byte, error) { return t.take(true) }
+
+func (t *tokens) take(checks bool) ([]byte, error) {
 	n, err := t.measure()
 	if err != nil {
 		return nil, err
 	}
 	value := t.in.Bytes[:n:n]
-	if value[0] != '{' && value[0] != '[' && !unmarshal.Valid(value) {
-		return nil, t.unexpected(unmarshal.Check(value).Error())
+	if checks && !unmarshal.Valid(value) {
+		more, _, _ := t.in.Sample(n + longestWord) // the fault may show only there
+		return nil, unlessBroken(more, errTruncated)
 	}
 	t.drop(n)
 	return value, nil
-}
-
-func (t *tokens) soundValue() ([]byte, error) {
-	value, err := t.value()
-	if err == nil && !unmarshal.Valid(value) {
-		err = explainValue(value)
-	}
-	return value, err
 }
 
 // measure gets all of the next value at hand, and returns its length.
@@ -115,7 +113,7 @@ func (t *tokens) measure() (int, error) {
 		switch {
 		case len(t.in.Bytes) > len(text): // any error comes again after this text
 		case err != io.EOF:
-			return 0, err
+			return 0, unlessBroken(t.in.Bytes, err)
 		case isOfNumber(t.peek()):
 			return len(text), nil
 		default:
@@ -128,10 +126,15 @@ func (t *tokens) measure() (int, error) {
 // can make one seem endless.
 func unlessBroken(text []byte, err error) error {
 	syntax, ok := errors.AsType[*json.SyntaxError](unmarshal.Check(text))
-	if ok && syntax.Offset < int64(len(text)) {
-		return explainValue(text)
+	if !ok {
+		return err
 	}
-	return err
+	// encoding/json tries a space in place of what is missing.
+	isOfEnd := syntax.Error() == unexpectedEnd || strings.HasPrefix(syntax.Error(), "invalid character ' '")
+	if isOfEnd && syntax.Offset >= int64(len(text)) {
+		return err
+	}
+	return explainValue(text)
 }
 
 // refuse returns err for a value that is not wanted, unless that is no JSON at all.
@@ -145,7 +148,7 @@ func (t *tokens) refuse(err error) error {
 
 // unexpected is the error for what comes next.
 func (t *tokens) unexpected(why string) error {
-	next, _, _ := t.in.Sample(len("-Infinity"))
+	next, _, _ := t.in.Sample(longestWord)
 	return notJSON(cmp.Or(foreignSyntax(next), why))
 }
 

@@ -14,6 +14,7 @@ package ordered
 import (
 	"container/list"
 	"context"
+	"errors"
 	"io"
 	"sync"
 
@@ -251,10 +252,15 @@ func (q *Queue[T]) takeOrRetire() *list.Element {
 
 func (q *Queue[T]) run(e *list.Element) {
 	n := nodeAt[T](e)
-	func() {
-		defer fault.Recover(&n.outcome)
-		n.outcome = n.Work(q.ctx)
-	}()
+	n.outcome = errGoexit
+	defer q.finish(e)
+	defer fault.Recover(&n.outcome)
+	n.outcome = n.Work(q.ctx)
+}
+
+var errGoexit = errors.New("a task ended its goroutine")
+
+func (q *Queue[T]) finish(e *list.Element) {
 	q.mu.Lock()
 	q.finished = append(q.finished, e)
 	q.mu.Unlock()

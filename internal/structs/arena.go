@@ -2,6 +2,7 @@ package structs
 
 import (
 	"reflect"
+	"slices"
 	"time"
 	"unsafe"
 )
@@ -12,10 +13,11 @@ const blockSize = 512
 // An Arena allocates small values many at a time. It never takes one back, so each is its
 // user's for good. The zero value is ready to use.
 type Arena struct {
-	bytes   block[byte]
-	words   block[uint64]
+	bytes block[byte]
+	words block[uint64]
+	times block[time.Time]
+	// strings point only into the block of bytes, so that one which is kept holds on to no other.
 	strings block[string]
-	times   block[time.Time]
 }
 
 type block[E any] struct {
@@ -25,20 +27,16 @@ type block[E any] struct {
 
 // take returns n zero values.
 func (b *block[E]) take(n int) []E {
-	if n > len(b.values)-b.used {
-		return b.takeNew(n)
+	size := blockSize / int(unsafe.Sizeof(*new(E)))
+	switch {
+	case n <= len(b.values)-b.used:
+	case n > size/4:
+		return make([]E, n)
+	default:
+		b.values, b.used = make([]E, size), 0
 	}
 	b.used += n
 	return b.values[b.used-n : b.used : b.used]
-}
-
-func (b *block[E]) takeNew(n int) []E {
-	size := blockSize / int(unsafe.Sizeof(*new(E)))
-	if n > size/4 {
-		return make([]E, n)
-	}
-	b.values, b.used = make([]E, size), n
-	return b.values[:n:n]
 }
 
 // Bytes returns a copy of text, which is not nil.
@@ -46,7 +44,11 @@ func (a *Arena) Bytes(text []byte) []byte {
 	if len(text) == 0 {
 		return []byte{}
 	}
+	before := unsafe.SliceData(a.bytes.values)
 	b := a.bytes.take(len(text))
+	if unsafe.SliceData(a.bytes.values) != before {
+		a.strings = block[string]{}
+	}
 	copy(b, text)
 	return b
 }
@@ -54,30 +56,32 @@ func (a *Arena) Bytes(text []byte) []byte {
 // String returns a copy of text.
 func (a *Arena) String(text []byte) string {
 	b, n := &a.bytes, len(text)
-	if n >= len(b.values)-b.used { // otherwise this is Bytes, inlined by hand
+	if n == 0 || n > len(b.values)-b.used {
 		return unsafe.String(unsafe.SliceData(a.Bytes(text)), n)
 	}
-	to := &b.values[b.used]
+	to := &b.values[b.used] // the short way through Bytes
 	b.used += copy(unsafe.Slice(to, n), text)
 	return unsafe.String(to, n)
 }
 
 // Strings returns a copy of a list, which is not nil.
-func (a *Arena) Strings(list []string) []string {
-	if len(list) == 0 {
-		return []string{}
+func (a *Arena) Strings(list ...string) []string {
+	first := uintptr(unsafe.Pointer(unsafe.SliceData(a.bytes.values)))
+	isElsewhere := func(s string) bool {
+		return s != "" && uintptr(unsafe.Pointer(unsafe.StringData(s)))-first >= blockSize
+	}
+	if len(list) == 0 || slices.ContainsFunc(list, isElsewhere) {
+		return append([]string{}, list...)
 	}
 	return append(a.strings.take(len(list))[:0], list...)
 }
 
-// New returns the way to allocate a variable of a type. Only scalars share blocks: one
-// that pointed to further blocks could hold on to a chain of them.
+// New returns the way to allocate a variable of a type. Only those share blocks that
+// point to nothing of any size.
 func New(t reflect.Type) func(*Arena) unsafe.Pointer {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[time.Time]():
 		return func(a *Arena) unsafe.Pointer { return unsafe.Pointer(&a.times.take(1)[0]) }
-	case kind == reflect.String:
-		return func(a *Arena) unsafe.Pointer { return unsafe.Pointer(&a.strings.take(1)[0]) }
 	case reflect.Bool <= kind && kind <= reflect.Float64:
 		return func(a *Arena) unsafe.Pointer { return unsafe.Pointer(&a.words.take(1)[0]) }
 	}

@@ -5,6 +5,7 @@ package structs
 import (
 	"reflect"
 	"slices"
+	"sync"
 	"unsafe"
 )
 
@@ -22,7 +23,8 @@ type Tag struct {
 type Field struct {
 	Tag
 	Type  reflect.Type
-	Index []int // for [reflect.Value.FieldByIndex]
+	In    reflect.Type // the struct that declares it
+	Index []int        // for [reflect.Value.FieldByIndex]
 
 	// IsAmbiguous says that another of its name has the same rank.
 	IsAmbiguous bool
@@ -63,6 +65,18 @@ func Fields(t reflect.Type, tagOf func(reflect.StructField) Tag) (visible []Fiel
 	return visible
 }
 
+// Cached returns a function that lists the fields of each type once. They must not be modified.
+func Cached(list func(reflect.Type) []Field) func(reflect.Type) []Field {
+	var known sync.Map
+	return func(t reflect.Type) []Field {
+		fields, isKnown := known.Load(t)
+		if !isKnown {
+			fields, _ = known.LoadOrStore(t, list(t))
+		}
+		return fields.([]Field)
+	}
+}
+
 // rank is lowest for the one that counts among fields of one name.
 func (f Field) rank() int {
 	if f.IsExplicit {
@@ -79,7 +93,7 @@ func (f Field) within(t reflect.Type, tagOf func(reflect.StructField) Tag, outer
 	outer = append(outer, t)
 	for declared := range t.Fields() {
 		inner := Field{
-			Tag: tagOf(declared), Type: declared.Type, Index: slices.Concat(f.Index, declared.Index),
+			Tag: tagOf(declared), Type: declared.Type, In: t, Index: slices.Concat(f.Index, declared.Index),
 			IsPrivate: f.IsPrivate || !declared.IsExported(), Offset: f.Offset + declared.Offset, hops: f.hops,
 		}
 		inner.Name = f.Name + inner.Name
@@ -128,4 +142,17 @@ func (f *Field) Owner(record unsafe.Pointer) unsafe.Pointer {
 		record = *pointer
 	}
 	return record
+}
+
+// Missing returns how many bytes Owner would allocate for a record, which may be nil for a zero one.
+func (f *Field) Missing(record unsafe.Pointer) (size int) {
+	for _, h := range f.hops {
+		if record != nil {
+			record = *(*unsafe.Pointer)(unsafe.Add(record, h.offset))
+		}
+		if record == nil {
+			size += int(h.to.Size())
+		}
+	}
+	return size
 }

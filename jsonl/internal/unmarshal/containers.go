@@ -19,13 +19,26 @@ func (s *state) enter(text []byte, i int, closing byte) (_ int, isItem bool) {
 	return first(text, i, closing)
 }
 
+// About what a string's header, a value in an interface, and a map and its entry take.
+const stringSize, anySize, mapSize, entrySize = 16, 32, 320, 32
+
+// spend reports whether there is room for n more bytes. The bytes of strings do not count,
+// since they are no more than the text.
+func (s *state) spend(n int) bool {
+	s.spent += int64(n)
+	return s.spent <= s.room
+}
+
 func pointerTo(t reflect.Type, decode decodeFunc) decodeFunc {
-	allocate := structs.New(t)
+	allocate, size := structs.New(t), int(t.Size())
 	return func(s *state, text []byte, i int, p unsafe.Pointer) int {
 		pointer := (*unsafe.Pointer)(p)
 		if at(text, i) == 'n' {
 			*pointer = nil
 			return null(text, i)
+		}
+		if !s.spend(size) {
+			return failed
 		}
 		if *pointer == nil {
 			*pointer = allocate(&s.arena)
@@ -47,12 +60,17 @@ func sliceOf(t reflect.Type, decode decodeFunc) decodeFunc {
 			return failed
 		}
 		slice.Set(empty)
-		n := 0
+		n, hint := 0, usual
+		usual = 0 // it is not for the slices within this one
 		i, more := s.enter(text, i, ']')
 		for ; more; n++ {
 			if n == slice.Cap() {
+				growth := max(1, n, hint-n)
+				if !s.spend(growth * int(size)) {
+					return failed
+				}
 				slice.SetLen(n)
-				slice.Grow(max(1, usual-n))
+				slice.Grow(max(1, hint-n))
 			}
 			i, more = next(text, decode(s, text, i, unsafe.Add(slice.UnsafePointer(), uintptr(n)*size)), ']')
 		}
@@ -84,7 +102,11 @@ func sliceOfStrings() decodeFunc {
 			list = append(list, "")
 			i, more = next(text, decodeString(s, text, i, unsafe.Pointer(&list[len(list)-1])), ']')
 		}
-		*slice = s.arena.Strings(list)
+		*slice = s.arena.Strings(list...)
+		clear(list)
+		if !s.spend(len(list) * stringSize) {
+			return failed
+		}
 		return i
 	}
 }
@@ -118,11 +140,15 @@ func mapOf(t reflect.Type, decode decodeFunc) decodeFunc {
 	if t == reflect.TypeFor[map[string]any]() {
 		return decodeObject
 	}
+	size := int(t.Elem().Size())
 	return func(s *state, text []byte, i int, p unsafe.Pointer) int {
 		m := reflect.NewAt(t, p).Elem()
 		if at(text, i) != '{' {
 			m.SetZero()
 			return null(text, i)
+		}
+		if !s.spend(mapSize + 8*size) { // it has room for so many
+			return failed
 		}
 		if m.IsNil() {
 			m.Set(reflect.MakeMap(t))
@@ -135,6 +161,9 @@ func mapOf(t reflect.Type, decode decodeFunc) decodeFunc {
 			element.Elem().SetZero()
 			i, more = next(text, decode(s, text, colon(text, end), element.UnsafePointer()), '}')
 			m.SetMapIndex(key, element.Elem())
+			if !s.spend(entrySize + size) {
+				return failed
+			}
 		}
 		s.depth--
 		return i
@@ -160,6 +189,9 @@ func decodeObject(s *state, text []byte, i int, p unsafe.Pointer) int {
 }
 
 func (s *state) anyValue(text []byte, i int) (any, int) {
+	if !s.spend(anySize) {
+		return nil, failed
+	}
 	switch at(text, i) {
 	case '"':
 		value, end := s.unquote(text, i)
@@ -198,6 +230,9 @@ func (s *state) anyObject(text []byte, i int) (map[string]any, int) {
 		i, more = next(text, i, '}')
 	}
 	s.depth--
+	if !s.spend(mapSize + entrySize*len(entries)) {
+		return nil, failed
+	}
 	object := make(map[string]any, len(entries))
 	for _, e := range entries {
 		object[e.key] = e.value

@@ -1,6 +1,9 @@
 package unmarshal
 
-import "unsafe"
+import (
+	"cmp"
+	"unsafe"
+)
 
 // members is the keys that have been seen in objects for one type of struct.
 //
@@ -11,9 +14,11 @@ import "unsafe"
 //	{"id":  7  ,"kind":  "view"  , "Tags" :  []  }
 //	└lead┘     └─lead─┘          └──lead──┘
 type members struct {
-	start  member // is followed by the first
-	byLead map[string]*member
-	size   int
+	start    member // is followed by the first
+	byLead   map[string]*member
+	size     int
+	stranger member // stands for any key once no more are learned
+	misses   int    // of guesses, lately
 }
 
 // A member is a key as it was written, and what is to be done with its value.
@@ -37,23 +42,27 @@ func (m *member) startsWith(low, high uint64) bool {
 	return low&m.masks[0] == m.words[0] && high&m.masks[1] == m.words[1]
 }
 
-func (ms *members) forget() {
-	*ms = members{start: member{next: nobody}, byLead: map[string]*member{}}
+// areErratic is asked once for each object. It holds while guesses mostly cost more than they save.
+func (ms *members) areErratic() bool {
+	const affordable, patience = 2, 1 << 10
+	ms.misses = max(0, ms.misses-affordable)
+	return ms.misses > patience
 }
 
-func (ms *members) learn(lead string, t target) *member {
-	if ms.size > maxLearned {
-		ms.forget()
+func (ms *members) learn(lead []byte, t target) *member {
+	size := int(unsafe.Sizeof(member{})) + len(lead)
+	if ms.size+size > maxLearned {
+		ms.stranger.target, ms.stranger.next = t, cmp.Or(ms.stranger.next, nobody)
+		return &ms.stranger
 	}
-	m := &member{words: nobody.words, lead: lead, next: nobody, target: t}
+	m := &member{words: nobody.words, lead: string(lead), next: nobody, target: t}
 	if len(lead) <= shortLead {
 		m.words = [2]uint64{}
-		for i := range len(lead) {
-			m.words[i/8] |= uint64(lead[i]) << (i % 8 * 8)
+		for i, b := range lead {
+			m.words[i/8] |= uint64(b) << (i % 8 * 8)
 			m.masks[i/8] |= 0xff << (i % 8 * 8)
 		}
 	}
-	ms.byLead[lead] = m
-	ms.size += int(unsafe.Sizeof(*m)) + len(lead)
+	ms.byLead[m.lead], ms.size = m, ms.size+size
 	return m
 }

@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
+	"time"
 	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/structs"
@@ -53,6 +54,8 @@ func (pl *planner) choose(t reflect.Type) decodeFunc {
 		return byKind[kind]
 	case isAny(t):
 		return decodeAny
+	case t == reflect.TypeFor[*string]():
+		return decodeStringPointer
 	case kind == reflect.Pointer:
 		return pointerTo(t.Elem(), pl.plan(t.Elem()))
 	case kind == reflect.Struct:
@@ -79,11 +82,14 @@ func isAny(t reflect.Type) bool { return t.Kind() == reflect.Interface && t.NumM
 
 func giveUp(*state, []byte, int, unsafe.Pointer) int { return failed }
 
+// foreignSwelling is a guess at how many times its text a value takes, where other code makes it.
+const foreignSwelling = 4
+
 // viaText hands a whole value, and a pointer to its variable, to a function.
 func viaText(t reflect.Type, decode func(s *state, value []byte, pointer any) error) decodeFunc {
 	return func(s *state, text []byte, i int, p unsafe.Pointer) int {
 		end := skip(text, i, s.depth)
-		if end == failed || decode(s, text[i:end], reflect.NewAt(t, p).Interface()) != nil {
+		if end == failed || !s.spend(foreignSwelling*(end-i)) || decode(s, text[i:end], reflect.NewAt(t, p).Interface()) != nil {
 			return failed
 		}
 		return end
@@ -95,9 +101,14 @@ func exactly(t reflect.Type) decodeFunc {
 	return viaText(t, func(s *state, value []byte, pointer any) error { return s.exact.Unmarshal(value, pointer) })
 }
 
+// byUnmarshalJSON gives the method a copy, in case it writes to the bytes or keeps them.
 func byUnmarshalJSON(t reflect.Type) decodeFunc {
+	onlyReads := t == reflect.TypeFor[time.Time]() || t == reflect.TypeFor[json.RawMessage]()
 	return viaText(t, func(s *state, value []byte, pointer any) error {
-		return pointer.(json.Unmarshaler).UnmarshalJSON(s.copyOf(value))
+		if !onlyReads {
+			value = s.arena.Bytes(value)
+		}
+		return pointer.(json.Unmarshaler).UnmarshalJSON(value)
 	})
 }
 
@@ -112,7 +123,7 @@ func byUnmarshalText(t reflect.Type) decodeFunc {
 			return null(text, i)
 		}
 		value, end := s.unquote(text, i)
-		if end == failed || variable.Interface().(encoding.TextUnmarshaler).UnmarshalText(s.copyOf(value)) != nil {
+		if end == failed || variable.Interface().(encoding.TextUnmarshaler).UnmarshalText(s.arena.Bytes(value)) != nil {
 			return failed
 		}
 		return end

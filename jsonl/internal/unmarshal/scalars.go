@@ -85,6 +85,16 @@ func decodeString(s *state, text []byte, i int, p unsafe.Pointer) int {
 	return end
 }
 
+func decodeStringPointer(s *state, text []byte, i int, p unsafe.Pointer) int {
+	value, end := s.unquote(text, i)
+	if end == failed {
+		*(**string)(p) = nil
+		return null(text, i)
+	}
+	*(**string)(p) = &s.arena.Strings(s.arena.String(value))[0]
+	return end
+}
+
 // base64Or is for a slice of bytes, which may also be written as any other.
 func base64Or(decodeArray decodeFunc) decodeFunc {
 	return func(s *state, text []byte, i int, p unsafe.Pointer) int {
@@ -139,13 +149,7 @@ func appendUnescaped(buf, text []byte) []byte {
 	}
 }
 
-// copyOf is for a user's method, which must not get to write to the text.
-func (s *state) copyOf(value []byte) []byte {
-	s.scratch = append(reused(s.scratch), value...)
-	return s.scratch
-}
-
-// maxScratch is the most that a buffer holds on to.
+// maxScratch is the most elements that a buffer holds on to.
 const maxScratch = 64 << 10
 
 func reused[E any](buf []E) []E {

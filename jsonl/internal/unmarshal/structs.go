@@ -11,17 +11,26 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// Fields returns those of a struct, as encoding/json names them.
-func Fields(t reflect.Type) []structs.Field {
-	return structs.Fields(t, func(f reflect.StructField) structs.Tag {
-		tag := f.Tag.Get("json")
-		parts := strings.Split(tag, ",")
-		name := validName.FindString(parts[0])
-		if name == "" && f.Anonymous && structs.IsStruct(f.Type) {
-			return structs.Tag{IsFlattened: true}
+// Fields returns those of a struct, as encoding/json names them. Those of one name and rank hide
+// each other, but where they are one field that two ways lead to, it depends on the ways.
+var Fields = structs.Cached(func(t reflect.Type) []structs.Field {
+	all := structs.Fields(t, tagOf)
+	return slices.DeleteFunc(slices.Clone(all), func(f structs.Field) bool {
+		isRival := func(other structs.Field) bool {
+			return other.Name == f.Name && (other.In != f.In || other.Index[len(other.Index)-1] != f.Index[len(f.Index)-1])
 		}
-		return structs.Tag{Name: cmp.Or(name, f.Name), Options: parts[1:], IsLeftOut: tag == "-", IsExplicit: name != ""}
+		return f.IsAmbiguous && slices.ContainsFunc(all, isRival)
 	})
+})
+
+func tagOf(f reflect.StructField) structs.Tag {
+	tag := f.Tag.Get("json")
+	parts := strings.Split(tag, ",")
+	name := validName.FindString(parts[0])
+	if name == "" && f.Anonymous && structs.IsStruct(f.Type) {
+		return structs.Tag{IsFlattened: true}
+	}
+	return structs.Tag{Name: cmp.Or(name, f.Name), Options: parts[1:], IsLeftOut: tag == "-", IsExplicit: name != ""}
 }
 
 var validName = regexp.MustCompile(`^[-\pL\p{Nd}!#$%&()*+./:;<=>?@\[\]^_{|}~ ]+$`)
@@ -41,8 +50,7 @@ type target struct {
 }
 
 func (pl *planner) structOf(t reflect.Type) *structPlan {
-	plan := &structPlan{}
-	plan.members.forget()
+	plan := &structPlan{members: members{start: member{next: nobody}, byLead: map[string]*member{}}}
 	for _, f := range Fields(t) {
 		field := pl.targetOf(f)
 		field.lastIn = cmp.Or(plan.find(f.Name).lastIn, new(int))
@@ -72,6 +80,9 @@ func (pl *planner) targetOf(f structs.Field) target {
 		return target{name: f.Name, decode: decode, offset: f.Offset}
 	}
 	return target{name: f.Name, decode: func(s *state, text []byte, i int, p unsafe.Pointer) int {
+		if !s.spend(f.Missing(p)) {
+			return failed
+		}
 		return decode(s, text, i, unsafe.Add(f.Owner(p), f.Offset))
 	}}
 }
@@ -93,6 +104,9 @@ func (plan *structPlan) find(name string) target {
 func (plan *structPlan) decode(s *state, text []byte, i int, p unsafe.Pointer) int {
 	if at(text, i) != '{' {
 		return null(text, i)
+	}
+	if len(plan.fields) == 0 && plan.members.areErratic() {
+		return skipObject(text, i, s.depth+1)
 	}
 	s.depth++
 	if s.depth > maxDepth {
@@ -155,8 +169,11 @@ func (plan *structPlan) memberAfter(last *member, s *state, text []byte, start i
 	lead := text[start : i+1]
 	m := plan.members.byLead[string(lead)]
 	if m == nil {
-		m = plan.members.learn(string(lead), plan.find(string(name)))
+		m = plan.members.learn(lead, plan.find(string(name)))
 	}
-	last.next = m
+	plan.members.misses++
+	if m != &plan.members.stranger {
+		last.next = m
+	}
 	return m, i + 1
 }

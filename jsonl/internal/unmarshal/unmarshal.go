@@ -13,6 +13,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"math"
 	"reflect"
 	"unsafe"
 
@@ -30,11 +31,12 @@ type decoder struct {
 
 // state is what the functions of one plan share.
 type state struct {
-	arena   structs.Arena
-	record  int // counts them
-	depth   int
-	scratch []byte // for one string or value at a time
-	exact   Exact
+	arena       structs.Arena
+	record      int // counts them
+	depth       int
+	spent, room int64  // bytes that the records point to, and may
+	scratch     []byte // for one string or value at a time
+	exact       Exact
 }
 
 // NewDecoder returns a decoder for a type.
@@ -42,7 +44,7 @@ func NewDecoder[T any]() *Decoder[T] { return &Decoder[T]{newDecoder(reflect.Typ
 
 func newDecoder(t reflect.Type) decoder {
 	pl := planner{known: map[reflect.Type]*decodeFunc{}, structs: map[reflect.Type]*structPlan{}}
-	d := decoder{decode: pl.plan(t)}
+	d := decoder{state: state{room: math.MaxInt64}, decode: pl.plan(t)}
 	if !pl.isRecursive {
 		d.root = pl.structs[structs.PointedAt(t)]
 	}
@@ -60,6 +62,16 @@ func (d *decoder) decodeAt(text []byte, record unsafe.Pointer) bool {
 	d.record, d.depth = d.record+1, 0
 	return d.decode(&d.state, text, 0, record) == len(text)
 }
+
+// Allow makes the decoder give up once further records point to about so many bytes, besides
+// their strings. It returns what those since the last call have taken, or have tried to.
+func (d *decoder) Allow(bytes int64) (spent int64) {
+	spent, d.spent, d.room = d.spent, 0, bytes
+	return spent
+}
+
+// IsFull reports that the records have taken all that is allowed.
+func (d *decoder) IsFull() bool { return d.spent > d.room }
 
 // Had reports whether the last record had a key that is a field's name, in any letter case.
 func (d *decoder) Had(name string) (had, isSure bool) {

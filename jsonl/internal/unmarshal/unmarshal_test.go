@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -96,6 +97,15 @@ type event struct {
 	*Rival
 }
 
+type (
+	twoIDs struct {
+		User
+		Order
+	}
+	User  struct{ ID int }
+	Order struct{ ID int }
+)
+
 const eventText = `{"id":-7,"time":"2026-03-01T00:00:00.037Z","session":"Zürich \"1\"\n\ud83d\ude00","user_id":"12","latency":-0.5,"score":1e3,"known":true,` +
 	`"note":null,"device":{"os":"ios","width":153},"tags":["new","app"],"items":[{"a":1},null],"counts":{"a":1},"byhour":{"7":true},"extra":{"a":[1.50,null]},` +
 	`"raw":[ 1 ],"payload":"AQID","position":[1,2],"C":3,"a key that is longer than most":{"b":[false,1.5e-3]}}`
@@ -105,7 +115,7 @@ func TestItDoesNotGiveUpOnWhatWritersWrite(t *testing.T) {
 	if err := json.Indent(&indented, []byte(eventText), "", "\t"); err != nil {
 		t.Fatal(err)
 	}
-	for _, of := range typesOf(new(event), new(*event), new(any), new(map[string]any), new(map[string]json.RawMessage), new(struct{})) {
+	for _, of := range typesOf(new(event), new(*event), new(any), new(map[string]any), new(map[string]json.RawMessage), new(struct{}), new(twoIDs)) {
 		decode := unmarshal.DecoderOf(of)
 		for _, text := range []string{eventText, strings.NewReplacer(`":`, `": `, `,"`, `, "`).Replace(eventText), indented.String(), "{}", "null", eventText} {
 			if isTaken, _ := compare(t, of, decode, text); !isTaken {
@@ -207,6 +217,17 @@ func TestKeysThatAreDataDoNotPileUp(t *testing.T) {
 	}
 }
 
+func TestErraticKeysAreCheckedAllTheSame(t *testing.T) {
+	of := reflect.TypeFor[struct{}]()
+	decode := unmarshal.DecoderOf(of)
+	for i := range 10_000 {
+		text := fmt.Sprintf(`{"a%d":0,"b%[1]d":0,"c%[1]d":0,"d%[1]d":%s}`, i, []string{"1", "01"}[i%2])
+		if isTaken, isGood := compare(t, of, decode, text); isTaken != isGood {
+			t.Fatalf("it gave up on %s", text)
+		}
+	}
+}
+
 func TestValuesThatShareABlockStayApart(t *testing.T) {
 	type record struct {
 		Tags []string
@@ -219,5 +240,38 @@ func TestValuesThatShareABlockStayApart(t *testing.T) {
 	a.Tags, *a.N = append(a.Tags, "more"), -1
 	if b.Tags[0] != "b" || *b.N != 2 {
 		t.Errorf("got %v and %d", b.Tags, *b.N)
+	}
+}
+
+func TestWhatIsKeptHoldsOnToLittleElse(t *testing.T) {
+	type record struct {
+		ID, Body    *string
+		Tags, Lines []string
+	}
+	d, body := unmarshal.NewDecoder[record](), strings.Repeat("x", 10_000)
+	var ids []*string
+	var tags [][]string
+	before := sample.LiveHeap()
+	for i := range 2000 {
+		var r record
+		lines := strings.Repeat(`"",`, 2000-i) // ever fewer, so that the last is never overwritten
+		if !d.Decode(fmt.Appendf(nil, `{"id":"%d","body":%q,"tags":["a"],"lines":[%s%[2]q]}`, i, body, lines), &r) {
+			t.Fatal("it gave up")
+		}
+		ids, tags = append(ids, r.ID), append(tags, r.Tags)
+	}
+	if held := sample.LiveHeap() - before; held > 1<<20 {
+		t.Errorf("%d bytes are held", held)
+	}
+	runtime.KeepAlive([]any{d, ids, tags})
+}
+
+func TestAUsualLengthIsNotAllocatedAtEveryDepth(t *testing.T) {
+	d, wide := unmarshal.NewDecoder[tree](), []byte(`{"name":[`+strings.Repeat("{},", 1000)+`{}]}`)
+	d.Decode(wide, new(tree))
+	d.Decode(wide, new(tree))
+	d.Allow(100_000)
+	if !d.Decode([]byte(strings.Repeat(`{"name":[`, 100)+strings.Repeat("]}", 100)), new(tree)) {
+		t.Errorf("it wanted %d bytes", d.Allow(0))
 	}
 }
