@@ -16,6 +16,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/inputformat/inputformat/internal/fault"
@@ -237,6 +238,7 @@ func (q *Queue[T]) take() *list.Element {
 func (q *Queue[T]) work(e *list.Element) {
 	for ; e != nil; e = q.takeOrRetire() {
 		q.run(e)
+		runtime.Gosched() // or the consumer, which adds work, gets no core until all has run out
 	}
 }
 

@@ -25,9 +25,9 @@ type block[E any] struct {
 	used   int
 }
 
-// take returns n zero values.
-func (b *block[E]) take(n int) []E {
-	size := blockSize / int(unsafe.Sizeof(*new(E)))
+// take returns n zero values. A new block has so many bytes.
+func (b *block[E]) take(n, bytes int) []E {
+	size := bytes / int(unsafe.Sizeof(*new(E)))
 	switch {
 	case n <= len(b.values)-b.used:
 	case n > size/4:
@@ -45,7 +45,7 @@ func (a *Arena) Bytes(text []byte) []byte {
 		return []byte{}
 	}
 	before := unsafe.SliceData(a.bytes.values)
-	b := a.bytes.take(len(text))
+	b := a.bytes.take(len(text), blockSize)
 	if unsafe.SliceData(a.bytes.values) != before {
 		a.strings = block[string]{}
 	}
@@ -73,7 +73,7 @@ func (a *Arena) Strings(list ...string) []string {
 	if len(list) == 0 || slices.ContainsFunc(list, isElsewhere) {
 		return append([]string{}, list...)
 	}
-	return append(a.strings.take(len(list))[:0], list...)
+	return append(a.strings.take(len(list), blockSize/2)[:0], list...)
 }
 
 // New returns the way to allocate a variable of a type. Only those share blocks that
@@ -81,9 +81,9 @@ func (a *Arena) Strings(list ...string) []string {
 func New(t reflect.Type) func(*Arena) unsafe.Pointer {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[time.Time]():
-		return func(a *Arena) unsafe.Pointer { return unsafe.Pointer(&a.times.take(1)[0]) }
+		return func(a *Arena) unsafe.Pointer { return unsafe.Pointer(&a.times.take(1, blockSize)[0]) }
 	case reflect.Bool <= kind && kind <= reflect.Float64:
-		return func(a *Arena) unsafe.Pointer { return unsafe.Pointer(&a.words.take(1)[0]) }
+		return func(a *Arena) unsafe.Pointer { return unsafe.Pointer(&a.words.take(1, blockSize)[0]) }
 	}
 	return func(*Arena) unsafe.Pointer { return reflect.New(t).UnsafePointer() }
 }
