@@ -55,13 +55,21 @@ func (a *Arena) Bytes(text []byte) []byte {
 
 // String returns a copy of text.
 func (a *Arena) String(text []byte) string {
+	const short = 32
 	b, n := &a.bytes, len(text)
-	if n == 0 || n > len(b.values)-b.used {
+	rest := b.values[b.used:]
+	switch {
+	case n == 0 || n > len(rest):
 		return unsafe.String(unsafe.SliceData(a.Bytes(text)), n)
+	case n <= short && cap(text) >= short && len(rest) >= short:
+		// Copying too much takes no call, and no branch that depends on the length.
+		from, to := (*[short]byte)(text[:short]), (*[short]byte)(rest)
+		*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
+	default:
+		copy(rest, text)
 	}
-	to := &b.values[b.used] // the short way through Bytes
-	b.used += copy(unsafe.Slice(to, n), text)
-	return unsafe.String(to, n)
+	b.used += n
+	return unsafe.String(&rest[0], n)
 }
 
 // Strings returns a copy of a list, which is not nil.

@@ -16,7 +16,7 @@ import (
 type members struct {
 	start    member // is followed by the first
 	byLead   map[string]*member
-	size     int
+	learned  *int   // bytes of all members in the decoder
 	stranger member // stands for any key once no more are learned
 	misses   int    // of guesses, lately
 }
@@ -27,6 +27,7 @@ type member struct {
 	lead         string
 	next         *member // that has followed it last
 	target
+	within *structPlan // of no fields, if it is skipped and was an object
 }
 
 const (
@@ -37,6 +38,10 @@ const (
 
 // nobody is expected until there is a better guess.
 var nobody = &member{words: [2]uint64{1}}
+
+func newMembers(learned *int) members {
+	return members{start: member{next: nobody}, byLead: map[string]*member{}, learned: learned}
+}
 
 func (m *member) startsWith(low, high uint64) bool {
 	return low&m.masks[0] == m.words[0] && high&m.masks[1] == m.words[1]
@@ -49,9 +54,9 @@ func (ms *members) areErratic() bool {
 	return ms.misses > patience
 }
 
-func (ms *members) learn(lead []byte, t target) *member {
+func (ms *members) learn(lead []byte, t target, isObject bool) *member {
 	size := int(unsafe.Sizeof(member{})) + len(lead)
-	if ms.size+size > maxLearned {
+	if *ms.learned+size > maxLearned {
 		ms.stranger.target, ms.stranger.next = t, cmp.Or(ms.stranger.next, nobody)
 		return &ms.stranger
 	}
@@ -63,6 +68,9 @@ func (ms *members) learn(lead []byte, t target) *member {
 			m.masks[i/8] |= 0xff << (i % 8 * 8)
 		}
 	}
-	ms.byLead[m.lead], ms.size = m, ms.size+size
+	if isObject && t.decode == nil {
+		m.within, size = &structPlan{members: newMembers(ms.learned)}, size+int(unsafe.Sizeof(structPlan{}))
+	}
+	ms.byLead[m.lead], *ms.learned = m, *ms.learned+size
 	return m
 }

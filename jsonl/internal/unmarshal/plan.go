@@ -17,6 +17,7 @@ type decodeFunc func(s *state, text []byte, i int, p unsafe.Pointer) int
 type planner struct {
 	known       map[reflect.Type]*decodeFunc
 	structs     map[reflect.Type]*structPlan
+	learned     int  // bytes of all members
 	isRecursive bool // some type holds itself
 }
 

@@ -50,7 +50,7 @@ type target struct {
 }
 
 func (pl *planner) structOf(t reflect.Type) *structPlan {
-	plan := &structPlan{members: members{start: member{next: nobody}, byLead: map[string]*member{}}}
+	plan := &structPlan{members: newMembers(&pl.learned)}
 	for _, f := range Fields(t) {
 		field := pl.targetOf(f)
 		field.lastIn = cmp.Or(plan.find(f.Name).lastIn, new(int))
@@ -137,6 +137,8 @@ func (plan *structPlan) decode(s *state, text []byte, i int, p unsafe.Pointer) i
 			} else {
 				i, _ = finishString(text, i)
 			}
+		case c == '{' && m.within != nil:
+			i = m.within.decode(s, text, i, nil)
 		case c-'0' < 10:
 			i = skipNumber(text, i)
 		default:
@@ -169,7 +171,8 @@ func (plan *structPlan) memberAfter(last *member, s *state, text []byte, start i
 	lead := text[start : i+1]
 	m := plan.members.byLead[string(lead)]
 	if m == nil {
-		m = plan.members.learn(lead, plan.find(string(name)))
+		_, c := token(text, i+1)
+		m = plan.members.learn(lead, plan.find(string(name)), c == '{')
 	}
 	plan.members.misses++
 	if m != &plan.members.stranger {
