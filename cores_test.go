@@ -91,6 +91,7 @@ var (
 var writers = []writer{
 	{"lines", "", "\n", "\n", objects, oddLines, badObjects, true, jsonValues},
 	{"lines as views", "", "\r\n", "", objects, oddLines, append([]string{"%d"}, badObjects...), false, jsonViews},
+	{"only objects", "", "\n", "", objects, nil, []string{"null\n{\"id\":%d}"}, false, regardless(spelledOut(jsonl.Values[visit]{Partitions: true}))},
 	{"glued", "", "", "", objects, oddObjects, badObjects, true, jsonValues},
 	{"array", "[\n", ",\n", "]", objects, oddObjects, badObjects, false, jsonViews},
 	{"field", `{"Records":[`, ",", "]}", objects, oddObjects, badObjects, true, jsonValues},

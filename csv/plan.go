@@ -25,9 +25,10 @@ type slot struct {
 	set                setter
 	refusal            error // if the field can take no cell
 	isDirect, isString bool  // for the short ways
-	// What an empty cell does. It may leave the field zero, and the pointers on the way to it nil.
-	skipsEmpty, skipsWay bool
-	keepsQuoted          bool // unless it is not null
+
+	skipsEmpty  bool // an empty cell leaves the field zero
+	skipsWay    bool // and the pointers on the way to it nil
+	keepsQuoted bool // but "" does not count as empty
 	structs.Field
 }
 

@@ -37,7 +37,10 @@ type maker[T any] struct {
 
 func newMaker[T any](f Views, src *inputformat.Source, k kind[T]) *maker[T] {
 	t, partitions := reflect.TypeFor[T](), src.Object.Partitions()
-	m := &maker[T]{kind: k, quick: k.borrow(math.MaxInt64), swelling: new(atomic.Int64), onlyObjects: f.Partitions && len(partitions) > 0, forCopies: src.NewClaim(), forCompleted: src.NewClaim()}
+	m := &maker[T]{
+		kind: k, quick: k.borrow(math.MaxInt64), onlyObjects: f.Partitions && len(partitions) > 0,
+		swelling: new(atomic.Int64), forCopies: src.NewClaim(), forCompleted: src.NewClaim(),
+	}
 	if f.Partitions && !isPlainStruct(t) {
 		m.partitions = newPartitions(partitions)
 	} else {
@@ -89,7 +92,8 @@ func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
 				completed = m.partitions.appendWith(completed, text)
 				text = slices.Clip(completed[from:])
 			}
-			p.Done, size = quick.Decode(text, &p.Record) && m.fill(&p.Record, p.Bytes, quick) == nil, size+len(text)
+			size += len(text)
+			p.Done = quick.Decode(text, &p.Record) && m.fill(&p.Record, p.Bytes, quick) == nil
 			if !p.Done && quick.IsFull() {
 				break
 			}
