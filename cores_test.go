@@ -150,7 +150,7 @@ func newTrial(seed uint64) trial {
 	oneIn := func(n int) bool { return random.IntN(n) == 0 }
 	tr := trial{writer: writers[seed%uint64(len(writers))], key: "day=7/a", rejects: !oneIn(3), skips: oneIn(4)}
 	const records = 6000
-	bad := tr.bad[min(int(seed)/len(writers), len(tr.bad)):] // so that each comes first once
+	bad := tr.bad[int(seed)/len(writers)%(len(tr.bad)+1):] // so that each comes first, and at times none
 	tr.data = tr.write(random, records, random.IntN(10), bad[:min(len(bad), 4)]...)
 	switch {
 	case oneIn(4):
