@@ -14,16 +14,14 @@ import (
 type reader struct {
 	*stream
 	fitter
-	stored bool // offsets in the text are offsets in the object
+	onlyTheTop bool // the stream is not for the rows
+	stored     bool // offsets in the text are offsets in the object
 }
 
 // open reads up to the first row.
 func (f Rows) open(src *inputformat.Source) (*reader, error) {
-	return f.openTable(src, f.isSplittable(src))
-}
-
-func (f Rows) isSplittable(src *inputformat.Source) bool {
-	return f.Layout(src.Object, src.Head()).Access == inputformat.Splittable
+	isSplittable := f.Layout(src.Object, src.Head()).Access == inputformat.Splittable
+	return f.openTable(src, isSplittable)
 }
 
 // decode goes on to the rows, which come from the stream that has read the top or, if
@@ -33,7 +31,7 @@ func decode[T any](src *inputformat.Source, r *reader, k recordType[T]) (inputfo
 	case r.width == 0:
 		r.close()
 		return nothing[T]{}, nil
-	case r.format.isSplittable(src):
+	case r.onlyTheTop:
 		r.close()
 		return newLineDecoder(src, r, k)
 	}
@@ -55,6 +53,7 @@ func (f Rows) openTable(src *inputformat.Source, onlyTheTop bool) (*reader, erro
 	}
 	in = in.From(f.Encoding)
 	r := &reader{fitter: fitter{format: &f}, stream: &stream{in: textio.NewWindow(in), claim: src.NewClaim(), maxLength: f.MaxLength, nextLine: 1}}
+	r.onlyTheTop = onlyTheTop
 	r.stored = !in.Whole && f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
 	if r.maxLength <= 0 {
 		r.maxLength = src.MaxRecord()

@@ -25,7 +25,8 @@ type block[E any] struct {
 	used   int
 }
 
-// take returns n zero values. A new block has so many bytes.
+// take returns n values, which are zero unless [Arena.String] has copied past its end.
+// A new block has so many bytes.
 func (b *block[E]) take(n, bytes int) []E {
 	size := bytes / int(unsafe.Sizeof(*new(E)))
 	switch {
