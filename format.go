@@ -103,8 +103,8 @@ type Access int
 const (
 	// Splittable data is read from the start of a range to a little past its end.
 	Splittable Access = iota
-	// Whole data cannot be entered midway. The range at 0 reads all of it, and
-	// the others are never opened.
+	// Whole data has no marks to split it at. The range at 0 reads all of it, and
+	// the others are never opened. See [MidwayDecoder] for a way in all the same.
 	Whole
 	// Random data is read in pieces that the decoder chooses. An object that fits
 	// one request is fetched whole all the same.
@@ -163,6 +163,14 @@ type mappedDecoder[From, To any] struct {
 	Decoder[From]
 	convert func(*From, *To) error
 	from    From
+}
+
+func (d *mappedDecoder[From, To]) Enter(m Midway) error {
+	err := m.Enter(d.Decoder)
+	if err == nil && m.Skim {
+		d.convert = func(*From, *To) error { return nil }
+	}
+	return err
 }
 
 func (d *mappedDecoder[From, To]) Next(to *To) (int64, error) {
@@ -235,6 +243,11 @@ type flatMappedDecoder[From, To any] struct {
 	anchor  int64
 	emitted []To // for from
 	taken   int
+}
+
+func (d *flatMappedDecoder[From, To]) Enter(m Midway) error {
+	m.Skim = false // only convert can tell how many records there are
+	return m.Enter(d.Decoder)
 }
 
 func (d *flatMappedDecoder[From, To]) Next(to *To) (int64, error) {

@@ -212,6 +212,15 @@ type Skip struct {
 	Report func(*Error)
 }
 
+func (s Skip) covers(err error) bool { return s.coversObject(err) || s.coversData(err) }
+
+func (s Skip) coversData(err error) bool { return s.Corrupt && errors.Is(err, ErrCorrupt) }
+
+func (s Skip) coversObject(err error) bool {
+	isMissing := errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNoBucket)
+	return s.Missing && isMissing || s.Archived && errors.Is(err, ErrArchived)
+}
+
 // skipper applies a Skip to one listing, scan or lone reader.
 type skipper struct {
 	Skip
@@ -224,8 +233,7 @@ func (in *Input[T]) newSkipper() *skipper { return &skipper{Skip: in.Skip, share
 // skipsAnswer reports whether an error of the store is to be passed over, and if
 // so reports it.
 func (s *skipper) skipsAnswer(err error) bool {
-	isMissing := errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNoBucket)
-	if s.Missing && isMissing || s.Archived && errors.Is(err, ErrArchived) {
+	if s.coversObject(err) {
 		s.report(err, true)
 		return true
 	}
@@ -235,7 +243,7 @@ func (s *skipper) skipsAnswer(err error) bool {
 // skipsData is the same for an error of a format. Whatever else that does not
 // find, the object is there.
 func (s *skipper) skipsData(err error) bool {
-	skips := s.Corrupt && errors.Is(err, ErrCorrupt)
+	skips := s.coversData(err)
 	if skips {
 		s.report(err, false)
 	}

@@ -177,7 +177,7 @@ func (j *Job[T]) commit(entry *ledger.Entry[work], r *RecordReader[T]) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, rg := range before.Ranges[:finished] {
-		j.advance(rg.Object(), rg.End-rg.Start, r)
+		j.advance(rg.Object(), rg.End-rg.Start, r.begun[rg.Object()])
 	}
 	r.split = rest
 	if rest.Empty() {
@@ -185,12 +185,12 @@ func (j *Job[T]) commit(entry *ledger.Entry[work], r *RecordReader[T]) {
 		return
 	}
 	first := rest.Ranges[0]
-	j.advance(first.Object(), first.Start-before.Ranges[finished].Start, r)
+	j.advance(first.Object(), first.Start-before.Ranges[finished].Start, r.begun[first.Object()])
 	j.ledger.Update(entry, work{rest, before.from(finished).modified})
 }
 
-func (j *Job[T]) advance(o Object, bytes int64, r *RecordReader[T]) {
-	p := progress{j.begun[o].bytes + bytes, cmp.Or(j.begun[o].stamp, r.begun[o])}
+func (j *Job[T]) advance(o Object, bytes int64, stamp string) {
+	p := progress{j.begun[o].bytes + bytes, cmp.Or(j.begun[o].stamp, stamp)}
 	if p.bytes < o.Size {
 		j.begun[o] = p
 	} else {

@@ -15,8 +15,9 @@ const (
 	splitSlop = 1.1
 	// Larger objects are worth a worker each, so they are not packed.
 	maxPackedObject = 4 << 20
-	// maxSplitJSON leaves room under 64 KiB for the envelope and a checkpoint.
-	maxSplitJSON = 64<<10 - 256
+	// maxSplitJSON leaves room in a message for the envelope and a checkpoint.
+	maxMessage   = 64 << 10
+	maxSplitJSON = maxMessage - 256
 	// maxSelection leaves room in that for the rest of a range.
 	maxSelection = 56 << 10
 	// maxNamed is how many archived objects one error names.
@@ -63,16 +64,22 @@ func (w work) from(i int) work {
 
 // memory estimates what it takes to keep the work.
 func (w work) memory() (bytes int64) {
-	const perSplit, perRange = 128, 160
+	const perSplit, perRange = 128, 208
 	for _, r := range w.Ranges {
-		bytes += perRange + int64(len(r.URL)+len(r.ETag)+len(r.VersionID)+len(r.Where))
+		bytes += perRange + int64(len(r.URL)+len(r.ETag)+len(r.VersionID)+len(r.Where)+len(r.Hint.State))
 	}
 	return perSplit + bytes
 }
 
-func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error]) iter.Seq2[work, error] {
+func (in *Input[T]) splitSize() int64 {
 	size := orDefault(in.SplitSize, defaultSplitSize)
-	size = max(in.MinSplitSize, min(orDefault(in.MaxSplitSize, size), size))
+	return max(in.MinSplitSize, min(orDefault(in.MaxSplitSize, size), size))
+}
+
+func isWorthCutting(length, size int64) bool { return float64(length)/float64(size) > splitSlop }
+
+func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error]) iter.Seq2[work, error] {
+	size := in.splitSize()
 	return func(yield func(work, error) bool) {
 		var packed pack
 		flush := func() bool {
@@ -96,7 +103,7 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error]) 
 			if !flush() {
 				return
 			}
-			for w := range cut(o, size, in.layoutByName(o).Access != Whole) {
+			for w := range splitsOf(o, size, in.layoutByName(o).Access != Whole) {
 				if !yield(w, nil) {
 					return
 				}
@@ -106,12 +113,11 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error]) 
 	}
 }
 
-// cut yields the splits of one object.
-func cut(o Object, size int64, splittable bool) iter.Seq[work] {
+func splitsOf(o Object, size int64, splittable bool) iter.Seq[work] {
 	return func(yield func(work) bool) {
 		for start, end := int64(0), int64(-1); end < o.Size; start = end {
 			end = o.Size
-			if splittable && float64(o.Size-start)/float64(size) > splitSlop {
+			if splittable && isWorthCutting(o.Size-start, size) {
 				end = start + size
 			}
 			var w work

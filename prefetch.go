@@ -30,6 +30,8 @@ type reading struct {
 	group   *budget.Group
 	common  sync.Map // see [Shared]
 	readers int      // at most so many decode at once
+	skims   bool     // see [Midway.Skim]
+	spacing int64    // see [Source.EntrySpacing]
 
 	lastTop   *top
 	examining chan struct{} // a place for each Examine that may run at once
@@ -40,7 +42,7 @@ type reading struct {
 func (in *Input[T]) newReading(ctx context.Context) *reading {
 	shared := in.resources()
 	return &reading{
-		ctx: ctx, shared: shared, skipper: in.newSkipper(), examining: make(chan struct{}, 2),
+		ctx: ctx, shared: shared, skipper: in.newSkipper(), spacing: usualSpacing, examining: make(chan struct{}, 2),
 		consumer: shared.store.pool.NewConsumer(), group: shared.budget.NewGroup(shared.tuning.StallTimeout),
 		foresight: foresight{group: shared.budget.NewGroup(shared.tuning.StallTimeout), room: shared.tuning.Memory / 8, width: firstForesight},
 		layoutOf:  func(o Object, head []byte) Layout { return in.Format.Layout(o, head) },
@@ -73,6 +75,10 @@ type fetched struct {
 	body  *RangeReader  // stands at the range's Start
 	whole *fetch.Stream // if one request fetches the whole object; else it is probed
 
+	// A range with a hint reads only the top with body. The decoder may then go on with midway.
+	midway   *RangeReader
+	isPlaced atomic.Bool // it has done so or not, and body is the reader of the records
+
 	former string // see [Source.Former]
 
 	prospect *prospect // if it is probed
@@ -84,12 +90,12 @@ func (rd *reading) prefetch(rg Range) *fetched {
 	f := &fetched{rg: rg, top: &top{object: o}}
 	f.blob = newBlob(rd.ctx, store.pool, rd.consumer, store.remote(o, f.top.date))
 	f.body = f.reader(rg.Start, 0)
-	if rg.Start == rg.End {
+	if rg.isEmpty() {
 		return f
 	}
 
 	var sure int64 // how far the range is needed, whatever its head shows
-	if rg.Start == 0 {
+	if rg.Start == 0 && !rg.isEntered() && rg.Until == 0 {
 		access := rd.layoutOf(o, nil).Access
 		if access != Sparse && rg.isWhole() && o.Size <= store.pool.ChunkSize() {
 			f.whole = f.open(0, o.Size, false)
@@ -104,6 +110,11 @@ func (rd *reading) prefetch(rg Range) *fetched {
 	}
 	f.top = rd.lastTop
 	f.body.stream = f.open(max(rg.Start, min(o.Size, HeadSize)), sure, true)
+	if rg.isEntered() {
+		from := rg.Hint.Start - rg.Hint.Keyed
+		f.midway = f.reader(from, 0)
+		f.midway.stream = f.open(max(from, min(o.Size, HeadSize)), f.wholeGoal(), false)
+	}
 	f.prospect = rd.foresight.add()
 	rd.probes.Go(func() {
 		f.awaitTop()
@@ -167,25 +178,46 @@ func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, head
 	return cmp.Or(b.failed(), err)
 }
 
+func withSlack(start, end int64) int64 { return end + clamp((end-start)/128, minSlack, maxSlack) }
+
+func (f *fetched) wholeGoal() int64 { return withSlack(f.rg.hinted()) }
+
 // awaitTop tells the range's stream how far to read ahead, once that is known.
 func (f *fetched) awaitTop() {
 	<-f.top.known
 	var goal int64
 	switch {
-	case f.top.err != nil:
+	case f.top.err != nil, f.rg.isEntered():
+	case f.rg.Start == 0 && (f.top.access == Whole || f.rg.Hint.End > 0):
+		goal = f.wholeGoal()
 	case f.top.access == Splittable:
-		goal = f.rg.End + clamp((f.rg.End-f.rg.Start)/128, minSlack, maxSlack)
-	case f.top.access == Whole && f.rg.Start == 0:
-		goal = f.rg.Size
+		goal = withSlack(f.rg.Start, f.rg.End)
 	}
 	f.body.stream.Expect(goal)
+}
+
+// readFromTop gives up on the hint.
+func (f *fetched) readFromTop() {
+	if f.midway != nil {
+		_ = f.midway.Close() // never fails
+		f.body.stream.Extend(f.wholeGoal())
+	}
+}
+
+// isAhead reports that the bytes to come may be of no use: those of the top, where the range
+// is yet to be entered, and those past an end that only the count of records will show.
+func (f *fetched) isAhead() bool {
+	if !f.isPlaced.Load() {
+		return f.rg.isEntered()
+	}
+	return f.rg.Until > 0 && f.rg.Hint.End > 0 && f.body.taken.Load() >= f.rg.Hint.End
 }
 
 // await waits for the top, and reports whether the range can own any record.
 func (f *fetched) await(rd *reading) (hasRecords bool, err error) {
 	t := f.top
 	switch {
-	case f.rg.Start == f.rg.End:
+	case f.rg.isEmpty():
 		return false, nil
 	case f.whole != nil:
 		f.head, err = f.whole.All()
@@ -195,7 +227,7 @@ func (f *fetched) await(rd *reading) (hasRecords bool, err error) {
 		t.layout = rd.layoutOf(t.object, f.head[:min(len(f.head), HeadSize)])
 		t.access = t.layout.Access
 	default:
-		f.body.stream.Activate()
+		cmp.Or(f.midway, f.body).stream.Activate()
 		f.awaitTop()
 		if t.err != nil {
 			return false, f.fail(-1, t.err)

@@ -43,6 +43,7 @@ type RecordReader[T any] struct {
 	failure *atomic.Pointer[error] // of its bytes
 	decoder Decoder[T]
 	runs    RunDecoder[T] // the decoder, if it is one
+	hints   hints
 
 	// The record is run[at]. The cursor and the counts know only of run[0]; see settle.
 	run    []T
@@ -98,10 +99,14 @@ func (in *Input[T]) newReader(reading *reading, w work) (*RecordReader[T], error
 
 // moveTo puts the reader before the first of some ranges.
 func (r *RecordReader[T]) moveTo(left work) {
-	r.left, r.done = left, 0
+	r.left, r.done, r.hints = left, 0, hints{}
 	if !left.Empty() {
 		first := left.Ranges[0]
 		r.cursor = ownership.At(first.Start, first.End, first.Delivered)
+		if first.Until > 0 {
+			r.cursor.EndAfter(first.Until)
+		}
+		r.hints.hint = first.Hint
 	}
 }
 
@@ -119,6 +124,10 @@ func (r *RecordReader[T]) Next() bool {
 	for r.decoder != nil || r.enter() {
 		if r.cancelled.Load() {
 			r.leave(-1, r.reading.ctx.Err())
+			continue
+		}
+		if room(&r.cursor) == 0 { // a fault in the next record is another range's
+			r.leave(-1, nil)
 			continue
 		}
 		anchor, err := r.decoder.Next(&r.record[0])
@@ -145,7 +154,7 @@ func (r *RecordReader[T]) Next() bool {
 
 func (r *RecordReader[T]) beginRun() {
 	if run := r.runs.Run(); run != nil {
-		r.run = run
+		r.run = run[:1+min(int64(len(run)-1), r.cursor.Room())]
 	}
 }
 
@@ -167,6 +176,7 @@ func (r *RecordReader[T]) endRun() {
 // Generic code is compiled in the package that uses it. There, a call into an
 // internal package is inlined only by way of a function of this one.
 func move(a *budget.Account)                         { a.Move() }
+func room(c *ownership.Cursor) int64                 { return c.Room() }
 func passNew(c *ownership.Cursor, anchor int64) bool { return c.PassNew(anchor) }
 
 // stopAt ends the range where its decoder did.
@@ -205,19 +215,15 @@ func (r *RecordReader[T]) enter() bool {
 		f := r.fetched[0]
 		r.reading.foresight.turn(f, r.fetched[1:], r.reading.readers)
 		hasRecords, err := f.await(r.reading)
-		if err == nil {
+		if err == nil && !f.rg.isSpent() {
 			f.former, err = f.rg.check(f.top.layout, f.top.access)
 		}
-		if err == nil && f.rg.Start == 0 {
+		if err == nil && f.rg.Start == 0 && !f.rg.isEntered() {
 			r.reading.shared.totals.objects.Add(1)
 		}
 		if err == nil && hasRecords {
-			r.src, r.failure = r.newSource(f), &f.failure
-			var decoder Decoder[T]
-			decoder, err = r.format.Open(r.src)
+			err = r.openDecoder(f)
 			if err == nil {
-				r.decoder = decoder
-				r.runs, _ = decoder.(RunDecoder[T])
 				return true
 			}
 		}
@@ -226,24 +232,45 @@ func (r *RecordReader[T]) enter() bool {
 	return false
 }
 
-func (r *RecordReader[T]) newSource(f *fetched) *Source {
-	shared, group := r.reading.shared, r.reading.group
+func (r *RecordReader[T]) openDecoder(f *fetched) error {
+	r.src, r.failure, r.hints = r.newSource(f), &f.failure, newHints(f)
+	decoder, err := r.format.Open(r.src)
+	if err != nil {
+		return err
+	}
+	r.decoder = decoder
+	r.runs, _ = decoder.(RunDecoder[T])
+	return r.enterMidway(f)
+}
+
+func (r *RecordReader[T]) openAccount() {
 	if r.account == nil {
-		r.account = group.Open()
+		r.account = r.reading.group.Open()
 		r.account.InUse.Store(!r.isAside)
 	}
+}
+
+func (r *RecordReader[T]) newSource(f *fetched) *Source {
+	shared, group := r.reading.shared, r.reading.group
+	r.openAccount()
 	o := f.top.object
 	if r.left.modified != nil {
 		o.Modified = r.left.modified[0]
 	} else {
 		o.Modified = *cmp.Or(f.top.modified.Load(), &time.Time{})
 	}
-	return &Source{
+	src := &Source{
 		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined, Former: f.former,
 		reading: r.reading, scratch: shared.budget.Share(), blob: f.blob, body: f.body, account: r.account,
-		cores: func() int { return max(1, shared.tuning.Workers/max(1, group.Size())) },
-		isNew: func(anchor int64) bool { return r.cursor.Judge(anchor) == ownership.New },
+		cores:   func() int { return max(1, shared.tuning.Workers/max(1, group.Size())) },
+		isAhead: f.isAhead,
+		isNew:   func(anchor int64) bool { return !r.reading.skims && r.cursor.Judge(anchor) == ownership.New },
 	}
+	if f.top.access == Whole {
+		src.End = o.Size
+	}
+	src.spacing.Store(r.reading.spacing)
+	return src
 }
 
 // faultIn returns the place and the error of a verdict that ends the range.
@@ -253,7 +280,11 @@ func (r *RecordReader[T]) faultIn(verdict ownership.Verdict) (int64, error) {
 	case ownership.Backwards:
 		return anchor, fmt.Errorf("the format's anchors went back from %d", anchor)
 	case ownership.Short:
-		return anchor, fmt.Errorf("%w: it skips %d records where there are %d", ErrBadSplit, r.left.Ranges[0].Delivered, ordinal+1)
+		first := r.left.Ranges[0]
+		if ordinal+1 < first.Delivered {
+			return anchor, fmt.Errorf("%w: it skips %d records where there are %d", ErrBadSplit, first.Delivered, ordinal+1)
+		}
+		return anchor, fmt.Errorf("%w: it ends after %d records where there are %d", ErrBadSplit, first.Until, ordinal+1)
 	}
 	return -1, nil
 }
@@ -271,7 +302,7 @@ func (r *RecordReader[T]) leave(offset int64, err error) {
 		r.updateStats(r.done)
 		return
 	}
-	r.updateStats(f.rg.End - f.rg.Start)
+	r.updateStats(f.rg.length())
 	if !f.rg.isWhole() && f.head != nil {
 		r.begun[f.top.object] = stamp(f.top.layout, f.former)
 	}
@@ -329,7 +360,9 @@ func (r *RecordReader[T]) closeAccount() {
 
 func (r *RecordReader[T]) updateStats(done int64) {
 	totals := &r.reading.shared.totals
-	totals.records.Add(r.delivered - r.counted)
+	if !r.reading.skims {
+		totals.records.Add(r.delivered - r.counted)
+	}
 	totals.done.Add(done - r.done)
 	r.counted, r.done = r.delivered, done
 }
@@ -340,8 +373,8 @@ func (r *RecordReader[T]) bytesRead() int64 {
 		return r.done
 	}
 	f := r.fetched[0]
-	if f.top.access == Whole {
-		return int64(float64(f.rg.End) * float64(f.body.taken.Load()) / float64(f.rg.Size))
+	if f.top.access == Whole || f.rg.Hint != (Hint{}) {
+		return f.rg.lengthBefore(f.body.taken.Load())
 	}
 	anchor, _ := r.cursor.Last()
 	return anchor - f.rg.Start
@@ -396,6 +429,7 @@ func (r *RecordReader[T]) Rest() Split {
 	}
 	rest := Split{append([]Range{first}, r.left.Ranges[1:]...)}
 	rest.stamp(func(o Object) string { return r.begun[o] })
+	rest.Ranges[0].Hint = r.hints.at(delivered, rest.Ranges)
 	return rest
 }
 
@@ -406,6 +440,9 @@ func (r *RecordReader[T]) Close() error {
 	defer r.closeAccount()
 	r.closeDecoder()
 	r.updateStats(r.done)
+	if r.hints.newest != nil {
+		r.Rest() // seals the hint while the head is at hand
+	}
 	// Cancel all first, or each range's room would go to the next.
 	for _, f := range r.fetched {
 		f.cancel()

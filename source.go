@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/inputformat/inputformat/internal/budget"
@@ -38,6 +39,8 @@ type Source struct {
 	body    *RangeReader
 	account *budget.Account
 	cores   func() int
+	isAhead func() bool // whether to read further could be a waste; may be nil
+	spacing atomic.Int64
 	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
 
 	// inBatch tells for each [Pipeline], the innermost first, whether its last piece came in a batch.

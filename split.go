@@ -18,7 +18,7 @@ import (
 )
 
 // A split has the lowest version that is enough for it. A reader of version 1 would
-// ignore a condition, so it must refuse a split that has one.
+// ignore a condition or an end within an anchor, so it must refuse a split that has one.
 const plainVersion, selectiveVersion = 1, 2
 
 // A Split is a unit of work that any process can read: the records of its
@@ -42,11 +42,15 @@ type Range struct {
 
 	// Delivered is how many of the records anchored at Start were delivered already.
 	Delivered int64 `json:"skip,omitempty"`
+	// Until, if set, ends the range after so many of the records anchored at Start.
+	Until int64 `json:"until,omitempty"`
 	// Fingerprint is a digest of the [Layout.Settings] that counted them.
 	Fingerprint string `json:"settings,omitempty"`
 	// Layout, in a rest, is a digest of the layout under which another part of the
 	// object was read. Under any other, the parts would not fit together.
 	Layout string `json:"layout,omitempty"`
+
+	Hint Hint `json:"hint,omitzero"`
 }
 
 // Range returns a range of the object.
@@ -62,10 +66,35 @@ func (r Range) Object() Object {
 // isWhole reports that the range is all of its object.
 func (r Range) isWhole() bool { return r.Start == 0 && r.End == r.Size }
 
-// Len returns the number of stored bytes in the split's ranges.
+// isCounted reports that a count of records bounds the range.
+func (r Range) isCounted() bool { return r.Delivered > 0 || r.Until > 0 }
+
+// isSpent reports that all of the records which the range counts were delivered.
+func (r Range) isSpent() bool { return r.Until > 0 && r.Delivered == r.Until }
+
+func (r Range) isEmpty() bool { return r.Start == r.End || r.isSpent() }
+
+// length is the range's part of [Split.Len].
+func (r Range) length() int64 {
+	if r.Hint == (Hint{}) {
+		return r.End - r.Start
+	}
+	_, end := r.hinted()
+	return r.lengthBefore(end)
+}
+
+// lengthBefore is the part of that which lies before an offset, for the range that reads
+// Whole data. Its length stands for all of the object, wherever the plan has cut that.
+func (r Range) lengthBefore(offset int64) int64 {
+	start, end := r.hinted()
+	share := float64(r.End-r.Start) / float64(max(r.Size, 1))
+	return int64(share * float64(clamp(offset, start, end)-start))
+}
+
+// Len returns the number of stored bytes in the split's ranges, less those that a [Hint] spares.
 func (s Split) Len() (n int64) {
 	for _, r := range s.Ranges {
-		n += r.End - r.Start
+		n += r.length()
 	}
 	return n
 }
@@ -81,6 +110,9 @@ func (s Split) ID() string {
 	var work strings.Builder
 	for _, r := range s.Ranges {
 		fmt.Fprintf(&work, "%q %q %q %d %d %d%s\n", r.URL, strings.Trim(r.ETag, `"`), r.VersionID, r.Start, r.End, r.Delivered, r.Where)
+		if r.Until > 0 {
+			fmt.Fprintf(&work, "until %d\n", r.Until)
+		}
 	}
 	return digest(work.String(), 16)
 }
@@ -104,7 +136,7 @@ func (r Range) check(l Layout, access Access) (former string, _ error) {
 	if r.Where != "" && l.Testable == nil {
 		return "", ErrUntestable
 	}
-	isCheckpoint := r.Delivered > 0
+	isCheckpoint := r.isCounted()
 	fits := func(former string) bool {
 		return (r.Layout == "" || r.Layout == stamp(l, former)) && (!isCheckpoint || r.Fingerprint == fingerprint(l, former))
 	}
@@ -123,7 +155,7 @@ func (r Range) check(l Layout, access Access) (former string, _ error) {
 // set only by the reader that makes it.
 func (s Split) stamp(stampOf func(Object) string) {
 	for i, r := range s.Ranges {
-		if r.Layout == "" && r.Delivered == 0 {
+		if r.Layout == "" && !r.isCounted() {
 			s.Ranges[i].Layout = stampOf(r.Object())
 		}
 	}
@@ -139,6 +171,8 @@ func (s Split) validate() error {
 			fault = fmt.Sprintf("range [%d, %d) does not fit an object of %d bytes", r.Start, r.End, r.Size)
 		case r.Delivered < 0 || r.Delivered > 0 && r.Fingerprint == "":
 			fault = "skip must be a count, and come with settings"
+		case r.Until != 0 && (r.Until < r.Delivered || r.Fingerprint == ""):
+			fault = "until must be a count of at least skip, and come with settings"
 		default:
 			continue
 		}
@@ -151,7 +185,7 @@ func (s Split) validate() error {
 func (s Split) MarshalJSON() ([]byte, error) {
 	version := plainVersion
 	for _, r := range s.Ranges {
-		if r.Where != "" {
+		if r.Where != "" || r.Until > 0 {
 			version = selectiveVersion
 		}
 		if !utf8.ValidString(r.URL) {

@@ -177,6 +177,8 @@ func (f Format[T]) errNoFormat(kind Kind) error {
 // guessedJSON owns up to the guess when it proves wrong.
 type guessedJSON[T any] struct{ inputformat.Decoder[T] }
 
+func (d guessedJSON[T]) Enter(m inputformat.Midway) error { return m.Enter(d.Decoder) }
+
 func (d guessedJSON[T]) Next(record *T) (int64, error) {
 	anchor, err := d.Decoder.Next(record)
 	if err != nil && errors.Is(err, jsonl.ErrNotJSON) {

@@ -7,6 +7,7 @@
 package codec
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"path"
@@ -43,6 +44,21 @@ type Codec struct {
 	// plausible is a signature too weak to go by without the name, such as the
 	// first bytes of one in an object that was cut short.
 	plausible func(head []byte) bool
+	// follow is NewReader with points.
+	follow decoding
+}
+
+// A decoding starts a decoder on the buffered input of a trail.
+type decoding func(in *bufio.Reader, budget Budget, t *trail) (io.ReadCloser, error)
+
+func (d decoding) fromTop(r io.Reader, budget Budget) (io.ReadCloser, error) {
+	return d(bufio.NewReaderSize(r, xzLongestHeader), budget, nil) // which is r, if that is buffered already
+}
+
+// decodedBy completes a built-in codec.
+func (c Codec) decodedBy(d decoding) *Codec {
+	c.NewReader, c.follow = d.fromTop, d
+	return &c
 }
 
 // A Budget grants one decoder its memory. An [inputformat.Claim] is one.
@@ -64,7 +80,7 @@ var None = &Codec{Name: "none"}
 
 func (c *Codec) String() string { return c.Name }
 
-// Access says whether the codec's data can be entered midway.
+// Access says whether the codec's data can be split.
 func (c *Codec) Access() inputformat.Access {
 	if c == None || c.OpenBlocks != nil {
 		return inputformat.Splittable

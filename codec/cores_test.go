@@ -36,12 +36,7 @@ func TestSpareCoresDecodeAhead(t *testing.T) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	for c, ahead := range map[*Codec]func(Reader) int{
 		Bzip2: func(r Reader) int { return r.(blamed).Reader.(*blocks).restoring.Len() },
-		Gzip: func(r Reader) int {
-			if o, ok := r.(*overlapped); ok {
-				return len(o.chunks)
-			}
-			return 0
-		},
+		Gzip:  func(r Reader) int { return len(r.(*stream).ahead) },
 	} {
 		var stored bytes.Buffer
 		for part := range slices.Chunk(data, 100_000) {

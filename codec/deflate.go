@@ -2,48 +2,73 @@ package codec
 
 import (
 	"bufio"
+	"cmp"
+	"encoding/binary"
+	"hash/adler32"
 	"io"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zlib"
 )
 
 var (
 	inflaters   pool[inflater]
-	zlibReaders pool[struct{ io.ReadCloser }]
+	zlibStreams pool[zlibStream]
 	zlibWriters pool[struct{ *zlib.Writer }]
 )
 
-// An inflater decodes raw deflate, and takes no byte past its end.
-type inflater struct{ io.Reader }
+// newRawDeflateReader reads one stream only. With no signature and no checksum,
+// stray bytes after it could pass for a second.
+func newRawDeflateReader(in *bufio.Reader, _ Budget, t *trail) (io.ReadCloser, error) {
+	z := inflaters.get()
+	never, noHeader := func([]byte) bool { return false }, func() error { return nil }
+	return z.members(&members{in: in, trail: t, mayBegin: never}, z, noHeader, func() { inflaters.Put(z) })
+}
 
-func (z *inflater) reset(in *bufio.Reader) error {
-	if resetter, ok := z.Reader.(flate.Resetter); ok {
-		return resetter.Reset(in, nil)
+func newZlibReader(in *bufio.Reader, _ Budget, t *trail) (io.ReadCloser, error) {
+	z := zlibStreams.get()
+	z.in = in
+	if z.inflater.sum == nil {
+		z.inflater.sum = adler32.New().(checksum)
 	}
-	z.Reader = flate.NewReader(in)
+	return z.inflater.members(&members{in: in, trail: t, mayBegin: mayBeginZlib}, z, z.skipHeader, func() { zlibStreams.Put(z) })
+}
+
+// A zlibStream is framed here, since the library's reader cannot go on from a point:
+//
+//	stream = method:8, flags:8, [Adler-32 of a dictionary], deflate, Adler-32
+type zlibStream struct {
+	in       *bufio.Reader
+	inflater inflater
+}
+
+func (z *zlibStream) skipHeader() error {
+	const hasDictionary, ofNothing = 0x20, 1
+	header, err := take(z.in, 2)
+	switch {
+	case err != nil:
+		return err
+	case !mayBeginZlib(header):
+		return zlib.ErrHeader
+	case header[1]&hasDictionary != 0:
+		return z.expect(ofNothing, zlib.ErrDictionary)
+	}
 	return nil
 }
 
-// newRawDeflateReader reads one stream only. With no signature and no checksum,
-// stray bytes after it could pass for a second.
-func newRawDeflateReader(r io.Reader, _ Budget) (io.ReadCloser, error) {
-	z, in := inflaters.get(), buffered(r)
-	never := func([]byte) bool { return false }
-	begin := func() (io.Reader, error) { return z, z.reset(in) }
-	return &recycled{&members{in: in, mayBegin: never, begin: begin}, func() { inflaters.Put(z) }}, nil
+func (z *zlibStream) Read(p []byte) (int, error) {
+	n, err := z.inflater.Read(p)
+	if err == io.EOF {
+		err = cmp.Or(z.expect(z.inflater.sum.Sum32(), zlib.ErrChecksum), io.EOF)
+	}
+	return n, err
 }
 
-func newZlibReader(r io.Reader, _ Budget) (io.ReadCloser, error) {
-	z, in := zlibReaders.get(), buffered(r)
-	begin := func() (_ io.Reader, err error) {
-		if resetter, ok := z.ReadCloser.(zlib.Resetter); ok {
-			return z.ReadCloser, resetter.Reset(in, nil)
-		}
-		z.ReadCloser, err = zlib.NewReader(in)
-		return z.ReadCloser, err
+func (z *zlibStream) expect(sum uint32, otherwise error) error {
+	stored, err := take(z.in, 4)
+	if err == nil && binary.BigEndian.Uint32(stored) != sum {
+		return otherwise
 	}
-	return &recycled{&members{in: in, mayBegin: mayBeginZlib, begin: begin}, func() { zlibReaders.Put(z) }}, nil
+	return err
 }
 
 // mayBeginZlib checks as much of the two bytes of zlib's header as there is.

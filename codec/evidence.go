@@ -20,7 +20,7 @@ func isZlib(head []byte) bool {
 		return false
 	}
 	isNoise := oddControls(head) >= 4
-	return isNoise || beginsStoredBlock(head[2:]) || inflates(newZlibReader, head)
+	return isNoise || beginsStoredBlock(head[2:]) || inflates(decoding(newZlibReader).fromTop, head)
 }
 
 // mayBeZlib is evidence enough under a name that says zlib.
@@ -39,7 +39,7 @@ func isRawDeflate(head []byte) bool {
 	}
 	// A stream so short that it may be UTF-8 ends with at least seven zero bits.
 	isText := isUTF8(head) && head[len(head)-1] > 1
-	return beginsStoredBlock(head) || !isText && inflates(newRawDeflateReader, head)
+	return beginsStoredBlock(head) || !isText && inflates(decoding(newRawDeflateReader).fromTop, head)
 }
 
 // mayBeRawDeflate is evidence enough under a name that says raw deflate.

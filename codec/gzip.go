@@ -30,31 +30,25 @@ var (
 	gzipWriters pool[struct{ *gzip.Writer }]
 )
 
-func newGzipReader(r io.Reader, _ Budget) (io.ReadCloser, error) {
-	z, in := gzipMembers.get(), buffered(r)
-	begin := func() (io.Reader, error) { return z, z.begin(in) }
-	return &recycled{&members{in: in, mayBegin: agreesWith(gzipMagic), begin: begin}, func() { gzipMembers.Put(z) }}, nil
+func newGzipReader(in *bufio.Reader, _ Budget, t *trail) (io.ReadCloser, error) {
+	z := gzipMembers.get()
+	z.in = in
+	if z.inflater.sum == nil {
+		z.inflater.sum = crc32.NewIEEE().(checksum)
+	}
+	return z.inflater.members(&members{in: in, trail: t, mayBegin: agreesWith(gzipMagic)}, z, z.skipHeader, func() { gzipMembers.Put(z) })
 }
 
 // gzipMember decodes one member, and leaves its input at the next.
 type gzipMember struct {
 	in       *bufio.Reader
 	inflater inflater
-	crc      uint32 // of the header so far, and then of the decoded bytes
-	length   uint32
+	crc      uint32 // of the header so far
 	buf      [256]byte
 }
 
-func (z *gzipMember) begin(in *bufio.Reader) error {
-	z.in, z.crc = in, 0
-	if err := z.skipHeader(); err != nil {
-		return err
-	}
-	z.crc, z.length = 0, 0
-	return z.inflater.reset(in)
-}
-
 func (z *gzipMember) skipHeader() error {
+	z.crc = 0
 	fixed, err := z.take(10)
 	if err != nil {
 		return err
@@ -116,12 +110,10 @@ func (z *gzipMember) checkHeader() error {
 
 func (z *gzipMember) Read(p []byte) (int, error) {
 	n, err := z.inflater.Read(p)
-	z.sum(p[:n])
-	z.length += uint32(n)
 	if err != io.EOF {
 		return n, err
 	}
-	want := uint64(z.length)<<32 | uint64(z.crc)
+	want := uint64(z.inflater.length)<<32 | uint64(z.inflater.sum.Sum32())
 	trailer, err := z.take(8)
 	switch {
 	case err != nil:

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bufio"
 	"encoding/binary"
 	"io"
 )
@@ -13,8 +14,8 @@ import (
 // writtenPiece fits the smallest buffers that Hadoop has shipped with.
 const writtenPiece = 52 << 10
 
-func (c pieceCodec) newReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
-	return c.newFramedReader(r, budget, (*blockReader).readHadoopPiece)
+func (c pieceCodec) newReader(in *bufio.Reader, budget Budget, t *trail) (io.ReadCloser, error) {
+	return c.newFramedReader(in, budget, t, (*blockReader).readHadoopPiece)
 }
 
 func (b *blockReader) readHadoopPiece() (err error) {

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// longestHeader is that of an LZ4 frame, rounded up.
+	// longestHeader is that of a zstd frame, rounded up.
 	longestHeader = 20
 	// theRest is the size of a part whose end only the decoder can find.
 	theRest = -1

@@ -11,12 +11,23 @@ var errAfter = errors.New("stray bytes after the last stream")
 
 // members reads one compressed member after another.
 type members struct {
-	in *bufio.Reader
+	in    *bufio.Reader
+	trail *trail
 	// mayBegin is shown four bytes, or fewer at the end of the data.
 	mayBegin func(head []byte) bool
 	begin    func() (io.Reader, error)
+	isTight  bool      // no zeros may follow the last
 	member   io.Reader // nil between members
 	some     bool
+}
+
+// enter goes on within a member if the trail begins in one. Between two there is no state.
+func (m *members) enter(resume func(state []byte) (io.Reader, error)) (err error) {
+	if state, _ := m.trail.state(); len(state) > 0 {
+		m.member, err = resume(state)
+		m.some = true
+	}
+	return err
 }
 
 func (m *members) Read(p []byte) (int, error) {
@@ -24,6 +35,9 @@ func (m *members) Read(p []byte) (int, error) {
 		if m.some {
 			if err := m.findMore(); err != nil {
 				return 0, err
+			}
+			if m.trail.isDue(0) {
+				m.trail.mark(0, nil)
 			}
 		}
 		member, err := m.begin()
@@ -51,7 +65,7 @@ func (m *members) findMore() error {
 			return io.EOF
 		case !padded && m.mayBegin(head):
 			return nil
-		case head[0] != 0:
+		case head[0] != 0 || m.isTight:
 			return errAfter
 		}
 		_, _ = m.in.Discard(1) // it has been peeked at

@@ -75,12 +75,13 @@ func room(buf []byte, n int, budget Budget) ([]byte, error) {
 
 var pieceBuffers pool[struct{ piece, data []byte }]
 
-func (c pieceCodec) newFramedReader(r io.Reader, budget Budget, readPiece func(*blockReader) error) (io.ReadCloser, error) {
+func (c pieceCodec) newFramedReader(in *bufio.Reader, budget Budget, t *trail, readPiece func(*blockReader) error) (io.ReadCloser, error) {
 	buffers := pieceBuffers.get()
 	if err := reserve(budget, 0, int64(cap(buffers.piece)+cap(buffers.data))); err != nil {
 		return nil, err
 	}
-	b := &blockReader{pieceCodec: c, readPiece: readPiece, in: buffered(r), budget: budget, piece: buffers.piece, data: buffers.data}
+	b := &blockReader{pieceCodec: c, readPiece: readPiece, in: in, trail: t, budget: budget, piece: buffers.piece, data: buffers.data}
+	_, b.some = t.state()
 	return &recycled{b, func() {
 		if cap(b.piece)+cap(b.data) <= maxPooledWindow {
 			buffers.piece, buffers.data = b.piece, b.data
@@ -96,6 +97,7 @@ type blockReader struct {
 	// left at 0 if what it read holds no data.
 	readPiece   func(*blockReader) error
 	in          *bufio.Reader
+	trail       *trail
 	budget      Budget
 	left        int // decoded bytes that the block's further pieces hold
 	some        bool
@@ -136,6 +138,9 @@ func (b *blockReader) nextPiece() error {
 		return err
 	}
 	isAfterBlock := b.some && b.left == 0 && len(head) > 0
+	if isAfterBlock && b.trail.isDue(0) {
+		b.trail.mark(0, nil)
+	}
 	looksStray := isAfterBlock && head[0] >= '\t' && !agreesWith(snappyJavaMagic)(head)
 	err = b.readPiece(b)
 	b.some = true

@@ -1,24 +1,14 @@
 package codec
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"sync"
+	"slices"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/bzip2"
-)
-
-const (
-	chunkSize, inputSize = 128 << 10, 32 << 10
-	// streamMemory is a stream's buffers, and a decoder as small as gzip's.
-	streamMemory = chunkSize + inputSize + 128<<10
-	// Below this size, decoding on a second goroutine costs more than it saves.
-	minOverlapped = 256 << 10
-	overlapDepth  = 4
 )
 
 // A Chunk is a run of decoded bytes, and where it came from.
@@ -68,29 +58,28 @@ func (c *Codec) Open(src *inputformat.Source, r *inputformat.RangeReader) (Reade
 	return c.OpenStream(src, r)
 }
 
+// OpenAt is Open from a point, at whose Offset r must stand. It gives found the later
+// points as far apart as src asks, on any goroutine and before the bytes that follow them.
+// The built-in codecs have points, and so do those with OpenBlocks. [None] needs none.
+func (c *Codec) OpenAt(src *inputformat.Source, r *inputformat.RangeReader, from Point, found func(Point)) (Reader, error) {
+	t := newTrail(src, r, from, found)
+	switch {
+	case c.OpenBlocks != nil:
+		blocks, err := c.Open(src, r)
+		if err != nil {
+			return nil, err
+		}
+		return &blockStarts{Reader: blocks, trail: t, anchor: from.Offset}, nil
+	case c.follow != nil && slices.Contains(builtin, c): // a copy may have another NewReader
+		return c.openStream(src, t.input, t)
+	}
+	return c.Open(src, r)
+}
+
 // OpenStream decodes all of r within src's budget. It is for bytes that are not
 // as src stores them, such as those that another codec has decoded. Every anchor is 0.
 func (c *Codec) OpenStream(src *inputformat.Source, r io.Reader) (Reader, error) {
-	if c.NewReader == nil {
-		return nil, c.refusal()
-	}
-	s := &stream{codec: c, forBuffers: src.NewClaim(), forDecoder: src.NewClaim()}
-	if err := s.forBuffers.Reserve(streamMemory); err != nil {
-		return nil, err
-	}
-	s.input = inputs.Get().(*bufio.Reader)
-	s.input.Reset(r)
-	decoder, err := c.NewReader(s.input, s.forDecoder)
-	if err != nil {
-		s.Close()
-		return nil, c.Damaged(err)
-	}
-	s.decoder = decoder
-	worthOverlap := src.Cores() > 1 && src.Object.Size >= minOverlapped
-	if worthOverlap && s.forBuffers.TryReserve(streamMemory+(overlapDepth+1)*chunkSize) {
-		return overlap(s), nil
-	}
-	return s, nil
+	return c.openStream(src, r, nil)
 }
 
 // Damaged marks an error of the codec's decoder as [inputformat.ErrCorrupt],
@@ -126,6 +115,24 @@ func (b blamed) Next() (Chunk, error) {
 	return chunk, err
 }
 
+// blockStarts finds the points of a codec that can be split.
+type blockStarts struct {
+	Reader
+	trail  *trail
+	anchor int64
+}
+
+func (b *blockStarts) Next() (Chunk, error) {
+	chunk, err := b.Reader.Next()
+	t := b.trail
+	if err == nil && chunk.Anchor > b.anchor && t.isDue(0) {
+		t.passed(t.decoded)
+		t.found(Point{inputformat.Entry{Offset: chunk.Anchor}, t.decoded})
+	}
+	b.anchor, t.decoded = chunk.Anchor, t.decoded+int64(len(chunk.Bytes))
+	return chunk, err
+}
+
 // stored passes bytes on without a copy.
 type stored struct{ r *inputformat.RangeReader }
 
@@ -136,103 +143,3 @@ func (s stored) Next() (Chunk, error) {
 }
 
 func (stored) Close() {}
-
-var (
-	inputs  = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, inputSize) }}
-	outputs pool[[chunkSize]byte]
-)
-
-// stream decodes data that has to be read from its start.
-type stream struct {
-	codec   *Codec
-	input   *bufio.Reader
-	decoder io.ReadCloser
-	buffers []*[chunkSize]byte
-	offset  int64
-	err     error
-
-	forBuffers, forDecoder *inputformat.Claim
-}
-
-func (s *stream) Next() (Chunk, error) { return s.decodeInto(0) }
-
-// decodeInto fills the i'th buffer. The bytes before a fault come before its error.
-func (s *stream) decodeInto(i int) (Chunk, error) {
-	if i == len(s.buffers) {
-		s.buffers = append(s.buffers, outputs.get())
-	}
-	buf, n := s.buffers[i][:], 0
-	for n < len(buf) && s.err == nil {
-		more, err := s.decoder.Read(buf[n:])
-		n, s.err = n+more, err
-		if err != nil && err != io.EOF { // a wrapped EOF is truncation
-			s.err = s.codec.Damaged(err)
-		}
-	}
-	if n == 0 {
-		return Chunk{}, s.err
-	}
-	s.offset += int64(n)
-	return Chunk{Bytes: buf[:n], Offset: s.offset - int64(n)}, nil
-}
-
-func (s *stream) Close() {
-	if s.decoder != nil {
-		_ = s.decoder.Close() // Read has reported any fault
-	}
-	s.input.Reset(nil)
-	inputs.Put(s.input)
-	for _, buf := range s.buffers {
-		outputs.Put(buf)
-	}
-	s.forBuffers.Release()
-	s.forDecoder.Release()
-}
-
-// overlapped decodes a stream on a goroutine of its own, a few chunks ahead.
-type overlapped struct {
-	stream *stream
-	chunks chan Chunk
-	stop   chan struct{}
-	err    error // set before chunks is closed
-}
-
-func overlap(s *stream) *overlapped {
-	o := &overlapped{stream: s, chunks: make(chan Chunk, overlapDepth), stop: make(chan struct{})}
-	go func() {
-		defer close(o.chunks)
-		defer func() {
-			if v := recover(); v != nil {
-				o.err = fmt.Errorf("the %s decoder panicked: %v", s.codec.Name, v)
-			}
-		}()
-		// Besides the queued buffers, the consumer has one and we fill one.
-		for i := 0; ; i = (i + 1) % (overlapDepth + 2) {
-			chunk, err := s.decodeInto(i)
-			if err != nil {
-				o.err = err
-				return
-			}
-			select {
-			case o.chunks <- chunk:
-			case <-o.stop:
-				return
-			}
-		}
-	}()
-	return o
-}
-
-func (o *overlapped) Next() (Chunk, error) {
-	if chunk, ok := <-o.chunks; ok {
-		return chunk, nil
-	}
-	return Chunk{}, o.err
-}
-
-func (o *overlapped) Close() {
-	close(o.stop)
-	for range o.chunks { //nolint:revive // waits for the goroutine
-	}
-	o.stream.Close()
-}

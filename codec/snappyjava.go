@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bufio"
 	"errors"
 	"io"
 
@@ -21,8 +22,8 @@ const (
 
 var errNoSnappyJavaHeader = errors.New("the stream has no header")
 
-func newSnappyJavaReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
-	return snappyPieces.newFramedReader(r, budget, (*blockReader).readSnappyJavaPiece)
+func newSnappyJavaReader(in *bufio.Reader, budget Budget, t *trail) (io.ReadCloser, error) {
+	return snappyPieces.newFramedReader(in, budget, t, (*blockReader).readSnappyJavaPiece)
 }
 
 func (b *blockReader) readSnappyJavaPiece() error {

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bufio"
 	"encoding/binary"
 	"io"
 	"math"
@@ -54,7 +55,7 @@ func isZstd(head []byte) bool {
 	return hasAt(head, 0, zstdMagic) || hasSkippableMagic(head) && !isLZ4(head)
 }
 
-func newZstdReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
+func newZstdReader(in *bufio.Reader, budget Budget, t *trail) (io.ReadCloser, error) {
 	z, frames, limit := zstdReaders.get(), &zstdFrames{budget: budget}, uint64(budget.MaxScratch())
 	if z.Decoder == nil {
 		var err error
@@ -68,37 +69,45 @@ func newZstdReader(r io.Reader, budget Budget) (io.ReadCloser, error) {
 			zstdReaders.Put(z)
 		}
 	}
-	in := &measured{in: buffered(r), measure: frames.measure}
-	return &recycled{z, recycle}, z.ResetWithOptions(in, zstd.WithDecoderMaxWindow(limit), zstd.WithDecoderMaxMemory(limit))
+	parts := &measured{in: in, measure: frames.measure}
+	// The decoder is given one frame at a time, or it would read on into the next before it returns.
+	begin := func() (io.Reader, error) {
+		frames.isDone = false
+		return z, z.Reset(parts)
+	}
+	mayBegin := func(head []byte) bool { return mayBeginFrame(head, zstdMagic) }
+	err := z.ResetWithOptions(nil, zstd.WithDecoderMaxWindow(limit), zstd.WithDecoderMaxMemory(limit))
+	return &recycled{&members{in: in, trail: t, mayBegin: mayBegin, begin: begin, isTight: true}, recycle}, err
 }
 
 // zstdFrames follows the frames, and reserves each one's window before the
 // decoder sees its header.
 type zstdFrames struct {
-	budget        Budget
-	some, inFrame bool
-	checksum      bool
-	window        int64 // the largest so far
+	budget          Budget
+	inFrame, isDone bool
+	checksum        bool
+	window          int64 // the largest so far
 }
 
 func (f *zstdFrames) measure(head []byte) (int64, error) {
 	if f.inFrame {
 		return f.measureBlock(head)
 	}
-	if f.some && !mayBeginFrame(head, zstdMagic) {
-		return 0, errAfter
+	if f.isDone {
+		return 0, io.EOF
 	}
 	var frame zstd.Header
 	if frame.Decode(head) != nil {
 		return theRest, nil
 	}
 	if frame.Skippable {
+		f.isDone = true
 		return skippable(head), nil
 	}
 	if frame.SingleSegment {
 		frame.WindowSize = frame.FrameContentSize
 	}
-	f.some, f.inFrame, f.checksum = true, true, frame.HasCheckSum
+	f.inFrame, f.checksum = true, frame.HasCheckSum
 	f.window = max(f.window, int64(min(frame.WindowSize, math.MaxInt64)))
 	if err := reserve(f.budget, f.window, min(f.window, zstdSlack)+zstdBlockMemory); err != nil {
 		return 0, err
@@ -116,8 +125,8 @@ func (f *zstdFrames) measureBlock(head []byte) (int64, error) {
 	if block>>1&3 == runBlock {
 		size = 1
 	}
-	f.inFrame = block&1 == 0
-	if !f.inFrame && f.checksum {
+	f.inFrame, f.isDone = block&1 == 0, block&1 == 1
+	if f.isDone && f.checksum {
 		size += 4
 	}
 	return header + size, nil

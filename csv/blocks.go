@@ -1,8 +1,10 @@
 package csv
 
 import (
+	"encoding/binary"
 	"errors"
 	"slices"
+	"sort"
 	"unicode/utf8"
 
 	"github.com/inputformat/inputformat"
@@ -17,6 +19,8 @@ import (
 // own has ended exactly where that begins. A wrong guess thus costs only time.
 type blockDecoder[T any] struct {
 	*reader
+	recordType[T]
+	src      *inputformat.Source
 	pipeline *inputformat.Pipeline[block[T]]
 	build    func([][]byte, *T) error
 	uncut    *textio.Window // which the blocks are cut from
@@ -28,19 +32,44 @@ type blockDecoder[T any] struct {
 
 // A block is the first rows of a frame, up to one that has a fault or goes on past it.
 type block[T any] struct {
-	records       []T
-	length, lines int
+	records []T
+	ends    []rowEnd // of the rows that are not taken
+	taken   rowEnd
 }
 
+// A rowEnd is how much of a block lies before the end of a row.
+type rowEnd struct{ length, lines, records int32 }
+
 func newBlockDecoder[T any](src *inputformat.Source, r *reader, k recordType[T]) *blockDecoder[T] {
-	d := &blockDecoder[T]{reader: r, build: k.newBuilder(), uncut: r.in}
+	d := &blockDecoder[T]{reader: r, recordType: k, src: src, build: k.newBuilder(), uncut: r.in}
 	weight := k.weightIn(&r.fitter)
 	c := &blockCutter{in: r.in, fitter: r.clone(), rowWeight: weight}
 	d.pipeline = inputformat.NewPipeline(src, c.cutBlock, func() func([]inputformat.Piece[block[T]]) {
-		return (&blockHelper[T]{helper: newHelper(&r.fitter, k), rowWeight: weight, maxLength: r.maxLength}).decodeBlocks
+		return (&blockHelper[T]{helper: newHelper(&r.fitter, d.recordType), rowWeight: weight, maxLength: r.maxLength}).decodeBlocks
 	})
-	r.in, r.ended = textio.WindowOver(src, d.uncut.Offset(), d.nextBlock), false
+	d.readBlocks()
 	return d
+}
+
+func (d *blockDecoder[T]) readBlocks() {
+	d.in, d.ended = textio.WindowOver(d.src, d.uncut.Offset(), d.nextBlock), false
+}
+
+// Enter implements [inputformat.MidwayDecoder]. The state is the number of the line.
+func (d *blockDecoder[T]) Enter(m inputformat.Midway) error {
+	state, err := d.uncut.Enter(m)
+	if err != nil {
+		return err
+	}
+	if m.From != nil {
+		d.nextLine, _ = binary.Varint(state)
+		d.readBlocks()
+	}
+	if m.Skim {
+		d.skim()
+		d.build = d.newBuilder()
+	}
+	return nil
 }
 
 func (d *blockDecoder[T]) nextBlock() (_ []byte, err error) {
@@ -59,10 +88,13 @@ func (d *blockDecoder[T]) Next(record *T) (int64, error) {
 			return 0, nil
 		}
 		d.ready, d.taken = nil, 0
-		if len(d.in.Bytes) == 0 && d.takeBlock() {
+		offset, line := d.in.Offset(), d.nextLine
+		if offset > d.source.Due() {
+			d.source.Mark(offset, binary.AppendVarint(nil, line))
+		}
+		if d.takeBlock() {
 			continue
 		}
-		offset, line := d.in.Offset(), d.nextLine
 		isRecord, err := d.decodeRow(record)
 		if err != nil {
 			if !d.stored {
@@ -86,13 +118,22 @@ func (d *blockDecoder[T]) Run() []T {
 	return run
 }
 
-// takeBlock leaves any error for the stream to meet.
+// takeBlock stops at the first row that ends past where an entry is due, so that entries lie
+// in the same places on any number of cores. It leaves any error for the stream to meet.
 func (d *blockDecoder[T]) takeBlock() bool {
-	if d.in.Extend(1) != nil || !d.last.Done || d.last.Offset != d.in.Offset() {
+	if len(d.in.Bytes) == 0 && d.in.Extend(1) != nil || !d.last.Done {
 		return false
 	}
-	b := d.last.Record
-	d.ready, d.in.Bytes, d.nextLine = b.records, d.in.Bytes[b.length:], d.nextLine+int64(b.lines)
+	b, start := &d.last.Record, d.last.Offset
+	if len(b.ends) == 0 || start+int64(b.taken.length) != d.in.Offset() || start+int64(len(d.last.Bytes)) != d.in.Offset()+int64(len(d.in.Bytes)) {
+		return false
+	}
+	due := d.source.Due() - start
+	i := sort.Search(len(b.ends)-1, func(i int) bool { return int64(b.ends[i].length) > due })
+	from, to := b.taken, b.ends[i]
+	b.taken, b.ends = to, b.ends[i+1:]
+	d.ready, d.in.Bytes = b.records[from.records:to.records], d.in.Bytes[to.length-from.length:]
+	d.nextLine += int64(to.lines - from.lines)
 	return true
 }
 
@@ -133,6 +174,7 @@ type blockHelper[T any] struct {
 	rowWeight
 	maxLength int64
 	records   []T // of all blocks of a batch
+	ends      []rowEnd
 }
 
 func (h *blockHelper[T]) decodeBlocks(blocks []inputformat.Piece[block[T]]) {
@@ -143,7 +185,7 @@ func (h *blockHelper[T]) decodeBlocks(blocks []inputformat.Piece[block[T]]) {
 		}
 	}
 	h.begin(rows)
-	h.records = slices.Grow(h.records[:0], rows)
+	h.records, h.ends = slices.Grow(h.records[:0], rows), slices.Grow(h.ends[:0], rows)
 	for i := range blocks {
 		b := &blocks[i]
 		if b.Weight > 0 && utf8.Valid(b.Bytes) {
@@ -153,23 +195,24 @@ func (h *blockHelper[T]) decodeBlocks(blocks []inputformat.Piece[block[T]]) {
 	}
 }
 
-func (h *blockHelper[T]) decodeBlock(text []byte) (b block[T]) {
-	records, from, rows := h.records, len(h.records), h.maxRows()
-	for len(records) < min(from+rows, cap(records)) {
-		n, err := h.cut.row(text[b.length:], false)
+func (h *blockHelper[T]) decodeBlock(text []byte) block[T] {
+	records, first := h.records, len(h.records)
+	ends, end := h.ends[len(h.ends):], rowEnd{}
+	for rows := min(h.maxRows(), cap(ends), cap(records)-first); len(ends) < rows; ends = append(ends, end) {
+		n, err := h.cut.row(text[end.length:], false)
 		if err != nil || int64(n) > h.maxLength || h.format.SingleLine && h.cut.lines > 0 {
 			break
 		}
 		more := records[:len(records)+1]
-		isRecord, err := h.make(text[b.length:][:n], &more[len(records)])
+		isRecord, err := h.make(text[end.length:][:n], &more[len(records)])
 		if err != nil {
 			break
 		}
 		if isRecord {
 			records = more
 		}
-		b.length, b.lines = b.length+n, b.lines+h.cut.lines+1
+		end = rowEnd{end.length + int32(n), end.lines + int32(h.cut.lines) + 1, int32(len(records) - first)}
 	}
-	h.records, b.records = records, records[from:]
-	return b
+	h.records, h.ends = records, h.ends[:len(h.ends)+len(ends)]
+	return block[T]{records: records[first:], ends: ends}
 }

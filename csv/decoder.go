@@ -14,8 +14,9 @@ import (
 type reader struct {
 	*stream
 	fitter
-	onlyTheTop bool // the stream is not for the rows
-	stored     bool // offsets in the text are offsets in the object
+	source     *textio.Reader // of the stream's text
+	onlyTheTop bool           // the stream is not for the rows
+	stored     bool           // offsets in the text are offsets in the object
 }
 
 // open reads up to the first row.
@@ -53,7 +54,7 @@ func (f Rows) openTable(src *inputformat.Source, onlyTheTop bool) (*reader, erro
 	}
 	in = in.From(f.Encoding)
 	r := &reader{fitter: fitter{format: &f}, stream: &stream{in: textio.NewWindow(in), claim: src.NewClaim(), maxLength: f.MaxLength, nextLine: 1}}
-	r.onlyTheTop = onlyTheTop
+	r.source, r.onlyTheTop = in, onlyTheTop
 	r.stored = !in.Whole && f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
 	if r.maxLength <= 0 {
 		r.maxLength = src.MaxRecord()

@@ -12,6 +12,7 @@ import (
 // A lineDecoder reads a table whose rows are lines, and which can therefore be split.
 type lineDecoder[T any] struct {
 	*reader
+	recordType[T]
 	lines    text.Decoder
 	pipeline *inputformat.Pipeline[T]
 	build    func([][]byte, *T) error
@@ -28,17 +29,26 @@ func newLineDecoder[T any](src *inputformat.Source, r *reader, k recordType[T]) 
 		return nil, err
 	}
 	var line text.View
-	perRow, stored := int64(k.weightIn(&r.fitter)), r.stored
+	perRow := int64(k.weightIn(&r.fitter))
 	cut := func(frame *inputformat.Frame) error {
 		anchor, err := lines.Next(&line)
-		*frame = inputformat.Frame{Bytes: line.Bytes, Anchor: anchor, Offset: anchor, Weight: perRow + int64(len(line.Bytes))}
-		if stored && err == nil {
-			frame.Offset = line.Offset
-		}
+		*frame = inputformat.Frame{Bytes: line.Bytes, Anchor: anchor, Offset: line.Offset, Weight: perRow + int64(len(line.Bytes))}
 		return err
 	}
-	pipeline := inputformat.NewPipeline(src, cut, func() func([]inputformat.Piece[T]) { return newHelper(&r.fitter, k).decodeLines })
-	return &lineDecoder[T]{r, lines, pipeline, k.newBuilder()}, nil
+	r.source = in
+	d := &lineDecoder[T]{reader: r, recordType: k, lines: lines, build: k.newBuilder()}
+	d.pipeline = inputformat.NewPipeline(src, cut, func() func([]inputformat.Piece[T]) { return newHelper(&r.fitter, d.recordType).decodeLines })
+	return d, nil
+}
+
+// Enter implements [inputformat.MidwayDecoder].
+func (d *lineDecoder[T]) Enter(m inputformat.Midway) error {
+	err := d.lines.Enter(m)
+	if err == nil && m.Skim {
+		d.skim()
+		d.build = d.newBuilder()
+	}
+	return err
 }
 
 func (h *helper[T]) decodeLines(lines []inputformat.Piece[T]) {
@@ -55,10 +65,11 @@ func (h *helper[T]) decodeLines(lines []inputformat.Piece[T]) {
 func (d *lineDecoder[T]) Next(record *T) (int64, error) {
 	for {
 		line, err := d.pipeline.Next()
-		switch {
-		case err != nil:
-			return line.Offset, err
-		case line.Done:
+		if err != nil {
+			return line.Anchor, err
+		}
+		d.source.Mark(line.Offset, nil)
+		if line.Done {
 			*record = line.Record
 			return line.Anchor, nil
 		}
@@ -68,6 +79,9 @@ func (d *lineDecoder[T]) Next(record *T) (int64, error) {
 			err = d.expectOnlyBlanks(d.cutPastEnd)
 		}
 		if err != nil {
+			if !d.stored {
+				frame.Offset = frame.Anchor
+			}
 			return frame.Offset, d.explain(err, frame.Bytes, 0)
 		}
 		if isRecord {

@@ -10,9 +10,16 @@ type recordType[T any] struct {
 	pointsTo   int  // bytes, besides the cells and their text
 }
 
+// skim makes no record from now on.
+func (k *recordType[T]) skim() {
+	k.lends, k.newBuilder = false, func() func([][]byte, *T) error {
+		return func([][]byte, *T) error { return nil }
+	}
+}
+
 func (k recordType[T]) weightIn(f *fitter) rowWeight {
 	const perCell = int(unsafe.Sizeof([]byte{}))
-	return rowWeight(int(unsafe.Sizeof(*new(T))) + k.pointsTo + perCell*max(f.width, len(f.columns.names)))
+	return rowWeight(int(unsafe.Sizeof(*new(T))+unsafe.Sizeof(rowEnd{})) + k.pointsTo + perCell*max(f.width, len(f.columns.names)))
 }
 
 // A viewBuilder is the names of the columns.

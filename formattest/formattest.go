@@ -22,10 +22,12 @@ const maxWork, minTrials = 1 << 20, 24
 //   - two ranges, cut at any byte;
 //   - ranges of any one size;
 //   - requests of any one size;
-//   - stopping after any record, and going on from [inputformat.RecordReader.Rest].
+//   - stopping after any record, and going on from [inputformat.RecordReader.Rest];
+//   - for an [inputformat.MidwayDecoder], the splits of [inputformat.Job.Index], cut at any entry.
 //
 // Up to 1 KiB of data, "any" is every one. Beyond that it is an even sample,
-// and the cuts around a sample of the anchors.
+// and the cuts around a sample of the anchors. Compressed data has entries only where
+// a block or a member ends, so give it several.
 //
 // Unless the format sets [inputformat.Layout.Lends], Check also keeps the records
 // of a read, overwrites the buffers that the read has given back, and returns an
@@ -88,7 +90,10 @@ func (c *checker[T]) checkExactlyOnce() error {
 	for _, stop := range sample(int64(len(c.want)), trials) {
 		c.try(c.cutAt(size/2), 0, stop, "resumed after record %d", stop)
 	}
-	return c.err
+	if c.err != nil {
+		return c.err
+	}
+	return c.checkEntries(trials)
 }
 
 // sample returns 1 to n, or about most of those at even steps.
@@ -155,26 +160,33 @@ func (c *checker[T]) read(split inputformat.Split, chunkSize, stop int64) (recor
 	return records, r.Rest(), r.Err()
 }
 
+// readInTwo reads a split. If stop is not negative, it goes on from the rest after so many records.
+func (c *checker[T]) readInTwo(split inputformat.Split, chunkSize, stop int64) ([]record, error) {
+	got, rest, err := c.read(split, chunkSize, stop)
+	if err != nil || stop < 0 {
+		return got, err
+	}
+	more, _, err := c.read(rest, chunkSize, -1)
+	return append(got, more...), err
+}
+
 // try runs one trial, unless an earlier one has failed.
 func (c *checker[T]) try(split inputformat.Split, chunkSize, stop int64, trial string, n int64) {
 	if c.err != nil {
 		return
 	}
-	got, rest, err := c.read(split, chunkSize, stop)
-	if err == nil && stop >= 0 {
-		var more []record
-		more, _, err = c.read(rest, chunkSize, -1)
-		got = append(got, more...)
-	}
+	got, err := c.readInTwo(split, chunkSize, stop)
 	if err == nil {
-		err = compare(got, c.want)
+		err = compare(got, c.want, 0)
 	}
 	if err != nil {
 		c.err = fmt.Errorf("%s: %w", fmt.Sprintf(trial, n), err)
 	}
 }
 
-func compare(got, want []record) error {
+// compare expects the wanted records but for the first few.
+func compare(got, want []record, skipped int) error {
+	want = want[skipped:]
 	describe := func(records []record, i int) string {
 		if i == len(records) {
 			return "the end"
@@ -183,7 +195,7 @@ func compare(got, want []record) error {
 	}
 	for i := range max(len(got), len(want)) {
 		if i == min(len(got), len(want)) || got[i] != want[i] {
-			return fmt.Errorf("record %d is %s, but a serial read has %s", i+1, describe(got, i), describe(want, i))
+			return fmt.Errorf("record %d is %s, but a serial read has %s", skipped+i+1, describe(got, i), describe(want, i))
 		}
 	}
 	return nil

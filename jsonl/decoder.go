@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,52 +18,60 @@ import (
 // A framer finds the text of each record. A frame's Offset is that in the decoded text, or -1.
 type framer interface {
 	next(*inputformat.Frame) error
+	// Enter goes on from the Offset of a frame.
+	Enter(inputformat.Midway) error
 	io.Closer
 }
 
 // A decoder takes records from its pipeline, and deals in their turn with those that are bad.
 type decoder[T any] struct {
 	*maker[T]
-	framer   framer
+	format   Views
+	src      *inputformat.Source
+	text     *textio.Reader
 	pipeline *inputformat.Pipeline[T]
-	glued    *glued // nil unless the shape is Lines
+	stored   bool // offsets in the text are offsets in the object
 
-	src     *inputformat.Source
-	reject  func([]byte, *inputformat.Error) error
-	sniffed bool // the shape
-	stored  bool // offsets in the text are offsets in the object
+	// Finding the shape can take megabytes, which an entry spares. So these are set only
+	// by Enter, or else by the first Next.
+	top    top
+	framer framer // closes the text
+	glued  *glued // nil unless the shape is Lines
 }
 
-func open[T any](f Views, src *inputformat.Source, k kind[T]) (_ inputformat.Decoder[T], err error) {
+func open[T any](f Views, src *inputformat.Source, k kind[T]) (inputformat.Decoder[T], error) {
 	if src.Former != "" {
 		f.Shape = Auto
 	}
-	d := &decoder[T]{maker: newMaker(f, src, k), src: src, reject: f.Reject, sniffed: f.shape() == Auto}
-	isPlain := f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
-	d.stored = isPlain && textio.Layout(f.Codecs, src.Object, src.Head()).Access != inputformat.Whole
-	framer, err := f.openFramer(src)
-	if err != nil {
-		return nil, err
-	}
-	if lines, ok := framer.(*lineFramer); ok {
-		d.glued = &glued{batch: lines.batch}
-	}
-	weigh := d.weigher()
-	cut := func(frame *inputformat.Frame) error {
-		err := framer.next(frame)
-		frame.Weight = weigh(len(frame.Bytes))
-		return err
-	}
-	d.framer, d.pipeline = framer, inputformat.NewPipeline(src, cut, d.newHelper)
-	return d, nil
-}
-
-func (f Views) openFramer(src *inputformat.Source) (framer, error) {
 	in, err := textio.Open(src, f.Codecs)
 	if err != nil {
 		return nil, err
 	}
-	t := top{shape: f.shape()}
+	d := &decoder[T]{maker: newMaker(f, src, k), format: f, src: src, text: in}
+	isPlain := f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
+	d.stored = isPlain && textio.Layout(f.Codecs, src.Object, src.Head()).Access != inputformat.Whole
+	weigh := d.weigher()
+	cut := func(frame *inputformat.Frame) error {
+		err := d.framer.next(frame)
+		frame.Weight = weigh(len(frame.Bytes))
+		return err
+	}
+	d.pipeline = inputformat.NewPipeline(src, cut, d.newHelper)
+	return d, nil
+}
+
+// start opens the framer. known is the zero top unless an entry has brought it.
+func (d *decoder[T]) start(known top) (err error) {
+	d.top, d.framer, err = d.format.openFramer(d.src, d.text, known)
+	if lines, ok := d.framer.(*lineFramer); ok {
+		d.glued, d.mayBeGlued = &glued{batch: lines.batch}, true
+	}
+	return err
+}
+
+// openFramer returns one that closes the text, even with an error.
+func (f Views) openFramer(src *inputformat.Source, in *textio.Reader, t top) (_ top, _ framer, err error) {
+	t.shape = cmp.Or(t.shape, f.shape())
 	findTop := func() (top, error) { return t, nil }
 	switch {
 	case t.shape != Auto:
@@ -77,15 +86,46 @@ func (f Views) openFramer(src *inputformat.Source) (framer, error) {
 	switch {
 	case err == nil && t.shape == Lines:
 		lines, err := text.Views{MaxLength: f.MaxLength, Codecs: f.Codecs}.OpenText(src, in)
-		return &lineFramer{Decoder: lines, batch: batch{findTop: findTop}}, err
+		if err != nil {
+			return t, nothing{}, err
+		}
+		return t, &lineFramer{Decoder: lines, batch: batch{findTop: findTop}}, nil
 	case err == nil && src.Start == 0:
-		return newStream(src, textio.NewWindow(in), f, t), nil
+		return t, newStream(src, textio.NewWindow(in), f, t), nil
 	}
 	in.Close()
-	return nothing{}, err
+	return t, nothing{}, err
+}
+
+// Enter implements [inputformat.MidwayDecoder]. The state is the text's, and a byte for the top.
+func (d *decoder[T]) Enter(m inputformat.Midway) error {
+	var known top
+	if m.From != nil && len(m.From.State) > 0 {
+		from, last := *m.From, len(m.From.State)-1
+		known, from.State = unpackTop(from.State[last]), from.State[:last]
+		m.From = &from
+	}
+	if d.framer == nil {
+		if err := d.start(known); err != nil {
+			return err
+		}
+	}
+	mark := m.Mark
+	m.Mark = func(e inputformat.Entry) {
+		e.State = append(e.State, d.top.pack())
+		mark(e)
+	}
+	err := d.framer.Enter(m)
+	d.skims = err == nil && m.Skim && d.format.Reject == nil // or else only decoding can tell what is a record
+	return err
 }
 
 func (d *decoder[T]) Next(record *T) (int64, error) {
+	if d.framer == nil {
+		if err := d.start(top{}); err != nil {
+			return -1, err
+		}
+	}
 	for {
 		var piece *inputformat.Piece[T]
 		var err error
@@ -99,7 +139,10 @@ func (d *decoder[T]) Next(record *T) (int64, error) {
 			return piece.Anchor, d.locate(piece.Frame, err)
 		case err != nil:
 			return piece.Anchor, err
-		case piece.Done:
+		case piece.Offset > due(d.text):
+			d.text.Mark(piece.Offset, nil)
+		}
+		if piece.Done {
 			*record = piece.Record
 			return piece.Anchor, nil
 		}
@@ -112,6 +155,9 @@ func (d *decoder[T]) Next(record *T) (int64, error) {
 		}
 	}
 }
+
+// Generic code is compiled in the package that uses it, where this is inlined only by way of ours.
+func due(text *textio.Reader) int64 { return text.Due() }
 
 func (d *decoder[T]) nextGlued() (*inputformat.Piece[T], error) {
 	for d.glued.hasMore() {
@@ -139,15 +185,15 @@ func (d *decoder[T]) pass(frame inputformat.Frame, bad error) (int64, error) {
 	// The further lines of a pretty-printed value could pass for records.
 	opensAlone := string(text) == "{" || string(text) == "["
 	switch {
-	case d.reject == nil:
+	case d.format.Reject == nil:
 		return frame.Anchor, d.locate(frame, bad)
-	case d.sniffed && opensAlone:
+	case d.format.shape() == Auto && opensAlone:
 		return frame.Anchor, d.locate(frame, inputformat.Advise(bad, shapeIf("to reject each such line", Lines)))
 	case !d.src.Dropped(frame.Anchor):
 		return frame.Anchor, nil
 	}
 	why := d.locate(frame, bad)
-	if err := d.reject(text, why); err != nil {
+	if err := d.format.Reject(text, why); err != nil {
 		return why.Offset, fmt.Errorf("rejecting a record: %w", err) // wrapped, so that io.EOF ends nothing
 	}
 	return why.Offset, d.src.Context().Err()
@@ -166,11 +212,16 @@ func (d *decoder[T]) locate(frame inputformat.Frame, err error) *inputformat.Err
 func (d *decoder[T]) Close() error {
 	d.pipeline.Stop()
 	d.idle.Put(d.quick)
+	if d.framer == nil {
+		d.text.Close()
+		return nil
+	}
 	return d.framer.Close()
 }
 
 // nothing is the framer of a range that owns no record.
 type nothing struct{}
 
-func (nothing) next(*inputformat.Frame) error { return io.EOF }
-func (nothing) Close() error                  { return nil }
+func (nothing) next(*inputformat.Frame) error  { return io.EOF }
+func (nothing) Enter(inputformat.Midway) error { return errors.ErrUnsupported }
+func (nothing) Close() error                   { return nil }

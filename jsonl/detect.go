@@ -50,6 +50,24 @@ type top struct {
 	isWhole    bool // it can only be read whole
 }
 
+const topHasBatches, topMayBatch = 0x10, 0x20
+
+// pack returns what the framers need of t.
+func (t top) pack() byte {
+	packed := byte(t.shape)
+	if t.hasBatches {
+		packed |= topHasBatches
+	}
+	if t.mayBatch {
+		packed |= topMayBatch
+	}
+	return packed
+}
+
+func unpackTop(packed byte) top {
+	return top{shape: Shape(packed & 0x0f), hasBatches: packed&topHasBatches != 0, mayBatch: packed&topMayBatch != 0}
+}
+
 func (f Views) detectTop(src *inputformat.Source) (top, error) {
 	in, err := textio.OpenTop(src, f.Codecs)
 	if err != nil {

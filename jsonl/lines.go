@@ -10,7 +10,7 @@ import (
 
 // lineFramer frames the shape Lines.
 type lineFramer struct {
-	inputformat.Decoder[text.View]
+	text.Decoder
 	batch batch
 	line  text.View
 	at    int64 // the line's anchor

@@ -26,6 +26,8 @@ type maker[T any] struct {
 	partitions  *partitions // that are added to the text, or nil
 	filler      *filler     // of a struct's fields with partitions, or nil
 	onlyObjects bool        // may be records
+	skims       bool        // records are only counted
+	mayBeGlued  bool        // a text may be several records
 
 	// swelling is how many bytes a record is allowed for each of its text, besides its strings.
 	swelling  *atomic.Int64
@@ -72,6 +74,13 @@ func (m *maker[T]) learnSwelling(size int, spent int64) {
 // newHelper returns a function that makes the records that are plainly good, on any goroutine.
 // It stops where they would take more memory than they were weighed at.
 func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
+	if m.skims {
+		return func(pieces []inputformat.Piece[T]) {
+			for i := range pieces {
+				pieces[i].Done = m.isOneRecord(pieces[i].Bytes)
+			}
+		}
+	}
 	var completed []byte // of all pieces, since their records may be views
 	return func(pieces []inputformat.Piece[T]) {
 		var room int64
@@ -102,8 +111,16 @@ func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
 	}
 }
 
+// isOneRecord holds for broken text too, which is left for the split's reader to find.
+func (m *maker[T]) isOneRecord(text []byte) bool {
+	return !m.mayBeGlued || valueLength(text) == len(text)
+}
+
 // make returns what is wrong with a record that is bad, or else any error that ends the read.
 func (m *maker[T]) make(text []byte, record *T) (bad, err error) {
+	if m.skims && m.isOneRecord(text) {
+		return nil, nil
+	}
 	if m.unweighed >= weighEvery {
 		m.learnSwelling(m.unweighed, m.quick.Allow(math.MaxInt64))
 		m.unweighed = 0

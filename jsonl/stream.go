@@ -20,6 +20,7 @@ type stream struct {
 	documents int
 	inArray   bool
 	isFirst   bool // no comma comes before the next item
+	atRecord  bool // it has just been entered
 }
 
 func newStream(src *inputformat.Source, in *textio.Window, f Views, t top) *stream {
@@ -33,6 +34,15 @@ func newStream(src *inputformat.Source, in *textio.Window, f Views, t top) *stre
 	return s
 }
 
+// Enter needs no state: at a record, all follows from the shape.
+func (s *stream) Enter(m inputformat.Midway) error {
+	_, err := s.in.Enter(m)
+	if err == nil && m.From != nil {
+		s.documents, s.inArray, s.atRecord = 1, s.shape != Concatenated, true
+	}
+	return err
+}
+
 func (s *stream) next(frame *inputformat.Frame) error {
 	err := s.seek()
 	frame.Bytes, frame.Anchor, frame.Offset = nil, 0, s.in.Offset()
@@ -44,6 +54,10 @@ func (s *stream) next(frame *inputformat.Frame) error {
 
 // seek moves to the first byte of the next record.
 func (s *stream) seek() error {
+	if s.atRecord {
+		s.atRecord = false
+		return s.goOn()
+	}
 	for {
 		if s.inArray {
 			more, err := s.hasItem(']')

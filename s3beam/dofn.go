@@ -28,15 +28,22 @@ var (
 )
 
 // work is one object, or several small ones. Laid end to end, their bytes are
-// the offsets that the runner splits.
+// the offsets that the runner splits. Or it is a split of an index, whose records
+// are all anchored at 0.
 type work struct {
-	Ranges []inputformat.Range // each a whole object
+	Ranges []inputformat.Range // each from its object's start to its end
 	Step   int64               // the size of the first splits
 }
 
 // within returns the split that lies in a restriction, and the offset of each of its objects.
 func (w work) within(r offsetrange.Restriction) (split inputformat.Split, offsets map[string]int64) {
 	offsets = map[string]int64{}
+	if first := w.Ranges[0]; first.Delivered > 0 || first.Until > 0 {
+		if r.Start == 0 && r.End > 0 {
+			split.Ranges = w.Ranges
+		}
+		return split, offsets
+	}
 	var offset int64
 	for _, object := range w.Ranges {
 		if object.Start, object.End = max(r.Start-offset, 0), min(r.End-offset, object.Size); object.Start < object.End {
@@ -55,8 +62,9 @@ func lookUp(name string) (source, error) {
 }
 
 type planFn struct {
-	Source string
-	Paths  []string
+	Source  string
+	Paths   []string
+	Indexes bool
 }
 
 func (f *planFn) ProcessElement(ctx context.Context, _ []byte, emit func(work)) error {
@@ -64,7 +72,7 @@ func (f *planFn) ProcessElement(ctx context.Context, _ []byte, emit func(work)) 
 	if err != nil {
 		return err
 	}
-	return s.plan(ctx, f.Paths, emit)
+	return s.plan(ctx, f.Paths, f.Indexes, emit)
 }
 
 // readFn is a splittable DoFn. It claims anchors, so by the rule of ownership a

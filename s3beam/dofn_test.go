@@ -45,14 +45,18 @@ type task struct {
 }
 
 // firstTasks registers a source for the length of a test, and plans it.
-func firstTasks(t *testing.T, format inputformat.Format[string], store inputformat.Store, splitSize int64) (fn *readFn, tasks []task) {
+func firstTasks(t *testing.T, format inputformat.Format[string], store inputformat.Store, splitSize int64) (*readFn, []task) {
+	return plannedTasks(t, format, store, splitSize, false)
+}
+
+func plannedTasks(t *testing.T, format inputformat.Format[string], store inputformat.Store, splitSize int64, indexes bool) (fn *readFn, tasks []task) {
 	Register(t.Name(), format, func(_ context.Context, in *inputformat.Input[string]) error {
 		in.Store, in.SplitSize = store, splitSize
 		return nil
 	})
 	t.Cleanup(func() { delete(sources, t.Name()) })
 	fn = &readFn{Source: t.Name()}
-	planner := &planFn{Source: t.Name(), Paths: []string{dir}}
+	planner := &planFn{Source: t.Name(), Paths: []string{dir}, Indexes: indexes}
 	err := planner.ProcessElement(t.Context(), nil, func(w work) {
 		for _, r := range fn.SplitRestriction(w, fn.CreateInitialRestriction(w)) {
 			tasks = append(tasks, task{w, r})
@@ -134,6 +138,26 @@ func TestADynamicSplitAfterAnyRecord(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTheSplitsOfAnIndexAreEachReadOnceHoweverTheRunnerCutsThem(t *testing.T) {
+	var want []string
+	var members [][]byte
+	for i := range 300 {
+		want, members = append(want, fmt.Sprint("record ", i)), append(members, fmt.Appendln(nil, "record", i))
+	}
+	data := sample.Compress(codec.Gzip, members...)
+	fn, tasks := plannedTasks(t, lineTexts, memstore.Store{dir + "a.gz": data}, int64(len(data)/5), true)
+	for _, c := range []cut{{}, {1, 0}, {1, 0.5}, {7, 0.9}} {
+		var got []string
+		for _, k := range tasks {
+			records, _ := run(t, fn, k, c)
+			got = append(got, records...)
+		}
+		if len(tasks) != 5 || !slices.Equal(got, want) {
+			t.Errorf("%d tasks, cut by %+v, gave %d records", len(tasks), c, len(got))
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ type Source[T any] struct {
 
 // source is a Source of any type, as the DoFns see it.
 type source interface {
-	plan(ctx context.Context, paths []string, emit func(work)) error
+	plan(ctx context.Context, paths []string, indexes bool, emit func(work)) error
 	read(ctx context.Context, split inputformat.Split, claim func(inputformat.Position) bool, emit func(beam.T)) error
 }
 
@@ -68,8 +68,18 @@ func Register[T any](name string, format inputformat.Format[T], configure ...fun
 // Read returns a PCollection<T> of every record under the paths. They are as for
 // [inputformat.Input], and are listed when the pipeline runs.
 func (s *Source[T]) Read(scope beam.Scope, paths ...string) beam.PCollection {
+	return s.expand(scope, &planFn{Source: s.name, Paths: paths})
+}
+
+// ReadIndexed is Read, but also shares out the large objects that Read gives to one worker, such as
+// gzip and quoted CSV. For that it skims them first; see [inputformat.Job.Index].
+func (s *Source[T]) ReadIndexed(scope beam.Scope, paths ...string) beam.PCollection {
+	return s.expand(scope, &planFn{Source: s.name, Paths: paths, Indexes: true})
+}
+
+func (s *Source[T]) expand(scope beam.Scope, plan *planFn) beam.PCollection {
 	scope = scope.Scope("s3beam.Read(" + s.name + ")")
-	planned := beam.ParDo(scope, &planFn{Source: s.name, Paths: paths}, beam.Impulse(scope))
+	planned := beam.ParDo(scope, plan, beam.Impulse(scope))
 	return beam.ParDo(scope, &readFn{Source: s.name}, beam.Reshuffle(scope, planned), beam.TypeDefinition{Var: beam.TType, T: reflect.TypeFor[T]()})
 }
 
@@ -82,13 +92,17 @@ func (s *Source[T]) input(ctx context.Context, paths []string) (*inputformat.Inp
 	return in, err
 }
 
-func (s *Source[T]) plan(ctx context.Context, paths []string, emit func(work)) error {
+func (s *Source[T]) plan(ctx context.Context, paths []string, indexes bool, emit func(work)) error {
 	in, err := s.input(ctx, paths)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	for split, err := range in.Splits(ctx) {
+	splits := in.Splits
+	if indexes {
+		splits = in.IndexedSplits
+	}
+	for split, err := range splits(ctx) {
 		if err != nil {
 			return err
 		}
@@ -112,8 +126,8 @@ func (s *Source[T]) read(ctx context.Context, split inputformat.Split, claim fun
 	}
 	defer r.Close()
 	var records int64
-	// The records at one anchor go together, so the first claims them all.
-	for ; r.Next() && (r.Position().Ordinal > 0 || claim(r.Position())); records++ {
+	// The records at one anchor go together, so the first that is read claims them all.
+	for ; r.Next() && (records > 0 && r.Position().Ordinal > 0 || claim(r.Position())); records++ {
 		emit(r.Record())
 	}
 	recordsRead.Inc(ctx, records)

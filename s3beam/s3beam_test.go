@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -163,6 +164,22 @@ func everyRecordOnce(t *testing.T) {
 		expect(t, plain, func(s beam.Scope) beam.PCollection {
 			return beam.ParDo(s, pairValue, beam.Reshuffle(s, pairs.Read(s, "s3://lake/pairs"))) // through their coder
 		})
+	})
+
+	t.Run("index", func(t *testing.T) {
+		all := records("row", 2000)
+		var members [][]byte
+		for some := range slices.Chunk(all, 50) {
+			members = append(members, append(asText(some), '\n'))
+		}
+		data := sample.Compress(codec.Gzip, members...)
+		server.Put("s3://lake/indexed.gz", data)
+		n := expect(t, all, func(s beam.Scope) beam.PCollection {
+			return beam.ParDo(s, lineText, lines.ReadIndexed(s, "s3://lake/indexed.gz"))
+		})
+		if n < 3 {
+			t.Errorf("only %d restrictions for %d bytes", n, len(data))
+		}
 	})
 
 	t.Run("tables", func(t *testing.T) {

@@ -19,8 +19,8 @@ const endFormat = "%d:%d:%d:%s"
 var errMargin = errors.New("the deadline is near")
 
 // A NoProgressError says that a whole invocation brought no new record, so that
-// another like it would not either. The usual cause is a gzip object so large
-// that replaying it up to the checkpoint takes all the time. Step Functions
+// another like it would not either. The usual cause is data that can only be
+// replayed from its top, such as one large frame of zstd. Step Functions
 // knows this error by the name "NoProgressError".
 type NoProgressError struct {
 	Range inputformat.Range // where it is stuck
@@ -105,6 +105,12 @@ func (b *Batch[T]) err() error {
 		return &NoProgressError{b.reader.Rest().Ranges[0]}
 	}
 	return nil
+}
+
+// cameNearer reports that the replay which took all of the batch's time need not be repeated.
+func (b *Batch[T]) cameNearer() bool {
+	rest := b.reader.Rest()
+	return rest.ID() == b.Split.ID() && rest.Ranges[0].Hint.Start > b.Split.Ranges[0].Hint.Start
 }
 
 func (b *Batch[T]) stuck() bool {

@@ -32,6 +32,10 @@ func (inv *invocation[T, R]) read(split inputformat.Split, payload []byte, repea
 	for out.Rest = split; ; {
 		batch := &Batch[T]{Split: out.Rest, Payload: payload, reader: r}
 		result, err := inv.Func(inv.ctx, batch)
+		if errors.As(batch.err(), new(*NoProgressError)) && batch.cameNearer() { // the function has committed nothing
+			out.Rest = r.Rest()
+			return out, nil
+		}
 		err = cmp.Or(batch.err(), err)
 		if err != nil {
 			return out, err

@@ -92,7 +92,8 @@ func (h *Handler[T, R]) Start() {
 	lambda.Start(h)
 }
 
-// Output is the answer to a split.
+// Output is the answer to a split. It has no Result and no Records if all the time
+// went on replaying up to the checkpoint; the Rest then starts nearer to that.
 type Output[R any] struct {
 	Result  R                 `json:"result"`
 	Records int64             `json:"records"`

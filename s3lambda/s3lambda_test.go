@@ -148,6 +148,42 @@ func TestReplayThatTakesAllTheTimeIsAnError(t *testing.T) {
 	})
 }
 
+// Such are the checkpoints of the first release, and those after EndAt.
+func TestAReplayGoesOnFromWhereTimeRanOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		want, _ := numbers(strings.Repeat("a", 400<<10), 40)
+		var members [][]byte
+		for _, line := range want {
+			members = append(members, []byte(line+"\n"))
+		}
+		objects := memstore.Store{"s3://lake/a.gz": sample.Compress(codec.Gzip, members...)}
+		h, j := slowHandler(objects)
+		r, err := h.Input.Open(t.Context(), whole(objects, "s3://lake/a.gz"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 30 {
+			r.Next()
+		}
+		r.Close()
+		out := s3lambda.Output[int]{Rest: r.Rest()}
+		out.Rest.Ranges[0].Hint = inputformat.Hint{}
+		idle := 0
+		for !out.Done {
+			answer, err := invoke(t, h, out.Rest)
+			if err := errors.Join(err, json.Unmarshal([]byte(answer), &out)); err != nil {
+				t.Fatal(err)
+			}
+			if out.Records == 0 {
+				idle++
+			}
+		}
+		if !slices.Equal(j.lines, want[30:]) || idle < 3 {
+			t.Errorf("got %d lines, with %d invocations that only replayed", len(j.lines), idle)
+		}
+	})
+}
+
 func TestErrorsFailTheInvocationWhateverTheFunctionSays(t *testing.T) {
 	objects := memstore.Store{"s3://lake/a.gz": []byte("\x1f\x8b\x08cut")}
 	for want, fn := range map[string]s3lambda.Func[text.Line, int]{

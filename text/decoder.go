@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -18,6 +19,9 @@ type decoder struct {
 	// A line is overlong past maxLength, and an error past maxKept even if it is
 	// not: which lines are dropped must not depend on the memory at hand.
 	maxLength, maxKept int64
+
+	marks bool  // or else the format that is made of the lines does
+	due   int64 // the text's, as of this chunk
 }
 
 func (f Lines) open(src *inputformat.Source) (*decoder, error) {
@@ -25,13 +29,17 @@ func (f Lines) open(src *inputformat.Source) (*decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.openText(src, in)
+	d, err := f.openText(src, in)
+	if err == nil {
+		d.marks = true
+	}
+	return d, err
 }
 
 func (f Lines) openText(src *inputformat.Source, in *textio.Reader) (*decoder, error) {
 	header, err := f.headerLinesIn(src)
 	in.Whole = in.Whole || f.ambiguous()
-	d := &decoder{scanner: newScanner(src, in, f.Delimiter), src: src, end: src.End, overlong: f.Overlong, maxLength: f.maxLength(), maxKept: f.maxLength()}
+	d := &decoder{scanner: newScanner(src, in, f.Delimiter), src: src, end: src.End, due: never, overlong: f.Overlong, maxLength: f.maxLength(), maxKept: f.maxLength()}
 	if f.MaxLength <= 0 {
 		d.maxKept = src.MaxRecord()
 	}
@@ -65,9 +73,28 @@ func (f Lines) headerLinesIn(src *inputformat.Source) (int, error) {
 	return left, err
 }
 
+// Enter implements [inputformat.MidwayDecoder].
+func (d *decoder) Enter(m inputformat.Midway) error {
+	if !d.in.Whole {
+		return errors.ErrUnsupported
+	}
+	offset, _, err := d.in.Enter(m)
+	if err == nil && m.From != nil {
+		d.chunk.Bytes, d.pos, d.cr, d.anchor, d.offset = nil, 0, 0, 0, offset
+	}
+	d.updateDue()
+	return err
+}
+
+func (d *decoder) updateDue() {
+	if d.marks {
+		d.due = d.in.Due()
+	}
+}
+
 // Next is next with a short way for most lines: those that end in LF in this chunk.
 func (d *decoder) Next(view *View) (int64, error) {
-	if d.delimiter != nil || d.anchor >= d.end {
+	if d.delimiter != nil || d.anchor >= d.end || d.offset > d.due {
 		return d.next(view)
 	}
 	rest := d.chunk.Bytes[d.pos:d.cr]
@@ -84,6 +111,10 @@ func (d *decoder) Next(view *View) (int64, error) {
 func (d *decoder) next(view *View) (int64, error) {
 	for d.anchor < d.end {
 		anchor, offset := d.anchor, d.offset
+		if offset > d.due {
+			d.in.Mark(offset, nil)
+			d.updateDue()
+		}
 		line, ok := d.cut()
 		length := int64(len(line))
 		if !ok {
@@ -96,6 +127,7 @@ func (d *decoder) next(view *View) (int64, error) {
 			if err != nil {
 				return anchor, err
 			}
+			d.updateDue()
 			if d.chunk.Offset < 0 {
 				offset = -1
 			}
@@ -151,11 +183,22 @@ func (s *scanner) skip(end int64) error {
 	return err
 }
 
-type lineDecoder struct{ *decoder }
+type lineDecoder struct {
+	*decoder
+	skims bool
+}
 
-func (d lineDecoder) Next(line *Line) (int64, error) {
+func (d *lineDecoder) Enter(m inputformat.Midway) error {
+	err := d.decoder.Enter(m)
+	d.skims = err == nil && m.Skim
+	return err
+}
+
+func (d *lineDecoder) Next(line *Line) (int64, error) {
 	var view View
 	anchor, err := d.decoder.Next(&view)
-	line.Offset, line.Text = view.Offset, string(view.Bytes)
+	if !d.skims {
+		line.Offset, line.Text = view.Offset, string(view.Bytes)
+	}
 	return anchor, err
 }

@@ -86,7 +86,7 @@ func (f Lines) Open(src *inputformat.Source) (inputformat.Decoder[Line], error) 
 	if err != nil {
 		return nil, err
 	}
-	return lineDecoder{d}, nil
+	return &lineDecoder{decoder: d}, nil
 }
 
 // Layout implements [inputformat.Format].
@@ -105,9 +105,10 @@ func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) 
 	return d, nil
 }
 
-// A Decoder is what a format that is made of lines reads them with.
+// A Decoder is what a format that is made of lines reads them with. Once it has been entered,
+// that format gives each line's Offset to [textio.Reader.Mark], in the line's turn.
 type Decoder interface {
-	inputformat.Decoder[View]
+	inputformat.MidwayDecoder[View]
 	// ReadOn lets Next go past the end of the range, to see what follows a line.
 	ReadOn()
 }

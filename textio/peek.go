@@ -43,5 +43,10 @@ func openFirst(src *inputformat.Source, codecs codec.Set) (*Reader, error) {
 	if aside != nil {
 		src.SetAside(aside) // to be closed with the range
 	}
-	return open(src, codecs, src.Reader())
+	c := codecs.Detect(src.Object.URL, src.Head())
+	way, in, err := openWay(src, c)
+	if err != nil {
+		return nil, err
+	}
+	return (&Reader{src: src, in: in, way: way}).asText(codecs, c)
 }

@@ -3,8 +3,9 @@
 // layers, drops a byte-order mark and decodes UTF-16.
 //
 // A format starts its layout from [Layout], and reads with [Open]. If it can be
-// entered midway it takes chunks from the [Reader], and anchors each record at
-// the last byte before it. If not, a [Window] is simpler.
+// split it takes chunks from the [Reader], and anchors each record at the last byte
+// before it. If not, a [Window] is simpler. Where all anchors are 0, [Reader.Enter] and
+// [Reader.Mark] let a read go on from midway.
 package textio
 
 import (
@@ -12,7 +13,6 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/inputformat/inputformat"
@@ -23,7 +23,7 @@ import (
 // BOM is UTF-8's byte-order mark.
 const BOM = "\xef\xbb\xbf"
 
-// Layout says whether an object's text can be entered midway. Its Settings name
+// Layout says whether an object's text can be split. Its Settings name
 // the codec; put your format's before them.
 func Layout(codecs codec.Set, o inputformat.Object, head []byte) inputformat.Layout {
 	c := codecs.Detect(o.URL, head)
@@ -51,15 +51,19 @@ func examine(src *inputformat.Source, codecs codec.Set) (inputformat.Access, err
 
 // Reader yields text in chunks that know their anchors.
 type Reader struct {
-	// Whole says that the text cannot be entered midway, so every anchor is 0.
+	// Whole says that the text cannot be split, so every anchor is 0.
 	Whole bool
 
 	src     *inputformat.Source
 	claim   *inputformat.Claim // for a large sample; nil until then
 	in      codec.Reader
 	pending []codec.Chunk
-	err     error // follows pending
-	marked  bool  // the text had a byte-order mark
+	err     error   // follows pending
+	marked  bool    // the text had a byte-order mark
+	under   *Window // the encoded text, if in decodes one
+
+	way  *way                    // nil if there is none
+	mark func(inputformat.Entry) // nil until entries are wanted
 }
 
 // Open returns the text from the first anchor in src's range on. If that cannot
@@ -88,16 +92,17 @@ func Open(src *inputformat.Source, codecs codec.Set) (*Reader, error) {
 
 // OpenTop returns the text from the top of the object, for reading a header.
 func OpenTop(src *inputformat.Source, codecs codec.Set) (*Reader, error) {
-	return open(src, codecs, src.ReaderFrom(0, 0))
-}
-
-func open(src *inputformat.Source, codecs codec.Set, from *inputformat.RangeReader) (*Reader, error) {
 	c := codecs.Detect(src.Object.URL, src.Head())
-	in, err := c.Open(src, from)
+	in, err := c.Open(src, src.ReaderFrom(0, 0))
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{src: src, in: in, Whole: c.Access() == inputformat.Whole}
+	return (&Reader{src: src, in: in}).asText(codecs, c)
+}
+
+// asText looks at the top of what c decodes. The result owns r. If it fails, it closes r.
+func (r *Reader) asText(codecs codec.Set, c *codec.Codec) (_ *Reader, err error) {
+	r.Whole = c.Access() == inputformat.Whole
 	if c != codec.None && codecs.Force == nil {
 		r, err = r.unwrap(codecs, c)
 		if err != nil {
@@ -113,19 +118,12 @@ func open(src *inputformat.Source, codecs codec.Set, from *inputformat.RangeRead
 		return r.From(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)), nil
 	case bytes.HasPrefix(head, []byte(BOM)):
 		r.marked = true
+		if r.way != nil && r.pending[0].Offset < 0 {
+			r.way.unnumbered = int64(len(BOM))
+		}
 		r.discard(len(BOM))
 	}
 	return r, nil
-}
-
-// From returns the text decoded from an encoding, unless that is nil or a
-// byte-order mark has told the true one.
-func (r *Reader) From(e encoding.Encoding) *Reader {
-	if e == nil || r.marked {
-		return r
-	}
-	encoded := NewWindow(r)
-	return &Reader{Whole: true, src: r.src, marked: true, in: &transcoder{encoded: encoded, decoder: e.NewDecoder().Reader(encoded)}}
 }
 
 // Sample returns the next n bytes, whatever the chunks, and whether they are all
@@ -216,23 +214,10 @@ func (r *Reader) Close() {
 	if r.in != nil {
 		r.in.Close()
 	}
+	if r.under != nil {
+		r.under.Close()
+	}
 	if r.claim != nil {
 		r.claim.Release()
 	}
 }
-
-// transcoder is a codec.Reader over text that is decoded from another encoding.
-type transcoder struct {
-	encoded *Window
-	decoder io.Reader
-	buf     [8 << 10]byte
-	offset  int64
-}
-
-func (t *transcoder) Next() (codec.Chunk, error) {
-	n, err := io.ReadAtLeast(t.decoder, t.buf[:], 1)
-	t.offset += int64(n)
-	return codec.Chunk{Bytes: t.buf[:n], Offset: t.offset - int64(n)}, err
-}
-
-func (t *transcoder) Close() { t.encoded.Close() }

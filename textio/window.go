@@ -10,8 +10,8 @@ type Window struct {
 	// Bytes is the unread text that is at hand. Slice it to read it.
 	Bytes []byte
 
+	text   *Reader // nil if the text comes from elsewhere
 	next   func() ([]byte, error)
-	close  func()
 	claim  *inputformat.Claim // for joined
 	joined []byte
 	chunk  []byte // the last one
@@ -30,14 +30,23 @@ func NewWindow(in *Reader) *Window {
 		chunk, err := in.Next()
 		return chunk.Bytes, err
 	})
-	w.close = in.Close
+	w.text = in
 	return w
 }
 
 // WindowOver returns a window on any text, which starts at an offset. next returns
 // bytes that are valid until its next call, or else none and an error.
 func WindowOver(src *inputformat.Source, offset int64, next func() ([]byte, error)) *Window {
-	return &Window{next: next, close: func() {}, claim: src.NewClaim(), end: offset}
+	return &Window{next: next, claim: src.NewClaim(), end: offset}
+}
+
+// Enter is [Reader.Enter] for a window from [NewWindow]. Its Offset is then that of the entry.
+func (w *Window) Enter(m inputformat.Midway) (state []byte, _ error) {
+	offset, state, err := w.text.Enter(m)
+	if err == nil && m.From != nil {
+		w.Bytes, w.chunk, w.used, w.end, w.err = nil, nil, 0, offset, nil
+	}
+	return state, err
 }
 
 // Offset returns the place in the text of the next byte.
@@ -101,6 +110,8 @@ func (w *Window) Read(p []byte) (int, error) {
 
 // Close closes the text.
 func (w *Window) Close() {
-	w.close()
+	if w.text != nil {
+		w.text.Close()
+	}
 	w.claim.Release()
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"sync"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/csv"
@@ -18,6 +19,7 @@ type cellRows struct {
 	printer   *printer
 	printLast func(*bufio.Writer)
 	pipeline  *inputformat.Pipeline[[]byte]
+	mark      func(inputformat.Entry)
 }
 
 // A packer copies the cells of each row into one frame.
@@ -27,6 +29,11 @@ type packer struct {
 	keys   [][]byte // what comes before each cell
 	size   int      // of those
 	packed []byte
+
+	// Rows are cut ahead of their turn, so the entry before one waits here, under its frame's Offset.
+	entries sync.Map
+	rows    int64
+	marked  int64 // the number of the row that is being cut, if it has one
 }
 
 func (p *printer) cellRows(src *inputformat.Source, d inputformat.Decoder[csv.View]) inputformat.Decoder[row] {
@@ -36,8 +43,21 @@ func (p *printer) cellRows(src *inputformat.Source, d inputformat.Decoder[csv.Vi
 	return c
 }
 
+func (c *cellRows) Enter(m inputformat.Midway) error {
+	c.mark = m.Mark
+	m.Mark = func(e inputformat.Entry) {
+		c.marked = c.rows
+		c.entries.Store(c.rows, e)
+	}
+	return m.Enter(c.Decoder)
+}
+
 func (c *cellRows) Next(to *row) (int64, error) {
 	piece, err := c.pipeline.Next()
+	if err == nil && piece.Offset > 0 {
+		e, _ := c.entries.LoadAndDelete(piece.Offset)
+		c.mark(e.(inputformat.Entry))
+	}
 	to.Bytes, c.printer.printRest = piece.Record, nil
 	if !piece.Done { // so it has come alone, and nothing is cut after it
 		c.printer.printRest = c.printLast
@@ -47,7 +67,9 @@ func (c *cellRows) Next(to *row) (int64, error) {
 
 // cut packs each cell after its length, which is -1 for null.
 func (p *packer) cut(frame *inputformat.Frame) (err error) {
+	p.rows++
 	frame.Anchor, err = p.Next(&p.last)
+	frame.Offset, p.marked = p.marked, 0
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ type options struct {
 
 	splits, rest      string
 	limit             int64
-	withSource        bool
+	withSource, index bool
 	sample            int
 	stats, verbose    bool
 	progress, urlOnly bool
@@ -47,16 +47,22 @@ type options struct {
 func (o *options) register(cmd *cobra.Command, v usage) {
 	f := flagSet{cmd.Flags(), cmd}
 	f.SortFlags = false
+	o.limit, o.pack, o.progress = math.MaxInt64, true, true
 	switch v.name {
 	case "ls":
 		f.BoolVar(&o.urlOnly, "urls", false, "print only the URLs")
+	case "splits":
+		f.BoolVar(&o.index, "index", false, "also cut gzip, quoted CSV and the like, by reading each large object once")
+		f.StringVar(&o.splits, "splits", "", "with --index, cut the splits in `FILE` instead of PATHs; - is standard input")
+		f.Var(count{&o.limit, 0}, "limit", "with --index, stop after `N` splits")
+		f.StringVar(&o.rest, "rest", "", "with --index, on any stop, write what is not yet printed to `FILE`")
+		f.BoolVar(&o.progress, "progress", true, "with --index, show a progress bar on long work, if standard error is a terminal")
 	case "cat":
 		f.BoolVar(&o.withSource, "with-source", false, "start each line with the record's URL, anchor and ordinal, and tabs")
 		f.BoolVar(&o.withPartitions, "with-partitions", false, "add the key=value directories to each row: as JSON fields, or after tabs")
 	case "inspect":
 		f.IntVar(&o.sample, "sample", 10, "how many objects to look into")
 	}
-	o.limit, o.pack, o.progress = math.MaxInt64, true, true
 	if v.runs {
 		f.StringVar(&o.splits, "splits", "", "read the splits in `FILE` instead of PATHs; - is standard input")
 		f.Var(count{&o.limit, 0}, "limit", "stop after `N` records")
@@ -144,6 +150,8 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 		in.Manifest = manifest.Files(o.manifests...)
 	}
 	switch {
+	case !v.runs && !o.index && slices.ContainsFunc([]string{"splits", "limit", "rest"}, cmd.Flags().Changed):
+		return nil, errors.New("--splits, --limit and --rest need --index")
 	case o.splits == "" && len(in.Paths)+len(o.manifests) == 0:
 		return nil, errors.New("name at least one PATH")
 	case o.splits != "" && len(in.Paths)+len(o.manifests)+len(in.Filters) > 0:

@@ -41,17 +41,3 @@ func appendEntry(b []byte, o inputformat.Object, urlOnly bool) []byte {
 	}
 	return append(append(b, inputformat.Printable(o.URL)...), '\n')
 }
-
-var splitsVerb = verb[unseen]{
-	usage: usage{
-		name: "splits", short: "Print the plan: one split a line, as JSON",
-		example: `  s3input splits --split-size 128MiB s3://lake/logs/ > plan.jsonl
-  head -1 plan.jsonl | s3input cat --splits -`,
-		plans: true, decodes: true,
-	},
-	format: decoded,
-	run: func(ctx context.Context, s *session[unseen]) error {
-		out := bufio.NewWriter(s.stdout)
-		return cmp.Or(inputformat.WriteSplits(out, s.in.Splits(ctx)), out.Flush())
-	},
-}

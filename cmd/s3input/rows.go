@@ -60,6 +60,8 @@ type heldRecord[T any] struct {
 	record T
 }
 
+func (d *heldRecord[T]) Enter(m inputformat.Midway) error { return m.Enter(d.Decoder) }
+
 func (d *heldRecord[T]) Next(to *row) (int64, error) {
 	to.Bytes = nil
 	return d.Decoder.Next(&d.record)

@@ -53,7 +53,7 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 	}
 
 	began := time.Now()
-	if v.runs { // a job has its rest to write after that
+	if v.runs || s.index { // a job has its rest to write after that
 		err = v.run(ctx, s)
 	} else {
 		err = s.stdout.unlessBlocked(ctx, func() error { return v.run(ctx, s) })

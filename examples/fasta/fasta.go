@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -87,6 +88,20 @@ func (d *decoder) findFirst() (err error) {
 	}
 }
 
+// Enter implements [inputformat.MidwayDecoder].
+func (d *decoder) Enter(m inputformat.Midway) error {
+	text := d.lines.text
+	if !text.Whole {
+		return errors.ErrUnsupported // the anchors are enough
+	}
+	_, _, err := text.Enter(m)
+	if err == nil && m.From != nil {
+		d.lines = scanner{text: text, atLineStart: true}
+		d.err = d.findFirst()
+	}
+	return err
+}
+
 // Next implements [inputformat.Decoder].
 func (d *decoder) Next(record *Record) (int64, error) {
 	anchor := d.piece.anchor
@@ -96,6 +111,7 @@ func (d *decoder) Next(record *Record) (int64, error) {
 	if anchor >= d.src.End {
 		return anchor, io.EOF
 	}
+	d.lines.text.Mark(d.piece.offset, nil)
 	d.err = d.gather()
 	if d.err != nil && d.err != io.EOF {
 		return anchor, d.err

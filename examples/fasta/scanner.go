@@ -11,6 +11,7 @@ import (
 type piece struct {
 	bytes        []byte // valid until the next piece is read
 	anchor       int64  // of the byte before it
+	offset       int64  // in the text; -1 under a codec that can be split
 	beginsRecord bool
 }
 
@@ -39,7 +40,10 @@ func (s *scanner) next() (piece, error) {
 	if lf >= 0 {
 		line = line[:lf+1]
 	}
-	p := piece{bytes: line, anchor: s.lastAnchor, beginsRecord: s.atLineStart && line[0] == '>'}
+	p := piece{bytes: line, anchor: s.lastAnchor, offset: -1, beginsRecord: s.atLineStart && line[0] == '>'}
+	if s.chunk.Offset >= 0 {
+		p.offset = s.chunk.Offset + int64(s.pos)
+	}
 	s.pos += len(line)
 	s.atLineStart, s.lastAnchor = lf >= 0, s.chunk.AnchorAt(s.pos-1)
 	return p, nil

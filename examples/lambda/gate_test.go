@@ -14,13 +14,19 @@ import (
 	"net/url"
 	"sync/atomic"
 	"testing"
+
+	"github.com/inputformat/inputformat"
 )
+
+// top is more than a reader needs of an object to go on from a hint.
+const top = 256 << 10
 
 // A gate stands between a function and S3. It decides how far an invocation
 // gets and when it dies, so that no speed does.
 type gate struct {
 	url           string
 	limit         atomic.Int64             // the offset at which an object's bytes stop coming
+	open          atomic.Int64             // before this offset they do not come either, but for the top and a key
 	crashAtCommit atomic.Bool              // the next write is stored, and then kills the caller
 	caller        atomic.Pointer[function] // the one that is running
 }
@@ -54,6 +60,9 @@ func (g *gate) pass(r *http.Response) error {
 	var start int64
 	_, err := fmt.Sscanf(r.Header.Get("Content-Range"), "bytes %d-", &start)
 	allowed := g.limit.Load() - start
+	if start+inputformat.KeySize < g.open.Load() {
+		allowed = max(0, top-start)
+	}
 	if allowed < r.ContentLength {
 		r.Body = struct {
 			io.Reader

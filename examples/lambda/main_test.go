@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -32,14 +33,13 @@ func startLake(t *testing.T) *miniotest.Server {
 	return srv
 }
 
-// plan does the state machine's first step.
-func plan(t *testing.T, srv *miniotest.Server, binary string, splitSize int) (splits []inputformat.Split) {
-	var key string
-	payload := map[string]any{"run": "r1", "input": map[string]any{"paths": []string{"s3://lake/t/"}, "splitSize": splitSize}}
-	if err := startFunction(t, binary, "STEP=plan").invoke(payload, &key); err != nil {
-		t.Fatal(err)
+// planPage does the state machine's first step.
+func planPage(t *testing.T, srv *miniotest.Server, f *function, splitSize int, last page) (splits []inputformat.Split, next page, _ error) {
+	input := map[string]any{"paths": []string{"s3://lake/t/"}, "splitSize": splitSize, "plan": last}
+	if err := f.invoke(map[string]any{"run": "r1", "input": input}, &next); err != nil {
+		return nil, last, err
 	}
-	file, err := srv.Store().Open(t.Context(), "s3://out/"+key)
+	file, err := srv.Store().Open(t.Context(), "s3://out/"+next.Splits)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,6 +48,14 @@ func plan(t *testing.T, srv *miniotest.Server, binary string, splitSize int) (sp
 		if splits = append(splits, split); err != nil {
 			t.Fatal(err)
 		}
+	}
+	return splits, next, nil
+}
+
+func plan(t *testing.T, srv *miniotest.Server, binary string, splitSize int) []inputformat.Split {
+	splits, next, err := planPage(t, srv, startFunction(t, binary, "STEP=plan"), splitSize, page{})
+	if err != nil || next.Rest != "" {
+		t.Fatal(next, err)
 	}
 	return splits
 }
@@ -82,27 +90,83 @@ func output(t *testing.T, srv *miniotest.Server) (all []string) {
 	return all
 }
 
-// untilDeadline invokes a function that the gate keeps from finishing, and returns
-// the rest. A failure is retried with twice the time, so a busy machine only takes longer.
-func untilDeadline(t *testing.T, binary string, g *gate, split inputformat.Split) inputformat.Split {
+// behindGate calls a function that the gate keeps from finishing. A failure is retried
+// with twice the time, so a busy machine only takes longer.
+func behindGate(t *testing.T, binary string, g *gate, call func(*function) error, env ...string) {
 	var failures []error
 	for seconds := 2; seconds <= 64; seconds *= 2 {
-		f := startFunction(t, binary, fmt.Sprint("AWS_LAMBDA_FUNCTION_TIMEOUT=", seconds), "AWS_ENDPOINT_URL="+g.url, "AWS_ENDPOINT_URL_S3="+g.url)
+		f := startFunction(t, binary, append(env, fmt.Sprint("AWS_LAMBDA_FUNCTION_TIMEOUT=", seconds), "AWS_ENDPOINT_URL="+g.url, "AWS_ENDPOINT_URL_S3="+g.url)...)
 		g.caller.Store(f)
-		var out answer
-		err := f.invoke(request(split, ""), &out)
+		err := call(f)
 		f.kill()
-		if err != nil {
-			failures = append(failures, err)
-			continue
+		if err == nil {
+			return
 		}
-		if out.Done || out.Rest.Len() >= split.Len() {
-			t.Fatalf("%+v left %+v, but must end at the gate", split, out.Rest)
-		}
-		return out.Rest
+		failures = append(failures, err)
 	}
 	t.Fatal(errors.Join(failures...))
-	return inputformat.Split{}
+}
+
+// untilDeadline reads a split up to the gate, and returns the rest.
+func untilDeadline(t *testing.T, binary string, g *gate, split inputformat.Split) inputformat.Split {
+	var out answer
+	behindGate(t, binary, g, func(f *function) error { return f.invoke(request(split, ""), &out) })
+	if out.Done || out.Rest.ID() == split.ID() {
+		t.Fatalf("%s left %+v, but must end at the gate", split.ID(), out)
+	}
+	return out.Rest
+}
+
+// noise is lines that gzip cannot make much smaller, in sorted order.
+func noise(n int) (data []byte) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range n {
+		data = fmt.Appendf(data, "%07d %x %x %x %x\n", i, random.Uint64(), random.Uint64(), random.Uint64(), random.Uint64())
+	}
+	return data
+}
+
+// Each invocation gets an eighth of the object, so one that replayed would never get past that.
+func TestOneGzipObjectThroughManyDeadlines(t *testing.T) {
+	binary, srv, want := build(t), startLake(t), noise(400_000)
+	data := sample.Compress(codec.Gzip, want)
+	srv.Put("s3://lake/t/a.gz", data)
+	rest, g, eighth := plan(t, srv, binary, len(data))[0], startGate(t, srv.URL), int64(len(data)/8)
+	deadlines := 0
+	for ; rest.Len() > eighth; deadlines++ {
+		g.limit.Store(rest.Ranges[0].Hint.Start + eighth)
+		g.open.Store(rest.Ranges[0].Hint.Start)
+		rest = untilDeadline(t, binary, g, rest)
+	}
+	finish(t, startFunction(t, binary), rest, "")
+	if got := strings.Join(output(t, srv), ""); got != string(want) || deadlines < 7 {
+		t.Errorf("got %d bytes of %d, through %d deadlines", len(got), len(want), deadlines)
+	}
+}
+
+func TestTheIndexGoesOnAfterADeadline(t *testing.T) {
+	binary, srv, want := build(t), startLake(t), noise(100_000)
+	data := sample.Compress(codec.Gzip, want)
+	srv.Put("s3://lake/t/a.gz", data)
+	g := startGate(t, srv.URL)
+	g.limit.Store(int64(len(data) / 2))
+	var first []inputformat.Split
+	var next page
+	behindGate(t, binary, g, func(f *function) (err error) {
+		first, next, err = planPage(t, srv, f, len(data)/8, page{})
+		return err
+	}, "STEP=plan")
+	second, last, err := planPage(t, srv, startFunction(t, binary, "STEP=plan"), len(data)/8, next)
+	if err != nil || next.Rest == "" || last.Rest != "" || len(first)+len(second) != 8 {
+		t.Fatalf("%d splits and %+v, then %d and %+v; %v", len(first), next, len(second), last, err)
+	}
+	f := startFunction(t, binary)
+	for _, split := range append(first, second...) {
+		finish(t, f, split, "")
+	}
+	if got := strings.Join(output(t, srv), ""); got != string(want) {
+		t.Errorf("got %d bytes of %d", len(got), len(want))
+	}
 }
 
 func TestEveryRecordOnceThroughDeadlinesAndACrash(t *testing.T) {

@@ -3,31 +3,87 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"io"
+	"time"
 
+	"github.com/aws/aws-lambda-go/lambdacontext"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/text"
 )
 
+var errNoTime = errors.New("time ran out before one split was found; give the function more time, or the job a smaller splitSize")
+
 type planRequest struct {
 	Run   string
 	Input struct {
 		Paths     []string
 		SplitSize int64
+		Plan      page // the last one, if any
 	}
 }
 
-// plan writes the splits as JSON Lines, and returns their key.
-func (j job) plan(ctx context.Context, req planRequest) (key string, _ error) {
+// A page is the keys of some splits, and of those that are yet to be indexed. Each is JSON Lines.
+type page struct {
+	Splits string `json:"splits"`
+	Rest   string `json:"rest"` // "" if there is none
+}
+
+// plan indexes for half of its time, which leaves the other half to finish the listing.
+func (j job) plan(ctx context.Context, req planRequest) (p page, _ error) {
 	in := &inputformat.Input[text.View]{Store: j.store, Format: text.Views{}, Paths: req.Input.Paths, SplitSize: cmp.Or(req.Input.SplitSize, 256<<20)}
-	file, err := spool(func(w io.Writer) error { return inputformat.WriteSplits(w, in.Splits(ctx)) })
+	in.Memory = int64(lambdacontext.MemoryLimitInMB) << 20 / 4
+	splits := in.Splits(ctx)
+	if rest := req.Input.Plan.Rest; rest != "" {
+		saved, err := j.store.Open(ctx, "s3://"+j.bucket+"/"+rest)
+		if err != nil {
+			return p, err
+		}
+		defer saved.Close()
+		splits = inputformat.ReadSplits(saved)
+	}
+	indexing := in.Resume(splits)
+	defer indexing.Close()
+
+	// A page is named by its attempt, so that one which is given up on overwrites nothing.
+	attempt, _ := lambdacontext.FromContext(ctx)
+	p.Splits = "plans/" + req.Run + "/" + attempt.AwsRequestID + ".jsonl"
+	isDone := false
+	err := j.put(ctx, p.Splits, func(w io.Writer) (err error) {
+		isDone, err = index(ctx, indexing, json.NewEncoder(w))
+		return err
+	})
+	if err != nil || isDone {
+		return p, err
+	}
+	p.Rest = p.Splits + ".rest"
+	return p, j.put(ctx, p.Rest, func(w io.Writer) error { return inputformat.WriteSplits(w, indexing.Rest()) })
+}
+
+func index(ctx context.Context, indexing *inputformat.Job[text.View], out *json.Encoder) (isDone bool, _ error) {
+	deadline, _ := ctx.Deadline()
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Until(deadline)/2, errNoTime)
+	defer cancel()
+	found := 0
+	err := indexing.Index(ctx, func(s inputformat.Split) error {
+		found++
+		return out.Encode(s)
+	})
+	if errors.Is(err, errNoTime) && found > 0 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (j job) put(ctx context.Context, key string, write func(io.Writer) error) error {
+	file, err := spool(write)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer file.Close()
-	key = "plans/" + req.Run + ".jsonl"
 	_, err = j.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &j.bucket, Key: &key, Body: file})
-	return key, err
+	return err
 }

@@ -27,7 +27,7 @@ Resources:
   Plan:
     Type: AWS::Serverless::Function
     Properties:
-      MemorySize: 1024
+      MemorySize: 3538 # two cores: one inflates, and one finds the lines
       Timeout: 900
       Environment:
         Variables:
@@ -41,10 +41,10 @@ Resources:
                 StringLike:
                   s3:prefix: !Sub ${InputPrefix}*
             - Effect: Allow
-              Action: s3:GetObject # to look up a path that may be one object
+              Action: s3:GetObject
               Resource: !Sub arn:${AWS::Partition}:s3:::${InputBucket}/${InputPrefix}*
             - Effect: Allow
-              Action: s3:PutObject
+              Action: [s3:GetObject, s3:PutObject]
               Resource: !Sub ${OutputBucket.Arn}/plans/*
 
   Read:
@@ -113,7 +113,7 @@ Resources:
                 InputType: JSONL
               Parameters:
                 Bucket: ${Bucket}
-                Key.$: $.plan
+                Key.$: $.plan.splits
             ItemSelector:
               split.$: $$.Map.Item.Value
               run.$: $$.Execution.Name
@@ -158,7 +158,17 @@ Resources:
               Parameters:
                 Bucket: ${Bucket}
                 Prefix: reports
-            End: true
+            ResultPath: $.report
+            Next: IsPlanned
+          IsPlanned:
+            Type: Choice
+            Choices:
+              - Variable: $.plan.rest
+                StringEquals: ""
+                Next: Finished
+            Default: Plan
+          Finished:
+            Type: Succeed
 
 Outputs:
   Job:

@@ -72,6 +72,14 @@ func (s *Stream) Expect(goal int64) {
 	}
 }
 
+// Extend lets the stream read ahead to a later goal.
+func (s *Stream) Extend(goal int64) {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	s.goal = max(s.goal, min(goal, s.object.Size))
+	s.pool.schedule()
+}
+
 // Activate marks the stream as being read, which Next also does.
 func (s *Stream) Activate() {
 	s.pool.mu.Lock()

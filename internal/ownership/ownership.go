@@ -7,7 +7,11 @@
 //	anchors      0   0   7   7   7   12
 //	delivered    ✓   ✓   ✓   ✓
 //	checkpoint   start 7, 2 delivered
+//
+// Where a whole object has one anchor, a second count can end a range within it.
 package ownership
+
+import "math"
 
 // A Verdict says what a record is to a range.
 type Verdict int
@@ -19,7 +23,7 @@ const (
 	Earlier                  // an earlier range's
 	Later                    // a later range's, as are all that follow
 	Backwards                // anchored before the last record, which no format may do
-	Short                    // past an anchor that had fewer records than the checkpoint counts
+	Short                    // past an anchor that had fewer records than the range counts
 )
 
 // A Cursor follows the records that are decoded for one range.
@@ -27,12 +31,21 @@ type Cursor struct {
 	anchor, end int64 // anchor is the range's start until a record lies past that
 	seen        int64 // records at anchor
 	delivered   int64 // of those, before the checkpoint was made
+	until       int64 // of those, where the range ends; or endless
 }
+
+const endless = math.MaxInt64
 
 // At returns the cursor of a range, of whose records at start some were delivered already.
 func At(start, end, delivered int64) Cursor {
-	return Cursor{anchor: start, end: end, delivered: delivered}
+	return Cursor{anchor: start, end: end, delivered: delivered, until: endless}
 }
+
+// EndAfter ends the range after n of the records at its start.
+func (c *Cursor) EndAfter(n int64) { c.end, c.until = min(c.end, c.anchor+1), n }
+
+// Room returns how many more records the range can own at most.
+func (c *Cursor) Room() int64 { return c.until - c.seen }
 
 // Judge gives the verdict on a record that comes next.
 func (c *Cursor) Judge(anchor int64) Verdict {
@@ -42,13 +55,13 @@ func (c *Cursor) Judge(anchor int64) Verdict {
 		}
 		return Earlier
 	}
-	if c.seen < c.delivered {
-		if anchor > c.anchor {
-			return Short
-		}
+	isCounting := c.seen < c.delivered || c.until != endless && c.seen < c.until
+	switch {
+	case isCounting && anchor > c.anchor:
+		return Short
+	case c.seen < c.delivered:
 		return Delivered
-	}
-	if anchor >= c.end {
+	case anchor >= c.end || c.Room() == 0:
 		return Later
 	}
 	return New
@@ -66,7 +79,7 @@ func (c *Cursor) Pass(anchor int64) {
 }
 
 // PassNew is a short way through Judge and Pass for a record that is New. It
-// reports false, and does nothing, for any other.
+// reports false, and does nothing, for any other. There must be Room.
 func (c *Cursor) PassNew(anchor int64) bool {
 	if anchor < c.anchor || anchor >= c.end || c.seen < c.delivered {
 		return false
@@ -75,7 +88,7 @@ func (c *Cursor) PassNew(anchor int64) bool {
 	return true
 }
 
-// PassMore moves past n further records at the anchor of one that was New.
+// PassMore moves past n further records at the present anchor.
 func (c *Cursor) PassMore(n int64) { c.seen += n }
 
 // Last returns the anchor of the last record, and how many came before it there.

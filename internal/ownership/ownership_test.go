@@ -43,6 +43,20 @@ func TestAnyCutAndAnyCheckpointGiveEachRecordOnce(t *testing.T) {
 	}
 }
 
+// between returns the cursor of some of the records at the anchor 3.
+func between(delivered, until int64) Cursor {
+	c := At(3, 9, delivered)
+	c.EndAfter(until)
+	return c
+}
+
+func TestARangeEndsWithinAnAnchor(t *testing.T) {
+	c := between(1, 3)
+	if got, end := read(&c, []int64{0, 3, 3, 3, 3, 4}, -1); !slices.Equal(got, []int{2, 3}) || end != Later || c.Room() != 0 {
+		t.Errorf("got %v, then %v, with room for %d", got, end, c.Room())
+	}
+}
+
 func TestVerdictsThatEndARange(t *testing.T) {
 	for _, c := range []struct {
 		cursor  Cursor
@@ -56,6 +70,9 @@ func TestVerdictsThatEndARange(t *testing.T) {
 		{At(3, 9, 2), []int64{3}, Short},
 		{At(3, 9, 2), []int64{3, 3}, Later},
 		{At(3, 9, 0), []int64{0, 9}, Later},
+		{between(1, 3), []int64{3, 3, 4}, Short},
+		{between(1, 3), []int64{3, 3}, Short},
+		{between(1, 3), []int64{3, 3, 3, 4}, Later},
 	} {
 		if _, got := read(&c.cursor, c.anchors, -1); got != c.want {
 			t.Errorf("%v: got %v, want %v", c.anchors, got, c.want)
@@ -74,7 +91,7 @@ func TestACheckpointStandsWhileItIsReplayed(t *testing.T) {
 func TestTheShortWayAgreesWithTheLongOne(t *testing.T) {
 	taken := 0
 	for n := range int64(1 << 10) {
-		before, anchor := Cursor{anchor: n & 3, end: n >> 2 & 3, seen: n >> 4 & 3, delivered: n >> 6 & 3}, n>>8
+		before, anchor := Cursor{anchor: n & 3, end: n >> 2 & 3, seen: n >> 4 & 3, delivered: n >> 6 & 3, until: endless}, n>>8
 		short, long := before, before
 		if short.PassNew(anchor) {
 			taken++

@@ -83,3 +83,31 @@ func Benchmark[T any](b *testing.B, format inputformat.Format[T], name string, d
 		}
 	}
 }
+
+// Index returns the splits of an input's index, up to any error.
+func Index[T any](in *inputformat.Input[T]) (splits []inputformat.Split, _ error) {
+	for split, err := range in.IndexedSplits(context.Background()) {
+		if err != nil {
+			return splits, err
+		}
+		splits = append(splits, split)
+	}
+	return splits, nil
+}
+
+// ReadSplits returns the records of some splits, each from a reader of its own, up to any error.
+func ReadSplits[T any](in *inputformat.Input[T], splits ...inputformat.Split) (records []T, _ error) {
+	for _, split := range splits {
+		r, err := in.Open(context.Background(), split)
+		if err != nil {
+			return records, err
+		}
+		for r.Next() {
+			records = append(records, r.Record())
+		}
+		if err := errors.Join(r.Err(), r.Close()); err != nil {
+			return records, err
+		}
+	}
+	return records, nil
+}

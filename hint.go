@@ -1,0 +1,180 @@
+package inputformat
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/inputformat/inputformat/internal/seal"
+)
+
+// usualSpacing is as much as a checkpoint may have to read again.
+const usualSpacing = 128 << 10
+
+// A Hint spares a range the replay of the records before its own. A reader that
+// ignores it, or cannot open it, starts from the top and gets the same records.
+type Hint struct {
+	// Start and End are about where the range's records lie in the stored bytes.
+	// An End of 0 is that of the object.
+	Start int64 `json:"start,omitempty"`
+	End   int64 `json:"end,omitempty"`
+	// Keyed is how many stored bytes before Start are part of the key.
+	Keyed int64 `json:"keyed,omitempty"`
+	// State is the decoder's at Start. It is sealed, under a key made of the object's own bytes.
+	State string `json:"state,omitempty"`
+}
+
+// isEntered reports that the range's hint names a place to begin at.
+func (r Range) isEntered() bool {
+	h := r.Hint
+	isSound := h.Start <= r.Size && 0 <= h.Keyed && h.Keyed <= min(h.Start, KeySize)
+	return h.State != "" && isSound && r.Start == 0 && r.Delivered > 0
+}
+
+// hinted returns the stored bytes that hold the records of a range of Whole data.
+func (r Range) hinted() (start, end int64) {
+	end = r.Size
+	if r.isEntered() {
+		start = r.Hint.Start
+	}
+	if r.Until > 0 && r.Hint.End > start {
+		end = min(r.Hint.End, end)
+	}
+	return start, end
+}
+
+// A mark is an entry, and how many records precede it.
+type mark struct {
+	Entry
+	records int64
+}
+
+// hints opens the hint of one range, and makes those of its checkpoints.
+type hints struct {
+	rg      Range
+	head    []byte
+	context string // all that an entry depends on, besides the bytes
+
+	older, newest *mark // at least one record lies between them
+	sealed        *mark // the last that was
+	hint          Hint
+	room          int // for a state in the split's JSON; 0 until it is known
+}
+
+func newHints(f *fetched) hints {
+	r := f.rg
+	context := fmt.Sprintf("inputformat hint 1 %q %d %q %q %q", r.URL, r.Size, strings.Trim(r.ETag, `"`), r.VersionID, cmp.Or(f.former, f.top.layout.Settings))
+	return hints{rg: r, head: f.head[:min(len(f.head), HeadSize)], context: context, hint: r.Hint}
+}
+
+func (h *hints) add(e Entry, records int64) {
+	if h.newest != nil && h.newest.records < records {
+		h.older = h.newest
+	}
+	h.newest = &mark{e, records}
+}
+
+// at returns the hint for a checkpoint that skips some records, and is the first of a split's
+// ranges. At least one of those records follows its entry. Whatever the decoder drops after
+// that one is the checkpoint's to report, and so must not be jumped over.
+func (h *hints) at(delivered int64, ranges []Range) Hint {
+	m := h.newest
+	if m != nil && m.records >= delivered {
+		m = h.older
+	}
+	if m == nil || m == h.sealed {
+		return h.hint
+	}
+	h.sealed = m
+	before := m.Before[max(0, len(m.Before)-KeySize):]
+	message := append(binary.AppendUvarint(nil, uint64(m.records)), m.State...)
+	state, err := seal.Seal(h.secret(before), h.contextAt(m.Offset), message)
+	if h.room == 0 {
+		h.room = roomIn(ranges)
+	}
+	if err == nil && len(state) < h.room {
+		h.hint = Hint{Start: m.Offset, End: h.rg.Hint.End, Keyed: int64(len(before)), State: state}
+	}
+	return h.hint
+}
+
+// roomIn returns how long a state the first of some ranges can take. A split that is
+// too long for a queue anyway has room for any.
+func roomIn(ranges []Range) int {
+	encoded, _ := json.Marshal(ranges) // strings and numbers cannot fail
+	size := len(encoded) - len(ranges[0].Hint.State)
+	if size > maxMessage {
+		return maxMessage
+	}
+	return max(1, maxSplitJSON-size)
+}
+
+// secret needs more than the head, which other objects may share.
+func (h *hints) secret(before []byte) []byte {
+	head := sha256.Sum256(h.head)
+	return append(head[:], before...)
+}
+
+func (h *hints) contextAt(offset int64) string { return fmt.Sprint(h.context, " ", offset) }
+
+// open returns the mark of the range's hint, or nil if that is damaged or another's.
+// It reads the bytes of the key from r.
+func (h *hints) open(r *RangeReader) (*mark, error) {
+	hint := h.rg.Hint
+	before := make([]byte, hint.Keyed)
+	if _, err := io.ReadFull(r, before); err != nil {
+		return nil, err
+	}
+	message, _ := seal.Open(h.secret(before), h.contextAt(hint.Start), hint.State) // no message is empty
+	records, n := binary.Uvarint(message)
+	if n <= 0 || records >= uint64(h.rg.Delivered) {
+		return nil, nil
+	}
+	return &mark{Entry{Offset: hint.Start, State: message[n:], Before: before}, int64(records)}, nil
+}
+
+// enterMidway asks a decoder that has just been opened for entries, and takes it to that of the range's hint.
+func (r *RecordReader[T]) enterMidway(f *fetched) error {
+	m := Midway{Skim: r.reading.skims, Mark: func(e Entry) {
+		if anchor, ordinal := r.cursor.Last(); anchor == 0 {
+			r.hints.add(e, ordinal+1)
+		}
+	}}
+	err := errors.ErrUnsupported
+	if f.midway != nil {
+		err = r.enterAtHint(f, m)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		f.readFromTop()
+		err = m.Enter(r.decoder)
+	}
+	f.isPlaced.Store(true)
+	if errors.Is(err, errors.ErrUnsupported) {
+		r.src.spacing.Store(0)
+		return nil
+	}
+	return err
+}
+
+func (r *RecordReader[T]) enterAtHint(f *fetched, m Midway) error {
+	from, err := r.hints.open(f.midway)
+	if err != nil {
+		return err
+	}
+	if from == nil {
+		r.reading.shared.tuning.Logger.Debug("replaying, since the hint is damaged or another's", "url", f.rg.URL)
+		return errors.ErrUnsupported
+	}
+	m.From, m.Reader = &from.Entry, f.midway
+	if err := m.Enter(r.decoder); err != nil {
+		return err
+	}
+	r.cursor.PassMore(from.records)
+	f.body = f.midway
+	return nil
+}
