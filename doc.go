@@ -73,9 +73,11 @@
 //	a pair in a SequenceFile             the start of the sync mark before it
 //	text under bzip2                     the start of a compressed block
 //	a Parquet row                        the start of its row group
-//	whatever cannot be entered midway    0
+//	whatever has no marks, such as gzip  0
 //
 // So any cut is correct, whoever made it; planning well only saves work. And a
 // checkpoint is just a split that starts at an anchor, with the number of
-// records already delivered there.
+// records already delivered there. Where all anchors are 0, it has a [Hint] (hint.go)
+// of where a [MidwayDecoder] (midway.go) can enter, and [Job.Index] (index.go) cuts the
+// object by such counts.
 package inputformat

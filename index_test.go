@@ -1,6 +1,7 @@
 package inputformat_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,8 +12,11 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/jsonl"
@@ -251,4 +255,60 @@ func TestTheRestOfAnIndexIsRefusedUnderAnotherLayout(t *testing.T) {
 	if got, err := sample.ReadSplits(u.input(), rest...); len(rest) != 3 || !errors.Is(err, inputformat.ErrBadSplit) {
 		t.Errorf("%d splits gave %d records; %v", len(rest), len(got), err)
 	}
+}
+
+// BenchmarkMidway times what entries cost, beside the inflater alone and a read that has none.
+func BenchmarkMidway(b *testing.B) {
+	type view = text.View
+	views := func(*csv.View, *view) error { return nil }
+	values := func(*json.RawMessage, *view) error { return nil }
+	for _, c := range []struct {
+		name, top, layout string
+		format            inputformat.Format[view]
+	}{
+		{"a.log.gz", "", "10.0.0.1 - - [01/Mar/2026:10:00:00 +0000] \"GET /orders/%s HTTP/1.1\" 200 512 \"-\" \"Mozilla/5.0 (X11; Linux x86_64)\"\n", text.Views{}},
+		{"a.csv.gz", "id,country,note,cents\n", "%s,DE,\"leave it at the door,\nplease\",1999\n", inputformat.Map(csv.Views{}, views)},
+		{"a.json.gz", "", `{"id":%q,"country":"DE","kind":"order","tags":["new","mobile"],"cents":1999}` + "\n", inputformat.Map(jsonl.Views{}, values)},
+	} {
+		data := sample.Compress(codec.Gzip, noisy(1_000_000, c.top, c.layout, ""))
+		read := func(format inputformat.Format[view], batch int) error {
+			return sample.Input(format, c.name, data).Scan(b.Context(), func(_ context.Context, r *inputformat.RecordReader[view]) error {
+				for n := 0; n != batch && r.Next(); n++ { //nolint:revive // returning takes a checkpoint
+				}
+				return nil
+			})
+		}
+		run := func(what string, work func() error) {
+			b.Run(c.name+"/"+what, func(b *testing.B) {
+				for b.Loop() {
+					if err := work(); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+		run("inflate", func() error {
+			z, err := gzip.NewReader(bytes.NewReader(data))
+			if err == nil {
+				_, err = io.Copy(io.Discard, z)
+			}
+			return err
+		})
+		run("index", func() error {
+			in := sample.Input(c.format, c.name, data)
+			in.SplitSize = int64(len(data) / 50) // the last split is not read
+			_, err := sample.Index(in)
+			return err
+		})
+		run("no-entries", func() error { return read(hidingEnter{c.format}, -1) })
+		run("read", func() error { return read(c.format, -1) })
+		run("checkpoints", func() error { return read(c.format, 1000) })
+	}
+}
+
+type hidingEnter struct{ inputformat.Format[text.View] }
+
+func (f hidingEnter) Open(src *inputformat.Source) (inputformat.Decoder[text.View], error) {
+	d, err := f.Format.Open(src)
+	return struct{ inputformat.Decoder[text.View] }{d}, err
 }

@@ -27,8 +27,7 @@ type Midway struct {
 	Reader *RangeReader
 
 	// Mark is to be called now and then from within Next, on its goroutine, with an entry
-	// that lies after all the records so far and before any other. [Source.EntrySpacing] says how
-	// often. For an index to be the same each time, the places must depend on the data alone.
+	// that lies after all the records so far and before any other. [Source.EntrySpacing] says how often.
 	Mark func(Entry)
 
 	// Skim says that records are only counted, so that Next need not store them.

@@ -260,7 +260,7 @@ func (r *RecordReader[T]) newSource(f *fetched) *Source {
 		o.Modified = *cmp.Or(f.top.modified.Load(), &time.Time{})
 	}
 	src := &Source{
-		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined, Former: f.former,
+		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined, Former: f.former, Indexing: r.reading.skims,
 		reading: r.reading, scratch: shared.budget.Share(), blob: f.blob, body: f.body, account: r.account,
 		cores:   func() int { return max(1, shared.tuning.Workers/max(1, group.Size())) },
 		isAhead: f.isAhead,

@@ -31,6 +31,9 @@ type Source struct {
 	// Former is the one of [Layout.Formerly] under which the range's checkpoint was
 	// made, or "". The decoder must then find the records that it found at that time.
 	Former string
+	// Indexing says that the range is read for [Job.Index]. For that to give the same splits
+	// each time, where entries lie must depend on the data alone.
+	Indexing bool
 
 	reading *reading
 	scratch int64

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"hash"
 	"io"
-	"slices"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -24,7 +23,7 @@ type checksum interface {
 // An inflater decodes raw deflate, sums it, and takes no byte past its end. Its points are the
 // ends of blocks:
 //
-//	state = bits of the first byte that are used:8, length:32, size of the sum:8, sum, window
+//	state = bits of the first byte that are used:8, length:32, sum, window
 type inflater struct {
 	flate  io.ReadCloser
 	sum    checksum // nil for none
@@ -33,7 +32,7 @@ type inflater struct {
 	trail           *trail
 	stored, decoded int64 // where the library's offsets start from
 	isWatching      bool
-	blockEnds       []Point // that the sum has yet to reach, with only the bits and the window as their state
+	blockEnds       []Point // that the sums have yet to reach
 }
 
 // begin starts at the top of a stream.
@@ -57,13 +56,13 @@ func (z *inflater) follow(t *trail) {
 
 // resume starts at a point.
 func (z *inflater) resume(in *bufio.Reader, t *trail, state []byte) error {
-	const fixed = 6
-	if len(state) < fixed || len(state) < fixed+int(state[fixed-1]) {
+	size := len(z.appendSums(nil))
+	if len(state) <= size {
 		return errState
 	}
 	z.follow(t)
 	z.length = binary.LittleEndian.Uint32(state[1:])
-	sum, window := state[fixed:][:state[fixed-1]], state[fixed:][state[fixed-1]:]
+	sum, window := state[1+4:1+size], state[1+size:]
 	z.flate = flate.NewReaderOpts(in, flate.WithResumeFrom(flate.InflateCheckpoint{BitOffset: state[0], Window: window}))
 	if z.sum == nil {
 		return nil
@@ -72,7 +71,7 @@ func (z *inflater) resume(in *bufio.Reader, t *trail, state []byte) error {
 }
 
 func (z *inflater) Read(p []byte) (int, error) {
-	z.watch(z.trail.isDue(flateAhead))
+	z.watch(z.isNearPoint())
 	n, err := z.flate.Read(p)
 	_, at := z.trail.place()
 	unsummed := p[:n]
@@ -80,7 +79,8 @@ func (z *inflater) Read(p []byte) (int, error) {
 		end := z.blockEnds[0]
 		z.add(unsummed[:end.Decoded-at])
 		unsummed, at = unsummed[end.Decoded-at:], end.Decoded
-		z.complete(end)
+		z.appendSums(end.State[:1]) // in the room that was left for them
+		z.trail.found(end)
 	}
 	z.add(unsummed)
 	return n, err
@@ -91,6 +91,11 @@ func (z *inflater) add(data []byte) {
 	if z.sum != nil {
 		z.sum.Write(data)
 	}
+}
+
+// isNearPoint takes care for an index that the first block to end on a line of the grid is not missed.
+func (z *inflater) isNearPoint() bool {
+	return z.trail.isDue(0) || z.trail.isDue(flateAhead) && z.trail.src.Indexing
 }
 
 // watch turns the library's callback on only where a point is near. It copies the window
@@ -117,18 +122,18 @@ func apply[Reader any](option func(*Reader), r any) {
 func (z *inflater) blockEnded(end flate.InflateCheckpoint) {
 	decoded := z.decoded + end.UncompressedOffset
 	if !end.Final && decoded >= z.trail.due {
-		z.blockEnds = append(z.blockEnds, z.trail.point(z.stored+end.CompressedOffset, decoded, append([]byte{end.BitOffset}, end.Window...)))
+		state := append(z.appendSums([]byte{end.BitOffset}), end.Window...)
+		z.blockEnds = append(z.blockEnds, z.trail.point(z.stored+end.CompressedOffset, decoded, state))
 	}
 }
 
-// complete adds the sum, which has just reached a point.
-func (z *inflater) complete(p Point) {
-	var sum []byte
+// appendSums appends as many bytes each time.
+func (z *inflater) appendSums(b []byte) []byte {
+	b = binary.LittleEndian.AppendUint32(b, z.length)
 	if z.sum != nil {
-		sum, _ = z.sum.AppendBinary(nil) // never fails
+		b, _ = z.sum.AppendBinary(b) // never fails
 	}
-	p.State = slices.Concat(p.State[:1], binary.LittleEndian.AppendUint32(nil, z.length), []byte{byte(len(sum))}, sum, p.State[1:])
-	z.trail.found(p)
+	return b
 }
 
 // members completes the reader of members that are each a header, and then what member reads through z.

@@ -14,8 +14,8 @@ import (
 // A Chunk is a run of decoded bytes, and where it came from.
 type Chunk struct {
 	Bytes []byte
-	// Offset is the place of Bytes in the decoded data, or -1 in a format that is
-	// entered midway, where that is not known.
+	// Offset is the place of Bytes in the decoded data, or -1 under a codec that can
+	// be split, where that is not known.
 	Offset int64
 	// Anchor is the anchor of the first byte: its stored offset, the start of its
 	// compressed block, or 0 if the data can only be read whole.
