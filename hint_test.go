@@ -237,7 +237,7 @@ func TestErrorsNameTheSamePlaceAfterAHint(t *testing.T) {
 	} {
 		job := u.input().Start(t.Context())
 		want := job.Scan(t.Context(), func(_ context.Context, r *inputformat.RecordReader[string]) error {
-			for r.Next() { //nolint:revive // only the error matters
+			for r.Next() {
 			}
 			return nil
 		})

@@ -139,11 +139,11 @@ func TestAnIndexLeavesOtherSplitsAsTheyAreAndKeepsTheOrder(t *testing.T) {
 	plan := mustCollect(t, in.IndexedSplits(t.Context()))
 	got, err := sample.ReadSplits(in, plan...)
 	equal(t, got, mustCollect(t, in.Records(t.Context())))
-	var objects string
+	var objects []byte
 	for _, split := range plan {
-		objects += split.Ranges[0].URL[len("mem://b/"):][:1]
+		objects = append(objects, split.Ranges[0].URL[len("mem://b/")])
 	}
-	if err != nil || objects != "011222233455" {
+	if err != nil || string(objects) != "011222233455" {
 		t.Errorf("the splits are of %s; %v", objects, err)
 	}
 }
