@@ -23,7 +23,7 @@ const (
 // split at, such as gzip and quoted CSV. For that it reads them once; see [Job.Index].
 func (in *Input[T]) IndexedSplits(ctx context.Context) iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
-		job := in.Resume(in.Splits(ctx))
+		job := in.start(ctx, in.planForOthers)
 		defer job.Close()
 		wanted := true
 		err := job.Index(ctx, func(s Split) error {

@@ -92,9 +92,13 @@ type progress struct {
 // Start begins listing and returns the job of reading the input. ctx bounds the
 // listing only: to get the rest after cancelling a scan, give that another context.
 func (in *Input[T]) Start(ctx context.Context) *Job[T] {
-	ctx, cancel := context.WithCancel(ctx)
 	// An archived object fails when its turn comes, so that the rest stays known.
-	l := ledger.New(ctx, in.plan(ctx, in.ListStatus(ctx)))
+	return in.start(ctx, func(ctx context.Context) iter.Seq2[work, error] { return in.plan(ctx, in.ListStatus(ctx)) })
+}
+
+func (in *Input[T]) start(ctx context.Context, plan func(context.Context) iter.Seq2[work, error]) *Job[T] {
+	ctx, cancel := context.WithCancel(ctx)
+	l := ledger.New(ctx, plan(ctx))
 	return &Job[T]{in: in, ledger: l, begun: map[Object]progress{}, stop: func() {
 		cancel()
 		l.Wait()

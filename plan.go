@@ -31,12 +31,23 @@ var errNeedsRestore = fmt.Errorf("%w: restore it to read it", ErrArchived)
 // the same plan. Archived objects are an error that names them.
 func (in *Input[T]) Splits(ctx context.Context) iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
-		for w, err := range in.plan(ctx, in.refuseArchived(in.ListStatus(ctx))) {
-			if err == nil && len(w.Ranges[0].Where) > maxSelection {
-				yield(Split{}, fmt.Errorf("%w: the conditions on columns take %d bytes, and a split can carry %d", ErrTooLarge, len(w.Ranges[0].Where), maxSelection))
+		for w, err := range in.planForOthers(ctx) {
+			if !yield(w.Split, err) {
 				return
 			}
-			if !yield(w.Split, err) {
+		}
+	}
+}
+
+// planForOthers refuses what no reader in another process could take.
+func (in *Input[T]) planForOthers(ctx context.Context) iter.Seq2[work, error] {
+	return func(yield func(work, error) bool) {
+		for w, err := range in.plan(ctx, in.refuseArchived(in.ListStatus(ctx))) {
+			if err == nil && len(w.Ranges[0].Where) > maxSelection {
+				yield(work{}, fmt.Errorf("%w: the conditions on columns take %d bytes, and a split can carry %d", ErrTooLarge, len(w.Ranges[0].Where), maxSelection))
+				return
+			}
+			if !yield(w, err) {
 				return
 			}
 		}

@@ -24,10 +24,13 @@ func lookPastLimit[T any](r *inputformat.RecordReader[T]) error {
 // runJob scans the paths or the given splits and, however that ends, writes the rest.
 func (s *session[T]) runJob(ctx context.Context, mayShowProgress bool, scan func(*inputformat.Job[T]) error) error {
 	var job *inputformat.Job[T]
-	switch s.splits {
-	case "":
-		job = s.in.Start(context.WithoutCancel(ctx)) // a signal must not end the listing
-	case "-":
+	listing := context.WithoutCancel(ctx) // a signal must not end it
+	switch {
+	case s.splits == "" && s.index:
+		job = s.in.Resume(s.in.Splits(listing))
+	case s.splits == "":
+		job = s.in.Start(listing)
+	case s.splits == "-":
 		job = s.in.Resume(inputformat.ReadSplits(interruptible(ctx, s.stdin)))
 	default:
 		file, err := os.Open(s.splits)
