@@ -78,6 +78,6 @@
 // So any cut is correct, whoever made it; planning well only saves work. And a
 // checkpoint is just a split that starts at an anchor, with the number of
 // records already delivered there. Where all anchors are 0, it has a [Hint] (hint.go)
-// of where a [MidwayDecoder] (midway.go) can enter, and [Job.Index] (index.go) cuts the
+// of where a [MidwayDecoder] (midway.go) can enter, and [Job.Index] (index.go, cuts.go) cuts the
 // object by such counts.
 package inputformat

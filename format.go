@@ -3,6 +3,7 @@ package inputformat
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -246,6 +247,9 @@ type flatMappedDecoder[From, To any] struct {
 }
 
 func (d *flatMappedDecoder[From, To]) Enter(m Midway) error {
+	if d.emitted != nil {
+		return errors.ErrUnsupported
+	}
 	m.Skim = false // only convert can tell how many records there are
 	return m.Enter(d.Decoder)
 }

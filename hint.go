@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -33,7 +32,7 @@ type Hint struct {
 func (r Range) isEntered() bool {
 	h := r.Hint
 	isSound := h.Start <= r.Size && 0 <= h.Keyed && h.Keyed <= min(h.Start, KeySize)
-	return h.State != "" && isSound && r.Start == 0 && r.Delivered > 0
+	return h.State != "" && isSound && r.Start == 0
 }
 
 // hinted returns the stored bytes that hold the records of a range of Whole data.
@@ -52,6 +51,14 @@ func (r Range) hinted() (start, end int64) {
 type mark struct {
 	Entry
 	records int64
+	// followsDrop says that the decoder has dropped a record since the last of those.
+	followsDrop bool
+}
+
+// suits reports whether a checkpoint can go on from the mark. What is dropped after its last
+// record is for it to report, and so must not be jumped over.
+func (m *mark) suits(delivered int64) bool {
+	return m.records < delivered || m.records == delivered && !m.followsDrop
 }
 
 // hints opens the hint of one range, and makes those of its checkpoints.
@@ -60,7 +67,8 @@ type hints struct {
 	head    []byte
 	context string // all that an entry depends on, besides the bytes
 
-	older, newest *mark // at least one record lies between them
+	older, newest *mark // the older suits any checkpoint from now on
+	lastDrop      int64 // how many records came before it, or -1
 	sealed        *mark // the last that was
 	hint          Hint
 	room          int // for a state in the split's JSON; 0 until it is known
@@ -69,22 +77,20 @@ type hints struct {
 func newHints(f *fetched) hints {
 	r := f.rg
 	context := fmt.Sprintf("inputformat hint 1 %q %d %q %q %q", r.URL, r.Size, strings.Trim(r.ETag, `"`), r.VersionID, cmp.Or(f.former, f.top.layout.Settings))
-	return hints{rg: r, head: f.head[:min(len(f.head), HeadSize)], context: context, hint: r.Hint}
+	return hints{rg: r, head: f.head[:min(len(f.head), HeadSize)], context: context, hint: r.Hint, lastDrop: -1}
 }
 
 func (h *hints) add(e Entry, records int64) {
-	if h.newest != nil && h.newest.records < records {
+	if h.newest != nil && h.newest.suits(records) {
 		h.older = h.newest
 	}
-	h.newest = &mark{e, records}
+	h.newest = &mark{e, records, h.lastDrop == records}
 }
 
-// at returns the hint for a checkpoint that skips some records, and is the first of a split's
-// ranges. At least one of those records follows its entry. Whatever the decoder drops after
-// that one is the checkpoint's to report, and so must not be jumped over.
+// at returns the hint for a checkpoint that skips some records, and is the first of a split's ranges.
 func (h *hints) at(delivered int64, ranges []Range) Hint {
 	m := h.newest
-	if m != nil && m.records >= delivered {
+	if m != nil && !m.suits(delivered) {
 		m = h.older
 	}
 	if m == nil || m == h.sealed {
@@ -132,49 +138,8 @@ func (h *hints) open(r *RangeReader) (*mark, error) {
 	}
 	message, _ := seal.Open(h.secret(before), h.contextAt(hint.Start), hint.State) // no message is empty
 	records, n := binary.Uvarint(message)
-	if n <= 0 || records >= uint64(h.rg.Delivered) {
+	if n <= 0 || records > uint64(h.rg.Delivered) {
 		return nil, nil
 	}
-	return &mark{Entry{Offset: hint.Start, State: message[n:], Before: before}, int64(records)}, nil
-}
-
-// enterMidway asks a decoder that has just been opened for entries, and takes it to that of the range's hint.
-func (r *RecordReader[T]) enterMidway(f *fetched) error {
-	m := Midway{Skim: r.reading.skims, Mark: func(e Entry) {
-		if anchor, ordinal := r.cursor.Last(); anchor == 0 {
-			r.hints.add(e, ordinal+1)
-		}
-	}}
-	err := errors.ErrUnsupported
-	if f.midway != nil {
-		err = r.enterAtHint(f, m)
-	}
-	if errors.Is(err, errors.ErrUnsupported) {
-		f.readFromTop()
-		err = m.Enter(r.decoder)
-	}
-	f.isPlaced.Store(true)
-	if errors.Is(err, errors.ErrUnsupported) {
-		r.src.spacing.Store(0)
-		return nil
-	}
-	return err
-}
-
-func (r *RecordReader[T]) enterAtHint(f *fetched, m Midway) error {
-	from, err := r.hints.open(f.midway)
-	if err != nil {
-		return err
-	}
-	if from == nil {
-		r.reading.shared.tuning.Logger.Debug("replaying, since the hint is damaged or another's", "url", f.rg.URL)
-		return errors.ErrUnsupported
-	}
-	m.From, m.Reader = &from.Entry, f.midway
-	if err := m.Enter(r.decoder); err != nil {
-		return err
-	}
-	r.cursor.PassMore(from.records)
-	f.body = f.midway
-	return nil
+	return &mark{Entry: Entry{Offset: hint.Start, State: message[n:], Before: before}, records: int64(records)}, nil
 }

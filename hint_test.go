@@ -190,10 +190,27 @@ func TestADamagedOrForeignHintIsReplayed(t *testing.T) {
 			t.Errorf("%s: %d records of %d that were decoded", name, len(got), decoded.Load())
 		}
 	}
+	table := unmarked{"a.csv", asRows, noisy(9000, "name,n\n", "%s,1\n", "")}
+	_, plain := readOn(t, table.input(), entire(t, table.input()), 8000)
+	want, _ = readOn(t, table.input(), plain, -1)
+	got, _ := readOn(t, table.input(), withHint(plain, func(h *inputformat.Hint) { h.Start += 99 }), -1)
+	equal(t, got, want)
 	rest.Ranges[0].Delivered = 10 // which lies before the hint
 	if got, _ := readOn(t, u.input(), rest, -1); len(got) != 39_990 {
 		t.Errorf("got %d records", len(got))
 	}
+}
+
+func TestAReplayAfterADamagedHintReadsAhead(t *testing.T) {
+	u := zippedLines(60_000)
+	_, rest := readOn(t, u.input(), entire(t, u.input()), 59_000)
+	synctest.Test(t, func(t *testing.T) {
+		in := u.input()
+		readOn(t, in, withHint(rest, func(h *inputformat.Hint) { h.Start-- }), -1)
+		if gets := in.Stats().Gets; gets > 5 { // the head, the hint's bytes, the top and the rest of it
+			t.Errorf("%d requests", gets)
+		}
+	})
 }
 
 func TestAHintOpensOnlyWithTheBytesBeforeIt(t *testing.T) {
@@ -279,6 +296,110 @@ func TestAWrapperThatKnowsNothingOfHintsIsReplayed(t *testing.T) {
 	got, err := sample.ReadSplits(u.input(), hinted, own)
 	if fmt.Sprint(got, err) != "[30000 30000] <nil>" || own.Ranges[0].Hint.State != "" || hinted.Ranges[0].Hint.State == "" {
 		t.Errorf("got %v, %v, and a hint at %d", got, err, own.Ranges[0].Hint.Start)
+	}
+}
+
+// preamble takes a record in Open, and then lets the inner decoder stand for itself.
+type preamble struct{ inputformat.Format[string] }
+
+func (f preamble) Open(src *inputformat.Source) (inputformat.Decoder[string], error) {
+	d, err := f.Format.Open(src)
+	if err == nil {
+		_, err = d.Next(new(string))
+	}
+	return d, err
+}
+
+func TestADecoderThatHasGivenARecordIsNotEntered(t *testing.T) {
+	for _, u := range unmarkedObjects(25_000) {
+		u.format = preamble{u.format}
+		if plan, err := sample.Index(u.inParts(4)); len(plan) != 1 || err != nil {
+			t.Errorf("%s: %d splits; %v", u.name, len(plan), err)
+		}
+	}
+}
+
+// restAt returns the rest of a read that is cancelled at the first call of stop.
+func restAt(t *testing.T, u unmarked, stop *context.CancelFunc) (records []string, _ inputformat.Split) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	*stop = cancel
+	r, err := u.input().Open(ctx, entire(t, u.input()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	for r.Next() {
+		records = append(records, r.Record())
+	}
+	*stop = func() {}
+	return records, r.Rest()
+}
+
+func TestAHintKeepsTheProgressThroughTextThatGivesNoRecord(t *testing.T) {
+	u, seen := zippedLines(60_000), 0
+	var stop context.CancelFunc
+	u.format = inputformat.FlatMap(asLines, "the last", func(_ inputformat.Object, line *string, emit func(string)) error {
+		seen++
+		if seen == 50_000 {
+			stop()
+		}
+		if strings.Contains(*line, " 59999-") {
+			emit(*line)
+		}
+		return nil
+	})
+	_, rest := restAt(t, u, &stop)
+	if got, err := sample.ReadSplits(u.input(), rest); len(got) != 1 || seen > 80_000 {
+		t.Errorf("%d records, of %d lines; %v", len(got), seen, err)
+	}
+}
+
+func TestAHintJumpsOverNoRejectThatFollowsItsLastRecord(t *testing.T) {
+	var stop context.CancelFunc
+	rejects := 0
+	u := unmarked{"a.json", stringsOf(jsonl.Values[named]{Reject: func([]byte, *inputformat.Error) error {
+		rejects++
+		if rejects == 9000 {
+			stop()
+		}
+		return nil
+	}}, nameOf), noisy(10_000, "[\n"+strings.Repeat("{},", 99_999), `{"name":[%q]},`, "{}]")}
+	_, rest := restAt(t, u, &stop)
+	if got, err := sample.ReadSplits(u.input(), rest); len(got) != 1 || rejects != 19_000 || rest.Ranges[0].Hint.State == "" {
+		t.Errorf("%d records and %d rejects, from %d; %v", len(got), rejects, rest.Ranges[0].Hint.Start, err)
+	}
+}
+
+func TestAHintThatIsAskedForAfterCloseOpens(t *testing.T) {
+	u, decoded := counting(unmarked{"a.csv", asRows, noisy(10_000, "name,n\n", "%s,1\n", "")})
+	in := u.input()
+	r, err := in.Open(t.Context(), entire(t, in))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 9000 {
+		r.Next()
+	}
+	r.Close()
+	other := unmarked{"b.csv", asRows, noisy(10_000, "other,n\n", "%s,1\n", "")}
+	in.Store.(memstore.Store)["mem://sample/b.csv"] = other.data
+	for range 9 { // which takes the buffer that held the head
+		_, _ = sample.ReadSplits(in, entire(t, other.input()))
+	}
+	decoded.Store(0)
+	if got, err := sample.ReadSplits(in, r.Rest()); len(got) != 1000 || decoded.Load() > 5000 {
+		t.Errorf("%d records, of %d that were decoded; %v", len(got), decoded.Load(), err)
+	}
+}
+
+func TestTheFirstRangeOfAPlanHasHintsPastItsEnd(t *testing.T) {
+	array := noisy(60_000, "[\n", `{"name":%q},`, "{}]")
+	u, decoded := counting(unmarked{"a.json.bz2", asJSON, sample.Compress(codec.Bzip2, array)})
+	_, rest := readOn(t, u.input(), mustCollect(t, u.inParts(4).Splits(t.Context()))[0], 59_000)
+	decoded.Store(0)
+	if got, err := sample.ReadSplits(u.input(), rest); len(got) != 1001 || decoded.Load() > 30_000 {
+		t.Errorf("%d records, of %d that were decoded; %v", len(got), decoded.Load(), err)
 	}
 }
 

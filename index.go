@@ -9,12 +9,11 @@ import (
 
 	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/ledger"
-	"github.com/inputformat/inputformat/internal/ordered"
 )
 
 const (
-	// splitsAhead bounds the splits that are being looked at, and those that each object has ready.
-	splitsAhead = 64
+	// splitsAhead bounds the splits that are being looked at, and cutsAhead those that a worker has ready.
+	splitsAhead, cutsAhead = 64, 32
 	// entriesPerSplit lets a cut fall near its due place.
 	entriesPerSplit = 64
 )
@@ -47,7 +46,7 @@ func (in *Input[T]) IndexedSplits(ctx context.Context) iter.Seq2[Split, error] {
 // As with a [ScanFunc], nil or [ErrStop] commits. [Job.Rest] is then what fn has not been
 // given, to be indexed further or just read.
 func (j *Job[T]) Index(ctx context.Context, fn func(Split) error) error {
-	x := &indexing[T]{Job: j, size: j.in.splitSize(), line: make(chan *cutting, splitsAhead)}
+	x := &indexing[T]{Job: j, size: j.in.splitSize(), workers: semaphore.NewWeighted(int64(j.in.Settings().Workers))}
 	ctx, cancel := context.WithCancel(ctx)
 	x.reading = j.in.newReading(ctx)
 	x.reading.skipper = &skipper{shared: x.reading.shared} // the splits' readers will skip and report
@@ -56,14 +55,10 @@ func (j *Job[T]) Index(ctx context.Context, fn func(Split) error) error {
 	defer x.running.Wait()
 	defer cancel()
 
-	var feedErr error
-	x.running.Go(func() {
-		defer close(x.line)
-		defer fault.Recover(&feedErr)
-		feedErr = x.feed(ctx)
-	})
-	for c := range x.line {
-		err := x.deliver(ctx, c, fn)
+	for c, err := range x.ahead(ctx, x.started(ctx, x.ahead(ctx, x.lookedAt(ctx)))) {
+		if err == nil {
+			err = x.deliver(ctx, c, fn)
+		}
 		if isOnly(err, ErrStop) {
 			return nil
 		}
@@ -71,80 +66,130 @@ func (j *Job[T]) Index(ctx context.Context, fn func(Split) error) error {
 			return err
 		}
 	}
-	return feedErr
+	return nil
 }
 
-// indexing is one run of Index: a feeder that starts on splits ahead, and their line.
+// indexing is one run of Index. Each split is looked at, started on and delivered, each stage ahead of the next.
 type indexing[T any] struct {
 	*Job[T]
 	reading *reading
 	size    int64
-	line    chan *cutting
+	workers *semaphore.Weighted // one for each object from its start until its last split is delivered
 	running sync.WaitGroup
-	lastTop *top
 }
 
 // A cutting is what becomes of one of the job's splits.
 type cutting struct {
 	entry *ledger.Entry[work]
 	work
+	top     *top     // of its object, if the name does not settle what that is
 	isWhole bool     // it is one range, of a large object that is Whole
 	length  int64    // of that range, as it was planned
-	stamp   string   // of the object, if its top was fetched
+	stamp   string   // of the object, if there is a top
 	cuts    chan cut // nil if there are none
 	err     error    // set before cuts is closed
 }
 
-// A cut parts a range in two.
-type cut struct{ split, rest Range }
+type cuttings = iter.Seq2[*cutting, error]
 
-func (x *indexing[T]) feed(ctx context.Context) error {
-	workers := semaphore.NewWeighted(int64(x.in.Settings().Workers))
-	for c, err := range ordered.Map(ctx, x.ledger.Entries(ctx), func() int { return splitsAhead }, x.look) {
-		if err == nil && c.isWhole && c.Ranges[0].Start == 0 {
-			err = x.start(ctx, c, workers)
+// ahead runs a stage on a goroutine of its own, up to the first error.
+func (x *indexing[T]) ahead(ctx context.Context, stage cuttings) cuttings {
+	line := make(chan *cutting, splitsAhead)
+	var err error
+	x.running.Go(func() {
+		defer close(line)
+		defer fault.Recover(&err)
+		var c *cutting
+		for c, err = range stage {
+			if err != nil {
+				return
+			}
+			select {
+			case line <- c:
+			case <-ctx.Done():
+				err = context.Cause(ctx)
+				return
+			}
+		}
+	})
+	return func(yield func(*cutting, error) bool) {
+		for c := range line {
+			if !yield(c, nil) {
+				return
+			}
 		}
 		if err != nil {
-			return err
-		}
-		select {
-		case x.line <- c:
-		case <-ctx.Done():
-			return context.Cause(ctx)
+			yield(nil, err)
 		}
 	}
-	return nil
 }
 
-// look finds out whether a split is one to cut. Unless the name shows that, it takes the object's top.
-func (x *indexing[T]) look(entry *ledger.Entry[work]) ordered.Task[*cutting] {
-	c := &cutting{entry: entry, work: x.ledger.Item(entry)}
-	if len(c.Ranges) != 1 || c.validate() != nil || !isWorthCutting(c.Ranges[0].Size, x.size) {
-		return ordered.Just(c)
+// lookedAt yields the job's splits, and starts to fetch the tops of those that may be worth cutting.
+func (x *indexing[T]) lookedAt(ctx context.Context) cuttings {
+	return func(yield func(*cutting, error) bool) {
+		var last *top
+		for entry, err := range x.ledger.Entries(ctx) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			c := &cutting{entry: entry, work: x.ledger.Item(entry)}
+			if x.needsTop(c) {
+				if o := c.Ranges[0].Object(); last == nil || last.object != o {
+					last = x.reading.probe(o, true)
+				}
+				c.top = last
+			}
+			if !yield(c, nil) {
+				return
+			}
+		}
+	}
+}
+
+// needsTop settles what the name can.
+func (x *indexing[T]) needsTop(c *cutting) bool {
+	if len(c.Ranges) != 1 || c.validate() != nil {
+		return false
 	}
 	rg := c.Ranges[0]
-	c.length = rg.End - rg.Start
+	if rg.isEmpty() || !isWorthCutting(rg.Size, x.size) {
+		return false
+	}
 	byName := x.reading.layoutOf(rg.Object(), nil).Access
-	c.isWhole = byName == Whole && rg.isWhole()
-	if c.isWhole || byName == Random || byName == Sparse {
-		return ordered.Just(c)
-	}
-	if x.lastTop == nil || x.lastTop.object != rg.Object() {
-		x.lastTop = x.reading.probe(rg.Object(), true)
-	}
-	t := x.lastTop
-	return ordered.Call(func(context.Context) (*cutting, error) {
-		<-t.known
-		if t.err != nil {
-			return c, x.unlessSkipped(locate(rg.URL, -1, t.err))
+	c.isWhole, c.length = byName == Whole && rg.isWhole(), rg.End-rg.Start
+	return !c.isWhole && byName != Random && byName != Sparse
+}
+
+// started yields each split once its cutting has begun, if it needs any.
+func (x *indexing[T]) started(ctx context.Context, lookedAt cuttings) cuttings {
+	return func(yield func(*cutting, error) bool) {
+		for c, err := range lookedAt {
+			if err == nil && c.top != nil {
+				err = x.awaitTop(c)
+			}
+			if err == nil && c.isWhole && c.Ranges[0].Start == 0 {
+				err = x.start(ctx, c)
+			}
+			if !yield(c, err) {
+				return
+			}
 		}
-		former, err := rg.check(t.layout, t.access)
-		c.isWhole, c.stamp = t.access == Whole && rg.Start < rg.End, stamp(t.layout, former)
-		if err != nil {
-			return nil, locate(rg.URL, -1, err)
-		}
-		return c, nil
-	})
+	}
+}
+
+func (x *indexing[T]) awaitTop(c *cutting) error {
+	rg, t := c.Ranges[0], c.top
+	<-t.known
+	if t.err != nil {
+		return x.unlessSkipped(locate(rg.URL, -1, t.err))
+	}
+	former, err := rg.check(t.layout, t.access)
+	if err != nil {
+		return locate(rg.URL, -1, err)
+	}
+	c.isWhole, c.stamp = t.access == Whole, stamp(t.layout, former)
+	return nil
 }
 
 func (x *indexing[T]) unlessSkipped(err error) error {
@@ -155,14 +200,14 @@ func (x *indexing[T]) unlessSkipped(err error) error {
 }
 
 // start begins to cut a range that reads a whole object.
-func (x *indexing[T]) start(ctx context.Context, c *cutting, workers *semaphore.Weighted) error {
+func (x *indexing[T]) start(ctx context.Context, c *cutting) error {
 	all := c.Ranges[0]
 	all.End = all.Size // its other ranges are dropped
 	c.Ranges = []Range{all}
-	if _, _, ok := all.nextCut(x.size); !ok {
+	if !all.canBeCut(x.size) {
 		return nil
 	}
-	if workers.Acquire(ctx, 1) != nil {
+	if x.workers.Acquire(ctx, 1) != nil {
 		return context.Cause(ctx)
 	}
 	r, err := x.in.newReader(x.reading, c.work)
@@ -170,9 +215,8 @@ func (x *indexing[T]) start(ctx context.Context, c *cutting, workers *semaphore.
 		return err
 	}
 	r.openAccount() // in order, since the oldest can always go on
-	c.cuts = make(chan cut, splitsAhead)
+	c.cuts = make(chan cut, cutsAhead)
 	x.running.Go(func() {
-		defer workers.Release(1)
 		defer close(c.cuts)
 		defer fault.Recover(&c.err)
 		defer r.Close()
@@ -207,6 +251,7 @@ func (x *indexing[T]) deliver(ctx context.Context, c *cutting, fn func(Split) er
 	}
 	last := c.Split
 	if c.cuts != nil {
+		defer x.workers.Release(1)
 		for next := range c.cuts {
 			if err := give(Split{[]Range{next.split}}, next.rest); err != nil {
 				return err
@@ -232,46 +277,5 @@ func (x *indexing[T]) commit(c *cutting, rest []Range) {
 		x.mu.Lock()
 		defer x.mu.Unlock()
 		x.advance(c.Ranges[0].Object(), finished, c.stamp)
-	}
-}
-
-// nextCut returns the stored offsets between which a range of Whole data is to be cut. They
-// lie on a grid, so that they do not depend on where the indexing began.
-func (r Range) nextCut(size int64) (from, before int64, ok bool) {
-	start, end := r.hinted()
-	from, before = start-start%size+size, end-int64((splitSlop-1)*float64(size))
-	return from, before, from < before
-}
-
-// cuts reads the reader's one range for as long as that can be cut further.
-func (r *RecordReader[T]) cuts(size int64) iter.Seq[cut] {
-	return func(yield func(cut) bool) {
-		left := r.left.Ranges[0]
-		from, before, ok := left.nextCut(size)
-		for seen := (*mark)(nil); ok && r.Next() && r.src.EntrySpacing() > 0; {
-			m := r.hints.newest
-			if m == seen {
-				continue
-			}
-			seen = m
-			wasReplayed := m.records < left.Delivered
-			if !wasReplayed && m.Offset < from {
-				continue
-			}
-			rest := r.Rest().Ranges[0]
-			switch {
-			case wasReplayed:
-				left.Hint = rest.Hint
-			case m.Offset >= before || rest.Delivered == left.Until:
-				return
-			case rest.Hint.Start == m.Offset: // or else the state is too large
-				left.Until, left.Hint.End, left.Fingerprint, left.Layout = rest.Delivered, m.Offset, rest.Fingerprint, rest.Layout
-				if !yield(cut{left, rest}) {
-					return
-				}
-				left = rest
-			}
-			from, before, ok = left.nextCut(size)
-		}
 	}
 }

@@ -11,8 +11,11 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/pierrec/lz4/v4"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
@@ -76,6 +79,10 @@ func TestTheSplitsOfAnIndexHaveEachRecordOnce(t *testing.T) {
 			hinted, _ := readOn(t, u.input(), plan[1], -1)
 			replayed, _ := readOn(t, u.input(), unhinted(plan[1]), -1)
 			equal(t, replayed, hinted)
+			plan[1].Ranges[0].Until -= 100 // which is at no entry
+			shorter, _ := readOn(t, u.input(), plan[1], -1)
+			equal(t, shorter, hinted[:len(hinted)-100])
+			plan[1].Ranges[0].Until += 100
 
 			// On one core, with other requests, and stopped after each split.
 			in := u.inParts(4)
@@ -91,20 +98,120 @@ func TestTheSplitsOfAnIndexHaveEachRecordOnce(t *testing.T) {
 	}
 }
 
+// trickle is a store that is slower than any decoder.
+type trickle struct{ inputformat.Store }
+
+func (s trickle) Get(ctx context.Context, o inputformat.Object, start, end int64) (io.ReadCloser, error) {
+	body, err := s.Store.Get(ctx, o, start, end)
+	return trickling{body}, err
+}
+
+type trickling struct{ io.ReadCloser }
+
+func (b trickling) Read(p []byte) (int, error) {
+	time.Sleep(time.Millisecond)
+	return b.ReadCloser.Read(p[:min(len(p), 64<<10)])
+}
+
 func TestTheSplitsOfAnIndexFetchTheObjectAboutOnce(t *testing.T) {
 	table := noisy(300_000, "name,n\n", "\"%s\",1\n", "")
-	for _, u := range []unmarked{{"a.csv", asRows, table}, {"a.csv.gz", asRows, sample.Compress(codec.Gzip, table)}} {
-		synctest.Test(t, func(t *testing.T) { // where no request is ever slow, so none is hedged
-			in := u.input()
-			in.Workers = 16 // each of which would like to read ahead
-			records, err := sample.ReadSplits(in, mustCollect(t, u.inParts(4).IndexedSplits(t.Context()))...)
-			if share := float64(in.Stats().Bytes) / float64(len(u.data)); len(records) != 300_000 || share > 1.3 {
-				t.Errorf("%s: %d records took %.2f of the bytes; %v", u.name, len(records), share, err)
+	var inLargeBlocks bytes.Buffer
+	w := lz4.NewWriter(&inLargeBlocks)
+	_ = w.Apply(lz4.BlockSizeOption(lz4.Block1Mb))
+	_, _ = w.Write(table)
+	w.Close()
+	for _, c := range []struct {
+		unmarked
+		most float64
+	}{
+		{unmarked{"a.csv", asRows, table}, 1.06},
+		{unmarked{"a.csv.gz", asRows, sample.Compress(codec.Gzip, table)}, 1.1},
+		{unmarked{"a.csv.lz4", asRows, inLargeBlocks.Bytes()}, 1.45},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			in := c.input()
+			in.Store, in.Workers = trickle{in.Store}, 16 // each of which would like to read ahead
+			records, err := sample.ReadSplits(in, mustCollect(t, c.inParts(4).IndexedSplits(t.Context()))...)
+			share := float64(in.Stats().Bytes) / float64(len(c.data))
+			if len(records) != 300_000 || share > c.most {
+				t.Errorf("%s: %d records took %.2f of the bytes; %v", c.name, len(records), share, err)
 			}
-			if stats := in.Stats(); stats.Done != int64(len(u.data)) || stats.Objects != 1 {
-				t.Errorf("%s: %+v", u.name, stats)
+			if stats := in.Stats(); stats.Done != int64(len(c.data)) || stats.Objects != 1 {
+				t.Errorf("%s: %+v", c.name, stats)
 			}
 		})
+	}
+}
+
+func TestTheCutsAreTheSameHoweverFarDecodingRunsAhead(t *testing.T) {
+	table := noisy(40_000, "name,n\n", "%s,1\n", "")
+	for _, u := range []unmarked{
+		{"a.csv.gz", asRows, sample.Compress(codec.Gzip, slices.Collect(slices.Chunk(table, 1000))...)},
+		{"a.csv", asRows, encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), table)},
+	} {
+		var plans [2][]string
+		for i, workers := range []int{1, 8} {
+			synctest.Test(t, func(t *testing.T) {
+				in := u.inParts(200)
+				in.Workers, in.ChunkSize = workers, int64(workers)*50_001
+				for split, err := range in.IndexedSplits(t.Context()) {
+					time.Sleep(time.Millisecond) // until all else waits
+					plans[i] = append(plans[i], fmt.Sprint(split.ID(), err))
+				}
+			})
+		}
+		equal(t, plans[1], plans[0])
+	}
+}
+
+func TestAnIndexNeedsNoFurtherSplitToGiveThoseItHas(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		u := zippedLines(30_000)
+		u.name = "firehose"
+		in, first, acknowledged := u.inParts(4), entire(t, u.input()), make(chan struct{})
+		in.Store = trickle{in.Store}
+		splits := 0
+		job := in.Resume(func(yield func(inputformat.Split, error) bool) {
+			yield(first, nil)
+			<-acknowledged
+		})
+		defer job.Close()
+		err := job.Index(t.Context(), func(s inputformat.Split) error {
+			splits++
+			if s.Ranges[0].Until == 0 {
+				close(acknowledged)
+			}
+			return nil
+		})
+		if err != nil || splits != 4 {
+			t.Errorf("%d splits; %v", splits, err)
+		}
+	})
+}
+
+func TestAnIndexStartsOnNoMoreObjectsThanItHasWorkers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		data, store := zippedLines(10_000).data, memstore.Store{}
+		for i := range 9 {
+			store[fmt.Sprintf("mem://b/%d.gz", i)] = data
+		}
+		in := &inputformat.Input[string]{Store: store, Format: asLines, Paths: []string{"mem://b/"}, SplitSize: int64(len(data) / 3)}
+		in.Workers = 2
+		for range in.IndexedSplits(t.Context()) {
+			synctest.Wait()
+			break
+		}
+		if begun := in.Stats().Objects; begun != 2 {
+			t.Errorf("%d objects were begun", begun)
+		}
+	})
+}
+
+func TestAnIndexRefusesArchivedObjectsAsAnyPlanDoes(t *testing.T) {
+	srv := lake(t, "a", "b")
+	srv.Archive("s3://lake/b")
+	if _, err := sample.Index(lakeInput(srv, "")); !errors.Is(err, inputformat.ErrArchived) {
+		t.Error(err)
 	}
 }
 

@@ -16,7 +16,7 @@ type MidwayDecoder[T any] interface {
 
 	// Enter comes between Open, which reads the top of the object as ever, and the first Next.
 	// If it returns [errors.ErrUnsupported] it must have changed nothing, and it may
-	// be called again without From.
+	// be called again without From. Ours do so if another format's Open has taken records from them.
 	Enter(Midway) error
 }
 
@@ -56,3 +56,44 @@ type Entry struct {
 // EntrySpacing returns about how many stored bytes should lie between two entries, or 0
 // if none is wanted. It is safe for concurrent use.
 func (s *Source) EntrySpacing() int64 { return s.spacing.Load() }
+
+// enterMidway asks a decoder that has just been opened for entries, and takes it to that of the range's hint.
+func (r *RecordReader[T]) enterMidway(f *fetched) error {
+	m := Midway{Skim: r.reading.skims, Mark: func(e Entry) {
+		if anchor, _ := r.cursor.Last(); anchor == 0 {
+			r.hints.add(e, r.cursor.Seen())
+		}
+	}}
+	err := errors.ErrUnsupported
+	if f.midway != nil {
+		err = r.enterAtHint(f, m)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		f.readFromTop()
+		err = m.Enter(r.decoder)
+	}
+	f.isPlaced.Store(true)
+	if errors.Is(err, errors.ErrUnsupported) {
+		r.src.spacing.Store(0)
+		return nil
+	}
+	return err
+}
+
+func (r *RecordReader[T]) enterAtHint(f *fetched, m Midway) error {
+	from, err := r.hints.open(f.midway)
+	if err != nil {
+		return err
+	}
+	if from == nil {
+		r.reading.shared.tuning.Logger.Debug("replaying, since the hint is damaged or another's", "url", f.rg.URL)
+		return errors.ErrUnsupported
+	}
+	m.From, m.Reader = &from.Entry, f.midway
+	if err := m.Enter(r.decoder); err != nil {
+		return err
+	}
+	r.cursor.PassMore(from.records)
+	f.body = f.midway
+	return nil
+}

@@ -80,6 +80,14 @@ func (r *RangeReader) Next() ([]byte, error) {
 	return piece, nil
 }
 
+// Want says that the next n bytes are sure to be read. Past where the reader reads ahead to,
+// that spares it a guess.
+func (r *RangeReader) Want(n int64) {
+	if r.stream != nil {
+		r.stream.Extend(r.Offset() + n)
+	}
+}
+
 // Read implements [io.Reader].
 func (r *RangeReader) Read(p []byte) (int, error) {
 	piece, err := r.Next()

@@ -265,6 +265,7 @@ func (r *RecordReader[T]) newSource(f *fetched) *Source {
 		cores:   func() int { return max(1, shared.tuning.Workers/max(1, group.Size())) },
 		isAhead: f.isAhead,
 		isNew:   func(anchor int64) bool { return !r.reading.skims && r.cursor.Judge(anchor) == ownership.New },
+		onDrop:  func() { r.hints.lastDrop = r.cursor.Seen() },
 	}
 	if f.top.access == Whole {
 		src.End = o.Size

@@ -45,6 +45,7 @@ type Source struct {
 	isAhead func() bool // whether to read further could be a waste; may be nil
 	spacing atomic.Int64
 	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
+	onDrop  func()
 
 	// inBatch tells for each [Pipeline], the innermost first, whether its last piece came in a batch.
 	inBatch []*bool
@@ -178,6 +179,7 @@ func (s *Source) Dropped(anchor int64) bool {
 	if !s.isNew(anchor) {
 		return false
 	}
+	s.onDrop()
 	s.reading.shared.totals.dropped.Add(1)
 	return true
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pierrec/lz4/v4"
+
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/formattest"
@@ -112,6 +114,42 @@ func TestLZ4FramesAreChecked(t *testing.T) {
 				t.Errorf("%s, damaged at %d: %v", name, place, err)
 			}
 		}
+	}
+}
+
+func TestEachCheckOfAnLZ4FrameIsMade(t *testing.T) {
+	for name, c := range map[string]struct {
+		option lz4.Option
+		damage func(frame []byte) []byte
+	}{
+		"a block's sum": {lz4.BlockChecksumOption(true), func(frame []byte) []byte { return bytes.Replace(frame, []byte("hi"), []byte("ho"), 1) }},
+		"the length":    {lz4.SizeOption(3), func(frame []byte) []byte { return append(frame[:15], 0, 0, 0, 0) }},
+	} {
+		var frame bytes.Buffer
+		w := lz4.NewWriter(&frame)
+		_ = w.Apply(lz4.ChecksumOption(false), c.option)
+		_, _ = w.Write([]byte("hi\n"))
+		w.Close()
+		_, sound := catObject("a.lz4", frame.Bytes())
+		if _, err := catObject("a.lz4", c.damage(frame.Bytes())); sound != nil || !errors.Is(err, inputformat.ErrCorrupt) {
+			t.Errorf("%s: %v, and damaged %v", name, sound, err)
+		}
+	}
+}
+
+// The index and its CRC are sound, but they are those of other blocks.
+func TestXZBlocksMustAgreeWithTheIndex(t *testing.T) {
+	a, b := sample.Compress(xzWriter(4096), []byte("a\n")), sample.Compress(xzWriter(4096), []byte("ab\n"))
+	const end = 8 + 12 // the index and the footer
+	if _, err := catObject("a.xz", slices.Concat(a[:len(a)-end], b[len(b)-end:])); !strings.Contains(fmt.Sprint(err), "does not agree") {
+		t.Error(err)
+	}
+}
+
+func TestManySmallMembersPassTheCheck(t *testing.T) {
+	members := slices.Collect(slices.Chunk(numbered(2000), 100))
+	if err := formattest.Check(text.Views{}, "a.gz", sample.Compress(codec.Gzip, members...)); err != nil {
+		t.Error(err)
 	}
 }
 

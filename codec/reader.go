@@ -126,8 +126,9 @@ func (b *blockStarts) Next() (Chunk, error) {
 	chunk, err := b.Reader.Next()
 	t := b.trail
 	if err == nil && chunk.Anchor > b.anchor && t.isDue(0) {
-		t.passed(t.decoded)
-		t.found(Point{inputformat.Entry{Offset: chunk.Anchor}, t.decoded})
+		p := Point{inputformat.Entry{Offset: chunk.Anchor}, t.decoded}
+		t.passed(p)
+		t.found(p)
 	}
 	b.anchor, t.decoded = chunk.Anchor, t.decoded+int64(len(chunk.Bytes))
 	return chunk, err

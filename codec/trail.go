@@ -38,14 +38,17 @@ type trail struct {
 
 func newTrail(src *inputformat.Source, r *inputformat.RangeReader, from Point, found func(Point)) *trail {
 	t := &trail{src: src, from: from, found: found, input: &input{from: r, earlier: slices.Clone(from.Before)}, decoded: from.Decoded}
-	t.passed(from.Decoded)
+	t.passed(from)
 	return t
 }
 
-func (t *trail) passed(decoded int64) {
+// passed makes the next point due. However fine the grid, the states of those that are
+// found ahead take no more than twice the memory of their text.
+func (t *trail) passed(p Point) {
 	t.due = math.MaxInt64
 	if spacing := t.src.EntrySpacing() * usualRatio; spacing > 0 {
-		t.due = decoded - decoded%spacing + spacing
+		after := p.Decoded + int64(len(p.State)/2)
+		t.due = after - after%spacing + spacing
 	}
 }
 
@@ -76,8 +79,9 @@ func (t *trail) mark(ahead int64, state []byte) {
 
 // point returns one that lies about where the input stands, and makes the next one due.
 func (t *trail) point(stored, decoded int64, state []byte) Point {
-	t.passed(decoded)
-	return Point{inputformat.Entry{Offset: stored, State: state, Before: t.input.before(stored)}, decoded}
+	p := Point{inputformat.Entry{Offset: stored, State: state, Before: t.input.before(stored)}, decoded}
+	t.passed(p)
+	return p
 }
 
 // maxPeek is more than any decoder looks ahead.
@@ -96,6 +100,9 @@ func (in *input) Read(p []byte) (n int, err error) {
 		const kept = inputformat.KeySize + maxPeek
 		in.earlier = append(in.earlier, last(in.piece, kept)...)
 		in.earlier = in.earlier[:copy(in.earlier, last(in.earlier, kept))]
+		if len(p) > inputSize { // a whole block
+			in.from.Want(int64(len(p)))
+		}
 		in.piece, err = in.from.Next()
 		in.used = 0
 	}

@@ -57,6 +57,9 @@ func (d *blockDecoder[T]) readBlocks() {
 
 // Enter implements [inputformat.MidwayDecoder]. The state is the number of the line.
 func (d *blockDecoder[T]) Enter(m inputformat.Midway) error {
+	if d.last != nil {
+		return errors.ErrUnsupported
+	}
 	state, err := d.uncut.Enter(m)
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ type lineDecoder[T any] struct {
 	lines    text.Decoder
 	pipeline *inputformat.Pipeline[T]
 	build    func([][]byte, *T) error
+	hasBegun bool
 }
 
 func newLineDecoder[T any](src *inputformat.Source, r *reader, k recordType[T]) (inputformat.Decoder[T], error) {
@@ -43,6 +44,9 @@ func newLineDecoder[T any](src *inputformat.Source, r *reader, k recordType[T]) 
 
 // Enter implements [inputformat.MidwayDecoder].
 func (d *lineDecoder[T]) Enter(m inputformat.Midway) error {
+	if d.hasBegun {
+		return errors.ErrUnsupported
+	}
 	err := d.lines.Enter(m)
 	if err == nil && m.Skim {
 		d.skim()
@@ -63,6 +67,7 @@ func (h *helper[T]) decodeLines(lines []inputformat.Piece[T]) {
 }
 
 func (d *lineDecoder[T]) Next(record *T) (int64, error) {
+	d.hasBegun = true
 	for {
 		line, err := d.pipeline.Next()
 		if err != nil {

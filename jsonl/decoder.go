@@ -30,6 +30,7 @@ type decoder[T any] struct {
 	src      *inputformat.Source
 	text     *textio.Reader
 	pipeline *inputformat.Pipeline[T]
+	hasBegun bool
 	stored   bool // offsets in the text are offsets in the object
 
 	// Finding the shape can take megabytes, which an entry spares. So these are set only
@@ -60,17 +61,20 @@ func open[T any](f Views, src *inputformat.Source, k kind[T]) (inputformat.Decod
 	return d, nil
 }
 
-// start opens the framer. known is the zero top unless an entry has brought it.
-func (d *decoder[T]) start(known top) (err error) {
-	d.top, d.framer, err = d.format.openFramer(d.src, d.text, known)
+// start opens the framer, once. known is the zero top unless an entry has brought it.
+func (d *decoder[T]) start(known top) {
+	if d.framer != nil {
+		return
+	}
+	d.top, d.framer = d.format.openFramer(d.src, d.text, known)
 	if lines, ok := d.framer.(*lineFramer); ok {
 		d.glued, d.mayBeGlued = &glued{batch: lines.batch}, true
 	}
-	return err
 }
 
-// openFramer returns one that closes the text, even with an error.
-func (f Views) openFramer(src *inputformat.Source, in *textio.Reader, t top) (_ top, _ framer, err error) {
+// openFramer returns one that closes the text, and leaves any error for that to give.
+func (f Views) openFramer(src *inputformat.Source, in *textio.Reader, t top) (top, framer) {
+	var err error
 	t.shape = cmp.Or(t.shape, f.shape())
 	findTop := func() (top, error) { return t, nil }
 	switch {
@@ -87,29 +91,28 @@ func (f Views) openFramer(src *inputformat.Source, in *textio.Reader, t top) (_ 
 	case err == nil && t.shape == Lines:
 		lines, err := text.Views{MaxLength: f.MaxLength, Codecs: f.Codecs}.OpenText(src, in)
 		if err != nil {
-			return t, nothing{}, err
+			return t, nothing{err}
 		}
-		return t, &lineFramer{Decoder: lines, batch: batch{findTop: findTop}}, nil
+		return t, &lineFramer{Decoder: lines, batch: batch{findTop: findTop}}
 	case err == nil && src.Start == 0:
-		return t, newStream(src, textio.NewWindow(in), f, t), nil
+		return t, newStream(src, textio.NewWindow(in), f, t)
 	}
 	in.Close()
-	return t, nothing{}, err
+	return t, nothing{cmp.Or(err, io.EOF)}
 }
 
 // Enter implements [inputformat.MidwayDecoder]. The state is the text's, and a byte for the top.
 func (d *decoder[T]) Enter(m inputformat.Midway) error {
+	if d.hasBegun {
+		return errors.ErrUnsupported
+	}
 	var known top
 	if m.From != nil && len(m.From.State) > 0 {
 		from, last := *m.From, len(m.From.State)-1
 		known, from.State = unpackTop(from.State[last]), from.State[:last]
 		m.From = &from
 	}
-	if d.framer == nil {
-		if err := d.start(known); err != nil {
-			return err
-		}
-	}
+	d.start(known)
 	mark := m.Mark
 	m.Mark = func(e inputformat.Entry) {
 		e.State = append(e.State, d.top.pack())
@@ -121,10 +124,9 @@ func (d *decoder[T]) Enter(m inputformat.Midway) error {
 }
 
 func (d *decoder[T]) Next(record *T) (int64, error) {
-	if d.framer == nil {
-		if err := d.start(top{}); err != nil {
-			return -1, err
-		}
+	if !d.hasBegun {
+		d.start(top{})
+		d.hasBegun = true
 	}
 	for {
 		var piece *inputformat.Piece[T]
@@ -219,9 +221,13 @@ func (d *decoder[T]) Close() error {
 	return d.framer.Close()
 }
 
-// nothing is the framer of a range that owns no record.
-type nothing struct{}
+// nothing is the framer of a range that owns no record, or cannot be read.
+type nothing struct{ err error }
 
-func (nothing) next(*inputformat.Frame) error  { return io.EOF }
+func (n nothing) next(frame *inputformat.Frame) error {
+	*frame = inputformat.Frame{Anchor: -1, Offset: -1}
+	return n.err
+}
+
 func (nothing) Enter(inputformat.Midway) error { return errors.ErrUnsupported }
 func (nothing) Close() error                   { return nil }

@@ -110,7 +110,7 @@ func (b *Batch[T]) err() error {
 // cameNearer reports that the replay which took all of the batch's time need not be repeated.
 func (b *Batch[T]) cameNearer() bool {
 	rest := b.reader.Rest()
-	return rest.ID() == b.Split.ID() && rest.Ranges[0].Hint.Start > b.Split.Ranges[0].Hint.Start
+	return rest.ID() == b.Split.ID() && rest.Ranges[0].Hint != b.Split.Ranges[0].Hint // only a better one replaces it
 }
 
 func (b *Batch[T]) stuck() bool {

@@ -148,7 +148,7 @@ func TestReplayThatTakesAllTheTimeIsAnError(t *testing.T) {
 	})
 }
 
-// Such are the checkpoints of the first release, and those after EndAt.
+// The checkpoints of the first release, and those after EndAt, have as far to go.
 func TestAReplayGoesOnFromWhereTimeRanOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		want, _ := numbers(strings.Repeat("a", 400<<10), 40)
@@ -167,7 +167,7 @@ func TestAReplayGoesOnFromWhereTimeRanOut(t *testing.T) {
 		}
 		r.Close()
 		out := s3lambda.Output[int]{Rest: r.Rest()}
-		out.Rest.Ranges[0].Hint = inputformat.Hint{}
+		out.Rest.Ranges[0].Hint.State = "damaged"
 		idle := 0
 		for !out.Done {
 			answer, err := invoke(t, h, out.Rest)

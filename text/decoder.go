@@ -20,6 +20,7 @@ type decoder struct {
 	// not: which lines are dropped must not depend on the memory at hand.
 	maxLength, maxKept int64
 
+	first int64 // the offset of the first line after the header
 	marks bool  // or else the format that is made of the lines does
 	due   int64 // the text's, as of this chunk
 }
@@ -53,6 +54,7 @@ func (f Lines) openText(src *inputformat.Source, in *textio.Reader) (*decoder, e
 		in.Close()
 		return nil, err
 	}
+	d.first = d.offset
 	return d, nil
 }
 
@@ -75,7 +77,7 @@ func (f Lines) headerLinesIn(src *inputformat.Source) (int, error) {
 
 // Enter implements [inputformat.MidwayDecoder].
 func (d *decoder) Enter(m inputformat.Midway) error {
-	if !d.in.Whole {
+	if !d.in.Whole || d.offset != d.first {
 		return errors.ErrUnsupported
 	}
 	offset, _, err := d.in.Enter(m)

@@ -28,7 +28,7 @@ func (r *Reader) From(e encoding.Encoding) *Reader {
 	name, isNamed := e.(fmt.Stringer)
 	_, isByteWise := e.(interface{ DecodeByte(byte) rune })
 	if r.way != nil && isNamed && (isByteWise || shiftless.MatchString(name.String())) {
-		t.way = &way{name: name.String() + " in " + r.way.name, reopen: t.reopen}
+		t.way = &way{name: name.String() + " in " + r.way.name, isKeyed: r.way.isKeyed, reopen: t.reopen}
 		t.way.restart(0)
 		r.mark, text.way = t.addPoint, t.way
 		_, _ = text.peek(1) // so that the decoder knows the order of bytes; any error comes again

@@ -31,6 +31,8 @@ type way struct {
 	name string // of all that decodes the text
 	// reopen returns the text from a point on.
 	reopen func(codec.Point, *inputformat.RangeReader) (codec.Reader, error)
+	// isKeyed says that points have the bytes before them. Or else whoever knows the head could make up a window.
+	isKeyed bool
 	// If spacing is set, the text is as stored, and every byte of it is a point.
 	spacing int64
 	// unnumbered is the decoded bytes that come before the offset 0 of the text.
@@ -41,12 +43,12 @@ type way struct {
 	points []codec.Point
 }
 
-// maxPoints is more than are ever decoded ahead, unless no record ends.
-const maxPoints = 256
+// Only where no record ends are there so many points, over so much text. One takes the place of the last then.
+const manyPoints, farAhead = 256, 32 << 20
 
 // openWay opens the first layer of text at the top of an object.
 func openWay(src *inputformat.Source, c *codec.Codec) (*way, codec.Reader, error) {
-	w := &way{name: c.Name}
+	w := &way{name: c.Name, isKeyed: c.Access() == inputformat.Whole}
 	if c == codec.None {
 		w.spacing = src.EntrySpacing()
 	}
@@ -69,7 +71,10 @@ func (w *way) restart(offset int64) {
 func (w *way) add(p codec.Point) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.points = append(w.points[:min(len(w.points), maxPoints-1)], p)
+	if n := len(w.points); n >= manyPoints && w.points[n-1].Decoded-w.points[0].Decoded > farAhead {
+		w.points = w.points[:n-1]
+	}
+	w.points = append(w.points, p)
 	w.due.Store(w.points[0].Decoded)
 }
 
@@ -88,7 +93,8 @@ func (w *way) take(offset int64) (p codec.Point) {
 		return p
 	}
 	p = w.points[passed-1]
-	w.points = slices.Delete(w.points, 0, passed)
+	clear(w.points[:passed])
+	w.points = w.points[passed:]
 	w.due.Store(w.points[0].Decoded)
 	return p
 }
@@ -120,7 +126,8 @@ func (r *Reader) Due() int64 {
 
 // Mark notes that the format can go on from an offset in the text, given some state, if that is past
 // [Reader.Due]. Call it from Next at each place between two records, before reading the second.
-// Another goroutine may be reading the text meanwhile.
+// Another goroutine may be reading the text meanwhile. Where the object can be split at all, as when it has
+// no codec, only its head goes into the key that seals the state.
 func (r *Reader) Mark(offset int64, state []byte) {
 	if offset > r.Due() {
 		r.mark(r.entryAt(offset, state))
@@ -141,7 +148,7 @@ func (r *Reader) moveTo(e inputformat.Entry, stored *inputformat.RangeReader) (o
 	name, decoded, offset, state := f.bytes(), f.number(), f.number(), f.bytes()
 	between := offset + w.unnumbered - decoded
 	switch {
-	case string(name) != w.name:
+	case string(name) != w.name, w.isKeyed && int64(len(e.Before)) < min(e.Offset, inputformat.KeySize):
 		return 0, nil, errors.ErrUnsupported
 	case f.isBroken || between < 0:
 		return 0, nil, errState
@@ -152,6 +159,7 @@ func (r *Reader) moveTo(e inputformat.Entry, stored *inputformat.RangeReader) (o
 	e.State = f.rest
 	in, err := w.reopen(codec.Point{Entry: e, Decoded: decoded}, stored)
 	if err != nil {
+		r.err = err
 		return 0, nil, err
 	}
 	r.in = in

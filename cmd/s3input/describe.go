@@ -93,7 +93,7 @@ func (d description[T]) read(src *inputformat.Source, decoder inputformat.Decode
 		layout.Access, err = layout.Examine(src)
 	}
 	if layout.Access == inputformat.Whole {
-		what.text += ", not splittable"
+		what.text += ", not splittable without an index"
 	}
 	return what, err
 }

@@ -169,6 +169,25 @@ func TestTheIndexGoesOnAfterADeadline(t *testing.T) {
 	}
 }
 
+func TestAnObjectThatTheIndexCannotCutInTimeGoesUncut(t *testing.T) {
+	binary, srv := build(t), startLake(t)
+	data := sample.Compress(codec.Zstd, noise(100_000))
+	srv.Put("s3://lake/t/a.zst", data)
+	srv.Put("s3://lake/t/b", []byte("b\n"))
+	g := startGate(t, srv.URL)
+	g.limit.Store(int64(len(data) / 2))
+	var first []inputformat.Split
+	var next page
+	behindGate(t, binary, g, func(f *function) (err error) {
+		first, next, err = planPage(t, srv, f, len(data)/8, page{})
+		return err
+	}, "STEP=plan")
+	second, _, err := planPage(t, srv, startFunction(t, binary, "STEP=plan"), len(data)/8, next)
+	if err != nil || len(first) != 1 || first[0].Len() != int64(len(data)) || len(second) != 1 || second[0].Len() != 2 {
+		t.Errorf("got %+v, then %+v; %v", first, second, err)
+	}
+}
+
 func TestEveryRecordOnceThroughDeadlinesAndACrash(t *testing.T) {
 	binary, srv := build(t), startLake(t)
 	big, zipped, small := lines("a", 70_000), lines("b", 2000), lines("c", 10)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"iter"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambdacontext"
@@ -15,7 +16,7 @@ import (
 	"github.com/inputformat/inputformat/text"
 )
 
-var errNoTime = errors.New("time ran out before one split was found; give the function more time, or the job a smaller splitSize")
+var errNoTime = errors.New("the time for indexing is up")
 
 type planRequest struct {
 	Run   string
@@ -51,19 +52,20 @@ func (j job) plan(ctx context.Context, req planRequest) (p page, _ error) {
 	// A page is named by its attempt, so that one which is given up on overwrites nothing.
 	attempt, _ := lambdacontext.FromContext(ctx)
 	p.Splits = "plans/" + req.Run + "/" + attempt.AwsRequestID + ".jsonl"
-	isDone := false
+	var rest iter.Seq2[inputformat.Split, error]
 	err := j.put(ctx, p.Splits, func(w io.Writer) (err error) {
-		isDone, err = index(ctx, indexing, json.NewEncoder(w))
+		rest, err = index(ctx, indexing, json.NewEncoder(w))
 		return err
 	})
-	if err != nil || isDone {
+	if err != nil || rest == nil {
 		return p, err
 	}
 	p.Rest = p.Splits + ".rest"
-	return p, j.put(ctx, p.Rest, func(w io.Writer) error { return inputformat.WriteSplits(w, indexing.Rest()) })
+	return p, j.put(ctx, p.Rest, func(w io.Writer) error { return inputformat.WriteSplits(w, rest) })
 }
 
-func index(ctx context.Context, indexing *inputformat.Job[text.View], out *json.Encoder) (isDone bool, _ error) {
+// index returns no rest if it has finished.
+func index(ctx context.Context, indexing *inputformat.Job[text.View], out *json.Encoder) (rest iter.Seq2[inputformat.Split, error], _ error) {
 	deadline, _ := ctx.Deadline()
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Until(deadline)/2, errNoTime)
 	defer cancel()
@@ -72,10 +74,29 @@ func index(ctx context.Context, indexing *inputformat.Job[text.View], out *json.
 		found++
 		return out.Encode(s)
 	})
-	if errors.Is(err, errNoTime) && found > 0 {
-		return false, nil
+	switch {
+	case !errors.Is(err, errNoTime):
+		return nil, err
+	case found > 0:
+		return indexing.Rest(), nil
 	}
-	return err == nil, err
+	// The next invocation would get no further, as in one huge frame of zstd. So that split goes uncut.
+	for first, err := range indexing.Rest() {
+		return afterFirst(indexing.Rest()), cmp.Or(err, out.Encode(first))
+	}
+	return nil, nil
+}
+
+func afterFirst(splits iter.Seq2[inputformat.Split, error]) iter.Seq2[inputformat.Split, error] {
+	return func(yield func(inputformat.Split, error) bool) {
+		isFirst := true
+		for split, err := range splits {
+			if (!isFirst || err != nil) && !yield(split, err) {
+				return
+			}
+			isFirst = false
+		}
+	}
 }
 
 func (j job) put(ctx context.Context, key string, write func(io.Writer) error) error {

@@ -91,6 +91,9 @@ func (c *Cursor) PassNew(anchor int64) bool {
 // PassMore moves past n further records at the present anchor.
 func (c *Cursor) PassMore(n int64) { c.seen += n }
 
+// Seen returns how many records have been passed at the present anchor.
+func (c *Cursor) Seen() int64 { return c.seen }
+
 // Last returns the anchor of the last record, and how many came before it there.
 func (c *Cursor) Last() (anchor, ordinal int64) { return c.anchor, c.seen - 1 }
 
