@@ -41,16 +41,13 @@ type batch[T any] struct {
 	text   []byte
 	pieces []Piece[T]
 	decode func([]Piece[T])
-	isLast bool // the cutter holds what no batch can take, or is not to go on
+	isLast bool // the cutter holds what no batch can take
 }
 
 func (b *batch[T]) fill(c *cutter, size int, done chan<- struct{}) {
 	defer close(done)
 	defer fault.Recover(&c.err)
 	b.isLast = true
-	if b.src.mustNotReadAhead() {
-		return
-	}
 	for text, room := b.text, int64(recordMemory); c.hold(); {
 		weight := c.frame.Weight + int64(unsafe.Sizeof(b.pieces[0]))
 		if len(text) >= size || len(text)+len(c.frame.Bytes) > batchText || weight > room {

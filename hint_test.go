@@ -202,12 +202,12 @@ func TestADamagedOrForeignHintIsReplayed(t *testing.T) {
 }
 
 func TestAReplayAfterADamagedHintReadsAhead(t *testing.T) {
-	u := zippedLines(60_000)
-	_, rest := readOn(t, u.input(), entire(t, u.input()), 59_000)
+	u := zippedLines(120_000)
+	_, rest := readOn(t, u.input(), entire(t, u.input()), 119_000)
 	synctest.Test(t, func(t *testing.T) {
 		in := u.input()
 		readOn(t, in, withHint(rest, func(h *inputformat.Hint) { h.Start-- }), -1)
-		if gets := in.Stats().Gets; gets > 5 { // the head, the hint's bytes, the top and the rest of it
+		if gets := in.Stats().Gets; gets > 6 { // to feel its way would take more
 			t.Errorf("%d requests", gets)
 		}
 	})

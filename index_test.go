@@ -79,10 +79,6 @@ func TestTheSplitsOfAnIndexHaveEachRecordOnce(t *testing.T) {
 			hinted, _ := readOn(t, u.input(), plan[1], -1)
 			replayed, _ := readOn(t, u.input(), unhinted(plan[1]), -1)
 			equal(t, replayed, hinted)
-			plan[1].Ranges[0].Until -= 100 // which is at no entry
-			shorter, _ := readOn(t, u.input(), plan[1], -1)
-			equal(t, shorter, hinted[:len(hinted)-100])
-			plan[1].Ranges[0].Until += 100
 
 			// On one core, with other requests, and stopped after each split.
 			in := u.inParts(4)
@@ -207,11 +203,41 @@ func TestAnIndexStartsOnNoMoreObjectsThanItHasWorkers(t *testing.T) {
 	})
 }
 
+func TestAPanicEndsAnIndexAndLeavesItsRest(t *testing.T) {
+	u := zippedLines(30_000)
+	want := mustCollect(t, u.input().Records(t.Context()))
+	in := u.inParts(4)
+	in.Format = inputformat.FlatMap(asLines, "", func(inputformat.Object, *string, func(string)) error { panic("in a format") })
+	job := in.Start(t.Context())
+	defer job.Close()
+	if err := job.Index(t.Context(), nil); !strings.Contains(fmt.Sprint(err), "in a format") {
+		t.Error(err)
+	}
+	in.Format = asLines
+	func() {
+		defer func() { _ = recover() }()
+		_ = job.Index(t.Context(), func(inputformat.Split) error { panic("in the function") })
+		t.Error("the panic was lost")
+	}()
+	got, _ := sample.ReadSplits(in, mustCollect(t, job.Rest())...)
+	equal(t, got, want)
+}
+
 func TestAnIndexRefusesArchivedObjectsAsAnyPlanDoes(t *testing.T) {
 	srv := lake(t, "a", "b")
 	srv.Archive("s3://lake/b")
 	if _, err := sample.Index(lakeInput(srv, "")); !errors.Is(err, inputformat.ErrArchived) {
 		t.Error(err)
+	}
+}
+
+func TestARangeEndsWithinARunOfRecords(t *testing.T) {
+	in := sample.Input(csv.Rows{}, "a.csv", noisy(30_000, "name,n\n", "%s,1\n", ""))
+	in.SplitSize, in.Workers = 1<<20, 2
+	first := mustCollect(t, in.IndexedSplits(t.Context()))[0]
+	first.Ranges[0].Until = 10_001
+	if rows, err := sample.ReadSplits(in, first); len(rows) != 10_001 {
+		t.Errorf("%d rows; %v", len(rows), err)
 	}
 }
 

@@ -204,9 +204,9 @@ func (f *fetched) readFromTop() {
 	}
 }
 
-// isAhead reports that the bytes to come may be of no use: those of the top, where the range
+// mayBeWasted reports that the bytes to come may be of no use: those of the top, where the range
 // is yet to be entered, and those past an end that only the count of records will show.
-func (f *fetched) isAhead() bool {
+func (f *fetched) mayBeWasted() bool {
 	if !f.isPlaced.Load() {
 		return f.rg.isEntered()
 	}

@@ -251,7 +251,7 @@ func (r *RecordReader[T]) openAccount() {
 }
 
 func (r *RecordReader[T]) newSource(f *fetched) *Source {
-	shared, group := r.reading.shared, r.reading.group
+	shared := r.reading.shared
 	r.openAccount()
 	o := f.top.object
 	if r.left.modified != nil {
@@ -262,16 +262,23 @@ func (r *RecordReader[T]) newSource(f *fetched) *Source {
 	src := &Source{
 		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined, Former: f.former, Indexing: r.reading.skims,
 		reading: r.reading, scratch: shared.budget.Share(), blob: f.blob, body: f.body, account: r.account,
-		cores:   func() int { return max(1, shared.tuning.Workers/max(1, group.Size())) },
-		isAhead: f.isAhead,
-		isNew:   func(anchor int64) bool { return !r.reading.skims && r.cursor.Judge(anchor) == ownership.New },
-		onDrop:  func() { r.hints.lastDrop = r.cursor.Seen() },
+		cores:  func() int { return r.coresFor(f) },
+		isNew:  func(anchor int64) bool { return !r.reading.skims && r.cursor.Judge(anchor) == ownership.New },
+		onDrop: func() { r.hints.lastDrop = r.cursor.Seen() },
 	}
 	if f.top.access == Whole {
 		src.End = o.Size
 	}
 	src.spacing.Store(r.reading.spacing)
 	return src
+}
+
+// coresFor spares no core to decode ahead where that would fetch bytes for nothing.
+func (r *RecordReader[T]) coresFor(f *fetched) int {
+	if f.mayBeWasted() {
+		return 1
+	}
+	return max(1, r.reading.shared.tuning.Workers/max(1, r.reading.group.Size()))
 }
 
 // faultIn returns the place and the error of a verdict that ends the range.

@@ -42,7 +42,6 @@ type Source struct {
 	body    *RangeReader
 	account *budget.Account
 	cores   func() int
-	isAhead func() bool // whether to read further could be a waste; may be nil
 	spacing atomic.Int64
 	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
 	onDrop  func()

@@ -9,14 +9,7 @@ import (
 
 // Cores returns how many goroutines this range may keep busy just now: its
 // share of the workers.
-func (s *Source) Cores() int {
-	if s.mustNotReadAhead() {
-		return 1
-	}
-	return s.cores()
-}
-
-func (s *Source) mustNotReadAhead() bool { return s.isAhead != nil && s.isAhead() }
+func (s *Source) Cores() int { return s.cores() }
 
 // Tasks does a decoder's work on spare cores, and hands back the results in
 // order. Where there is no spare core, Next does the work. The decoder bounds

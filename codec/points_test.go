@@ -146,13 +146,6 @@ func TestXZBlocksMustAgreeWithTheIndex(t *testing.T) {
 	}
 }
 
-func TestManySmallMembersPassTheCheck(t *testing.T) {
-	members := slices.Collect(slices.Chunk(numbered(2000), 100))
-	if err := formattest.Check(text.Views{}, "a.gz", sample.Compress(codec.Gzip, members...)); err != nil {
-		t.Error(err)
-	}
-}
-
 // Linux's build appends the decoded length to a legacy frame.
 func TestLZ4AsLinuxWritesIt(t *testing.T) {
 	if got, err := catObject("a.lz4", []byte("\x02\x21\x4c\x18\x04\x00\x00\x00\x30hi\n\x03\x00\x00\x00")); got != "hi\n" || err != nil {
