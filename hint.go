@@ -12,7 +12,7 @@ import (
 	"github.com/inputformat/inputformat/internal/seal"
 )
 
-// usualSpacing is as much as a checkpoint may have to read again.
+// usualSpacing is about how many stored bytes a checkpoint may have to read again.
 const usualSpacing = 128 << 10
 
 // A Hint spares a range the replay of the records before its own. A reader that

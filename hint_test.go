@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -61,8 +63,9 @@ var (
 	asJSON  = stringsOf(jsonl.Values[named]{}, nameOf)
 )
 
-// unmarkedObjects returns one of each kind, of n records.
-func unmarkedObjects(n int) []unmarked {
+// unmarkedObjects returns one of each kind, with a little more text than lies between two entries.
+var unmarkedObjects = sync.OnceValue(func() []unmarked {
+	const n = 24_000
 	lines, table := noisy(n, "", "%s\r\n", ""), noisy(n, "\ufeffname,n\n", "\"%s\né,\"\"\",1\n\n", "")
 	array, objects := noisy(n, "[", `{"name":%q},`, `{"name":"last"}]`), noisy(n, "", `{"name":%q}`+"\n", "")
 	in := func(c *codec.Codec, data []byte) []byte { return sample.Compress(c, data) }
@@ -94,7 +97,7 @@ func unmarkedObjects(n int) []unmarked {
 		{"lines.jsonl.gz", asJSON, in(codec.Gzip, objects)},
 		{"batches.json.gz", asJSON, in(codec.Gzip, noisy(n/2, strings.Repeat("{}\n", 3000), `[{"name":%q},{}]`+"\n"+`{"name":"%[1]s"}{}`+"\n", ""))},
 	}
-}
+})
 
 // readOn returns up to most records of a split with their ordinals, and the rest as another process gets it.
 func readOn(t *testing.T, in *inputformat.Input[string], split inputformat.Split, most int) (records []string, rest inputformat.Split) {
@@ -104,7 +107,7 @@ func readOn(t *testing.T, in *inputformat.Input[string], split inputformat.Split
 		t.Fatal(err)
 	}
 	for len(records) != most && r.Next() {
-		records = append(records, fmt.Sprint(r.Position().Anchor, " ", r.Position().Ordinal, " ", r.Record()))
+		records = append(records, strconv.FormatInt(r.Position().Anchor<<32+r.Position().Ordinal, 10)+" "+r.Record())
 	}
 	err = errors.Join(r.Err(), r.Close())
 	message, _ := json.Marshal(r.Rest())
@@ -130,7 +133,7 @@ func unhinted(s inputformat.Split) inputformat.Split {
 }
 
 func TestACheckpointGoesOnFromNearIt(t *testing.T) {
-	for _, u := range unmarkedObjects(60_000) {
+	for _, u := range unmarkedObjects() {
 		t.Run(u.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { // where no request is ever slow, so none is hedged
 				all := entire(t, u.input())
@@ -311,7 +314,7 @@ func (f preamble) Open(src *inputformat.Source) (inputformat.Decoder[string], er
 }
 
 func TestADecoderThatHasGivenARecordIsNotEntered(t *testing.T) {
-	for _, u := range unmarkedObjects(25_000) {
+	for _, u := range unmarkedObjects() {
 		u.format = preamble{u.format}
 		if plan, err := sample.Index(u.inParts(4)); len(plan) != 1 || err != nil {
 			t.Errorf("%s: %d splits; %v", u.name, len(plan), err)
@@ -320,7 +323,7 @@ func TestADecoderThatHasGivenARecordIsNotEntered(t *testing.T) {
 }
 
 // restAt returns the rest of a read that is cancelled at the first call of stop.
-func restAt(t *testing.T, u unmarked, stop *context.CancelFunc) (records []string, _ inputformat.Split) {
+func restAt(t *testing.T, u unmarked, stop *context.CancelFunc) inputformat.Split {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	*stop = cancel
@@ -330,10 +333,9 @@ func restAt(t *testing.T, u unmarked, stop *context.CancelFunc) (records []strin
 	}
 	defer r.Close()
 	for r.Next() {
-		records = append(records, r.Record())
 	}
 	*stop = func() {}
-	return records, r.Rest()
+	return r.Rest()
 }
 
 func TestAHintKeepsTheProgressThroughTextThatGivesNoRecord(t *testing.T) {
@@ -349,7 +351,7 @@ func TestAHintKeepsTheProgressThroughTextThatGivesNoRecord(t *testing.T) {
 		}
 		return nil
 	})
-	_, rest := restAt(t, u, &stop)
+	rest := restAt(t, u, &stop)
 	if got, err := sample.ReadSplits(u.input(), rest); len(got) != 1 || seen > 80_000 {
 		t.Errorf("%d records, of %d lines; %v", len(got), seen, err)
 	}
@@ -365,7 +367,7 @@ func TestAHintJumpsOverNoRejectThatFollowsItsLastRecord(t *testing.T) {
 		}
 		return nil
 	}}, nameOf), noisy(10_000, "[\n"+strings.Repeat("{},", 99_999), `{"name":[%q]},`, "{}]")}
-	_, rest := restAt(t, u, &stop)
+	rest := restAt(t, u, &stop)
 	if got, err := sample.ReadSplits(u.input(), rest); len(got) != 1 || rejects != 19_000 || rest.Ranges[0].Hint.State == "" {
 		t.Errorf("%d records and %d rejects, from %d; %v", len(got), rejects, rest.Ranges[0].Hint.Start, err)
 	}

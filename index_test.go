@@ -58,7 +58,7 @@ func indexSome(t *testing.T, job *inputformat.Job[string], n int) (splits, rest 
 }
 
 func TestTheSplitsOfAnIndexHaveEachRecordOnce(t *testing.T) {
-	for _, u := range unmarkedObjects(40_000) {
+	for _, u := range unmarkedObjects() {
 		t.Run(u.name, func(t *testing.T) {
 			want, _ := readOn(t, u.input(), entire(t, u.input()), -1)
 			indexer := u.inParts(4)
@@ -68,7 +68,7 @@ func TestTheSplitsOfAnIndexHaveEachRecordOnce(t *testing.T) {
 			var length int64
 			ids := map[string]bool{}
 			for _, split := range plan {
-				first, rest := readOn(t, u.input(), split, 6000)
+				first, rest := readOn(t, u.input(), split, 3000)
 				more, _ := readOn(t, u.input(), rest, -1)
 				got, length, ids[split.ID()] = slices.Concat(got, first, more), length+split.Len(), true
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +15,6 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/formattest"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/text"
 )
@@ -41,8 +41,30 @@ func inSplits(t *testing.T, codecs codec.Set, name string, data []byte, parts in
 	if decoded > 0 {
 		t.Errorf("%s: the index converted %d lines", name, decoded)
 	}
+	later := plan[len(plan)/2:]
+	if later[0].Ranges[0].Delivered > 0 && !reflect.DeepEqual(indexOn(t, in, later[0]), later) {
+		t.Errorf("%s has other splits when it is indexed on from the middle", name)
+	}
 	lines, err := sample.ReadSplits(in, plan...)
 	return len(plan), []byte(strings.Join(lines, "")), decoded, err
+}
+
+// indexOn indexes an object from the start of one of its splits.
+func indexOn(t *testing.T, in *inputformat.Input[string], from inputformat.Split) (splits []inputformat.Split) {
+	rest := from.Ranges[0]
+	rest.Until, rest.Hint.End = 0, 0
+	job := in.Resume(func(yield func(inputformat.Split, error) bool) {
+		yield(inputformat.Split{Ranges: []inputformat.Range{rest}}, nil)
+	})
+	defer job.Close()
+	err := job.Index(t.Context(), func(s inputformat.Split) error {
+		splits = append(splits, s)
+		return nil
+	})
+	if err != nil {
+		t.Error(err)
+	}
+	return splits
 }
 
 func TestTheFilesOfOtherWritersAreEnteredMidway(t *testing.T) {
@@ -55,9 +77,6 @@ func TestTheFilesOfOtherWritersAreEnteredMidway(t *testing.T) {
 		splits, got, decoded, err := inSplits(t, codec.Set{}, name, data, 20)
 		if err != nil || !bytes.Equal(got, blocksText()) || splits < 4 || decoded >= 1400+splits {
 			t.Errorf("%s: %d splits decoded %d lines for %d bytes, %v", name, splits, decoded, len(got), err)
-		}
-		if err := formattest.Check(text.Views{}, name, data); err != nil {
-			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

@@ -126,8 +126,9 @@ func (r *Reader) Due() int64 {
 
 // Mark notes that the format can go on from an offset in the text, given some state, if that is past
 // [Reader.Due]. Call it from Next at each place between two records, before reading the second.
-// Another goroutine may be reading the text meanwhile. Where the object can be split at all, as when it has
-// no codec, only its head goes into the key that seals the state.
+// Another goroutine may be reading the text meanwhile.
+//
+// With no codec, or one that can be split, the object's head alone makes the key that seals the state.
 func (r *Reader) Mark(offset int64, state []byte) {
 	if offset > r.Due() {
 		r.mark(r.entryAt(offset, state))

@@ -71,7 +71,7 @@ func TestVerdictsThatEndARange(t *testing.T) {
 		{At(3, 9, 2), []int64{3, 3}, Later},
 		{At(3, 9, 0), []int64{0, 9}, Later},
 		{between(1, 3), []int64{3, 3, 4}, Short},
-		{between(0, 3), []int64{3, 3}, Short},
+		{between(0, 2), []int64{3}, Short},
 		{between(1, 3), []int64{3, 3, 3, 4}, Later},
 	} {
 		if _, got := read(&c.cursor, c.anchors, -1); got != c.want {
