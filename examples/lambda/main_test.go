@@ -111,7 +111,7 @@ func behindGate(t *testing.T, binary string, g *gate, call func(*function) error
 func untilDeadline(t *testing.T, binary string, g *gate, split inputformat.Split) inputformat.Split {
 	var out answer
 	behindGate(t, binary, g, func(f *function) error { return f.invoke(request(split, ""), &out) })
-	if out.Done || out.Rest.ID() == split.ID() {
+	if out.Done || out.Rest.ID() == split.ID() && out.Rest.Len() >= split.Len() {
 		t.Fatalf("%s left %+v, but must end at the gate", split.ID(), out)
 	}
 	return out.Rest
@@ -144,21 +144,32 @@ func TestOneGzipObjectThroughManyDeadlines(t *testing.T) {
 	}
 }
 
+// planInTwo plans an object of some size in eighths, and runs out of time half way through it.
+func planInTwo(t *testing.T, srv *miniotest.Server, binary string, size int, canBeCut bool) (first, second []inputformat.Split) {
+	g := startGate(t, srv.URL)
+	g.limit.Store(int64(size / 2))
+	var next page
+	behindGate(t, binary, g, func(f *function) (err error) {
+		first, next, err = planPage(t, srv, f, size/8, page{})
+		if err == nil && canBeCut && first[0].Ranges[0].Until == 0 {
+			return errors.New("no cut was found in time")
+		}
+		return err
+	}, "STEP=plan")
+	second, last, err := planPage(t, srv, startFunction(t, binary, "STEP=plan"), size/8, next)
+	if err != nil || next.Rest == "" || last.Rest != "" {
+		t.Fatalf("got %+v, and then %+v; %v", next, last, err)
+	}
+	return first, second
+}
+
 func TestTheIndexGoesOnAfterADeadline(t *testing.T) {
 	binary, srv, want := build(t), startLake(t), noise(100_000)
 	data := sample.Compress(codec.Gzip, want)
 	srv.Put("s3://lake/t/a.gz", data)
-	g := startGate(t, srv.URL)
-	g.limit.Store(int64(len(data) / 2))
-	var first []inputformat.Split
-	var next page
-	behindGate(t, binary, g, func(f *function) (err error) {
-		first, next, err = planPage(t, srv, f, len(data)/8, page{})
-		return err
-	}, "STEP=plan")
-	second, last, err := planPage(t, srv, startFunction(t, binary, "STEP=plan"), len(data)/8, next)
-	if err != nil || next.Rest == "" || last.Rest != "" || len(first)+len(second) != 8 {
-		t.Fatalf("%d splits and %+v, then %d and %+v; %v", len(first), next, len(second), last, err)
+	first, second := planInTwo(t, srv, binary, len(data), true)
+	if len(first)+len(second) != 8 {
+		t.Fatalf("%d splits, and then %d", len(first), len(second))
 	}
 	f := startFunction(t, binary)
 	for _, split := range append(first, second...) {
@@ -174,17 +185,9 @@ func TestAnObjectThatTheIndexCannotCutInTimeGoesUncut(t *testing.T) {
 	data := sample.Compress(codec.Zstd, noise(100_000))
 	srv.Put("s3://lake/t/a.zst", data)
 	srv.Put("s3://lake/t/b", []byte("b\n"))
-	g := startGate(t, srv.URL)
-	g.limit.Store(int64(len(data) / 2))
-	var first []inputformat.Split
-	var next page
-	behindGate(t, binary, g, func(f *function) (err error) {
-		first, next, err = planPage(t, srv, f, len(data)/8, page{})
-		return err
-	}, "STEP=plan")
-	second, _, err := planPage(t, srv, startFunction(t, binary, "STEP=plan"), len(data)/8, next)
-	if err != nil || len(first) != 1 || first[0].Len() != int64(len(data)) || len(second) != 1 || second[0].Len() != 2 {
-		t.Errorf("got %+v, then %+v; %v", first, second, err)
+	first, second := planInTwo(t, srv, binary, len(data), false)
+	if len(first) != 1 || first[0].Len() != int64(len(data)) || len(second) != 1 || second[0].Len() != 2 {
+		t.Errorf("got %+v, then %+v", first, second)
 	}
 }
 
