@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/parquet-go/parquet-go v0.32.1
-	github.com/inputformat/inputformat v0.0.0-20270101024807-09b8b56d519f
+	github.com/inputformat/inputformat v0.0.0-20270101034000-8ad669b32a7b
 )
 
 require (
