@@ -44,7 +44,6 @@ type gzipMember struct {
 	in       *bufio.Reader
 	inflater inflater
 	crc      uint32 // of the header so far
-	buf      [256]byte
 }
 
 func (z *gzipMember) skipHeader() error {
@@ -72,19 +71,22 @@ func (z *gzipMember) skipHeader() error {
 	return err
 }
 
-// take returns the next n bytes, which must fit buf.
+// take returns the next n bytes of the header, and sums them.
 func (z *gzipMember) take(n int) ([]byte, error) {
-	_, err := io.ReadFull(z.in, z.buf[:n])
-	z.sum(z.buf[:n])
-	return z.buf[:n], noEOF(err)
+	data, err := take(z.in, n)
+	z.sum(data)
+	return data, err
 }
 
 func (z *gzipMember) sum(data []byte) { z.crc = crc32.Update(z.crc, crc32.IEEETable, data) }
 
 func (z *gzipMember) skipExtra() error {
 	size, err := z.take(2)
-	for left := int(binary.LittleEndian.Uint16(size)); left > 0 && err == nil; left -= len(z.buf) {
-		_, err = z.take(min(left, len(z.buf)))
+	if err != nil {
+		return err
+	}
+	for left := int(binary.LittleEndian.Uint16(size)); left > 0 && err == nil; left -= z.in.Size() {
+		_, err = z.take(min(left, z.in.Size()))
 	}
 	return err
 }
@@ -114,7 +116,7 @@ func (z *gzipMember) Read(p []byte) (int, error) {
 		return n, err
 	}
 	want := uint64(z.inflater.length)<<32 | uint64(z.inflater.sum.Sum32())
-	trailer, err := z.take(8)
+	trailer, err := take(z.in, 8)
 	switch {
 	case err != nil:
 		return n, err

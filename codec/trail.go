@@ -21,8 +21,8 @@ const usualRatio = 8
 
 var errState = errors.New("the state to go on from is not this codec's")
 
-// A trail is where a decoder begins, and takes the points that it passes. The one that
-// counts is the first on each line of a grid, so the points depend on the data alone.
+// A trail is where a decoder begins, and takes the points that it passes. One is due
+// on each line of a grid. For an index it is the first there, and so depends on the data alone.
 //
 // Where no point is wanted, the trail is nil.
 type trail struct {
