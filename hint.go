@@ -63,9 +63,7 @@ func (m *mark) suits(delivered int64) bool {
 
 // hints opens the hint of one range, and makes those of its checkpoints.
 type hints struct {
-	rg      Range
-	head    []byte
-	context string // all that an entry depends on, besides the bytes
+	of *fetched
 
 	older, newest *mark // the older suits any checkpoint from now on
 	lastDrop      int64 // how many records came before it, or -1
@@ -74,11 +72,7 @@ type hints struct {
 	room          int // for a state in the split's JSON; 0 until it is known
 }
 
-func newHints(f *fetched) hints {
-	r := f.rg
-	context := fmt.Sprintf("inputformat hint 1 %q %d %q %q %q", r.URL, r.Size, strings.Trim(r.ETag, `"`), r.VersionID, cmp.Or(f.former, f.top.layout.Settings))
-	return hints{rg: r, head: f.head[:min(len(f.head), HeadSize)], context: context, hint: r.Hint, lastDrop: -1}
-}
+func newHints(f *fetched) hints { return hints{of: f, hint: f.rg.Hint, lastDrop: -1} }
 
 func (h *hints) add(e Entry, records int64) {
 	if h.newest != nil && h.newest.suits(records) {
@@ -104,7 +98,7 @@ func (h *hints) at(delivered int64, ranges []Range) Hint {
 		h.room = roomIn(ranges)
 	}
 	if err == nil && len(state) < h.room {
-		h.hint = Hint{Start: m.Offset, End: h.rg.Hint.End, Keyed: int64(len(before)), State: state}
+		h.hint = Hint{Start: m.Offset, End: h.of.rg.Hint.End, Keyed: int64(len(before)), State: state}
 	}
 	return h.hint
 }
@@ -122,23 +116,27 @@ func roomIn(ranges []Range) int {
 
 // secret needs more than the head, which other objects may share.
 func (h *hints) secret(before []byte) []byte {
-	head := sha256.Sum256(h.head)
+	head := sha256.Sum256(h.of.head[:min(len(h.of.head), HeadSize)])
 	return append(head[:], before...)
 }
 
-func (h *hints) contextAt(offset int64) string { return fmt.Sprint(h.context, " ", offset) }
+// contextAt is all that an entry depends on, besides the bytes.
+func (h *hints) contextAt(offset int64) string {
+	r, settings := h.of.rg, cmp.Or(h.of.former, h.of.top.layout.Settings)
+	return fmt.Sprintf("inputformat hint 1 %q %d %q %q %q %d", r.URL, r.Size, strings.Trim(r.ETag, `"`), r.VersionID, settings, offset)
+}
 
 // open returns the mark of the range's hint, or nil if that is damaged or another's.
 // It reads the bytes of the key from r.
 func (h *hints) open(r *RangeReader) (*mark, error) {
-	hint := h.rg.Hint
+	hint := h.of.rg.Hint
 	before := make([]byte, hint.Keyed)
 	if _, err := io.ReadFull(r, before); err != nil {
 		return nil, err
 	}
 	message, _ := seal.Open(h.secret(before), h.contextAt(hint.Start), hint.State) // no message is empty
 	records, n := binary.Uvarint(message)
-	if n <= 0 || records > uint64(h.rg.Delivered) {
+	if n <= 0 || records > uint64(h.of.rg.Delivered) {
 		return nil, nil
 	}
 	return &mark{Entry: Entry{Offset: hint.Start, State: message[n:], Before: before}, records: int64(records)}, nil

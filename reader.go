@@ -106,7 +106,7 @@ func (r *RecordReader[T]) moveTo(left work) {
 		if first.Until > 0 {
 			r.cursor.EndAfter(first.Until)
 		}
-		r.hints.hint = first.Hint
+		r.hints = newHints(r.fetched[0])
 	}
 }
 
@@ -233,7 +233,7 @@ func (r *RecordReader[T]) enter() bool {
 }
 
 func (r *RecordReader[T]) openDecoder(f *fetched) error {
-	r.src, r.failure, r.hints = r.newSource(f), &f.failure, newHints(f)
+	r.src, r.failure = r.newSource(f), &f.failure
 	decoder, err := r.format.Open(r.src)
 	if err != nil {
 		return err
