@@ -55,7 +55,7 @@
 // A [RangeReader] (rangereader.go) reads an object by ranged requests, which
 // start before the range's turn (prefetch.go, foresee.go).
 //
-// A [RecordReader] (reader.go) runs the decoders of one split. To spread the work
+// A [RecordReader] (reader.go) gives each range of a split its turn (turn.go). To spread the work
 // over machines, send each a split and call [Input.Open] there.
 //
 // A [Job] (job.go) runs all of it, and can stop and say what is left.

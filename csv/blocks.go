@@ -124,11 +124,16 @@ func (d *blockDecoder[T]) Run() []T {
 // takeBlock stops at the first row that ends past where an entry is due, so that entries lie
 // in the same places on any number of cores. It leaves any error for the stream to meet.
 func (d *blockDecoder[T]) takeBlock() bool {
-	if len(d.in.Bytes) == 0 && d.in.Extend(1) != nil || !d.last.Done {
+	if len(d.in.Bytes) == 0 && d.in.Extend(1) != nil {
 		return false
 	}
 	b, start := &d.last.Record, d.last.Offset
-	if len(b.ends) == 0 || start+int64(b.taken.length) != d.in.Offset() || start+int64(len(d.last.Bytes)) != d.in.Offset()+int64(len(d.in.Bytes)) {
+	if !d.last.Done || len(b.ends) == 0 {
+		return false
+	}
+	standsAtNextRow := d.in.Offset() == start+int64(b.taken.length)
+	holdsTheRest := len(d.in.Bytes) == len(d.last.Bytes)-int(b.taken.length)
+	if !standsAtNextRow || !holdsTheRest {
 		return false
 	}
 	due := d.source.Due() - start

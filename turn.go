@@ -1,0 +1,179 @@
+package inputformat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/inputformat/inputformat/internal/ownership"
+)
+
+// prepare opens the first decoder. That is where a reader most often waits for
+// memory, which is harmless only while a scan's function holds no lock.
+func (r *RecordReader[T]) prepare() {
+	r.isAside = true
+	r.enter()
+	r.isAside = false
+	if r.account != nil {
+		r.account.InUse.Store(true)
+	}
+}
+
+// enter moves on to the next range that can own records, and opens its decoder.
+func (r *RecordReader[T]) enter() bool {
+	for r.err == nil && !r.left.Empty() {
+		f := r.fetched[0]
+		r.reading.foresight.turn(f, r.fetched[1:], r.reading.readers)
+		hasRecords, err := f.await(r.reading)
+		if err == nil && !f.rg.isSpent() {
+			f.former, err = f.rg.check(f.top.layout, f.top.access)
+		}
+		if err == nil && f.rg.Start == 0 && !f.rg.isEntered() {
+			r.reading.shared.totals.objects.Add(1)
+		}
+		if err == nil && hasRecords {
+			err = r.openDecoder(f)
+			if err == nil {
+				return true
+			}
+		}
+		r.leave(-1, err)
+	}
+	return false
+}
+
+func (r *RecordReader[T]) openDecoder(f *fetched) error {
+	r.src, r.failure = r.newSource(f), &f.failure
+	decoder, err := r.format.Open(r.src)
+	if err != nil {
+		return err
+	}
+	r.decoder = decoder
+	r.runs, _ = decoder.(RunDecoder[T])
+	return r.enterMidway(f)
+}
+
+func (r *RecordReader[T]) openAccount() {
+	if r.account == nil {
+		r.account = r.reading.group.Open()
+		r.account.InUse.Store(!r.isAside)
+	}
+}
+
+func (r *RecordReader[T]) newSource(f *fetched) *Source {
+	shared := r.reading.shared
+	r.openAccount()
+	o := f.top.object
+	if r.left.modified != nil {
+		o.Modified = r.left.modified[0]
+	} else {
+		o.Modified = *cmp.Or(f.top.modified.Load(), &time.Time{})
+	}
+	src := &Source{
+		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined, Former: f.former, Indexing: r.reading.skims,
+		reading: r.reading, scratch: shared.budget.Share(), blob: f.blob, body: f.body, account: r.account,
+		cores:  func() int { return r.coresFor(f) },
+		isNew:  func(anchor int64) bool { return !r.reading.skims && r.cursor.Judge(anchor) == ownership.New },
+		onDrop: func() { r.hints.lastDrop = r.cursor.Seen() },
+	}
+	if f.top.access == Whole {
+		src.End = o.Size
+	}
+	src.spacing.Store(r.reading.spacing)
+	return src
+}
+
+// coresFor spares no core to decode ahead where that would fetch bytes for nothing.
+func (r *RecordReader[T]) coresFor(f *fetched) int {
+	if f.mayBeWasted() {
+		return 1
+	}
+	return max(1, r.reading.shared.tuning.Workers/max(1, r.reading.group.Size()))
+}
+
+// faultIn returns the place and the error of a verdict that ends the range.
+func (r *RecordReader[T]) faultIn(verdict ownership.Verdict) (int64, error) {
+	anchor, ordinal := r.cursor.Last()
+	switch verdict {
+	case ownership.Backwards:
+		return anchor, fmt.Errorf("the format's anchors went back from %d", anchor)
+	case ownership.Short:
+		first := r.left.Ranges[0]
+		if ordinal+1 < first.Delivered {
+			return anchor, fmt.Errorf("%w: it skips %d records where there are %d", ErrBadSplit, first.Delivered, ordinal+1)
+		}
+		return anchor, fmt.Errorf("%w: it ends after %d records where there are %d", ErrBadSplit, first.Until, ordinal+1)
+	}
+	return -1, nil
+}
+
+// leave ends the first range, or the reader if there is an error that is not to
+// be skipped.
+func (r *RecordReader[T]) leave(offset int64, err error) {
+	f := r.fetched[0]
+	r.err = r.unlessSkipped(f, offset, err)
+	r.closeDecoder()
+	if r.err != nil || len(r.fetched) == 1 {
+		r.closeAccount()
+	}
+	if r.err != nil {
+		r.updateStats(r.done)
+		return
+	}
+	r.updateStats(f.rg.length())
+	if !f.rg.isWhole() && f.head != nil {
+		r.begun[f.top.object] = stamp(f.top.layout, f.former)
+	}
+	f.close()
+	r.fetched[0] = nil
+	r.fetched = r.fetched[1:]
+	r.moveTo(r.left.from(1))
+}
+
+func (r *RecordReader[T]) unlessSkipped(f *fetched, offset int64, err error) error {
+	skips := r.reading.skipper.skipsData
+	liesAhead := r.src != nil && r.src.predatesFailure()
+	if failure := f.failed(); failure != nil && !liesAhead {
+		err, skips = failure, r.reading.skipper.skipsAnswer
+	}
+	switch {
+	case err == nil:
+		return nil
+	case r.reading.ctx.Err() != nil:
+		return context.Cause(r.reading.ctx)
+	}
+	if at, ok := errors.AsType[*Error](err); ok && at.URL != f.rg.URL { // a function of the user's has read another object
+		return locate(f.rg.URL, offset, err)
+	}
+	err = locate(f.rg.URL, offset, err)
+	if r.reading.skipper.Corrupt && errors.Is(err, ErrCorrupt) && f.rg.End < f.rg.Size {
+		at, _ := errors.AsType[*Error](err)
+		err = &Error{at.URL, at.Offset, fmt.Errorf("%w (giving up the range that ends at %d)", at.Err, f.rg.End)}
+	}
+	if skips(err) {
+		return nil
+	}
+	return err
+}
+
+func (r *RecordReader[T]) closeDecoder() {
+	if r.src == nil {
+		return
+	}
+	defer r.account.GiveAll()
+	r.src.blob.cancel()
+	defer r.src.close()
+	decoder := r.decoder
+	r.src, r.decoder, r.runs = nil, nil, nil
+	if decoder != nil {
+		_ = decoder.Close() // it has only read
+	}
+}
+
+func (r *RecordReader[T]) closeAccount() {
+	if r.account != nil {
+		r.account.Close()
+	}
+}
