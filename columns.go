@@ -38,6 +38,8 @@ type columnSearch struct {
 	reading  *reading
 	layoutOf func(Object) Layout
 
+	hasTables bool // which know their own columns
+
 	found  map[string]bool
 	asked  map[string]bool  // of some object, if only of an empty one
 	lacked map[string]error // why the first object with rows was left out for it
@@ -86,7 +88,7 @@ func (s *columnSearch) over(objects iter.Seq2[Object, error]) iter.Seq2[Object, 
 }
 
 func (s *columnSearch) task(o Object) ordered.Task[searched] {
-	if o.Where == "" {
+	if o.Where == "" || o.Table.isSet() {
 		return ordered.Just(searched{Object: o})
 	}
 	if o.Where != s.parsed {
@@ -154,6 +156,7 @@ func (s *columnSearch) verdict(partitions *hive.Watch) error {
 	for _, key := range partitions.Unseen() {
 		why, example := s.lacked[key], partitions.Example()
 		switch {
+		case s.hasTables && s.lacked[key] == nil:
 		case s.found[key], !s.asked[key] && s.layoutOf(Object{URL: example}).Testable != nil:
 		case why == nil, errors.Is(why, ErrUntestable):
 			return fmt.Errorf("no path has a partition called %q; one of them is %q, and only such a format as Parquet takes conditions on columns", key, example)

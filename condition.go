@@ -3,8 +3,11 @@ package inputformat
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // A Condition is a test of rows: what is left of an input's filters once an
@@ -89,6 +92,14 @@ func (c Condition) Columns() (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// checkText refuses a comparison that no split could carry.
+func (c Condition) checkText() error {
+	if !utf8.ValidString(c.Column + " " + strings.Join(c.Values, " ")) {
+		return errors.New(`a condition on a column must be UTF-8; write other bytes as \xNN`)
+	}
+	return nil
 }
 
 func (c Condition) isWellFormed() bool {

@@ -65,6 +65,14 @@ func locate(url string, offset int64, err error) error {
 	return &Error{URL: url, Offset: offset, Err: err}
 }
 
+// locateOnce is locate for an error that may be about another object.
+func locateOnce(url string, err error) error {
+	if errors.As(err, new(*Error)) {
+		return err
+	}
+	return locate(url, -1, err)
+}
+
 // isOnly reports whether err is target with no other error joined to it.
 func isOnly(err, target error) bool {
 	only := err != nil

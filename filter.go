@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/inputformat/inputformat/internal/glob"
 	"github.com/inputformat/inputformat/internal/hive"
@@ -23,6 +22,10 @@ type Filter struct {
 	// been visited. An error says that there is no telling. If it is nil, all are.
 	object func(o Object, rel string) (Condition, error)
 	err    error
+
+	// made is the comparison of [Where], or has the operator that joins parts.
+	made  Condition
+	parts []Filter
 }
 
 type rule = listing.Filter[Object]
@@ -60,7 +63,7 @@ func Prune(prune func(dir string) bool) Filter {
 	}}}
 }
 
-// Where accepts what meets a condition on a partition or, in a format such as
+// Where accepts what meets a condition on a partition or, in a table or a format such as
 // Parquet, on a column. A condition is a key, an operator and a value:
 //
 //	day=7   day!=7   dt>=2026-03-01   region=eu,us   city='Washington, DC'
@@ -75,7 +78,8 @@ func Prune(prune func(dir string) bool) Filter {
 // settles it.
 //
 // An object whose path has no such partition carries the condition in [Object.Where],
-// and so do its splits. The value then takes the type of the column.
+// and so do its splits. The value then takes the type of the column. In a table, a
+// partition is a column like any other.
 func Where(condition string) Filter {
 	c, ok := hive.ParseCondition(condition)
 	if !ok {
@@ -84,16 +88,13 @@ func Where(condition string) Filter {
 	onColumn := Condition{Operator: c.Operator(), Column: c.Key, Values: c.Values()}
 	object := func(o Object, _ string) (Condition, error) {
 		p, found := hive.Find(o.URL, c.Key)
-		switch {
-		case found:
-			isMet, err := c.MetBy(p)
-			return always(isMet), err
-		case !utf8.ValidString(condition): // no split could carry it
-			return onColumn, errors.New(`a condition on a column must be UTF-8; write other bytes as \xNN`)
+		if !found {
+			return onColumn, onColumn.checkText()
 		}
-		return onColumn, nil
+		isMet, err := c.MetBy(p)
+		return always(isMet), err
 	}
-	return Filter{keys: []string{c.Key}, object: object, rule: rule{
+	return Filter{keys: []string{c.Key}, made: onColumn, object: object, rule: rule{
 		Dir: func(url, _ string) listing.Visit {
 			p, found := hive.Find(url, c.Key)
 			if !found {
@@ -187,7 +188,7 @@ func ModifiedBefore(t time.Time) Filter {
 
 // All accepts what every one of the filters accepts.
 func All(filters ...Filter) Filter {
-	all := combine(filters)
+	all := combine(and, filters)
 	all.object = func(o Object, rel string) (Condition, error) {
 		return decide(filters, false, func(f Filter) (Condition, error) { return f.rowsOf(o, rel) })
 	}
@@ -203,7 +204,7 @@ func All(filters ...Filter) Filter {
 
 // Any accepts what at least one of the filters accepts.
 func Any(filters ...Filter) Filter {
-	some := combine(filters)
+	some := combine(or, filters)
 	some.object = func(o Object, rel string) (Condition, error) {
 		return decide(filters, true, func(f Filter) (Condition, error) { return f.admits(o, rel) })
 	}
@@ -222,7 +223,7 @@ func Any(filters ...Filter) Filter {
 // Not accepts what f leaves out. It prunes no directory. As in SQL, a null in a
 // column meets neither a comparison nor its opposite.
 func Not(f Filter) Filter {
-	opposite := combine([]Filter{f})
+	opposite := combine(not, []Filter{f})
 	opposite.object = func(o Object, rel string) (Condition, error) {
 		rows, err := f.admits(o, rel)
 		return rows.negated(), err
@@ -230,7 +231,8 @@ func Not(f Filter) Filter {
 	return opposite
 }
 
-func combine(filters []Filter) (combined Filter) {
+func combine(operator string, filters []Filter) Filter {
+	combined := Filter{made: Condition{Operator: operator}, parts: filters}
 	for _, f := range filters {
 		combined.keys = append(combined.keys, f.keys...)
 		combined.err = errors.Join(combined.err, f.err)

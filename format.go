@@ -74,6 +74,18 @@ type Layout struct {
 	// by way of [Shared]. Planning calls it for the first few, so that its error comes
 	// before any record, and even if each reader of a saved plan sees only one object.
 	Compare func(src *Source) error
+
+	// Table is set for a path that is a table. The listing asks about each path, as an object
+	// with only a URL, and has Table list that in its place. It must be set for the table's
+	// objects too; any other format is not opened on those.
+	Table Table
+	// Resizes says that an object under [AnyETag] may have another size than it was listed with.
+	// It is then read as it is, and has its true ETag. Otherwise that is [ErrChanged].
+	Resizes bool
+	// Tables is for a format that reads both files and tables, and has no say under [Input.Raw].
+	// It has the Table for a directory by the marker that it holds: "_delta_log/", "metadata/" or
+	// ".hoodie/". Under "" is that of a path which is a table by its name.
+	Tables map[string]Table
 }
 
 // A Test decides whether a listed object is read.
@@ -201,7 +213,7 @@ func ofUser(err error) error {
 // A checkpoint counts the records that were emitted, and convert runs again to
 // get there. So convert must depend on its arguments alone, and name stands for
 // it in [Layout.Settings]: change the name when convert emits other records. For
-// the same reason, the object's Modified is in UTC and in whole seconds.
+// the same reason, the object's Modified is in UTC and in whole seconds, and zero in a table.
 func FlatMap[From, To any](f Format[From], name string, convert func(o Object, from *From, emit func(To)) error) Format[To] {
 	return flatMapped[From, To]{f, name, convert}
 }

@@ -104,6 +104,10 @@ func (in *Input[T]) resources() *resources {
 }
 
 func newResources(store Store, t Tuning) *resources {
+	if lent, ok := store.(*retrying); ok { // see [Source.Store]
+		outer := lent.owner
+		return &resources{tuning: outer.tuning, store: lent, budget: outer.budget, memo: outer.memo, maxNeed: outer.maxNeed}
+	}
 	isMemorySet := t.Memory > 0
 	t = t.withDefaults()
 	r := &resources{tuning: t, budget: budget.New(t.Memory, t.Workers), maxNeed: defaultMaxNeed}
@@ -112,7 +116,7 @@ func newResources(store Store, t Tuning) *resources {
 	}
 	r.memo = memo.New(r.budget, t.Memory/32)
 	retrier := &retry.Retrier{Patience: t.RetryFor, Stall: t.StallTimeout, Logger: t.Logger, Gate: retry.NewGate(t.Requests)}
-	r.store = &retrying{once: store, retrier: retrier, pool: fetch.NewPool(retrier, r.budget, t.ChunkSize, t.Workers), totals: &r.totals}
+	r.store = &retrying{once: store, retrier: retrier, pool: fetch.NewPool(retrier, r.budget, t.ChunkSize, t.Workers), totals: &r.totals, owner: r}
 	return r
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/inputformat/inputformat/internal/committed"
@@ -35,9 +36,10 @@ type Manifest func(ctx context.Context, store Store, t Tuning) iter.Seq2[string,
 // Paths that are missing or match nothing are one error, which names them all
 // and comes before any object. An error ends the sequence.
 //
-// Files that Spark's streaming sink or Databricks did not commit are left out. Those
-// of a Delta, Iceberg, Hudi or transactional Hive table are [ErrUnsupported]. Neither
-// holds for objects that are [Object.Named], or under [Input.Raw].
+// A path that the format reads as a table gives the objects that its metadata names, in that
+// order; see [Layout.Table]. Otherwise the files of a Delta, Iceberg, Hudi or transactional Hive
+// table are [ErrUnsupported], and those that Spark's streaming sink or Databricks did not commit
+// are left out. Neither holds for objects that are [Object.Named], or under [Input.Raw].
 func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		if err := in.checkListable(); err != nil {
@@ -54,7 +56,8 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			}
 			return in.reportUncommitted(f)
 		}
-		entries := l.Paths(ctx, in.Paths)
+		search := in.newColumnSearch(ctx)
+		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), func() { search.hasTables = true })
 		if in.Manifest != nil {
 			entries = l.Named(ctx, in.Manifest(ctx, in.Store, shared.tuning))
 		}
@@ -68,7 +71,6 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			return in.screen(screening, e.Object, leaveOut)
 		}
 		objects := ordered.Map(ctx, entries, func() int { return screenWindow }, screen)
-		search := in.newColumnSearch(ctx)
 		if l.Keys.IsWatching() {
 			objects = search.over(objects)
 		}
@@ -113,6 +115,8 @@ func (in *Input[T]) checkListable() error {
 		return errors.New("the input has no paths")
 	case len(in.Paths) > 0 && in.Manifest != nil:
 		return errors.New("the input has both paths and a manifest")
+	case in.Manifest != nil && in.tableAt("", "") != nil:
+		return errors.New("a table is read by its path, and not from a manifest")
 	case slices.Contains(in.Paths, ""):
 		return errors.New("a path is empty")
 	}
@@ -142,12 +146,11 @@ func (in *Input[T]) newListing() *listing.Listing[Object] {
 			o, err := shared.store.Stat(ctx, url)
 			return entryOf(o), err
 		},
-		Locate: func(path string, err error) error {
-			if errors.As(err, new(*Error)) {
-				return err
-			}
-			return locate(path, -1, err)
+		Tables: listing.Tables{
+			IsNamed: func(url string) bool { return in.tableAt(url, "") != nil },
+			Markers: func(dir string) []string { return slices.Collect(maps.Keys(in.layoutByName(Object{URL: dir}).Tables)) },
 		},
+		Locate:  locateOnce,
 		Skips:   in.newSkipper().skipsAnswer,
 		LeftOut: func() { shared.totals.leftOut.Add(1) },
 		Prober:  in.newProber(),
@@ -207,7 +210,7 @@ func (in *Input[T]) layoutByName(o Object) Layout {
 // screen returns the task that yields o, unless its format leaves it out.
 func (in *Input[T]) screen(s *Screening, o Object, leaveOut func(Object)) ordered.Task[Object] {
 	var test Test
-	if testFor := in.layoutByName(o).Screen; testFor != nil && !o.Named && !in.Raw {
+	if testFor := in.layoutByName(o).Screen; testFor != nil && !o.Named && !in.Raw && !o.Table.isSet() {
 		test = testFor(s, o)
 	}
 	if test == nil {

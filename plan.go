@@ -18,8 +18,8 @@ const (
 	// maxSplitJSON leaves room in a message for the envelope and a checkpoint.
 	maxMessage   = 64 << 10
 	maxSplitJSON = maxMessage - 256
-	// maxSelection leaves room in that for the rest of a range.
-	maxSelection = 56 << 10
+	// maxCarried, for conditions and a table's part, leaves room in that for the rest of a range.
+	maxCarried = 56 << 10
 	// maxNamed is how many archived objects one error names.
 	maxNamed = 20
 )
@@ -43,15 +43,34 @@ func (in *Input[T]) Splits(ctx context.Context) iter.Seq2[Split, error] {
 func (in *Input[T]) planForOthers(ctx context.Context) iter.Seq2[work, error] {
 	return func(yield func(work, error) bool) {
 		for w, err := range in.plan(ctx, in.refuseArchived(in.ListStatus(ctx))) {
-			if err == nil && len(w.Ranges[0].Where) > maxSelection {
-				yield(work{}, fmt.Errorf("%w: the conditions on columns take %d bytes, and a split can carry %d", ErrTooLarge, len(w.Ranges[0].Where), maxSelection))
+			if err == nil {
+				err = w.Ranges[0].checkSize()
+			}
+			if err != nil {
+				yield(work{}, err)
 				return
 			}
-			if !yield(w, err) {
+			if !yield(w, nil) {
 				return
 			}
 		}
 	}
+}
+
+// checkSize refuses a range that would not fit a message.
+func (r Range) checkSize() error {
+	size := len(r.Where)
+	if r.Table.isSet() {
+		part, _ := json.Marshal(r.Table) // strings cannot fail
+		size += len(part)
+	}
+	switch {
+	case size <= maxCarried:
+		return nil
+	case r.Table.isSet():
+		return locate(r.URL, -1, fmt.Errorf("%w: the conditions and what its table says of it take %d bytes, and a split can carry %d", ErrTooLarge, size, maxCarried))
+	}
+	return fmt.Errorf("%w: the conditions on columns take %d bytes, and a split can carry %d", ErrTooLarge, size, maxCarried)
 }
 
 // work is a split, with what its listing knew and a split does not carry.
@@ -75,9 +94,9 @@ func (w work) from(i int) work {
 
 // memory estimates what it takes to keep the work.
 func (w work) memory() (bytes int64) {
-	const perSplit, perRange = 128, 208
+	const perSplit, perRange = 128, 256
 	for _, r := range w.Ranges {
-		bytes += perRange + int64(len(r.URL)+len(r.ETag)+len(r.VersionID)+len(r.Where)+len(r.Hint.State))
+		bytes += perRange + int64(len(r.URL)+len(r.ETag)+len(r.VersionID)+len(r.Where)+len(r.Table.Own)+len(r.Hint.State))
 	}
 	return perSplit + bytes
 }
@@ -149,7 +168,11 @@ type pack struct {
 
 // take reports whether o fitted. It always fits an empty pack.
 func (p *pack) take(o Object, splitSize int64) bool {
-	encoded, _ := json.Marshal(o.Range(0, o.Size)) // strings and numbers cannot fail
+	r := o.Range(0, o.Size)
+	if !p.Empty() {
+		r = r.after(p.Ranges[len(p.Ranges)-1])
+	}
+	encoded, _ := json.Marshal(r) // strings and numbers cannot fail
 	bytes, jsonSize := p.bytes+o.Size, p.jsonSize+len(encoded)+len(",")
 	if !p.Empty() && (bytes > splitSize || jsonSize > maxSplitJSON) {
 		return false

@@ -33,7 +33,7 @@ type reading struct {
 	skims   bool     // see [Midway.Skim]
 	spacing int64    // see [Source.EntrySpacing]
 
-	lastTop   *top
+	lastTop   atomic.Pointer[top]
 	examining chan struct{} // a place for each Examine that may run at once
 	foresight foresight
 	probes    sync.WaitGroup
@@ -105,10 +105,11 @@ func (rd *reading) prefetch(rg Range) *fetched {
 			sure = rg.End
 		}
 	}
-	if rd.lastTop == nil || rd.lastTop.object != o {
-		rd.lastTop = rd.probe(o, !rg.isWhole())
+	f.top = rd.lastTop.Load()
+	if f.top == nil || f.top.object != o {
+		f.top = rd.probe(o, !rg.isWhole())
+		rd.lastTop.Store(f.top)
 	}
-	f.top = rd.lastTop
 	f.body.stream = f.open(max(rg.Start, min(o.Size, HeadSize)), sure, true)
 	if rg.isEntered() {
 		from := rg.Hint.Start - rg.Hint.Keyed

@@ -101,11 +101,16 @@ func (s *Source) close() {
 //
 // load reserves the value's size with the claim that it is given. That stays claimed
 // for as long as the value is kept. It must release any other claim before it returns.
-func Once[T any](src *Source, load func(*Claim) (T, error)) (value T, _ error) {
-	type key struct{ Object } // a type of its own for each T
-	o := src.Object.Range(0, 0).Object()
-	o.Where = ""
-	kept, err := src.reading.shared.memo.Get(src.Context(), src.account, key{o}, func() (any, int64, error) {
+func Once[T any](src *Source, load func(*Claim) (T, error)) (T, error) {
+	o := src.Object
+	return OnceFor(src, Object{URL: o.URL, Size: o.Size, ETag: o.ETag, VersionID: o.VersionID}, load)
+}
+
+// OnceFor is [Once] for what the ranges of several objects share, such as a file of deletes.
+// That is known by a key, which must be comparable.
+func OnceFor[T any](src *Source, key any, load func(*Claim) (T, error)) (value T, _ error) {
+	type typed struct{ key any } // a type of its own for each T
+	kept, err := src.reading.shared.memo.Get(src.Context(), src.account, typed{key}, func() (any, int64, error) {
 		claim := src.NewClaim()
 		defer claim.Release()
 		value, err := load(claim)
@@ -136,6 +141,11 @@ func (s *Source) ReaderFrom(start, end int64) *RangeReader {
 	return r
 }
 
+// Store returns the way to other objects, such as a file of deletes. Its calls are retried, and
+// its Get holds all the bytes in memory. An [Input] or a [RangeReader] that is made on it
+// has the tuning of this range's, and shares its budget.
+func (s *Source) Store() Store { return s.reading.shared.store }
+
 // ReadAt reads anywhere in the object. It is safe for concurrent use.
 func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.blob.ReadAt(p, offset) }
 
@@ -154,7 +164,9 @@ func (s *Source) predatesFailure() bool {
 // time came from a listing, from an answer's header, or not at all.
 func (s *Source) sameEverywhere() (Object, error) {
 	o := s.Object
-	if o.Modified.IsZero() {
+	if o.Table.isSet() { // whose metadata may have another time than the store
+		o.Modified = time.Time{}
+	} else if o.Modified.IsZero() {
 		now, err := s.reading.shared.store.Stat(s.Context(), o.URL)
 		if err != nil {
 			return o, s.blob.fail(-1, err)

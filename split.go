@@ -18,7 +18,7 @@ import (
 )
 
 // A split has the lowest version that is enough for it. A reader of version 1 would
-// ignore a condition or an end within an anchor, so it must refuse a split that has one.
+// ignore a condition, a table or an end within an anchor, so it must refuse a split that has one.
 const plainVersion, selectiveVersion = 1, 2
 
 // A Split is a unit of work that any process can read: the records of its
@@ -39,6 +39,8 @@ type Range struct {
 	End       int64  `json:"end"`
 	// Where, if set, is a condition that the range's rows must meet.
 	Where Selection `json:"where,omitempty"`
+	// Table, if set, is what a table says of the object.
+	Table TablePart `json:"table,omitzero"`
 
 	// Delivered is how many of the records anchored at Start were delivered already.
 	Delivered int64 `json:"skip,omitempty"`
@@ -55,12 +57,12 @@ type Range struct {
 
 // Range returns a range of the object.
 func (o Object) Range(start, end int64) Range {
-	return Range{URL: o.URL, Size: o.Size, ETag: o.ETag, VersionID: o.VersionID, Start: start, End: end, Where: o.Where}
+	return Range{URL: o.URL, Size: o.Size, ETag: o.ETag, VersionID: o.VersionID, Start: start, End: end, Where: o.Where, Table: o.Table}
 }
 
 // Object returns the object that the range lies in.
 func (r Range) Object() Object {
-	return Object{URL: r.URL, Size: r.Size, ETag: r.ETag, VersionID: r.VersionID, Where: r.Where}
+	return Object{URL: r.URL, Size: r.Size, ETag: r.ETag, VersionID: r.VersionID, Where: r.Where, Table: r.Table}
 }
 
 // isWhole reports that the range is all of its object.
@@ -113,6 +115,9 @@ func (s Split) ID() string {
 		if r.Until > 0 {
 			fmt.Fprintf(&work, "until %d\n", r.Until)
 		}
+		if r.Table.isSet() {
+			fmt.Fprintf(&work, "table %q %q %q\n", r.Table.Format, r.Table.Shared, r.Table.Own)
+		}
 	}
 	return digest(work.String(), 16)
 }
@@ -133,6 +138,9 @@ func stamp(l Layout, former string) string {
 // or else returns the former ones that it goes on under, if any. access is the
 // layout's, once the object has been examined.
 func (r Range) check(l Layout, access Access) (former string, _ error) {
+	if err := r.checkTable(l); err != nil {
+		return "", err
+	}
 	if r.Where != "" && l.Testable == nil {
 		return "", ErrUntestable
 	}
@@ -183,9 +191,11 @@ func (s Split) validate() error {
 
 // MarshalJSON writes the split in its stable form.
 func (s Split) MarshalJSON() ([]byte, error) {
-	version := plainVersion
+	version, ranges := plainVersion, []Range{}
+	var before Range
 	for _, r := range s.Ranges {
-		if r.Where != "" || r.Until > 0 {
+		ranges, before = append(ranges, r.after(before)), r
+		if r.Where != "" || r.Until > 0 || r.Table.isSet() {
 			version = selectiveVersion
 		}
 		if !utf8.ValidString(r.URL) {
@@ -195,7 +205,18 @@ func (s Split) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
 		Version int     `json:"version"`
 		Ranges  []Range `json:"ranges"`
-	}{version, append([]Range{}, s.Ranges...)})
+	}{version, ranges})
+}
+
+// sameAsBefore stands in JSON for the Shared of the range before, which saves repeating a schema.
+const sameAsBefore = "="
+
+// after returns the range as it is written after another.
+func (r Range) after(before Range) Range {
+	if r.Table.Shared != "" && r.Table.Shared == before.Table.Shared {
+		r.Table.Shared = sameAsBefore
+	}
+	return r
 }
 
 // UnmarshalJSON refuses, with [ErrBadSplit], a split that is malformed or of an
@@ -228,6 +249,9 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 			return fmt.Errorf("%w: each range needs a size, a start and an end", ErrBadSplit)
 		}
 		r.Range.Size, r.Range.Start, r.Range.End = *r.Size, *r.Start, *r.End
+		if r.Table.Shared == sameAsBefore && len(s.Ranges) > 0 {
+			r.Table.Shared = s.Ranges[len(s.Ranges)-1].Table.Shared
+		}
 		s.Ranges = append(s.Ranges, r.Range)
 	}
 	return s.validate()

@@ -30,7 +30,7 @@ type Store interface {
 
 	// Get returns bytes [start, end) of exactly the version o, where
 	// 0 <= start < end <= o.Size. If that version is gone it fails with
-	// [ErrChanged] or [ErrNotFound].
+	// [ErrChanged] or [ErrNotFound]. Under [AnyETag], any version of that size will do.
 	//
 	// The body of a whole object is read to io.EOF before any of it is used, so
 	// it may verify a checksum at its end; see [ErrUnverified]. A body with the
@@ -52,6 +52,8 @@ type Object struct {
 	VersionID string // if set, this version is read even after an overwrite
 	// Where is the condition that [Input.Filters] leave to the object's rows, if any.
 	Where Selection
+	// Table is set for an object that a [Table] has listed.
+	Table TablePart
 
 	// A listing knows these. A [Split] does not carry them, so a reader of one
 	// knows only Modified, and that if the store's answers tell it.
@@ -102,6 +104,7 @@ type retrying struct {
 	retrier *retry.Retrier
 	pool    *fetch.Pool
 	totals  *totals
+	owner   *resources
 }
 
 func (s *retrying) List(ctx context.Context, req ListRequest) (page Page, err error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/inputformat/inputformat/internal/ownership"
@@ -27,7 +28,10 @@ func (r *RecordReader[T]) enter() bool {
 		f := r.fetched[0]
 		r.reading.foresight.turn(f, r.fetched[1:], r.reading.readers)
 		hasRecords, err := f.await(r.reading)
-		if err == nil && !f.rg.isSpent() {
+		if errors.Is(err, ErrChanged) && r.resize(f) {
+			continue
+		}
+		if err == nil && !f.rg.isEmpty() {
 			f.former, err = f.rg.check(f.top.layout, f.top.access)
 		}
 		if err == nil && f.rg.Start == 0 && !f.rg.isEntered() {
@@ -42,6 +46,27 @@ func (r *RecordReader[T]) enter() bool {
 		r.leave(-1, err)
 	}
 	return false
+}
+
+// resize starts the first range anew, if its table may have stated the object's size wrongly
+// and has. The ranges still cover the object between them, since the last one takes all the rest.
+func (r *RecordReader[T]) resize(f *fetched) bool {
+	rg := f.rg
+	if rg.ETag != AnyETag || !r.reading.layoutOf(rg.Object(), nil).Resizes {
+		return false
+	}
+	now, err := r.reading.shared.store.Stat(r.reading.ctx, rg.URL)
+	if err != nil || now.Size == 0 || now.ETag == AnyETag {
+		return false
+	}
+	if rg.End == rg.Size {
+		rg.End = now.Size
+	}
+	rg.Size, rg.ETag, rg.Start, rg.End = now.Size, now.ETag, min(rg.Start, now.Size), min(rg.End, now.Size)
+	f.close()
+	r.fetched[0] = r.reading.prefetch(rg)
+	r.moveTo(work{Split{slices.Concat([]Range{rg}, r.left.Ranges[1:])}, r.left.modified})
+	return true
 }
 
 func (r *RecordReader[T]) openDecoder(f *fetched) error {
@@ -148,6 +173,9 @@ func (r *RecordReader[T]) unlessSkipped(f *fetched, offset int64, err error) err
 		return locate(f.rg.URL, offset, err)
 	}
 	err = locate(f.rg.URL, offset, err)
+	if at, _ := errors.AsType[*Error](err); f.rg.Table.isSet() && errors.Is(err, ErrNotFound) {
+		err = &Error{at.URL, at.Offset, fmt.Errorf("%w, though this snapshot of its table has it; it may have been vacuumed or expired", at.Err)}
+	}
 	if r.reading.skipper.Corrupt && errors.Is(err, ErrCorrupt) && f.rg.End < f.rg.Size {
 		at, _ := errors.AsType[*Error](err)
 		err = &Error{at.URL, at.Offset, fmt.Errorf("%w (giving up the range that ends at %d)", at.Err, f.rg.End)}

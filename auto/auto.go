@@ -3,11 +3,14 @@
 //
 //	in, err := s3input.New(ctx, auto.Structs[Order](), "s3://lake/orders/")
 //
-// Parquet and SequenceFiles are known by their first bytes. Next the ending
+// Parquet, Avro and SequenceFiles are known by their first bytes. Next the ending
 // decides, also under a codec's: .csv, .tsv and .psv; .json, .jsonl and .ndjson;
-// .parquet and .parq; .txt and .log. Any other object is JSON if its decoded text
+// .parquet and .parq; .avro; .txt and .log. Any other object is JSON if its decoded text
 // starts as an object or an array of objects does, and otherwise text. What starts
 // as JSON must go on so, and binary data is never taken for text.
+//
+// A path is read as a table if it is the root of one, or names an Iceberg metadata file.
+// This package does not link package iceberg, so for those set [Format.Iceberg].
 //
 // The files that package sidefile knows are left out.
 package auto
@@ -18,8 +21,10 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/sidefile"
@@ -28,18 +33,20 @@ import (
 // A Format reads each kind of object with a format of its own. An object of a
 // kind that has none is an error. [inputformat.Map] gives them one type of record.
 type Format[T any] struct {
-	Text, CSV, JSON, Parquet, SequenceFile inputformat.Format[T]
+	Text, CSV, JSON, Parquet, SequenceFile, Avro inputformat.Format[T]
+	// These read tables, as those of the packages delta and iceberg do.
+	Delta, Iceberg inputformat.Format[T]
 
-	// Assume, if set, is the kind of all that is neither Parquet nor a SequenceFile.
+	// Assume, if set, is the kind of all that is not Parquet, Avro or a SequenceFile.
 	Assume Kind
 	// Codecs must be those of the formats.
 	Codecs codec.Set
 }
 
-// Structs returns the format that fills a struct from CSV, JSON or Parquet, by
-// each one's tags.
+// Structs returns the format that fills a struct from CSV, JSON, Parquet, Avro or a Delta
+// table, by each one's tags.
 func Structs[T any]() Format[T] {
-	return Format[T]{CSV: csv.Structs[T]{}, JSON: jsonl.Values[T]{}, Parquet: parquet.Structs[T]{}}
+	return Format[T]{CSV: csv.Structs[T]{}, JSON: jsonl.Values[T]{}, Parquet: parquet.Structs[T]{}, Avro: avro.Structs[T]{}, Delta: delta.Structs[T]{}}
 }
 
 // For returns the format of a kind, or nil.
@@ -55,6 +62,12 @@ func (f Format[T]) For(kind Kind) inputformat.Format[T] {
 		return f.Parquet
 	case SequenceFile:
 		return f.SequenceFile
+	case Avro:
+		return f.Avro
+	case Delta:
+		return f.Delta
+	case Iceberg:
+		return f.Iceberg
 	}
 	return nil
 }
@@ -72,18 +85,19 @@ func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 	default:
 		layout = f.textOrJSON(o, head)
 	}
-	if head != nil {
+	if head != nil || o.Table.Format != "" {
 		return layout
 	}
 	// Whatever the name says, the first bytes may yet show one of these.
-	asParquet, asSequenceFile := f.layoutAs(Parquet, o, nil), f.layoutAs(SequenceFile, o, nil)
+	asParquet, asAvro, asSequenceFile := f.layoutAs(Parquet, o, nil), f.layoutAs(Avro, o, nil), f.layoutAs(SequenceFile, o, nil)
 	layout.Screen = firstOf(layout.Screen, asSequenceFile.Screen, sidefile.Screen)
-	if layout.Survey != nil || asParquet.Survey != nil || asSequenceFile.Survey != nil {
+	if layout.Survey != nil || asParquet.Survey != nil || asAvro.Survey != nil || asSequenceFile.Survey != nil {
 		layout.Survey = f.survey
 	}
-	if asParquet.Testable != nil && kindsByExtension[f.Codecs.InnerExtension(o.URL)] == "" {
+	if (asParquet.Testable != nil || asAvro.Testable != nil) && kindsByExtension[f.Codecs.InnerExtension(o.URL)] == "" {
 		layout.Testable = f.testable
 	}
+	layout.Tables = f.tables(o.URL)
 	return layout
 }
 

@@ -59,7 +59,7 @@ func TestAKindWithNoFormatIsAnErrorWhoseRemedyHelps(t *testing.T) {
 func TestTheFormatsKeepTheirSayInTheListing(t *testing.T) {
 	for _, name := range []string{"a.parquet", "part-0"} {
 		_, err := read(auto.Structs[order](), memstore.Store{"mem://b/_delta_log/0.json": nil, "mem://b/" + name: parquetOf(t, 1)})
-		if !errors.Is(err, inputformat.ErrUnsupported) {
+		if err == nil || !strings.Contains(err.Error(), "Delta") {
 			t.Errorf("%s in a Delta table: %v", name, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/textio"
@@ -23,6 +24,9 @@ const (
 	JSON         Kind = "json"
 	Parquet      Kind = "parquet"
 	SequenceFile Kind = "seqfile"
+	Avro         Kind = "avro"
+	Delta        Kind = "delta"
+	Iceberg      Kind = "iceberg"
 )
 
 // sampleSize bytes of text are judged. A plain object has them in its head.
@@ -30,7 +34,7 @@ const sampleSize = 4 << 10
 
 var kindsByExtension = map[string]Kind{
 	".csv": CSV, ".tsv": CSV, ".psv": CSV, ".json": JSON, ".jsonl": JSON, ".ndjson": JSON,
-	".parquet": Parquet, ".parq": Parquet, ".txt": Text, ".log": Text,
+	".parquet": Parquet, ".parq": Parquet, ".avro": Avro, ".txt": Text, ".log": Text,
 }
 
 // An object, perhaps in an array and after empty ones; or empty arrays alone.
@@ -40,10 +44,16 @@ var startOfJSON = regexp.MustCompile(`^\s*((\[\s*\]\s*)*(\[\s*)?\{\s*["}]|(\[\s*
 func (f Format[T]) kindByHead(o inputformat.Object, head []byte) Kind {
 	named := kindsByExtension[f.Codecs.InnerExtension(o.URL)]
 	switch {
+	case o.Table.Format != "":
+		return Kind(o.Table.Format)
 	case seqfile.Detect(head):
 		return SequenceFile
-	case parquet.Detect(head), named == Parquet:
+	case parquet.Detect(head):
 		return Parquet
+	case avro.Detect(head):
+		return Avro
+	case named == Parquet, named == Avro && f.Assume == "":
+		return named
 	case f.Assume != "":
 		return f.Assume
 	case named == Text && f.Text == nil:

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/inputformat/inputformat/internal/magic"
@@ -27,7 +26,7 @@ var unreadable = []*Codec{
 
 	{Name: "a SequenceFile", Signature: magic.SequenceFile},
 	{Name: "a Parquet file", Signature: magic.Parquet},
-	{Name: "an Avro file", Signature: func(head []byte) bool { return hasAt(head, 0, "Obj\x01") && bytes.Contains(head, []byte("avro.")) }},
+	{Name: "an Avro file", Signature: magic.Avro},
 	{Name: "an ORC file", Signature: isORC},
 	{Name: "UTF-32", Signature: startsWith("\xff\xfe\x00\x00", "\x00\x00\xfe\xff")},
 	{Name: "an RCFile", Signature: binaryWith(0, "RCF\x01")},

@@ -41,7 +41,7 @@ func verify(file *os.File, o inputformat.Object) (modified time.Time, _ error) {
 	if err != nil {
 		return time.Time{}, classify(err)
 	}
-	if info.Size() != o.Size || etag(info) != o.ETag {
+	if info.Size() != o.Size || etag(info) != o.ETag && o.ETag != inputformat.AnyETag {
 		return time.Time{}, inputformat.ErrChanged
 	}
 	return info.ModTime(), nil

@@ -24,6 +24,39 @@ const (
 type file struct {
 	*meta.Footer // shared by all its ranges
 	src          *inputformat.Source
+
+	// The rows have the columns of root, and these partitions. In a table, its view has both.
+	view       *tabular.View
+	root       *meta.Node
+	partitions []inputformat.Partition
+}
+
+// openFor returns the file as a format sees it.
+func openFor(r reading, src *inputformat.Source) (*file, error) {
+	seen, isInTable := r.(viewed)
+	if !isInTable {
+		return open(src)
+	}
+	view, err := seen.viewer(src)
+	if err != nil {
+		return nil, err
+	}
+	f, err := open(src)
+	if err != nil {
+		return nil, err
+	}
+	if view.CheckRows != nil {
+		if err := view.CheckRows(f.Rows); err != nil {
+			return nil, err
+		}
+	}
+	f.view, f.partitions = view, nil
+	f.root, err = f.Root.Project(view, view.Columns)
+	return f, err
+}
+
+func (f *file) hasDeletes() bool {
+	return f.view != nil && (f.view.Unmark != nil || len(f.view.Keys) > 0)
 }
 
 func open(src *inputformat.Source) (*file, error) { return openWithin(src, src.MaxRecord()) }
@@ -44,7 +77,10 @@ func openWithin(src *inputformat.Source, limit int64) (*file, error) {
 		}
 		return meta.ParseFooter(data, src.Object.Size, kept.Reserve)
 	})
-	return &file{footer, src}, err
+	if err != nil {
+		return nil, err
+	}
+	return &file{Footer: footer, src: src, root: footer.Root, partitions: src.Object.Partitions()}, nil
 }
 
 func fetchFooter(src *inputformat.Source, limit int64, claim *inputformat.Claim) ([]byte, error) {
@@ -80,11 +116,11 @@ func fetchFooter(src *inputformat.Source, limit int64, claim *inputformat.Claim)
 }
 
 func (f *file) header() tabular.Header {
-	return tabular.Header{Columns: f.Root.Names(), Partitions: f.src.Object.Partitions()}
+	return tabular.Header{Columns: f.root.Names(), Partitions: f.partitions}
 }
 
 func (f *file) newBuilder(allowMissing bool) *fill.Builder {
-	return &fill.Builder{Calendar: f.Calendar, Binder: tabular.Binder{AllowMissing: allowMissing, Key: fill.TagKey}}
+	return &fill.Builder{Calendar: f.Calendar, Binder: tabular.Binder{AllowMissing: allowMissing, Key: fill.TagKey, IsUniform: f.view != nil}}
 }
 
 var readOthers = inputformat.Remedy{When: "to read the others", Field: "Columns"}

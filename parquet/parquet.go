@@ -13,8 +13,8 @@
 // The strings, lists and pointers of a record are allocated together with those of
 // its neighbours. To keep a few records out of very many, clone what you keep.
 //
-// The files of a Delta, Iceberg or Hudi table include rows that were deleted, so
-// [inputformat.Input.ListStatus] refuses them. Only its log says which rows are live.
+// The files of a table include rows that were deleted, so [inputformat.Input.ListStatus]
+// refuses them. Packages delta and iceberg read those.
 package parquet
 
 import (
@@ -76,14 +76,35 @@ func layout(r reading, o inputformat.Object, choosesColumns bool) inputformat.La
 		access = inputformat.Sparse
 	}
 	testable := func(src *inputformat.Source, column string) error {
-		f, err := open(src)
-		if err != nil || f.Root.Find(column) != nil {
+		f, err := openFor(r, src)
+		if err != nil || f.root.Find(column) != nil {
 			return err
 		}
 		return r.lacks(f.header(), column)
 	}
 	foresee := func(src *inputformat.Source) ([][]inputformat.Span, error) { return spansAhead(r, src) }
 	return inputformat.Layout{Access: access, Settings: "parquet", Screen: sidefile.Screen, Testable: testable, Foresee: foresee}
+}
+
+// viewed is the reading of a table's files.
+type viewed struct {
+	reading
+	viewer tabular.Viewer
+}
+
+// through is the format of those.
+type through[T any] struct {
+	viewed
+	choosesColumns bool
+	open           func(reading, *inputformat.Source) (inputformat.Decoder[T], error)
+}
+
+func (f through[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
+	return layout(f.viewed, o, f.choosesColumns)
+}
+
+func (f through[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	return f.open(f.viewed, src)
 }
 
 // A Column is a top-level column of a file.

@@ -24,7 +24,7 @@ type plan struct {
 }
 
 func newPlan(r reading, src *inputformat.Source) (*plan, error) {
-	f, err := open(src)
+	f, err := openFor(r, src)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func newPlan(r reading, src *inputformat.Source) (*plan, error) {
 			p.groups = append(p.groups, where.Whole(&f.Groups[i]))
 		}
 	}
-	if src.Object.Where != "" {
+	if src.Object.Where != "" || f.hasDeletes() {
 		if err := p.addFilter(r); err != nil {
 			return nil, err
 		}
@@ -62,13 +62,20 @@ func spansAhead(r reading, src *inputformat.Source) ([][]inputformat.Span, error
 }
 
 func (p *plan) addFilter(r reading) error {
-	condition, err := p.src.Object.Where.Condition()
-	if err != nil {
-		return err
+	p.filter = where.New(p.Footer)
+	if p.src.Object.Where != "" {
+		condition, err := p.src.Object.Where.Condition()
+		if err != nil {
+			return err
+		}
+		if err := p.filter.Require(condition, p.root, func(column string) error { return r.lacks(p.header(), column) }); err != nil {
+			return err
+		}
 	}
-	p.filter, err = where.New(condition, p.Footer, func(column string) error { return r.lacks(p.header(), column) })
-	if err != nil {
-		return err
+	if p.hasDeletes() {
+		if err := p.filter.Exclude(p.view); err != nil {
+			return err
+		}
 	}
 	p.leaves, p.groups = append(p.leaves, p.filter.Columns.Leaves...), p.filter.Narrow(p.groups)
 	return nil

@@ -27,21 +27,27 @@ func (f Rows) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 }
 
 func (f Rows) lacks(header tabular.Header, column string) error {
-	if choice := tabular.Choice(f); !choice.IsOptional(column) {
-		return choice.Lacks(header, column)
-	}
-	return nil
+	return tabular.Choice(f).Lacks(header, column)
 }
 
 func (f Rows) bind(file *file) (*fill.Builder, []fill.Filler, error) {
 	b := file.newBuilder(false)
-	filler, err := b.Row(file.Root, file.src.Object.Partitions(), tabular.Choice(f))
+	filler, err := b.Row(file.root, file.partitions, tabular.Choice(f))
 	return b, []fill.Filler{filler}, err
 }
 
 // Open implements [inputformat.Format].
 func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
-	s, err := newScan(f, src)
+	return openRows(f, src)
+}
+
+// Through returns the format for the files of a table.
+func (f Rows) Through(viewer tabular.Viewer) inputformat.Format[Row] {
+	return through[Row]{viewed{f, viewer}, len(f.Columns) > 0, openRows}
+}
+
+func openRows(r reading, src *inputformat.Source) (inputformat.Decoder[Row], error) {
+	s, err := newScan(r, src)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +74,16 @@ func (f Count) bind(file *file) (*fill.Builder, []fill.Filler, error) {
 
 // Open implements [inputformat.Format].
 func (f Count) Open(src *inputformat.Source) (inputformat.Decoder[struct{}], error) {
-	s, err := newScan(f, src)
+	return openCount(f, src)
+}
+
+// Through returns the format for the files of a table.
+func (f Count) Through(viewer tabular.Viewer) inputformat.Format[struct{}] {
+	return through[struct{}]{viewed{f, viewer}, true, openCount}
+}
+
+func openCount(r reading, src *inputformat.Source) (inputformat.Decoder[struct{}], error) {
+	s, err := newScan(r, src)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,7 @@ type scan struct {
 
 	anchor int64            // of the group at hand; the plan keeps those that are yet to be begun
 	wanted []where.Interval // its rows from the last batch on
+	before int64            // how many rows the file has before that group
 	first  int64            // the first row of the last batch
 	row    int64            // the next
 }
@@ -100,7 +101,7 @@ func (s *scan) next(most int) (int, error) {
 
 func (s *scan) beginGroup() error {
 	g := s.groups[0]
-	s.groups, s.anchor, s.wanted, s.row = s.groups[1:], g.Anchor, g.Wanted, 0
+	s.groups, s.anchor, s.before, s.wanted, s.row = s.groups[1:], g.Anchor, g.FirstRow, g.Wanted, 0
 	err := s.scatter.NextGroup()
 	for i := 0; err == nil && i < len(s.columns); i++ {
 		err = s.columns[i].Start(g.Part(s.columns[i].leaf), g.Rows, s.src.Object.Size)
@@ -171,7 +172,7 @@ func (s *scan) mark(n int) ([]bool, error) {
 	for _, c := range s.tested {
 		*c.tested = c.Peek(n)
 	}
-	return s.filter.Mark(n)
+	return s.filter.Mark(s.before+s.row, n)
 }
 
 // ready has some columns decode up to n rows, and returns how many all of them have.

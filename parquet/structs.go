@@ -41,8 +41,17 @@ func (f Structs[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 
 // Open implements [inputformat.Format].
 func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	return f.open(f.binding(), src)
+}
+
+// Through returns the format for the files of a table.
+func (f Structs[T]) Through(viewer tabular.Viewer) inputformat.Format[T] {
+	return through[T]{viewed{f.binding(), viewer}, true, f.open}
+}
+
+func (f Structs[T]) open(r reading, src *inputformat.Source) (inputformat.Decoder[T], error) {
 	binding := f.binding()
-	s, err := newScan(binding, src)
+	s, err := newScan(r, src)
 	if err != nil {
 		return nil, err
 	}
@@ -60,12 +69,7 @@ type binding struct {
 	hasSlices    bool // each field is a slice of its column's values
 }
 
-func (b binding) fields() []tabular.Field {
-	if b.record.Kind() != reflect.Struct {
-		return nil
-	}
-	return tabular.Fields(b.record, fill.TagKey)
-}
+func (b binding) fields() []tabular.Field { return tabular.Fields(b.record, fill.TagKey) }
 
 func (b binding) layout(o inputformat.Object) inputformat.Layout {
 	layout := layout(b, o, true)
@@ -87,18 +91,7 @@ func (b binding) layout(o inputformat.Object) inputformat.Layout {
 
 // lacks excuses the column of a condition as it would that of a field.
 func (b binding) lacks(header tabular.Header, column string) error {
-	var excused tabular.Choice
-	for _, f := range b.fields() {
-		if f.Optional || b.allowMissing {
-			excused.Optional = append(excused.Optional, f.Name)
-		}
-	}
-	if excused.IsOptional(column) {
-		return nil
-	}
-	return inputformat.Advise(header.Lacks(column), inputformat.Remedy{
-		When: "if some files may lack it and the struct has a field for it", Field: "the option allowmissing in the field's tag",
-	})
+	return tabular.LacksTested(header, column, tabular.Optional(b.fields(), b.allowMissing))
 }
 
 // bind returns the filler of each field, or nil for one that has no column.
@@ -115,6 +108,6 @@ func (b binding) bind(file *file) (*fill.Builder, []fill.Filler, error) {
 		}
 	}
 	builder := file.newBuilder(b.allowMissing)
-	fillers, err := builder.Fields(file.Root, file.src.Object.Partitions(), fields)
+	fillers, err := builder.Fields(file.root, file.partitions, fields)
 	return builder, fillers, err
 }

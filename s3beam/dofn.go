@@ -35,19 +35,19 @@ type work struct {
 	Step   int64               // the size of the first splits
 }
 
-// within returns the split that lies in a restriction, and the offset of each of its objects.
-func (w work) within(r offsetrange.Restriction) (split inputformat.Split, offsets map[string]int64) {
-	offsets = map[string]int64{}
+// within returns the split that lies in a restriction, and the offsets of each of its objects.
+func (w work) within(r offsetrange.Restriction) (split inputformat.Split, offsets map[string]offsetrange.Restriction) {
+	offsets = map[string]offsetrange.Restriction{}
 	if first := w.Ranges[0]; first.Delivered > 0 || first.Until > 0 {
 		if r.Start == 0 && r.End > 0 {
-			split.Ranges = w.Ranges
+			split.Ranges, offsets[first.URL] = w.Ranges, r
 		}
 		return split, offsets
 	}
 	var offset int64
 	for _, object := range w.Ranges {
 		if object.Start, object.End = max(r.Start-offset, 0), min(r.End-offset, object.Size); object.Start < object.End {
-			split.Ranges, offsets[object.URL] = append(split.Ranges, object), offset
+			split.Ranges, offsets[object.URL] = append(split.Ranges, object), offsetrange.Restriction{Start: offset, End: offset + object.Size}
 		}
 		offset += object.Size
 	}
@@ -103,9 +103,13 @@ func (f *readFn) ProcessElement(ctx context.Context, tracker *sdf.LockRTracker, 
 	restrictionsRead.Inc(ctx, 1)
 	restriction := tracker.GetRestriction().(offsetrange.Restriction)
 	split, offsets := w.within(restriction)
-	ours := true
+	ours, claimed := true, int64(-1)
 	err = s.read(ctx, split, func(at inputformat.Position) bool {
-		ours = tracker.TryClaim(offsets[at.Object.URL] + at.Anchor)
+		// A file may be longer than its table says. What lies past that goes with its last byte.
+		object := offsets[at.Object.URL]
+		if offset := min(object.Start+at.Anchor, object.End-1); offset != claimed {
+			ours, claimed = tracker.TryClaim(offset), offset
+		}
 		return ours
 	}, emit)
 	if err == nil && ours {

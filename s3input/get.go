@@ -29,7 +29,7 @@ func (s *Store) Get(ctx context.Context, o inputformat.Object, start, end int64)
 		return nil, fmt.Errorf("%w: nothing pins the object's version; it needs an etag", inputformat.ErrBadSplit)
 	}
 	in := &s3.GetObjectInput{Bucket: &bucket, Key: &key, VersionId: optional(o.VersionID), RequestPayer: s.payer}
-	if o.ETag != "" {
+	if o.ETag != "" && o.ETag != inputformat.AnyETag {
 		in.IfMatch = aws.String(`"` + unquote(o.ETag) + `"`)
 	}
 	// A range that covers everything is no substitute: MinIO then sends no
@@ -92,6 +92,9 @@ func checkAnswer(got answer[s3.GetObjectOutput], o inputformat.Object, start, en
 }
 
 func checkVersion(out *s3.GetObjectOutput, o inputformat.Object) error {
+	if o.ETag == inputformat.AnyETag {
+		return nil
+	}
 	sent, pinned := aws.ToString(out.VersionId), o.VersionID
 	if o.ETag != "" {
 		if out.ETag == nil {

@@ -9,12 +9,13 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/syncmark"
 )
 
 // decoder reads the pairs of one range, in any of the layouts.
 type decoder struct {
 	src       *inputformat.Source
-	in        cursor
+	in        syncmark.Cursor
 	header    *Header
 	headerEnd int64
 	maxLength int64
@@ -29,20 +30,20 @@ type decoder struct {
 }
 
 func (f Views) open(src *inputformat.Source) (*decoder, error) {
-	d := &decoder{src: src, in: cursor{r: src.Reader(), claim: src.NewClaim()}, maxLength: f.MaxLength}
+	d := &decoder{src: src, in: syncmark.NewCursor(src, src.Reader()), maxLength: f.MaxLength}
 	if d.maxLength <= 0 {
 		d.maxLength = src.MaxRecord()
 	}
 	top := &d.in
 	if src.Start > 0 {
-		top = &cursor{r: src.ReaderFrom(0, 0), claim: src.NewClaim()}
+		top = new(syncmark.NewCursor(src, src.ReaderFrom(0, 0)))
 	}
 	var err error
 	d.header, err = readHeader(top)
 	if err != nil {
 		return nil, err
 	}
-	d.headerEnd = top.offset()
+	d.headerEnd = top.Offset()
 	if src.Start > 0 {
 		err := d.enter()
 		if err == io.EOF {
@@ -66,7 +67,7 @@ func (f Views) open(src *inputformat.Source) (*decoder, error) {
 func (d *decoder) enter() (err error) {
 	_, err = io.CopyN(io.Discard, &d.in, max(0, d.headerEnd+1-d.src.Start))
 	if err == nil {
-		d.anchor, err = d.in.find(d.header.syncMark(), d.src.End)
+		d.anchor, err = d.in.Find(d.header.syncMark(), d.src.End)
 	}
 	d.marked = true
 	return err
@@ -75,10 +76,10 @@ func (d *decoder) enter() (err error) {
 func (d *decoder) Next(view *View) (int64, error) {
 	view.Header = d.header
 	// Most pairs of an uncompressed file lie whole in the buffer.
-	if buf := d.in.buf; d.inflater == nil && len(buf) >= 8 && d.anchor < d.src.End {
+	if buf := d.in.Buf; d.inflater == nil && len(buf) >= 8 && d.anchor < d.src.End {
 		length, keyLength := int64(binary.BigEndian.Uint32(buf)), int64(binary.BigEndian.Uint32(buf[4:]))
 		if end := 8 + length; keyLength <= length && end <= int64(len(buf)) && length <= d.maxLength {
-			view.Key, view.Value, d.in.buf = buf[8:8+keyLength:8+keyLength], buf[8+keyLength:end:end], buf[end:]
+			view.Key, view.Value, d.in.Buf = buf[8:8+keyLength:8+keyLength], buf[8+keyLength:end:end], buf[end:]
 			return d.anchor, nil
 		}
 	}
@@ -86,7 +87,7 @@ func (d *decoder) Next(view *View) (int64, error) {
 		if d.anchor >= d.src.End {
 			return 0, io.EOF
 		}
-		at := d.in.offset()
+		at := d.in.Offset()
 		found, err := d.step(view)
 		if err != nil {
 			return at, err
@@ -105,7 +106,7 @@ func (d *decoder) step(view *View) (foundPair bool, _ error) {
 		d.marked = false
 		return false, noEOF(d.readBlock())
 	}
-	if d.in.left() == 0 {
+	if d.in.Left() == 0 {
 		return false, io.EOF
 	}
 	length, err := d.readLength()
@@ -122,7 +123,7 @@ func (d *decoder) step(view *View) (foundPair bool, _ error) {
 }
 
 func (d *decoder) readLength() (int, error) {
-	word, err := d.in.take(4)
+	word, err := d.in.Take(4)
 	if err != nil {
 		return 0, err
 	}
@@ -132,8 +133,8 @@ func (d *decoder) readLength() (int, error) {
 // readSync checks a mark even if it ends the range: the next range cannot find
 // a damaged one, and would pass over its pairs in silence.
 func (d *decoder) readSync() error {
-	at := d.in.offset() - int64(len(syncEscape))
-	sync, err := d.in.take(len(d.header.Sync))
+	at := d.in.Offset() - int64(len(syncEscape))
+	sync, err := d.in.Take(len(d.header.Sync))
 	if err != nil {
 		return err
 	}
@@ -154,12 +155,12 @@ func (d *decoder) readPair(length int, view *View) error {
 		return err
 	case keyLength < 0 || keyLength > length:
 		return corrupt("a pair of %d bytes has a key of %d", length, keyLength)
-	case int64(length) > d.in.left():
-		return errTruncated
+	case int64(length) > d.in.Left():
+		return syncmark.ErrTruncated
 	case int64(length) > d.maxLength:
 		return d.tooLong()
 	}
-	pair, err := d.in.take(length)
+	pair, err := d.in.Take(length)
 	if err != nil {
 		return err
 	}
@@ -191,8 +192,8 @@ func (d *decoder) readBlock() error {
 			return err
 		case size < 0:
 			return corrupt("a part of a block has %d bytes", size)
-		case size > d.in.left():
-			return errTruncated
+		case size > d.in.Left():
+			return syncmark.ErrTruncated
 		}
 		*part, err = d.inflater.part(i, &d.in, size)
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/magic"
+	"github.com/inputformat/inputformat/internal/syncmark"
 )
 
 const (
@@ -19,8 +20,6 @@ const (
 	syncEscape = "\xff\xff\xff\xff"
 	maxHeader  = 4 << 20
 )
-
-var errTruncated = fmt.Errorf("%w: the SequenceFile is truncated", inputformat.ErrCorrupt)
 
 // Compression is the layout of a file's pairs.
 type Compression int
@@ -184,7 +183,7 @@ func corrupt(format string, args ...any) error {
 // noEOF is for places where the file must go on.
 func noEOF(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errTruncated
+		return syncmark.ErrTruncated
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,8 @@ func checkRanges(ctx context.Context, f *fixture) error {
 				if start >= end {
 					continue
 				}
-				if err := f.expectBytes(ctx, span{o, start, end}, data); err != nil {
+				ofTable := inputformat.Object{URL: o.URL, Size: o.Size, ETag: inputformat.AnyETag}
+				if err := cmp.Or(f.expectBytes(ctx, span{o, start, end}, data), f.expectBytes(ctx, span{ofTable, start, end}, data)); err != nil {
 					return err
 				}
 			}

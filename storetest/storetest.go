@@ -58,7 +58,7 @@ type Harness struct {
 //   - keys: it takes every character of a key literally.
 //   - stat: it describes objects, and fails with [inputformat.ErrNotFound] for all else.
 //   - ranges: given only what a split carries, it returns exactly the bytes
-//     asked for, and then io.EOF itself.
+//     asked for, and then io.EOF itself. So it does under [inputformat.AnyETag].
 //   - versions: after an overwrite or a delete it returns the old bytes or an
 //     error, also from a body that was open.
 //   - modified: a body's Modified method, if it has one, agrees with Stat.

@@ -97,7 +97,10 @@ func covers(names []string, name string) bool {
 	return Find(names, name) >= 0 || dot > 0 && covers(names, name[:dot])
 }
 
-// Lacks is [Header.Lacks], with the advice to make the column optional.
+// Lacks is [Header.Lacks], with the advice to make the column optional. It is nil for one that is.
 func (c Choice) Lacks(h Header, name string) error {
+	if c.IsOptional(name) {
+		return nil
+	}
 	return inputformat.Advise(h.Lacks(name), inputformat.Remedy{When: "if some objects may lack it", Field: "Optional", Value: name})
 }

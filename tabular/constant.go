@@ -34,18 +34,9 @@ func NewConstant(f Field, p inputformat.Partition, assign func(reflect.Value, in
 // Fill sets the field, which must be zero. record is the struct or a pointer to it.
 // Nil pointers to embedded structs get one.
 func (c *Constant) Fill(record reflect.Value) error {
-	to := record
-	for _, i := range c.field.Index {
-		for to.Kind() == reflect.Pointer {
-			if to.IsNil() && !to.CanSet() {
-				return Misfit(c.field, fmt.Errorf("partition %q: the embedded %v is unexported", c.partition.Key, to.Type()))
-			}
-			if to.IsNil() {
-				to.Set(reflect.New(to.Type().Elem()))
-			}
-			to = to.Elem()
-		}
-		to = to.Field(i)
+	to, err := c.field.In(record)
+	if err != nil {
+		return Misfit(c.field, fmt.Errorf("partition %q: %w", c.partition.Key, err))
 	}
 	switch {
 	case !c.value.IsValid():

@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,9 +18,29 @@ type Field struct {
 	Index    []int // for [reflect.Value.FieldByIndex]
 }
 
+// In returns the field of a struct, or of a pointer to one. Nil pointers to embedded structs get one.
+func (f Field) In(record reflect.Value) (reflect.Value, error) {
+	for _, i := range f.Index {
+		for record.Kind() == reflect.Pointer {
+			if record.IsNil() && !record.CanSet() {
+				return record, fmt.Errorf("the embedded %v is unexported", record.Type())
+			}
+			if record.IsNil() {
+				record.Set(reflect.New(record.Type().Elem()))
+			}
+			record = record.Elem()
+		}
+		record = record.Field(i)
+	}
+	return record, nil
+}
+
 // Fields returns the exported fields of a struct and of those that it embeds. Each
 // is named by its tag under a key, or else as in Go. The name "-" leaves one out.
 func Fields(t reflect.Type, key string) (fields []Field) {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
 	for _, f := range reflect.VisibleFields(t) {
 		tag := strings.Split(f.Tag.Get(key), ",")
 		if f.IsExported() && !f.Anonymous && tag[0] != "-" {
@@ -27,6 +48,27 @@ func Fields(t reflect.Type, key string) (fields []Field) {
 		}
 	}
 	return fields
+}
+
+// Optional returns the names of the fields that an object may lack: all of them, or those whose tags say so.
+func Optional(fields []Field, all bool) (names []string) {
+	for _, f := range fields {
+		if f.Optional || all {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// LacksTested returns the error for an object that lacks the column of a condition, or nil if
+// a field for it is optional.
+func LacksTested(h Header, column string, optional []string) error {
+	if covers(optional, column) {
+		return nil
+	}
+	return inputformat.Advise(h.Lacks(column), inputformat.Remedy{
+		When: "if some files may lack it and the struct has a field for it", Field: "the option allowmissing in the field's tag",
+	})
 }
 
 // A Binder binds the fields of a struct, and of those within it, for one object.
@@ -37,6 +79,8 @@ type Binder struct {
 	Lacks map[string]error
 	// Key, if set, is that of the tags. Lacks then has the fields within a missing one too.
 	Key string
+	// IsUniform says that all objects have the same columns, as those of a table do.
+	IsUniform bool
 }
 
 var (
@@ -52,6 +96,8 @@ func (b *Binder) Bind(h Header, path string, f Field) (Binding, error) {
 	case !bound.IsMissing(), f.Optional:
 	case b.AllowMissing:
 		b.note(path+f.Name, f.Type, inputformat.Advise(h.Lacks(f.Name), allowOne), nil)
+	case b.IsUniform:
+		return bound, inputformat.Advise(h.Lacks(f.Name), allowOne)
 	default:
 		return bound, inputformat.Advise(h.Lacks(f.Name), allowAll, allowOne)
 	}

@@ -3,6 +3,8 @@
 //
 //	a name ──▶ the object's column ──▶ its partition ──▶ null, if it is optional ──▶ an error
 //
+// A [Predicate] tests such values, and a [View] shows a file as its table sees it.
+//
 // Programs that only read need not import it. A format of your own can.
 package tabular
 
@@ -21,12 +23,45 @@ type Row struct {
 	Values []any    // one for each name
 }
 
-// Get returns the value of a column, or nil if there is no such column.
+// Get returns the value of a column, or nil if there is no such column. The name may be a
+// path such as addr.city, which through a list gives a list.
 func (r Row) Get(name string) any {
+	value, _ := r.lookUp(name)
+	return value
+}
+
+func (r Row) lookUp(name string) (_ any, isFound bool) {
 	if i := Find(r.Names, name); i >= 0 {
-		return r.Values[i]
+		return r.Values[i], true
 	}
-	return nil
+	for dot := range len(name) {
+		if name[dot] != '.' {
+			continue
+		}
+		if i := Find(r.Names, name[:dot]); i >= 0 {
+			if value, isFound := lookUpIn(r.Values[i], name[dot+1:]); isFound {
+				return value, true
+			}
+		}
+	}
+	return nil, false
+}
+
+func lookUpIn(value any, name string) (_ any, isFound bool) {
+	switch v := value.(type) {
+	case Row:
+		return v.lookUp(name)
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i], isFound = lookUpIn(item, name)
+			if !isFound {
+				return nil, false
+			}
+		}
+		return items, true
+	}
+	return nil, value == nil
 }
 
 // Find returns the index of a name, or -1. It prefers the name as it is spelled,

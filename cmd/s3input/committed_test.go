@@ -16,7 +16,7 @@ func TestDirectoriesWithUncommittedFiles(t *testing.T) {
 		srv.Put("s3://lake/db/"+key, []byte(strings.ReplaceAll(data, "lake/", "lake/db/")))
 	}
 	for args, want := range map[string]result{
-		"cat s3://lake/db/delta":        {1, "", "with any deleted, repeated or uncommitted rows, use --raw"},
+		"cat s3://lake/db/d*":           {1, "", "with any deleted, repeated or uncommitted rows, use --raw"},
 		"count s3://lake/db/hive":       {1, "", "transaction"},
 		"splits s3://lake/db":           {1, "", "_delta_log"},
 		"cat s3://lake/db/sink":         {0, "good\n", "those are left out"},

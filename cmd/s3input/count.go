@@ -9,6 +9,9 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/avro"
+	"github.com/inputformat/inputformat/delta"
+	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/text"
 )
@@ -18,7 +21,11 @@ import (
 type unseen = text.View
 
 func decoded(f formats) auto.Format[unseen] {
-	return auto.Format[unseen]{Text: f.text, CSV: discard(f.csv), JSON: discard(f.json), Parquet: discard(parquet.Count(f.parquet)), SequenceFile: discard(f.seqfile)}
+	return auto.Format[unseen]{
+		Text: f.text, CSV: discard(f.csv), JSON: discard(f.json), SequenceFile: discard(f.seqfile),
+		Parquet: discard(parquet.Count(f.parquet)), Avro: discard(avro.Count(f.avro)),
+		Delta: discard(delta.Count(f.delta)), Iceberg: discard(iceberg.Count(f.iceberg)),
+	}
 }
 
 func discard[T any](f inputformat.Format[T]) inputformat.Format[unseen] {

@@ -8,9 +8,13 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/delta"
+	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -46,11 +50,25 @@ func described(f formats) auto.Format[sketch] {
 			columns, err := parquet.Schema(src)
 			return sketch{"Parquet", columns}, err
 		}},
+		Avro:  typed(f.avro, "Avro", avro.Schema),
+		Delta: typed(f.delta, "in a Delta table", delta.Schema), Iceberg: typed(f.iceberg, "in an Iceberg table", iceberg.Schema),
 		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ *seqfile.View) (sketch, error) {
 			header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
 			return sketch{text: fmt.Sprint(header)}, err
 		}},
 	}
+}
+
+// typed describes the objects of a format that has a schema.
+func typed(f inputformat.Format[tabular.Row], text string, schema func(*inputformat.Source) ([]tabular.Column, error)) description[tabular.Row] {
+	return description[tabular.Row]{f, func(src *inputformat.Source, _ *tabular.Row) (sketch, error) {
+		s := sketch{text: text}
+		columns, err := schema(src)
+		for _, c := range columns {
+			s.columns = append(s.columns, parquet.Column{Name: c.Name, Type: c.Type.String()})
+		}
+		return s, err
+	}}
 }
 
 // description is a format whose one record says what the inner format makes of
@@ -67,7 +85,8 @@ func (d description[T]) Layout(o inputformat.Object, head []byte) inputformat.La
 		layout.Compare = nil // objects that disagree are described all the same
 		return layout
 	}
-	return inputformat.Layout{Access: inputformat.Sparse, Testable: d.inner.Layout(o, head).Testable}
+	layout := d.inner.Layout(o, head)
+	return inputformat.Layout{Access: inputformat.Sparse, Testable: layout.Testable, Table: layout.Table}
 }
 
 func (d description[T]) Open(src *inputformat.Source) (inputformat.Decoder[sketch], error) {

@@ -72,7 +72,7 @@ func (o *options) register(cmd *cobra.Command, v usage) {
 	o.formatOptions.register(f, v.decodes)
 
 	f.StringArrayVar(&o.manifests, "manifest", nil, "read the objects that the manifest at `PATH` names, instead of PATHs (repeatable)")
-	f.StringArrayVar(&o.where, "where", nil, "read only the partitions, or rows of Parquet, that meet a `CONDITION`, such as day=7, 'dt>=2026-03' or region=eu,us (repeatable)")
+	f.StringArrayVar(&o.where, "where", nil, "read only the partitions, or rows of Parquet, Avro and tables, that meet a `CONDITION`, such as day=7, 'dt>=2026-03' or region=eu,us (repeatable)")
 	f.StringArrayVar(&o.include, "include", nil, "read only what matches `GLOB`: a name, or a path below PATH (repeatable)")
 	f.StringArrayVar(&o.exclude, "exclude", nil, "leave out what matches `GLOB` (repeatable)")
 	f.StringVar(&o.regex, "regex", "", "read only objects whose URL holds a match of `RE`")
@@ -156,6 +156,8 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 		return nil, errors.New("name at least one PATH")
 	case o.splits != "" && len(in.Paths)+len(o.manifests)+len(in.Filters) > 0:
 		return nil, errors.New("--splits takes the place of PATHs, manifests and filters")
+	case o.splits != "" && o.choosesSnapshot():
+		return nil, errors.New("splits are of one snapshot already, so --splits takes neither --table-version nor --table-time")
 	case len(in.Paths) > 0 && len(o.manifests) > 0:
 		return nil, errors.New("--manifest takes the place of PATHs")
 	case o.tuning.Workers < 0 || o.tuning.Requests < 0 || o.tuning.RetryFor < 0:

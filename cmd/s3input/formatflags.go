@@ -23,6 +23,7 @@ type formatOptions struct {
 	columns, optional []string
 
 	withPartitions bool
+	snapshot       tableOptions
 
 	delimiter, overlong string
 
@@ -33,9 +34,12 @@ type formatOptions struct {
 	skipBad              bool
 }
 
+var withColumns = []string{"csv", "parquet", "avro", "delta", "iceberg"}
+
 // formatFlags says which formats each flag applies to.
 var formatFlags = map[string][]string{
-	"codec": {"text", "csv", "json"}, "skip-header": {"text", "csv"}, "columns": {"csv", "parquet"}, "allow-missing": {"csv", "parquet"},
+	"codec": {"text", "csv", "json"}, "skip-header": {"text", "csv"},
+	"columns": withColumns, "allow-missing": withColumns, "table-version": {"delta", "iceberg"}, "table-time": {"delta", "iceberg"},
 	"delimiter": {"text"}, "overlong": {"text"},
 	"separator": {"csv"}, "quote": {"csv"}, "no-quotes": {"csv"}, "escape": {"csv"}, "null": {"csv"}, "encoding": {"csv"}, "dialect": {"csv"},
 	"names": {"csv"}, "no-header": {"csv"}, "header": {"csv"}, "single-line": {"csv"}, "ragged": {"csv"}, "empty-rows": {"csv"},
@@ -44,8 +48,10 @@ var formatFlags = map[string][]string{
 
 func (o *formatOptions) register(f flagSet, decodes bool) {
 	o.flags = f.FlagSet
-	f.choice(&o.name, "format", "format of the records; auto goes by each object's first bytes, then its name", "auto", "text", "seqfile", "csv", "json", "parquet")
-	f.StringSliceVar(&o.optional, "allow-missing", nil, "csv, parquet: the columns with these `NAMES` are null in an object that lacks them")
+	f.choice(&o.name, "format", "format of the records; auto knows tables, and goes by each other object's first bytes, then its name",
+		"auto", "text", "seqfile", "csv", "json", "parquet", "avro", "delta", "iceberg")
+	o.snapshot.register(f)
+	f.StringSliceVar(&o.optional, "allow-missing", nil, "csv, parquet, avro, tables: the columns with these `NAMES` are null in an object that lacks them")
 	if !decodes {
 		return
 	}
@@ -53,7 +59,7 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 	f.complete("codec", codec.Names())
 	f.Var(size{&o.maxRecord, 1}, "max-record", "longest record (default 64MiB, or a quarter of --memory)")
 	f.Var(count{&o.header, 0}, "skip-header", "text, csv: skip `N` lines at the top of each object")
-	f.StringSliceVar(&o.columns, "columns", nil, "csv, parquet: read only the columns or partitions with these `NAMES`; in Parquet also nested ones, such as addr.city")
+	f.StringSliceVar(&o.columns, "columns", nil, "csv, parquet, avro, tables: read only the columns or partitions with these `NAMES`, also nested ones, such as addr.city")
 
 	f.StringVar(&o.delimiter, "delimiter", "", "text: the `BYTES` that end a record, in place of LF, CRLF and CR; taken as they are, so write $'\\n'")
 	f.choice(&o.overlong, "overlong", "text: what to do with a line past --max-record", overlongs...)

@@ -12,8 +12,11 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/delta"
+	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
@@ -28,6 +31,9 @@ type formats struct {
 	json    jsonl.Views
 	parquet parquet.Rows
 	seqfile seqfile.Views
+	avro    avro.Rows
+	delta   delta.Rows
+	iceberg iceberg.Rows
 
 	codecs     codec.Set
 	partitions bool
@@ -60,14 +66,19 @@ func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
 	}
 	f.parquet = parquet.Rows{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
 	f.seqfile = seqfile.Views{MaxLength: o.maxRecord}
-	f.csv, err = o.table(f.codecs)
+	f.avro = avro.Rows(f.parquet)
+	f.delta, f.iceberg, err = o.tables()
+	if err != nil {
+		return f, err
+	}
+	f.csv, err = o.dialectOf(f.codecs)
 	return f, err
 }
 
 var dialects = map[string]csv.Rows{"hive": csv.Hive(), "postgres": csv.Postgres(), "redshift": csv.Redshift(), "spark": csv.Spark()}
 
-// table lays the flags that were given over the dialect.
-func (o *formatOptions) table(codecs codec.Set) (csv.Views, error) {
+// dialectOf lays the flags that were given over the dialect.
+func (o *formatOptions) dialectOf(codecs codec.Set) (csv.Views, error) {
 	f, given := dialects[o.dialect], o.csv
 	if given.Header && given.NoHeader {
 		return csv.Views{}, errors.New("--header and --no-header exclude each other")
@@ -130,7 +141,7 @@ func (h heedful[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	}
 	for _, flag := range h.flags {
 		if only := formatFlags[flag]; !slices.Contains(only, string(kind)) {
-			return nil, fmt.Errorf("%w: this is %s, and --%s is only for %s", inputformat.ErrUnsupported, kind, flag, strings.Join(only, " and "))
+			return nil, fmt.Errorf("%w: this is %s, and --%s is only for %s", inputformat.ErrUnsupported, kind, flag, strings.Join(only, ", "))
 		}
 	}
 	return h.Format.Open(src)

@@ -7,8 +7,8 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/csv"
-	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -28,9 +28,12 @@ func (p *printer) formats(f formats) auto.Format[row] {
 		}},
 		CSV:     rows[csv.View]{f.csv, p.cellRows},
 		JSON:    streamed(p, f.json, printJSON),
-		Parquet: streamed(p, f.parquet, func(out *bufio.Writer, r *parquet.Row) { r.WriteJSON(out) }),
+		Parquet: streamed(p, f.parquet, printRow), Avro: streamed(p, f.avro, printRow),
+		Delta: streamed(p, f.delta, printRow), Iceberg: streamed(p, f.iceberg, printRow),
 	}
 }
+
+func printRow(out *bufio.Writer, r *tabular.Row) { r.WriteJSON(out) }
 
 // rows is a format whose decoders are made to give rows.
 type rows[T any] struct {

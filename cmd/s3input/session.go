@@ -52,11 +52,18 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 		debug.SetMemoryLimit(max(budget, budget+heapAllowance+2*s.maxRecord))
 	}
 
+	if s.choosesSnapshot() {
+		ctx = onlyTables(ctx, s.in)
+	}
+
 	began := time.Now()
 	if v.runs || s.index { // a job has its rest to write after that
 		err = v.run(ctx, s)
 	} else {
 		err = s.stdout.unlessBlocked(ctx, func() error { return v.run(ctx, s) })
+	}
+	if cause := context.Cause(ctx); errors.Is(cause, errNoTable) {
+		err = cause
 	}
 	stats := s.in.Stats()
 	if s.stats {

@@ -4,9 +4,8 @@
 //
 //	_spark_metadata/        Spark's streaming sink    its log names the files to read
 //	_started_, _committed_  Databricks                they name the files to leave out
-//	_delta_log/, .hoodie/   Delta, Hudi               refused
-//	metadata/               Iceberg                   refused
-//	base_, delta_           Hive                      refused
+//	_delta_log/, metadata/  Delta, Iceberg            refused, unless it is read as a table
+//	.hoodie/, base_, delta_ Hudi, Hive                refused
 //
 // A marker is a [Sign]. Most show in the listing's own pages, and a [Prober] looks
 // for the others. It also turns a sign into a [Verdict], which the listing puts in

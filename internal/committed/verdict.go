@@ -72,13 +72,15 @@ func (v *Verdict) explain() error {
 	switch v.Kind {
 	case Hive:
 		return fmt.Errorf("this is a transactional Hive table (it has %s), and only the metastore knows which transactions committed; have Hive export its rows", v.Marker)
+	case Hudi:
+		return fmt.Errorf("this is a Hudi table (it has %s), whose files include deleted rows; read it with an engine that knows its log, or have one export its rows", v.Marker)
 	case Sink:
 		writer = "Spark's streaming sink wrote here, and its log " + sinkLog
 	case Databricks:
 		writer = "Databricks wrote here, and its record in _started_ and _committed_ files"
 	default:
-		table := map[Kind]string{Delta: "a Delta", Hudi: "a Hudi", Iceberg: "an Iceberg"}[v.Kind]
-		return fmt.Errorf("this is %s table (it has %s), whose files include deleted rows; read it with an engine that knows its log, or have one export its rows", table, v.Marker)
+		table := map[Kind]string{Delta: "a Delta", Iceberg: "an Iceberg"}[v.Kind]
+		return fmt.Errorf("this is %s table (it has %s), whose files include deleted rows; give it as a path of its own, to a format that reads tables", table, v.Marker)
 	}
 	if v.cause != nil {
 		return fmt.Errorf("%s %w", writer, v.cause)

@@ -34,6 +34,10 @@ type Entry[O any] struct {
 	Named  bool // a path or a manifest spells out its key
 	Object O
 
+	// IsTable says that the entry is only a table's URL, and Marker by what that was recognised.
+	IsTable bool
+	Marker  string
+
 	verdict *committed.Verdict // if set, the entry is only that
 }
 
@@ -70,6 +74,7 @@ type Listing[O any] struct {
 	// Keys is shown the paths, to tell afterwards which partitions none had.
 	Keys *hive.Watch
 
+	Tables          Tables
 	Filter          Filter[O]
 	Shallow, Hidden bool
 	Requests        int
@@ -139,6 +144,9 @@ func (l *Listing[O]) pass(ctx context.Context) iter.Seq2[Entry[O], error] {
 
 // start looks a target up as a key, and failing that as a directory or glob.
 func (l *Listing[O]) start(t *target[O]) []task[O] {
+	if tasks, isTable := l.namedTable(t); isTable {
+		return tasks
+	}
 	if t.key == "" || t.lookedUp {
 		return l.resolved(t)
 	}
@@ -175,8 +183,10 @@ func (l *Listing[O]) resolved(t *target[O]) (tasks []task[O]) {
 		}
 	}
 	if t.isDirectory() && !l.satisfied(t) {
-		probe, unseen := l.approach(t)
-		tasks = append(append(tasks, probe), l.walk(t, t.base, unseen)...)
+		tasks = append(tasks, l.tableOr(t, func() []task[O] {
+			probe, unseen := l.approach(t)
+			return append([]task[O]{probe}, l.walk(t, t.base, unseen)...)
+		})...)
 	}
 	return tasks
 }
@@ -189,6 +199,7 @@ func (l *Listing[O]) yieldedBefore(t *target[O], e Entry[O]) bool {
 	for earlier := range l.index.before(t.rank, e.URL) {
 		var yields bool
 		switch {
+		case earlier.isTable:
 		case earlier.object != nil && earlier.key == e.URL:
 			yields = l.accepts(&e, leaf(e.URL))
 		case earlier.isDirectory() && strings.HasPrefix(e.URL, earlier.base.url):

@@ -167,6 +167,9 @@ func (l *Listing[O]) sift(ctx context.Context, e *Entry[O]) (bool, error) {
 	if e.verdict != nil {
 		return false, l.Sieve.Note(e.verdict)
 	}
+	if e.IsTable {
+		return true, nil
+	}
 	// A later path that names the object counts on this one to yield it.
 	isKey := func(t *target[O]) bool { return t.key == e.URL }
 	e.Named = e.Named || len(l.targets) > 1 && slices.ContainsFunc(l.index.byStart[e.URL], isKey)

@@ -18,6 +18,12 @@ type target[O any] struct {
 	path string // as given
 	base folder // the deepest directory that holds all its matches
 
+	literal string // the path up to any wildcard
+	isExact bool   // it has none
+
+	isTable, isProbed bool
+	marker            string // by which it is a table
+
 	key      string    // if the path has no wildcard, the key that it may name
 	lookedUp bool      // whether key has been
 	object   *Entry[O] // what was there
@@ -48,6 +54,7 @@ func (l *Listing[O]) parseTarget(t *target[O]) error {
 	}
 	literal, exact := glob.Literal(pattern)
 	l.index.add(literal, t)
+	t.literal, t.isExact = literal, exact
 	endsInSlash := strings.HasSuffix(literal, "/")
 	if exact && (!endsInSlash || strings.HasSuffix(literal, "//")) {
 		t.key = literal

@@ -30,6 +30,11 @@ func SequenceFile(head []byte) bool {
 	return ok && len(rest) > 0 && rest[0] < '\t' && (rest[0] >= 5 || Binary(head))
 }
 
+// Avro holds for a container file. One that is cut short within its first entry has no more to show.
+func Avro(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("Obj\x01")) && (bytes.Contains(head, []byte("avro.")) || len(head) > 4 && (head[4] < ' ' || Binary(head)))
+}
+
 // Parquet holds for encrypted files too.
 func Parquet(head []byte) bool {
 	return (bytes.HasPrefix(head, []byte("PAR1")) || bytes.HasPrefix(head, []byte("PARE"))) && Binary(head)

@@ -2,11 +2,9 @@ package fill
 
 import (
 	"math"
-	"math/big"
-	"slices"
-	"strconv"
 
 	"github.com/inputformat/inputformat/parquet/internal/column"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // unscaled returns decimals as integers, if they fit.
@@ -46,31 +44,9 @@ func (src source) quotients() values[float64] {
 	})
 }
 
-func appendDecimal(b []byte, n int64, scale int) []byte {
-	return placePoint(strconv.AppendInt(b, n, 10), len(b), scale)
-}
-
 func appendWideDecimal(b []byte, s string, scale int) []byte {
 	if n, fits := narrowDecimal(s); fits {
-		return appendDecimal(b, n, scale)
+		return tabular.AppendDecimal(b, n, scale)
 	}
-	n := new(big.Int).SetBytes([]byte(s))
-	if s[0] >= 0x80 { // two's complement
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(s))))
-	}
-	return placePoint(n.Append(b, 10), len(b), scale)
-}
-
-// placePoint scales the integer that ends b, from start on.
-func placePoint(b []byte, start, scale int) []byte {
-	if scale == 0 {
-		return b
-	}
-	if b[start] == '-' {
-		start++
-	}
-	for len(b)-start <= scale {
-		b = slices.Insert(b, start, '0')
-	}
-	return slices.Insert(b, len(b)-scale, '.')
+	return tabular.AppendWideDecimal(b, s, scale)
 }

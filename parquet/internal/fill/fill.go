@@ -74,6 +74,7 @@ type Builder struct {
 	// Columns are what the fillers read. The vectors must be set for each batch.
 	Columns column.Set
 	last    *meta.Leaf // the one that was asked for last, which is how shapeOf learns of it
+	refusal error      // of the first node that cannot be read
 }
 
 func (b *Builder) vectorOf(l *meta.Leaf) *column.Vector {
@@ -86,11 +87,13 @@ var anyType, rowType = reflect.TypeFor[any](), reflect.TypeFor[tabular.Row]()
 // build returns the filler of a node's values as a type. path is the node's, for errors.
 func (b *Builder) build(n *meta.Node, t reflect.Type, s scope, path string) (Filler, error) {
 	switch {
+	case n.Shape == meta.Constant:
+		return b.given(n, t, s, path)
 	case t == anyType:
 		return b.generic(n, s), nil
 	case t.Kind() == reflect.Pointer:
 		return b.pointer(n, t, s, path)
-	case n.Shape == meta.Scalar:
+	case n.Shape == meta.Scalar && n.Convert == nil:
 		return b.scalar(n, t, s, path), nil
 	case n.Shape == meta.Struct && t.Kind() == reflect.Struct && t != rowType:
 		return b.structure(n, t, s, path+".")

@@ -1,6 +1,7 @@
 package fill
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -25,7 +26,18 @@ func (b *Builder) Row(root *meta.Node, partitions []inputformat.Partition, choic
 			fillers[i] = repeat[any](nil)
 		}
 	}
-	return rowsOf(names, fillers), err
+	return rowsOf(names, fillers), cmp.Or(err, b.refusal)
+}
+
+// Values returns the function that gives a node's value in each of the n rows of the batch at
+// hand. The slice is valid until the next call.
+func (b *Builder) Values(node *meta.Node) (func(n int) ([]any, error), error) {
+	fill := b.generic(node, scope{})
+	var values []any
+	return func(n int) ([]any, error) {
+		err := fill(slotsOf(resize(&values, n)))
+		return values, err
+	}, b.refusal
 }
 
 // rowsOf gives each row a slice of its own, so that one that is kept holds on to no others.
@@ -51,8 +63,11 @@ func rowsOf(names []string, columns []Filler) Filler {
 func (b *Builder) generic(n *meta.Node, s scope) Filler {
 	// Nothing can be missing for these types, so there is no error.
 	switch n.Shape {
+	case meta.Constant:
+		fill, _ := b.given(n, anyType, s, n.Name)
+		return fill
 	case meta.Scalar:
-		return b.sourceOf(n.Leaf, s).boxed()
+		return b.sourceOf(n.Leaf, s).boxed(n.Convert)
 	case meta.List:
 		return boxed[[]any](b, n, s, func(s scope) Filler {
 			fill, _ := b.list(n, reflect.TypeFor[[]any](), s, n.Name)

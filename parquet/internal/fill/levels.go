@@ -20,6 +20,9 @@ type shape struct {
 func (b *Builder) shapeOf(n *meta.Node, s scope, buildBelow func() error) (*shape, error) {
 	b.last = n.Leaf
 	err := buildBelow()
+	if b.last == nil { // a root of only constants
+		return &shape{node: n, scope: s, vector: new(column.Vector)}, err
+	}
 	return &shape{node: n, scope: s, vector: b.vectorOf(b.last)}, err
 }
 

@@ -1,10 +1,10 @@
 package fill
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
@@ -32,7 +32,8 @@ func headerOf(n *meta.Node, partitions []inputformat.Partition, wanted []string)
 
 // Fields returns a filler for each of some fields, or nil for one that is to stay zero.
 func (b *Builder) Fields(root *meta.Node, partitions []inputformat.Partition, fields []tabular.Field) ([]Filler, error) {
-	return b.fields(root, partitions, fields, scope{}, "")
+	fillers, err := b.fields(root, partitions, fields, scope{}, "")
+	return fillers, cmp.Or(b.refusal, err)
 }
 
 func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, fields []tabular.Field, s scope, prefix string) ([]Filler, error) {
@@ -49,7 +50,7 @@ func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, field
 		case bound.Column >= 0:
 			fillers[i], err = b.build(nodes[bound.Column], f.Type, s, prefix+f.Name)
 		case bound.Partition != nil:
-			fillers[i], err = constant(*bound.Partition, f.Name, f.Type)
+			fillers[i], err = constant(*bound.Partition, tabular.AssignPartition, f.Name, f.Type)
 		}
 		if err != nil {
 			return nil, err
@@ -73,16 +74,7 @@ func (b *Builder) structure(n *meta.Node, t reflect.Type, s scope, prefix string
 		return fill, err
 	}
 	shape, err := b.shapeOf(n, s, build)
-	unsetPointers := func(to Slots) error {
-		present, _, err := shape.presence(to.n)
-		for i, isThere := range present {
-			if !isThere {
-				to.value(t, i).SetZero()
-			}
-		}
-		return err
-	}
-	return all([]Filler{fill, unsetPointers}), err
+	return all([]Filler{fill, zeroWhereNull(shape, t)}), err
 }
 
 // Struct joins the fillers of a type's fields.
@@ -137,55 +129,5 @@ func behind(pointer reflect.Type, fillTargets Filler) Filler {
 			*(*unsafe.Pointer)(to.at(i)) = targets.at(i)
 		}
 		return fillTargets(targets)
-	}
-}
-
-// constant fills every slot with a partition's value. The usual types spare the reflection
-// of [tabular.Constant], and as there, records share nothing that can change.
-func constant(p inputformat.Partition, name string, t reflect.Type) (Filler, error) {
-	c, err := tabular.NewConstant(tabular.Field{Name: name, Type: t}, p, tabular.AssignPartition)
-	if err != nil {
-		return nil, err
-	}
-	value := reflect.New(t).Elem()
-	if err := c.Fill(value); err != nil {
-		return nil, err
-	}
-	isNumber := value.CanInt() || value.CanUint() || value.CanFloat() || t.Kind() == reflect.Bool
-	switch at := value.Addr().UnsafePointer(); {
-	case t.Kind() == reflect.Pointer && !value.IsNil():
-		fillTargets, err := constant(p, name, t.Elem())
-		return behind(t, fillTargets), err
-	case t.Kind() == reflect.String:
-		return repeat(*(*string)(at)), nil
-	case t == anyType:
-		return repeat(*(*any)(at)), nil
-	case isTime(t):
-		return repeat(*(*time.Time)(at)), nil
-	case isNumber && t.Size() == 8:
-		return repeat(*(*uint64)(at)), nil
-	case isNumber && t.Size() == 4:
-		return repeat(*(*uint32)(at)), nil
-	case isNumber && t.Size() == 2:
-		return repeat(*(*uint16)(at)), nil
-	case isNumber:
-		return repeat(*(*uint8)(at)), nil
-	}
-	return func(to Slots) (err error) {
-		for i := 0; i < to.n && err == nil; i++ {
-			slot := to.value(t, i)
-			slot.SetZero()
-			err = c.Fill(slot)
-		}
-		return err
-	}, nil
-}
-
-func repeat[V any](value V) Filler {
-	return func(to Slots) error {
-		for i := range to.n {
-			*(*V)(to.at(i)) = value
-		}
-		return nil
 	}
 }

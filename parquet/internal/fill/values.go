@@ -1,11 +1,8 @@
 package fill
 
 import (
-	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"math"
-	"strconv"
 	"time"
 	"unsafe"
 
@@ -54,7 +51,8 @@ func each[V, W any](get values[V], convert func(V) W) values[W] {
 }
 
 // boxed returns the filler of slots of type any. This is where each kind gets its type in a row.
-func (src source) boxed() Filler {
+// convert, if set, then gives it a table's.
+func (src source) boxed(convert func(any) any) Filler {
 	var get values[any]
 	switch src.leaf.Kind {
 	case meta.Bool:
@@ -81,6 +79,9 @@ func (src source) boxed() Filler {
 		get = each(src.times(), func(t time.Time) any { return tabular.LocalTime(t) })
 	case meta.Date:
 		get = each(src.times(), func(t time.Time) any { return tabular.Date(t) })
+	}
+	if convert != nil {
+		get = each(get, convert)
 	}
 	return filler(src, get)
 }
@@ -144,11 +145,11 @@ func (src source) strings() values[string] {
 	case l.Kind == meta.UUID:
 		return printed(src.stored(), appendUUID)
 	case l.Kind == meta.Interval:
-		return printed(src.stored(), appendInterval)
+		return printed(src.stored(), tabular.AppendInterval)
 	case l.Kind == meta.Decimal && l.HasBytes():
 		return printed(src.stored(), func(b []byte, s string) []byte { return appendWideDecimal(b, s, l.Scale) })
 	case l.Kind == meta.Decimal:
-		return printed(src.words(), func(b []byte, n int64) []byte { return appendDecimal(b, n, l.Scale) })
+		return printed(src.words(), func(b []byte, n int64) []byte { return tabular.AppendDecimal(b, n, l.Scale) })
 	}
 	return nil
 }
@@ -195,10 +196,4 @@ func appendUUID(b []byte, s string) []byte {
 		b = append(hex.AppendEncode(b, []byte(part)), '-')
 	}
 	return hex.AppendEncode(b, []byte(s[10:]))
-}
-
-// appendInterval writes months, days and milliseconds as ISO 8601 does.
-func appendInterval(b []byte, s string) []byte {
-	at := func(i int) uint32 { return binary.LittleEndian.Uint32([]byte(s[i : i+4])) }
-	return fmt.Appendf(b, "P%dM%dDT%sS", at(0), at(4), strconv.FormatFloat(float64(at(8))/1000, 'f', -1, 64))
 }

@@ -28,6 +28,7 @@ type Footer struct {
 	Root     *Node
 	Leaves   []*Leaf
 	Groups   []Group // those that have rows
+	Rows     int64
 	Calendar Calendar
 
 	createdBy string
@@ -37,9 +38,9 @@ type Footer struct {
 
 // A Group is a row group.
 type Group struct {
-	Anchor int64 // where it starts; for the first, 0
-	Rows   int64
-	Chunks []Chunk // by leaf
+	Anchor         int64 // where it starts; for the first, 0
+	FirstRow, Rows int64
+	Chunks         []Chunk // by leaf
 }
 
 // An Extent is where something lies in the file. It is zero if there is no such thing.
@@ -158,12 +159,9 @@ func ParseFooter(data []byte, fileSize int64, reserve func(total int64) error) (
 	if err != nil {
 		return nil, fmt.Errorf("in the footer: %w", err)
 	}
-	for _, g := range p.Groups {
-		wire.Rows -= g.Rows
-	}
 	// Damage can make the rest of a footer pass for fields that are not known, or for its end.
 	const signature = 28 // follows that of a file with encrypted columns
-	if wire.Rows > 0 || len(data)-size > signature {
+	if wire.Rows > p.Rows || len(data)-size > signature {
 		return nil, errors.New("a part of the footer is lost")
 	}
 	p.createdBy = strings.Clone(wire.CreatedBy[:min(len(wire.CreatedBy), 100)])
@@ -281,6 +279,7 @@ func (p *footerParser) takeGroup(wire *wireGroup) error {
 	default:
 		g.Anchor = max(g.Anchor, p.Groups[len(p.Groups)-1].Anchor)
 	}
+	g.FirstRow, p.Rows = p.Rows, p.Rows+g.Rows
 	p.Groups = append(p.Groups, g.Group)
 	return g.misplaced
 }

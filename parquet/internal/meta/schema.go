@@ -6,6 +6,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/inputformat/inputformat/tabular"
 )
 
 const maxDepth = 100
@@ -17,15 +19,17 @@ type Shape uint8
 
 // The many ways in which writers spell a list or a map all come to these.
 const (
-	Scalar Shape = iota
-	Struct       // its children are its fields
-	List         // its one child is the element
-	Map          // its children are the key and the value
+	Scalar   Shape = iota
+	Struct         // its children are its fields
+	List           // its one child is the element
+	Map            // its children are the key and the value
+	Constant       // a column of a table that has one value in all of this file
 )
 
 // A Node is a field of the schema.
 type Node struct {
 	Name     string
+	ID       int // or -1
 	Shape    Shape
 	Children []*Node
 	Leaf     *Leaf // of a scalar; of any other node, the first below it
@@ -33,6 +37,12 @@ type Node struct {
 	// Def is the least definition level at which it is not null. In a list or a map,
 	// an item has ItemDef or more, and each but the first has the repetition level ItemRep.
 	Def, ItemDef, ItemRep uint8
+
+	// These are for a node that a table sees; see [Node.Project].
+	Column  *tabular.Column
+	Convert func(any) any // for the values of a scalar, or nil
+	Value   any           // of a constant
+	Refusal error         // why a constant cannot be read
 
 	isRepeated bool // a list that is no more than a repeated field
 }
@@ -48,6 +58,9 @@ func (n *Node) Names() []string {
 
 // Type describes the node's values, such as list<struct<name: string, n: int32>>.
 func (n *Node) Type() string {
+	if n.Column != nil {
+		return n.Column.Type.String()
+	}
 	if n.Leaf.Variant == n {
 		return "variant"
 	}
@@ -138,7 +151,10 @@ func (p *schemaParser) field(parent *element) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{Name: e.name, Shape: Struct, Children: children, Def: e.def}
+	n := &Node{Name: e.name, ID: -1, Shape: Struct, Children: children, Def: e.def}
+	if stored.FieldID != 0 {
+		n.ID = int(stored.FieldID)
+	}
 	if stored.NumChildren.V <= 0 && stored.Type.Valid {
 		t, err := typeOf(stored)
 		if err != nil {
@@ -161,7 +177,7 @@ func (p *schemaParser) field(parent *element) (*Node, error) {
 	if e.rep == parent.rep {
 		return n, nil
 	}
-	return &Node{Name: e.name, Shape: List, Children: []*Node{n}, Leaf: n.Leaf, Def: parent.def, ItemDef: e.def, ItemRep: e.rep, isRepeated: true}, nil
+	return &Node{Name: e.name, ID: n.ID, Shape: List, Children: []*Node{n}, Leaf: n.Leaf, Def: parent.def, ItemDef: e.def, ItemRep: e.rep, isRepeated: true}, nil
 }
 
 // annotate makes a group into a list or a map, by the format's rules for old writers too.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // A number stands for a value of any type but bytes, in an order that is the values' own.
@@ -47,7 +48,7 @@ func isTime(l *meta.Leaf) bool {
 
 // numbers tests a column of those.
 type numbers struct {
-	admits
+	tabular.Admits
 	leaf  *meta.Leaf
 	clock *column.Clock // for dates and timestamps
 
@@ -102,13 +103,13 @@ func (t *numbers) test(to []bool, v *column.Vector) error {
 		}
 		switch {
 		case key == notANumber:
-			to[i] = t.nan
+			to[i] = t.NaN
 		case isListed:
-			to[i] = t.equal
+			to[i] = t.Equal
 		case key.compare(t.floor) <= 0:
-			to[i] = t.less
+			to[i] = t.Less
 		default:
-			to[i] = t.greater
+			to[i] = t.Greater
 		}
 	}
 	return err
@@ -139,21 +140,21 @@ func (t *numbers) mayMeet(s meta.Statistics) bool {
 	}
 	i, isLeastListed := slices.BinarySearchFunc(t.list, least, number.compare)
 	if least == most && isLeastListed {
-		return t.equal
+		return t.Equal
 	}
 	holdsListed := i < len(t.list) && t.list[i].compare(most) <= 0
 	holdsLess := least.compare(t.floor) < 0 || least == t.floor && !isLeastListed
-	return t.equal && holdsListed || t.less && holdsLess || t.greater && most.compare(t.floor) > 0 || t.less && t.greater
+	return t.Equal && holdsListed || t.Less && holdsLess || t.Greater && most.compare(t.floor) > 0 || t.Less && t.Greater
 }
 
 // texts tests a column of strings or bytes, byte by byte.
 type texts struct {
-	admits
+	tabular.Admits
 	list []string // sorted
 }
 
 func (t *texts) test(to []bool, v *column.Vector) error {
-	isEquality := t.less == t.greater
+	isEquality := t.Less == t.Greater
 	for i, s := range v.Strings {
 		var place int
 		var isListed bool
@@ -162,7 +163,7 @@ func (t *texts) test(to []bool, v *column.Vector) error {
 		} else {
 			place, isListed = slices.BinarySearch(t.list, s)
 		}
-		to[i] = isListed && t.equal || !isListed && (place == 0 && t.less || place > 0 && t.greater)
+		to[i] = isListed && t.Equal || !isListed && (place == 0 && t.Less || place > 0 && t.Greater)
 	}
 	return nil
 }
@@ -170,10 +171,10 @@ func (t *texts) test(to []bool, v *column.Vector) error {
 func (t *texts) mayMeet(s meta.Statistics) bool {
 	least, most := string(s.Min), string(s.Max)
 	reaches := func(text string) bool { return text <= most || strings.HasPrefix(text, most) }
-	if !reaches(least) || t.less && t.greater {
+	if !reaches(least) || t.Less && t.Greater {
 		return true
 	}
 	i, _ := slices.BinarySearch(t.list, least)
 	holdsListed := i < len(t.list) && reaches(t.list[i])
-	return t.equal && holdsListed || t.less && least < t.list[0] || t.greater && reaches(t.list[0])
+	return t.Equal && holdsListed || t.Less && least < t.list[0] || t.Greater && reaches(t.list[0])
 }

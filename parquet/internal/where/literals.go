@@ -2,20 +2,17 @@ package where
 
 import (
 	"encoding/binary"
-	"encoding/hex"
-	"errors"
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/google/uuid"
 
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // A literal is a value of a condition, in the terms of its column.
@@ -25,23 +22,21 @@ type literal struct {
 	stored  [][]byte // each way in which PLAIN could hold it; nil if there is no telling
 }
 
-// parse gives the comparison its values, which take the type of its column.
-func (c *comparison) parse(values []string, calendar meta.Calendar) error {
-	switch c.leaf.Kind {
-	case meta.Interval:
-		return errors.New("intervals have no order")
-	case meta.String, meta.Bytes, meta.UUID:
-		return c.parseTexts(values)
+// take gives the comparison its values, which are those of a [tabular.Comparison].
+func (c *comparison) take(values []any, calendar meta.Calendar) error {
+	if kind := c.leaf.Kind; kind == meta.String || kind == meta.Bytes || kind == meta.UUID {
+		c.takeTexts(values)
+		return nil
 	}
-	t := &numbers{admits: c.admits, leaf: c.leaf}
+	t := &numbers{Admits: c.Admits, leaf: c.leaf}
 	if isTime(c.leaf) {
 		t.clock = column.NewClock(c.leaf, calendar)
 	}
 	canHash := true
-	for _, text := range values {
-		value, err := t.parse(strings.TrimSpace(text))
+	for _, v := range values {
+		value, err := t.literalOf(v)
 		if err != nil {
-			return fmt.Errorf("%.100q %w", text, err)
+			return err
 		}
 		t.floor = value.floor
 		if value.isExact {
@@ -54,68 +49,54 @@ func (c *comparison) parse(values []string, calendar meta.Calendar) error {
 	if !canHash {
 		c.hashes = nil
 	}
-	slices.SortFunc(t.list, number.compare)
 	c.values = t
 	return nil
 }
 
-var escapedByte = regexp.MustCompile(`\\x[[:xdigit:]]{2}`)
-
-func (c *comparison) parseTexts(values []string) error {
-	t := &texts{admits: c.admits}
-	for _, text := range values {
-		switch c.leaf.Kind {
-		case meta.UUID:
-			id, err := hex.DecodeString(strings.ReplaceAll(text, "-", ""))
-			if err != nil || len(id) != 16 {
-				return fmt.Errorf("%.100q is not a UUID", text)
-			}
-			text = string(id)
-		case meta.Bytes: // as they are printed
-			text = escapedByte.ReplaceAllStringFunc(text, func(escape string) string {
-				b, _ := hex.DecodeString(escape[2:]) // it is well formed
-				return string(b)
-			})
+func (c *comparison) takeTexts(values []any) {
+	t := &texts{Admits: c.Admits}
+	for _, value := range values {
+		text := value.(string)
+		if c.leaf.Kind == meta.UUID {
+			id := uuid.MustParse(text)
+			text = string(id[:])
 		}
 		t.list, c.hashes = append(t.list, text), append(c.hashes, xxhash.Sum64String(text))
 	}
-	slices.Sort(t.list)
 	c.values = t
-	return nil
 }
 
-func isNaN(text string) bool { return strings.EqualFold(text, "NaN") }
-
-var errNumber = errors.New("is not a number")
-
-func (t *numbers) parse(text string) (literal, error) {
-	switch l := t.leaf; {
-	case isTime(l):
-		return t.parseTime(text)
-	case l.IsFloat():
-		return parseFloat(l, text)
-	case l.Kind == meta.Bool:
-		truth, err := strconv.ParseBool(strings.ToLower(text))
-		if err != nil {
-			return literal{}, errors.New("is neither true nor false")
-		}
-		return literal{floor: ofInteger(map[bool]int64{true: 1}[truth]), isExact: true}, nil
-	case l.Kind == meta.Time:
-		d, err := parseTimeOfDay(text)
-		if err != nil {
-			return literal{}, err
-		}
-		return exact(l, big.NewRat(int64(d), int64(l.Unit)))
-	case !numberSyntax.MatchString(text):
-		return literal{}, errNumber
+func (t *numbers) literalOf(value any) (literal, error) {
+	switch v := value.(type) {
+	case time.Time:
+		return t.ofMoment(v), nil
+	case float64:
+		return ofFloating(t.leaf, v), nil
+	case bool:
+		return literal{floor: ofInteger(map[bool]int64{true: 1}[v]), isExact: true}, nil
+	case tabular.TimeOfDay:
+		return exact(t.leaf, big.NewRat(int64(v), int64(t.leaf.Unit)))
 	}
-	x, _ := new(big.Rat).SetString(text)
+	x := value.(*big.Rat)
+	if t.leaf.IsFloat() { // it lies between the last finite value and infinity
+		return literal{floor: ofFloat(min(math.Inf(x.Sign()), math.MaxFloat64))}, nil
+	}
 	scale := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.leaf.Scale)), nil)
-	return exact(t.leaf, x.Mul(x, new(big.Rat).SetInt(scale)))
+	return exact(t.leaf, new(big.Rat).Mul(x, new(big.Rat).SetInt(scale)))
 }
 
-// The exponent's length bounds the work.
-var numberSyntax = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
+func (t *numbers) ofMoment(moment time.Time) literal {
+	value := literal{floor: ofTime(moment), isExact: true}
+	switch l := t.leaf; {
+	case t.clock.IsLegacy, l.Kind == meta.Int96:
+	case l.Kind == meta.Date:
+		value.stored = [][]byte{littleEndian(l, uint64(moment.Unix()/(24*60*60)))}
+	default:
+		units := moment.Unix()*int64(time.Second/l.Unit) + int64(moment.Nanosecond())/int64(l.Unit)
+		value.stored = [][]byte{littleEndian(l, uint64(units))}
+	}
+	return value
+}
 
 // maxDigits fit a [number].
 const maxDigits = 38
@@ -125,7 +106,7 @@ func exact(l *meta.Leaf, units *big.Rat) (literal, error) {
 	floor := new(big.Int).Div(units.Num(), units.Denom())
 	if floor.CmpAbs(new(big.Int).Exp(big.NewInt(10), big.NewInt(maxDigits), nil)) > 0 {
 		if l.Precision > maxDigits {
-			return literal{}, fmt.Errorf("has more than %d digits at the column's scale", maxDigits)
+			return literal{}, fmt.Errorf("a value has more than %d digits at the column's scale", maxDigits)
 		}
 		return literal{floor: number{high: int64(floor.Sign()) * (math.MaxInt64 - 1)}}, nil // past every value
 	}
@@ -145,18 +126,10 @@ func littleEndian(l *meta.Leaf, word uint64) []byte {
 	return binary.LittleEndian.AppendUint64(nil, word)[:l.Width]
 }
 
-// parseFloat rounds as the column's writer would have, so that 0.1 finds what prints as that.
-func parseFloat(l *meta.Leaf, text string) (literal, error) {
-	size, bits := 64, math.Float64bits
+func ofFloating(l *meta.Leaf, x float64) literal {
+	bits := math.Float64bits
 	if l.Kind != meta.Double {
-		size, bits = 32, func(x float64) uint64 { return uint64(math.Float32bits(float32(x))) }
-	}
-	x, err := strconv.ParseFloat(text, size)
-	switch {
-	case errors.Is(err, strconv.ErrRange): // between the last finite value and infinity
-		return literal{floor: ofFloat(min(x, math.MaxFloat64))}, nil
-	case err != nil || math.IsNaN(x):
-		return literal{}, errNumber
+		bits = func(x float64) uint64 { return uint64(math.Float32bits(float32(x))) }
 	}
 	value := literal{floor: ofFloat(x), isExact: true}
 	if l.Kind != meta.Float16 {
@@ -165,5 +138,5 @@ func parseFloat(l *meta.Leaf, text string) (literal, error) {
 	if x == 0 && value.stored != nil {
 		value.stored = append(value.stored, littleEndian(l, bits(-x)))
 	}
-	return value, nil
+	return value
 }

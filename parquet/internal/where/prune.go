@@ -99,8 +99,10 @@ func (f *Filter) candidates(t *term, g *Group) (rows []Interval) {
 		}
 		return nil
 	}
-	rows = f.candidates(t.terms[0], g)
-	for _, inner := range t.terms[1:] {
+	if !t.isAny {
+		rows = []Interval{{0, g.Rows}}
+	}
+	for _, inner := range t.terms {
 		if t.isAny {
 			rows = union(rows, f.candidates(inner, g))
 		} else {
@@ -116,7 +118,7 @@ func (f *Filter) isOpen(c *comparison, g *Group) bool {
 		return false
 	}
 	if c.leaf == nil {
-		return c.null
+		return c.Null || c.boxed != nil
 	}
 	return c.mayBeMet(f.footer.Statistics(c.leaf, &g.Chunks[c.leaf.Index]))
 }

@@ -1,8 +1,6 @@
-// Package where applies a condition to a Parquet file: to the rows of a batch, and before
-// that to statistics and indexes, so that most rows are never fetched.
-//
-// Each "not" is pushed down into the comparisons. Then a null can count as false
-// everywhere, and the result is SQL's.
+// Package where picks the rows of a Parquet file that meet a condition and are not deleted. It
+// tests the rows of a batch, and before that statistics and indexes, so that most rows are
+// never fetched.
 package where
 
 import (
@@ -11,20 +9,21 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/parquet/internal/column"
+	"github.com/inputformat/inputformat/parquet/internal/fill"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
+	"github.com/inputformat/inputformat/tabular"
 )
 
-// nullWord asks for the nulls, as it does of partitions.
-const nullWord = "__HIVE_DEFAULT_PARTITION__"
-
-// A Filter is a condition, made ready for one file.
+// A Filter is made ready for one file. At first it picks every row.
 type Filter struct {
 	// Columns are what the filter reads. The vectors must be set for each batch.
-	Columns column.Set
+	Columns *column.Set
 
 	footer      *meta.Footer
+	builder     *fill.Builder
 	root        *term
 	comparisons []*comparison
+	unmark      func(first int64, marks []bool)
 }
 
 // A term is a comparison, or all or any of other terms.
@@ -35,18 +34,19 @@ type term struct {
 	marks []bool
 }
 
-// A comparison tests one column.
+// A comparison tests one column: in its vector, or else value by value. With neither,
+// all rows are as a null is.
 type comparison struct {
-	leaf   *meta.Leaf // nil if the file lacks the column, which is then null
+	tabular.Admits
+
+	leaf   *meta.Leaf
 	vector *column.Vector
-	admits
 	values tester
 	hashes []uint64 // if only the values with these hashes in a bloom filter meet it; else nil
-}
 
-// admits says which values meet a comparison, by their order against its own. For a
-// list, one that is not in it counts as both less and greater.
-type admits struct{ less, equal, greater, nan, null bool }
+	boxed func(n int) ([]any, error)
+	meets func(value any) bool
+}
 
 // A tester knows the type of a comparison's column.
 type tester interface {
@@ -56,90 +56,115 @@ type tester interface {
 	mayMeet(s meta.Statistics) bool
 }
 
-// New readies a condition. lacks returns the error for a column that the file lacks,
-// or nil if that is to be null.
-func New(c inputformat.Condition, footer *meta.Footer, lacks func(column string) error) (_ *Filter, err error) {
-	f := &Filter{footer: footer}
-	f.root, err = f.newTerm(c, false, lacks)
-	return f, err
+// New returns the filter of a file.
+func New(footer *meta.Footer) *Filter {
+	b := &fill.Builder{Calendar: footer.Calendar}
+	return &Filter{Columns: &b.Columns, footer: footer, builder: b, root: &term{}}
 }
 
-func (f *Filter) newTerm(c inputformat.Condition, isNegated bool, lacks func(string) error) (*term, error) {
-	switch c.Operator {
-	case "not":
-		return f.newTerm(c.Terms[0], !isNegated, lacks)
-	case "and", "or":
-		t := &term{isAny: (c.Operator == "or") != isNegated}
-		for _, inner := range c.Terms {
-			next, err := f.newTerm(inner, isNegated, lacks)
-			if err != nil {
-				return nil, err
-			}
-			t.terms = append(t.terms, next)
+// Require adds a condition on the columns of a root. lacks returns the error for one that
+// it lacks, or nil if that is to be null.
+func (f *Filter) Require(c inputformat.Condition, root *meta.Node, lacks func(column string) error) error {
+	p, err := tabular.NewPredicate(c, func(column string) (tabular.Type, error) {
+		if n := root.Find(column); n != nil {
+			return n.RowType(), n.Refusal
 		}
-		return t, nil
+		return tabular.Type{Kind: tabular.KindNull}, lacks(column)
+	})
+	if err != nil {
+		return err
 	}
-	compared, err := f.newComparison(c, isNegated, lacks)
-	f.comparisons = append(f.comparisons, compared)
-	return &term{comparison: compared}, err
+	t, err := f.newTerm(p, root)
+	f.root.terms = append(f.root.terms, t)
+	return err
 }
 
-func (f *Filter) newComparison(c inputformat.Condition, isNegated bool, lacks func(string) error) (*comparison, error) {
-	op := c.Operator
-	isEquality := op == "=" || op == "!="
-	// != is the opposite of =, except that a null meets neither unless it is listed.
-	flips := isNegated != (op == "!=")
-	a := admits{less: op[0] == '<', equal: op != "<" && op != ">", greater: op[0] == '>'}
-	texts := slices.DeleteFunc(slices.Clone(c.Values), func(text string) bool { return isEquality && text == nullWord })
-	a.null = len(texts) < len(c.Values) && !flips
+// Exclude adds the deletes of a table.
+func (f *Filter) Exclude(view *tabular.View) error {
+	f.unmark = view.Unmark
+	for _, keys := range view.Keys {
+		root, err := f.footer.Root.Project(view, keys.Columns)
+		if err != nil {
+			return err
+		}
+		live := &comparison{meets: func(row any) bool { return !keys.Has(row.(tabular.Row)) }}
+		live.boxed, err = f.builder.Values(root)
+		if err != nil {
+			return err
+		}
+		f.root.terms = append(f.root.terms, &term{comparison: live})
+	}
+	return nil
+}
 
-	n := f.footer.Root.Find(c.Column)
+func (f *Filter) newTerm(p *tabular.Predicate, root *meta.Node) (*term, error) {
+	if p.Comparison != nil {
+		compared, err := f.newComparison(p.Comparison, root.Find(p.Comparison.Column))
+		f.comparisons = append(f.comparisons, compared)
+		return &term{comparison: compared}, err
+	}
+	t := &term{isAny: p.IsAny}
+	for _, inner := range p.Terms {
+		next, err := f.newTerm(inner, root)
+		if err != nil {
+			return nil, err
+		}
+		t.terms = append(t.terms, next)
+	}
+	return t, nil
+}
+
+func (f *Filter) newComparison(c *tabular.Comparison, n *meta.Node) (_ *comparison, err error) {
+	compared := &comparison{Admits: c.Admits}
 	switch {
-	case n == nil:
-		return &comparison{admits: admits{null: a.null}}, lacks(c.Column)
-	case n.Shape == meta.Scalar && n.Leaf.IsNull:
-		return &comparison{admits: admits{null: a.null}}, nil
-	case n.Shape != meta.Scalar:
-		return nil, fmt.Errorf("%w: a condition needs a column of single values, and %q is %.200s", inputformat.ErrUnsupported, c.Column, n.Type())
+	case n == nil, n.Shape == meta.Scalar && n.Leaf.IsNull:
+		return compared, nil
+	case n.Shape == meta.Constant && (n.Def == 0 || n.Value == nil):
+		compared.Null = c.Meets(n.Value)
+		return compared, nil
+	case n.Shape == meta.Constant, n.Convert != nil:
+		compared.meets = c.Meets
+		compared.boxed, err = f.builder.Values(n)
+		return compared, err
 	}
-	if n.Leaf.IsFloat() {
-		listsNaN := isEquality && slices.ContainsFunc(texts, isNaN)
-		if listsNaN {
-			texts = slices.DeleteFunc(texts, isNaN)
-		}
-		a.nan = listsNaN != flips
-	}
-	a.less, a.equal, a.greater = a.less != flips, a.equal != flips, a.greater != flips
-	if len(texts) == 0 { // no value is equal, less or greater
-		a.less, a.greater = flips, flips
-	}
-
-	compared := &comparison{leaf: n.Leaf, vector: f.Columns.Vector(n.Leaf), admits: a}
-	if err := compared.parse(texts, f.footer.Calendar); err != nil {
+	compared.leaf, compared.vector = n.Leaf, f.Columns.Vector(n.Leaf)
+	if err := compared.take(c.Values, f.footer.Calendar); err != nil {
 		return nil, fmt.Errorf("%w: the condition on %q, which is %v: %w", inputformat.ErrUnsupported, c.Column, n.Leaf.Type, err)
 	}
-	if a.less || a.greater || a.nan || a.null {
+	if c.Less || c.Greater || c.NaN || c.Null {
 		compared.hashes = nil
 	}
 	return compared, nil
 }
 
-// Mark says which of the n rows of the batch at hand meet the condition. The result is
-// valid until the next call.
-func (f *Filter) Mark(n int) ([]bool, error) { return f.root.mark(n) }
+// Mark says which of the n rows of the batch at hand are picked. The first has the given
+// number in the file. The result is valid until the next call.
+func (f *Filter) Mark(first int64, n int) ([]bool, error) {
+	marks, err := f.root.mark(n)
+	if err == nil && f.unmark != nil {
+		f.unmark(first, marks)
+	}
+	return marks, err
+}
 
 func (t *term) mark(n int) ([]bool, error) {
+	if len(t.terms) == 1 {
+		return t.terms[0].mark(n)
+	}
 	t.marks = slices.Grow(t.marks[:0], n)[:n]
 	if t.comparison != nil {
 		return t.marks, t.compare(t.marks)
 	}
-	for i, inner := range t.terms {
+	for row := range t.marks {
+		t.marks[row] = !t.isAny
+	}
+	for _, inner := range t.terms {
 		marks, err := inner.mark(n)
 		if err != nil {
 			return nil, err
 		}
 		for row, isMet := range marks {
-			if i == 0 || isMet == t.isAny {
+			if isMet == t.isAny {
 				t.marks[row] = isMet
 			}
 		}
@@ -148,6 +173,13 @@ func (t *term) mark(n int) ([]bool, error) {
 }
 
 func (c *comparison) compare(marks []bool) error {
+	if c.boxed != nil {
+		values, err := c.boxed(len(marks))
+		for row := 0; row < len(marks) && err == nil; row++ {
+			marks[row] = c.meets(values[row])
+		}
+		return err
+	}
 	next := 0
 	if c.leaf != nil {
 		next = c.vector.Values()
@@ -161,7 +193,7 @@ func (c *comparison) compare(marks []bool) error {
 			next--
 			marks[row] = marks[next]
 		} else {
-			marks[row] = c.null
+			marks[row] = c.Null
 		}
 	}
 	return nil
@@ -170,10 +202,10 @@ func (c *comparison) compare(marks []bool) error {
 // mayBeMet reports false if no row with some statistics meets the comparison.
 func (c *comparison) mayBeMet(s meta.Statistics) bool {
 	switch {
-	case c.null && !s.HasNoNull:
+	case c.Null && !s.HasNoNull:
 		return true
 	case s.HasOnlyNulls:
 		return false
 	}
-	return c.nan || !s.HasBounds || c.values.mayMeet(s)
+	return c.NaN || !s.HasBounds || c.values.mayMeet(s)
 }

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/delta"
+	"github.com/inputformat/inputformat/iceberg"
+)
+
+// tableOptions are the values of the flags that choose a table's snapshot.
+type tableOptions struct {
+	version int64
+	time    moment
+}
+
+func (o *tableOptions) register(f flagSet) {
+	f.Int64Var(&o.version, "table-version", 0, "delta, iceberg: read version `N` of a Delta table, or the Iceberg snapshot with that id")
+	f.Var(&o.time, "table-time", "delta, iceberg: read the table as it was then: 2026-03-01 (UTC), RFC 3339, or an age such as 36h")
+}
+
+func (o *formatOptions) choosesSnapshot() bool {
+	return o.flags.Changed("table-version") || o.flags.Changed("table-time")
+}
+
+func (o *formatOptions) tables() (delta.Rows, iceberg.Rows, error) {
+	var version *int64
+	var err error
+	if o.flags.Changed("table-version") {
+		version = &o.snapshot.version
+	}
+	if version != nil && o.flags.Changed("table-time") {
+		err = errors.New("--table-version and --table-time exclude each other")
+	}
+	return delta.Rows{At: delta.At{Version: version, Time: o.snapshot.time.Time}, Columns: o.columns, Optional: o.optional},
+		iceberg.Rows{At: iceberg.At{Snapshot: version, Time: o.snapshot.time.Time}, Columns: o.columns, Optional: o.optional}, err
+}
+
+var errNoTable = errors.New("this is not read as part of a table, and --table-version and --table-time are only for those")
+
+// onlyTables returns a context that ends at the first object for which no snapshot can be chosen.
+func onlyTables[T any](ctx context.Context, in *inputformat.Input[T]) context.Context {
+	ctx, cancel := context.WithCancelCause(ctx)
+	in.Filters = append(in.Filters, inputformat.Keep(func(o inputformat.Object) bool {
+		if o.Table.Format == "" {
+			cancel(fmt.Errorf("%s: %w", o.URL, errNoTable))
+		}
+		return o.Table.Format != ""
+	}))
+	return ctx
+}

@@ -1,0 +1,127 @@
+package delta_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/inputformat/inputformat/delta"
+	"github.com/inputformat/inputformat/internal/sample"
+)
+
+func TestColumnMapping(t *testing.T) {
+	type inner struct {
+		X string `parquet:"p3,id(3)"`
+	}
+	type stored struct {
+		A       int64   `parquet:"p1,id(1)"`
+		Dropped string  `parquet:"note,id(9)"`
+		S       *inner  `parquet:"p2,id(2)"`
+		List    []inner `parquet:"p6,id(6),list"`
+	}
+	for mode, prefix := range map[string]string{"name": "p", "id": "other"} {
+		mapped := func(name, dataType string, id int) string {
+			return column(name, dataType, fmt.Sprintf(`"delta.columnMapping.id":%d,"delta.columnMapping.physicalName":"%s%d"`, id, prefix, id))
+		}
+		within := structOf(mapped("city", "string", 3), mapped("zip", "string", 4))
+		schema := structOf(mapped("day", "date", 7), mapped("key", "long", 1), mapped("note", "string", 5), mapped("place", within, 2),
+			mapped("stops", `{"type":"array","elementType":`+within+`}`, 6))
+		l := newLake(t)
+		l.commit(protocol("columnMapping"), metaData(schema, `"delta.columnMapping.mode":"`+mode+`"`, "day"),
+			l.add("a", parquetOf(t, []stored{{1, "old", &inner{"Oslo"}, []inner{{"Rome"}}}, {A: 2}}), `"partitionValues":{"`+prefix+`7":"2026-03-01"}`),
+			`{"add":{"path":"gone","size":1,"stats":"{\"minValues\":{\"`+prefix+`1\":5}}"}}`)
+		first := `{"day":"2026-03-01","key":1,"note":null,"place":{"city":"Oslo","zip":null},"stops":[{"city":"Rome","zip":null}]}`
+		l.expect(delta.Rows{}, first+` {"day":"2026-03-01","key":2,"note":null,"place":null,"stops":[]}`, "key<5")
+		l.expect(delta.Rows{}, first, "place.city=Oslo", "day=2026-03-01", "note=__HIVE_DEFAULT_PARTITION__")
+
+		type row struct{ Place *struct{ Zip *string } }
+		rows, err := sample.All(inputOf(l.Store, delta.Structs[row]{}, root, "key<5"))
+		if got := sample.Printed(rows); got != `{"Place":null}`+"\n"+`{"Place":{"Zip":null}}`+"\n" {
+			t.Errorf("a struct of only new fields: got %s, %v", got, err)
+		}
+		if mode == "id" {
+			l.commit(remove("gone"), remove("a"), l.addID(1)).expectRefusal(delta.At{}, "field ids")
+		}
+	}
+}
+
+func TestTypeWidening(t *testing.T) {
+	type narrow struct {
+		A, B, C int32
+		D       float32
+		E       int64 `parquet:",decimal(2:9)"`
+		F       int32 `parquet:",date"`
+		G       map[int32]int32
+	}
+	widened := func(name, from, to string) string {
+		return column(name, to, fmt.Sprintf(`"delta.typeChanges":[{"fromType":%q,"toType":%q}]`, from, to))
+	}
+	schema := structOf(widened("a", "integer", "long"), widened("b", "integer", "double"), widened("c", "integer", "decimal(12,2)"),
+		widened("d", "float", "double"), widened("e", "decimal(9,2)", "decimal(12,4)"), widened("f", "date", "timestamp_ntz"),
+		column("g", `{"type":"map","keyType":"long","valueType":"decimal(11,1)"}`, ""))
+	l := newLake(t)
+	l.commit(protocol("typeWidening", "timestampNtz"), metaData(schema, ""),
+		l.add("a", parquetOf(t, []narrow{{1, 2, -3, 1.1, 1234, 1, map[int32]int32{1: 2}}}), `"stats":"{\"minValues\":{\"d\":1.1},\"maxValues\":{\"d\":1.1,\"f\":\"1970-01-02\"}}"`))
+	const want = `{"a":1,"b":2,"c":-3.00,"d":1.100000023841858,"e":12.3400,"f":"1970-01-02T00:00:00","g":{"1":2.0}}`
+	l.expect(delta.Rows{}, want, "d>1.1", "b<2.5", "c=-3", "e>12.3399", "f<1970-01-02T00:00:01")
+	l.expect(delta.Rows{}, "", "d=1.1")
+	type wide struct {
+		B, D float64
+		E    string
+	}
+	if rows, err := sample.All(inputOf(l.Store, delta.Structs[wide]{}, root)); len(rows) != 1 || rows[0] != (wide{2, float64(float32(1.1)), "12.3400"}) {
+		t.Errorf("got %v, %v", rows, err)
+	}
+}
+
+func TestPartitionValues(t *testing.T) {
+	for _, c := range []struct{ dataType, text, want string }{
+		{"string", "", "null"}, {"string", "null", `"null"`}, {"double", "1.0E10", "10000000000"}, {"float", "NaN", `"NaN"`},
+		{"decimal(9, 2)", "-1.5", "-1.50"}, {"date", "+10000-01-01", `"10000-01-01"`},
+		{"binary", `\u0001\u00FF`, `"\u0001\\xff"`}, {"binary", `a\x41`, `"a\\x41"`},
+		{"timestamp", "2026-03-01 12:00:00.5", `"2026-03-01T12:00:00.5Z"`}, {"timestamp", "2026-03-01T12:00:00+01:00", `"2026-03-01T11:00:00Z"`},
+		{"integer", "1.5", ""}, {"date", "2026-03", ""}, {"decimal(9,1)", "0.25", ""},
+	} {
+		l := newLake(t)
+		l.commit(protocol(), metaData(structOf(column("id", "long", ""), column("p", c.dataType, "")), "", "P"),
+			l.add("a", parquetOf(t, ids(1, 2)), `"partitionValues":{"P":`+jsonOf(c.text)+`}`))
+		if c.want == "" {
+			l.expectRefusal(delta.At{}, `the partition "p"`)
+		} else {
+			l.expect(delta.Rows{Columns: []string{"p"}}, `{"p":`+c.want+`}`)
+		}
+	}
+}
+
+// Writers cut strings and times short, and round decimals.
+func TestStatisticsAreTakenLoosely(t *testing.T) {
+	type row struct {
+		S string
+		T int64 `parquet:",timestamp(microsecond)"`
+		D int64 `parquet:",decimal(0:18)"`
+	}
+	l := newLake(t)
+	l.commit(protocol(), metaData(structOf(column("s", "string", ""), column("t", "timestamp", ""), column("d", "decimal(18,0)", "")), ""),
+		l.add("a", parquetOf(t, []row{{"ab😀", 1999, 123456789012345678}}),
+			`"stats":`+jsonOf(`{"minValues":{"d":1.2345678901234568e17},"maxValues":{"s":"ab\ufffd","t":"1970-01-01T00:00:00.001Z"}}`)))
+	for _, where := range []string{"s=ab😀", "t>1970-01-01T00:00:00.0015", "d=123456789012345678"} {
+		l.expect(delta.Rows{Columns: []string{"d"}}, `{"d":123456789012345678}`, where)
+	}
+}
+
+func TestAWideSchemaTravelsByReference(t *testing.T) {
+	columns := []string{column("id", "long", "")}
+	for i := range 2000 {
+		columns = append(columns, column(fmt.Sprint(strings.Repeat("long name ", 3), i), "string", ""))
+	}
+	l := newLake(t)
+	l.commit(protocol(), metaData(structOf(columns...), ""), l.addID(1)).commit(metaData(structOf(column("other", "long", "")), ""))
+	l.expect(delta.Rows{At: version(0), Columns: []string{"id"}}, `{"id":1}`)
+}
+
+func TestAColumnThatCannotBeReadCanBeLeftOut(t *testing.T) {
+	l := newLake(t)
+	l.commit(protocol("variantType"), metaData(structOf(column("id", "long", ""), column("v", "variant", "")), ""), l.addID(1))
+	l.expectRefusal(delta.At{}, "set Columns")
+	l.expect(delta.Rows{Columns: []string{"id"}}, `{"id":1}`)
+}

@@ -1,0 +1,90 @@
+package delta
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inputformat/inputformat/internal/table"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// statistics are those of one file. They only save work, so what cannot be read is not known.
+type statistics struct {
+	NumRecords                      *int64
+	MinValues, MaxValues, NullCount map[string]json.RawMessage
+}
+
+// admits reports whether a file with some partition values and statistics may have a wanted row.
+func (s *snapshot) admits(filter *table.Filter, values map[*table.Field]any, text string) bool {
+	var stats *statistics
+	return filter.Admits(func(c *tabular.Comparison, path []*table.Field) bool {
+		if path[0].IsPartition {
+			return c.Meets(values[path[0]])
+		}
+		if stats == nil {
+			stats = new(statistics)
+			_ = json.Unmarshal([]byte(text), stats)
+		}
+		return c.MayMeet(stats.bounds(path[len(path)-1], s.physicalPath(path)))
+	})
+}
+
+func (s *statistics) bounds(f *table.Field, path []string) (b tabular.Bounds) {
+	if nulls, err := strconv.ParseInt(textAt(s.NullCount, path), 10, 64); err == nil {
+		b.HasNoNull, b.HasOnlyNulls = nulls == 0, s.NumRecords != nil && nulls == *s.NumRecords
+	}
+	b.Min, b.Max = bound(f, textAt(s.MinValues, path), -1), bound(f, textAt(s.MaxValues, path), +1)
+	return b
+}
+
+// textAt returns a string without its quotes, or a number. It is empty if there is none.
+func textAt(values map[string]json.RawMessage, path []string) (text string) {
+	raw := values[path[0]]
+	switch {
+	case len(path) > 1:
+		var within map[string]json.RawMessage
+		_ = json.Unmarshal(raw, &within)
+		return textAt(within, path[1:])
+	case json.Unmarshal(raw, &text) != nil:
+		return string(raw)
+	}
+	return text
+}
+
+// bound returns one that is sure to hold on its side, however the writer has rounded or cut it, or nil.
+func bound(f *table.Field, text string, side float64) any {
+	switch {
+	case text == "", f.Kind == tabular.KindBytes:
+		return nil
+	case f.Kind == tabular.KindString:
+		// Spark ends a maximum that it has cut with a character that it takes for the last.
+		return strings.TrimRight(text, "\x7f\ufffd\U0010ffff")
+	case f.Kind == tabular.KindDecimal, f.Kind.IsFloat():
+		return loosened(f.Kind, text, side)
+	}
+	value, _ := f.Type().Parse(spelled(f.Kind, text))
+	const lost = time.Millisecond // times are cut or rounded to that
+	switch v := value.(type) {
+	case time.Time:
+		return v.Add(time.Duration(side) * lost)
+	case tabular.LocalTime:
+		return time.Time(v).Add(time.Duration(side) * lost)
+	}
+	return value
+}
+
+// loosened allows for delta-rs, which writes decimals by way of floats, and for a column that
+// held narrower floats when the file was written.
+func loosened(kind tabular.Kind, text string, side float64) any {
+	x, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil, math.IsNaN(x), math.IsInf(x, 0):
+		return nil
+	case kind == tabular.KindDecimal:
+		return tabular.Decimal(strconv.FormatFloat(x+side*math.Abs(x)*1e-12, 'f', -1, 64))
+	}
+	return x + side*max(math.Abs(x)*1e-6, math.SmallestNonzeroFloat32)
+}

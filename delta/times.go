@@ -1,0 +1,80 @@
+package delta
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+	"strconv"
+	"time"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/table"
+	"github.com/inputformat/inputformat/jsonl"
+)
+
+// A dated commit has a time in milliseconds.
+type dated struct{ version, time int64 }
+
+// versionAt returns the last version, up to that of the snapshot, that was committed by some
+// time. A commit's time is that of its file, unless the table has it written within.
+func (s *snapshot) versionAt(ctx context.Context, moment time.Time) (int64, error) {
+	var commits []dated
+	for f, err := range s.list(ctx, 0, s.version) {
+		if err != nil {
+			return 0, err
+		}
+		if f.isCommit {
+			commits = append(commits, dated{f.version, f.Modified.UnixMilli()})
+		}
+	}
+	slices.SortFunc(commits, func(a, b dated) int { return cmp.Compare(a.version, b.version) })
+	for i := 1; i < len(commits); i++ { // clocks differ
+		commits[i].time = max(commits[i].time, commits[i-1].time)
+	}
+
+	settings, want := s.metadata.Configuration, moment.UnixMilli()
+	since, _ := strconv.ParseInt(settings["delta.inCommitTimestampEnablementVersion"], 10, 64) // or from the start
+	sinceTime, _ := strconv.ParseInt(settings["delta.inCommitTimestampEnablementTimestamp"], 10, 64)
+	hasTimes := isTrue(settings["delta.enableInCommitTimestamps"])
+	var failure error
+	later := sort.Search(len(commits), func(i int) bool {
+		switch c := commits[i]; {
+		case !hasTimes:
+			return c.time > want
+		case c.version < since:
+			return want < sinceTime && c.time > want
+		}
+		written, err := s.timeWithin(ctx, commits[i].version)
+		failure = cmp.Or(failure, err)
+		return written > want
+	})
+	if failure == nil && later == 0 {
+		failure = fmt.Errorf("%w: the log of the Delta table has no version as old as %s", inputformat.ErrNotFound, moment.UTC().Format(time.RFC3339Nano))
+	}
+	if failure != nil {
+		return 0, failure
+	}
+	return commits[later-1].version, nil
+}
+
+// timeWithin returns the time in a commit's first action.
+func (l log) timeWithin(ctx context.Context, version int64) (int64, error) {
+	commit, err := l.lake.Stat(ctx, fmt.Sprintf("%s%020d.json", l.dir, version))
+	if err != nil {
+		return 0, err
+	}
+	type first struct {
+		CommitInfo struct{ InCommitTimestamp int64 }
+	}
+	var written int64
+	for a, failure := range table.Read(ctx, l.lake, jsonl.Values[first]{Shape: jsonl.Lines}, commit) {
+		written, err = a.Record.CommitInfo.InCommitTimestamp, failure
+		break
+	}
+	if err == nil && written == 0 {
+		err = broken("the commit of version %d has no inCommitTimestamp", version)
+	}
+	return written, err
+}

@@ -1,0 +1,129 @@
+package iceberg
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	lib "github.com/apache/iceberg-go"
+
+	"github.com/inputformat/inputformat/internal/table"
+)
+
+// files yields the data files that a filter may want, in the order of the manifests.
+func (s *snapshot) files(ctx context.Context, filter *table.Filter) iter.Seq2[table.File, error] {
+	return func(yield func(table.File, error) bool) {
+		p := s.newPruner(filter)
+		ofData, ofDeletes, err := s.manifests(ctx, p)
+		var index *deleteIndex
+		if err == nil {
+			index, err = s.indexDeletes(ctx, ofDeletes)
+		}
+		if err != nil {
+			yield(table.File{}, err)
+			return
+		}
+		for entry, err := range s.entries(ctx, ofData, len(filter.Paths()) > 0) {
+			var file table.File
+			if err == nil && !p.admitsFile(entry.Record.DataFile()) {
+				filter.LeftOut()
+				continue
+			}
+			if err == nil {
+				file, err = s.fileOf(entry.Record, index)
+				err = table.At(entry.Object.URL, err)
+			}
+			if !yield(file, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (s *snapshot) fileOf(entry lib.ManifestEntry, index *deleteIndex) (file table.File, _ error) {
+	stored := entry.DataFile()
+	where, err := s.storedFile(stored)
+	if err != nil {
+		return file, err
+	}
+	file.URL, file.Size, file.IsAvro, file.Rows = where.URL, where.Size, where.IsAvro, stored.Count()
+	file.Modified = time.UnixMilli(cmp.Or(s.times[entry.SnapshotID()], s.oldestTime))
+	file.Values, err = s.identityValues(stored)
+	if index.size == 0 {
+		return file, err
+	}
+	to := s.reference
+	to.File = &dataFile{stored.FilePath(), s.partitionOf(stored), entry.SequenceNum()}
+	file.Deletes = index.deletesOf(*to.File)
+	if file.Deletes != nil {
+		file.Reference = table.Reference(to)
+	}
+	return file, err
+}
+
+// storedFile refuses a file of data or of deletes that cannot be read.
+func (s *snapshot) storedFile(f lib.DataFile) (where table.DeleteFile, err error) {
+	format := lib.FileFormat(strings.ToUpper(string(f.FileFormat())))
+	isVector := format == lib.PuffinFile && f.ContentType() == lib.EntryContentPosDeletes
+	switch {
+	case format != lib.ParquetFile && format != lib.AvroFile && !isVector:
+		return where, unsupported("has the file %.300q in %.20s, and only Parquet and Avro are read", f.FilePath(), format)
+	case len(f.KeyMetadata()) > 0:
+		return where, errEncrypted
+	case f.FileSizeBytes() <= 0:
+		return where, broken("the file %.300q has no size", f.FilePath())
+	}
+	where.Size, where.IsAvro = f.FileSizeBytes(), format == lib.AvroFile
+	where.URL, err = s.urlOf(f.FilePath())
+	return where, err
+}
+
+// identityValues returns those of the columns that a file is partitioned by as they are. They
+// stand in for a column that the file lacks, as one that Hive wrote does.
+func (s *snapshot) identityValues(f lib.DataFile) (values map[string]string, _ error) {
+	spec := s.specs[f.SpecID()]
+	if spec.NumFields() == 0 {
+		return nil, nil
+	}
+	partition := f.Partition()
+	for _, field := range spec.Fields() {
+		source, isInSchema := s.types[field.SourceID()]
+		given := partition[field.FieldID]
+		if _, isIdentity := field.Transform.(lib.IdentityTransform); !isIdentity || !isInSchema || given == nil {
+			continue
+		}
+		value := rowValue(given, source.Type)
+		if value == nil {
+			return nil, broken("the partition %q of the file %.300q is %.100v, which is no %v", field.Name, f.FilePath(), given, source.Type)
+		}
+		if values == nil {
+			values = map[string]string{}
+		}
+		values[s.schema.Key(&table.Field{ID: source.ID})] = table.Text(value)
+	}
+	return values, nil
+}
+
+// partitionOf returns a text that is the same only for the files of one partition. It is
+// empty for those that are in none.
+func (s *snapshot) partitionOf(f lib.DataFile) string {
+	spec := s.specs[f.SpecID()]
+	if spec.IsUnpartitioned() {
+		return ""
+	}
+	key, partition := fmt.Append(nil, f.SpecID()), f.Partition()
+	for _, field := range spec.Fields() {
+		switch v := partition[field.FieldID].(type) {
+		case nil:
+			key = append(key, " null"...)
+		case float32: // as in the manifests that were written after its promotion
+			key = fmt.Appendf(key, " %+q", fmt.Sprint(float64(v)))
+		default:
+			key = fmt.Appendf(key, " %+q", fmt.Sprint(v))
+		}
+	}
+	return string(key)
+}

@@ -1,0 +1,163 @@
+package iceberg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	lib "github.com/apache/iceberg-go"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/table"
+)
+
+// A manifest is an entry of the manifest list.
+type manifest struct {
+	lib.ManifestFile
+	object inputformat.Object
+}
+
+// manifests returns those of the snapshot that may concern a wanted row.
+func (s *snapshot) manifests(ctx context.Context, p *pruner) (ofData, ofDeletes []manifest, _ error) {
+	listed, err := s.manifestList(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, file := range listed {
+		m := manifest{file, inputformat.Object{Size: file.Length(), ETag: inputformat.AnyETag}}
+		m.object.URL, err = s.urlOf(file.FilePath())
+		isData := file.ManifestContent() == lib.ManifestContentData
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case len(file.KeyMetadata()) > 0:
+			return nil, nil, errEncrypted
+		case file.Length() <= 0:
+			return nil, nil, broken("the manifest %.300q has no length", file.FilePath())
+		case s.specs[file.PartitionSpecID()] == nil:
+			return nil, nil, broken("it lacks its partition spec %d", file.PartitionSpecID())
+		case !p.admitsManifest(file):
+			for i := int32(0); isData && i < min(file.AddedDataFiles()+file.ExistingDataFiles(), maxCounted); i++ {
+				p.LeftOut()
+			}
+		case isData:
+			ofData = append(ofData, m)
+		default:
+			ofDeletes = append(ofDeletes, m)
+		}
+	}
+	return ofData, ofDeletes, nil
+}
+
+// maxCounted is far more files than a manifest has.
+const maxCounted = 1 << 20
+
+func (s *snapshot) manifestList(ctx context.Context) (files []lib.ManifestFile, err error) {
+	switch {
+	case s.entry == nil:
+		return nil, nil
+	case s.entry.ManifestList == "" && s.entry.Manifests == nil:
+		return nil, broken("its snapshot %d has no manifest list", s.entry.ID)
+	case s.entry.ManifestList == "":
+		return s.unlisted(ctx)
+	}
+	o, err := s.settle(ctx, s.lake, s.location, s.entry.ManifestList)
+	if err != nil {
+		return nil, fmt.Errorf("the manifest list of the Iceberg table: %w", err)
+	}
+	r := inputformat.NewRangeReader(ctx, s.lake.Store, o, inputformat.Tuning{})
+	defer r.Close()
+	files, err = lib.ReadManifestList(r)
+	if count := s.entry.Summary.DataFiles; err == nil && len(files) == 0 && count != "" && count != "0" {
+		err = errors.New("it is empty, though the snapshot has files")
+	}
+	return files, table.At(o.URL, malformed("the manifest list", err))
+}
+
+// unlisted is for version 1, where a snapshot may name its manifests itself.
+func (s *snapshot) unlisted(ctx context.Context) (files []lib.ManifestFile, _ error) {
+	for _, path := range s.entry.Manifests {
+		o, err := s.settle(ctx, s.lake, s.location, path)
+		if err != nil {
+			return nil, err
+		}
+		r := inputformat.NewRangeReader(ctx, s.lake.Store, o, inputformat.Tuning{})
+		header, err := lib.NewManifestReader(lib.NewManifestFile(1, path, o.Size, 0, s.entry.ID).Build(), r)
+		var spec int
+		if err == nil {
+			spec, _ = header.PartitionSpecID() // the oldest have none, and only one spec
+			err = header.Close()
+		}
+		if err := errors.Join(malformed("a manifest", err), r.Close()); err != nil {
+			return nil, table.At(o.URL, err)
+		}
+		files = append(files, lib.NewManifestFile(1, path, o.Size, int32(spec), s.entry.ID).Build())
+	}
+	return files, nil
+}
+
+// malformed blames a file for an error of the library, unless a request has failed.
+func malformed(what string, err error) error {
+	if err == nil || errors.As(err, new(*inputformat.Error)) {
+		return err
+	}
+	return broken("%s cannot be read: %.300v", what, err)
+}
+
+// entries yields those that are live in some manifests. Their statistics are left out unless they are wanted.
+func (s *snapshot) entries(ctx context.Context, manifests []manifest, withStatistics bool) iter.Seq2[inputformat.Located[lib.ManifestEntry], error] {
+	format := entryFormat{map[string]lib.ManifestFile{}, lib.ManifestEntryProjection{IncludePruningStats: withStatistics}}
+	var objects []inputformat.Object
+	for _, m := range manifests {
+		format.files[m.object.URL], objects = m.ManifestFile, append(objects, m.object)
+	}
+	return table.Read(ctx, s.lake, format, objects...)
+}
+
+// entryFormat has the library decode manifests, which are thus fetched ahead as any objects are.
+type entryFormat struct {
+	files      map[string]lib.ManifestFile // by URL
+	projection lib.ManifestEntryProjection
+}
+
+func (entryFormat) Layout(inputformat.Object, []byte) inputformat.Layout {
+	return inputformat.Layout{Access: inputformat.Whole, Resizes: true}
+}
+
+func (f entryFormat) Open(src *inputformat.Source) (inputformat.Decoder[lib.ManifestEntry], error) {
+	file := f.files[src.Object.URL]
+	r, err := lib.NewManifestReaderWithProjection(file, src.Reader(), f.projection)
+	if err != nil {
+		return nil, malformed("a manifest", err)
+	}
+	d := &entryDecoder{ManifestReader: r}
+	if src.Object.ETag != inputformat.AnyETag { // its length is not the list's: it was rewritten, or cut short
+		d.due = max(1, int64(file.AddedDataFiles())+int64(file.ExistingDataFiles())+int64(file.DeletedDataFiles()))
+	}
+	return d, nil
+}
+
+type entryDecoder struct {
+	*lib.ManifestReader
+	due int64 // entries that must yet come
+}
+
+func (d *entryDecoder) Next(entry *lib.ManifestEntry) (_ int64, err error) {
+	for {
+		*entry, err = d.ReadEntry()
+		switch {
+		case err == io.EOF && d.due > 0:
+			return -1, broken("a manifest is cut short")
+		case err == io.EOF:
+			return 0, err
+		case err != nil:
+			return -1, malformed("a manifest", err)
+		}
+		d.due--
+		if (*entry).Status() != lib.EntryStatusDELETED {
+			return 0, nil
+		}
+	}
+}

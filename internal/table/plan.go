@@ -1,0 +1,107 @@
+package table
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+
+	"github.com/inputformat/inputformat"
+)
+
+// maxInline is the most bytes of a schema, or of one file's deletes, that a split carries.
+// Escaped, both together stay within half of a message.
+const maxInline = 12 << 10
+
+// shared is the Shared of a TablePart.
+type shared struct {
+	*Schema
+	Reference string `json:"reference,omitempty"`
+}
+
+// list implements [inputformat.Table].
+func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+	return func(yield func(inputformat.Object, error) bool) {
+		snapshot, err := f.Snapshot(ctx, Lake{req.Store, req.Memory}, req.URL)
+		var filter *Filter
+		if err == nil {
+			filter, err = newFilter(snapshot.Schema, req.Where, f.Optional)
+		}
+		if err != nil {
+			yield(inputformat.Object{}, err)
+			return
+		}
+		part := inputformat.TablePart{Format: f.Kind.Name, Shared: jsonOf(shared{Schema: snapshot.Schema})}
+		if len(part.Shared) > maxInline {
+			part.Shared = jsonOf(shared{Reference: snapshot.Reference})
+		}
+		objects := func(leftOut func()) iter.Seq2[inputformat.Object, error] {
+			filter.LeftOut = leftOut
+			return objectsOf(snapshot.Files(ctx, filter), part)
+		}
+		held, isAll, err := holdAll(objects(req.LeftOut), req.Memory/8)
+		switch {
+		case err != nil:
+			yield(inputformat.Object{}, err)
+		case !isAll:
+			objects(func() {})(yield)
+		}
+		for i := range held {
+			if !yield(held[i], nil) {
+				return
+			}
+			held[i] = inputformat.Object{}
+		}
+	}
+}
+
+// holdAll goes through all of a table's objects, so that any fault in its metadata comes before the
+// first row. It returns them if they fit some bytes. Otherwise they have to be listed again.
+func holdAll(objects iter.Seq2[inputformat.Object, error], room int64) (held []inputformat.Object, isAll bool, _ error) {
+	const perObject = 224
+	for o, err := range objects {
+		if err != nil {
+			return nil, false, err
+		}
+		room -= perObject + int64(len(o.URL)+len(o.Table.Own))
+		held = append(held, o)
+		if room < 0 {
+			held = nil
+		}
+	}
+	return held, room >= 0, nil
+}
+
+func objectsOf(files iter.Seq2[File, error], part inputformat.TablePart) iter.Seq2[inputformat.Object, error] {
+	return func(yield func(inputformat.Object, error) bool) {
+		for file, err := range files {
+			o := file.Object
+			o.ETag, o.Table = inputformat.AnyETag, part
+			o.Table.Own = file.own()
+			if !yield(o, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// own returns the Own of a TablePart: with either the deletes or their reference.
+func (file File) own() string {
+	reference := file.Reference
+	file.Reference = ""
+	if file.Deletes == nil && file.Values == nil && file.Rows == 0 && !file.IsAvro {
+		return ""
+	}
+	if text := jsonOf(file); len(text) <= maxInline || file.Deletes == nil {
+		return text
+	}
+	file.Deletes, file.Reference = nil, reference
+	return jsonOf(file)
+}
+
+// Reference returns a value as the text of a reference.
+func Reference(v any) string { return jsonOf(v) }
+
+func jsonOf(v any) string {
+	text, _ := json.Marshal(v) // strings and numbers cannot fail
+	return string(text)
+}

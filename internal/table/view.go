@@ -1,0 +1,96 @@
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// schemaFactor is how many times its JSON a schema takes, at most.
+const schemaFactor = 8
+
+// fileOf returns what a split says of an object.
+func (k *Kind) fileOf(o inputformat.Object) (*File, error) {
+	file := &File{Object: o}
+	switch {
+	case o.Table.Format != k.Name:
+		return nil, fmt.Errorf("%w: this range is not part of a table of the format %s", inputformat.ErrBadSplit, k.Name)
+	case o.Table.Own == "":
+		return file, nil
+	}
+	if err := Resolve(o.Table.Own, file); err != nil {
+		return nil, err
+	}
+	if file.IsAvro && k.Avro == nil {
+		return nil, fmt.Errorf("%w: a table of the format %s has no Avro files", inputformat.ErrBadSplit, k.Name)
+	}
+	return file, nil
+}
+
+// Resolve reads JSON that came in a split. A field that it does not know might change which rows there are.
+func Resolve(text string, v any) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(v); err != nil {
+		return fmt.Errorf("%w: what it says of its table cannot be read: %w", inputformat.ErrBadSplit, err)
+	}
+	return nil
+}
+
+// SchemaOf returns that of the table which a range's object is part of.
+func (k *Kind) SchemaOf(src *inputformat.Source) (*Schema, error) {
+	text := src.Object.Table.Shared
+	return inputformat.OnceFor(src, text, func(claim *inputformat.Claim) (_ *Schema, err error) {
+		var carried shared
+		err = Resolve(text, &carried)
+		if err == nil && carried.Schema == nil {
+			carried.Schema, err = k.Schema(src.Context(), lakeOf(src), carried.Reference)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return carried.Schema, claim.Reserve(min(schemaFactor*int64(len(jsonOf(carried))), claim.MaxScratch()))
+	})
+}
+
+// Columns returns those of the table which a range's object is part of.
+func (k *Kind) Columns(src *inputformat.Source) ([]tabular.Column, error) {
+	schema, err := k.SchemaOf(src)
+	if err != nil {
+		return nil, err
+	}
+	return (&Field{Fields: schema.Fields}).Type().Fields, nil
+}
+
+func (k *Kind) view(src *inputformat.Source, file *File) (*tabular.View, error) {
+	schema, err := k.SchemaOf(src)
+	if err != nil {
+		return nil, err
+	}
+	view := &tabular.View{ByID: schema.ByID}
+	view.Columns, err = schema.columns(schema.Fields, file.Values)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", inputformat.ErrBadSplit, err)
+	}
+	if src.Object.ETag != inputformat.AnyETag && file.Rows > 0 { // see [inputformat.Layout.Resizes]
+		view.CheckRows = file.checkRows
+	}
+	deletes := file.Deletes
+	if file.Reference != "" {
+		deletes, err = k.Deletes(src, lakeOf(src), file.Reference)
+	}
+	if err != nil || deletes == nil {
+		return view, err
+	}
+	return view, deleting{k, src, schema, file}.apply(deletes, view)
+}
+
+func (file *File) checkRows(n int64) error {
+	if n != file.Rows {
+		return fmt.Errorf("%w: it has neither the size that its table states, nor the %d rows", inputformat.ErrChanged, file.Rows)
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package inputformat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// AnyETag stands for the ETag of an object that is never overwritten, as the files of a
+// table are not. Only its size is checked, so nobody has to ask the store for more.
+const AnyETag = "*"
+
+// A Table yields the objects that hold the rows of a table, from its metadata. Each has its
+// [Object.Table] set. See [Layout.Table].
+type Table func(ctx context.Context, req TableRequest) iter.Seq2[Object, error]
+
+// A TableRequest asks a [Table] for its objects.
+type TableRequest struct {
+	// URL is the path that names the table. That of a directory may end in a slash or not.
+	URL string
+	// Where, if set, is met by every row that is wanted. Objects without such a row may be left out.
+	Where Selection
+	// Store is as [Source.Store] returns it.
+	Store Store
+	// Memory is the budget of the input.
+	Memory int64
+	// LeftOut counts an object in [Stats].
+	LeftOut func()
+}
+
+// A TablePart is what a table says of one of its objects, and what a reader needs to see
+// that as the table does. It travels in the object's ranges.
+type TablePart struct {
+	// Format names the kind of table. It is empty for an object that is in none.
+	Format string `json:"format"`
+	// Shared and Own are private to that format: what all of the table's objects have in
+	// common, and what is particular to this one. They must be UTF-8.
+	Shared string `json:"shared,omitempty"`
+	Own    string `json:"own,omitempty"`
+}
+
+func (p TablePart) isSet() bool { return p.Format != "" }
+
+// tableAt returns how the format reads the table that a path names, or nil. marker is
+// that of a directory, or empty if only the path is known.
+func (in *Input[T]) tableAt(url, marker string) Table {
+	layout := in.layoutByName(Object{URL: url})
+	if layout.Table != nil || in.Raw {
+		return layout.Table
+	}
+	return layout.Tables[marker]
+}
+
+// throughTables puts the objects of each table in the place of its entry. It tells found of each.
+func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, error], found func()) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		for e, err := range entries {
+			if err != nil || !e.IsTable {
+				if !yield(e, err) {
+					return
+				}
+				continue
+			}
+			found()
+			for o, err := range in.objectsOfTable(ctx, e.URL, in.tableAt(e.URL, e.Marker)) {
+				if !yield(entryOf(o), err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (in *Input[T]) objectsOfTable(ctx context.Context, url string, table Table) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) {
+		shared, filter := in.resources(), All(in.Filters...)
+		req := TableRequest{URL: url, Store: shared.store, Memory: shared.tuning.Memory, LeftOut: func() { shared.totals.leftOut.Add(1) }}
+		// Filters that look at objects may yet accept any of them.
+		needed, _ := filter.inTable(false, func(_ Filter, isNegated bool) (Condition, error) { return always(!isNegated), nil })
+		if !needed.isAlways(false) {
+			req.Where = needed.selection()
+		}
+		root, _, _ := strings.Cut(url, "/metadata/")
+		selects := Filter{object: func(o Object, rel string) (Condition, error) {
+			return filter.inTable(false, func(f Filter, _ bool) (Condition, error) { return f.admits(o, rel) })
+		}}.selector()
+		for o, err := range table(ctx, req) {
+			isWanted := false
+			if err == nil {
+				isWanted, err = selects(&o, below(root, o.URL))
+			}
+			switch {
+			case err != nil:
+				yield(Object{}, locateOnce(url, err))
+				return
+			case !isWanted:
+				req.LeftOut()
+			case !yield(o, nil):
+				return
+			}
+		}
+	}
+}
+
+// below returns the path of an object within a directory, or its name if it lies elsewhere.
+func below(dir, url string) string {
+	if rel, isInside := strings.CutPrefix(url, strings.TrimSuffix(dir, "/")+"/"); isInside {
+		return rel
+	}
+	return url[strings.LastIndexByte(url, '/')+1:]
+}
+
+// inTable returns the rows that a filter wants of a table. No directory settles a condition
+// there, since only the metadata knows the partitions. ask stands in for any other filter.
+func (f Filter) inTable(isNegated bool, ask func(f Filter, isNegated bool) (Condition, error)) (Condition, error) {
+	switch f.made.Operator {
+	case "":
+		return ask(f, isNegated)
+	case not:
+		rows, err := f.parts[0].inTable(!isNegated, ask)
+		return rows.negated(), err
+	case and, or:
+		return decide(f.parts, f.made.Operator == or, func(part Filter) (Condition, error) { return part.inTable(isNegated, ask) })
+	}
+	return f.made, f.made.checkText()
+}
+
+var errNotATable = errors.New("this range is part of a table, and the format does not read that; read it with the format that planned it")
+
+// checkTable refuses a format that would take an object of a table for a plain file.
+func (r Range) checkTable(l Layout) error {
+	if r.Table.isSet() && l.Table == nil {
+		return fmt.Errorf("%w: %w (%s)", ErrBadSplit, errNotATable, Printable(r.Table.Format))
+	}
+	return nil
+}
