@@ -26,7 +26,7 @@
 // each make one attempt. Packages s3input and local have one each.
 //
 // A [Format] (format.go) tells from an object's first bytes how it can be read,
-// and opens a [Decoder] on a range of it. Packages text, csv, jsonl, parquet,
+// and opens a [Decoder] on a range of it. Packages text, csv, jsonl, parquet, avro,
 // seqfile and auto have ours. [Map] and [FlatMap] make one from another.
 //
 // A [Source] (source.go) is that range as a format sees it: its bytes, in order or
@@ -48,6 +48,7 @@
 // [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go)
 // narrows them. Files that their writer never committed are left out or refused. What
 // a path cannot settle goes on as a [Condition] on its rows (condition.go, columns.go).
+// For a [Table] (table.go), such as packages delta and iceberg read, its metadata names the objects.
 //
 // [Input.Splits] (plan.go) cuts large objects and packs small ones, after a look
 // into a few if their format asks for it (survey.go).
@@ -71,6 +72,7 @@
 //	a line after LF, CR or CRLF          the last byte of that terminator
 //	a record after a custom delimiter    the first byte of that delimiter
 //	a pair in a SequenceFile             the start of the sync mark before it
+//	an Avro record                       the start of the sync mark before its block
 //	text under bzip2                     the start of a compressed block
 //	a Parquet row                        the start of its row group
 //	whatever has no marks, such as gzip  0

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -41,11 +42,19 @@ func parseSchema(text json.RawMessage) (*lib.Schema, error) {
 		text, _ = json.Marshal(quoteDefaults(tree, false)) // it came from JSON
 		err = json.Unmarshal(text, schema)
 	}
-	if err != nil {
-		return nil, unsupported("has a schema that cannot be read: %.300v", err)
+	if err == nil {
+		return schema, nil
 	}
-	return schema, nil
+	for _, m := range typeName.FindAllSubmatch(text, -1) { // the library does not say which
+		alone := fmt.Appendf(nil, `{"id":1,"name":"n","required":false,"type":%s}`, m[1])
+		if !nestedName.Match(m[1]) && json.Unmarshal(alone, new(lib.NestedField)) != nil {
+			return nil, unsupported("has a column of the type %.100s", m[1])
+		}
+	}
+	return nil, broken("its schema: %.300v", err)
 }
+
+var typeName, nestedName = regexp.MustCompile(`"(?:type|element|key|value)":("[^"]*")`), regexp.MustCompile(`^"(struct|list|map)"$`)
 
 // quoteDefaults makes text of the numbers in defaults, which the library would round to floats.
 func quoteDefaults(tree any, isDefault bool) any {

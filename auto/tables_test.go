@@ -1,0 +1,64 @@
+package auto_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/iceberg"
+	"github.com/inputformat/inputformat/internal/memstore"
+	"github.com/inputformat/inputformat/internal/sample"
+)
+
+// unlisted fails a listing that would show data files.
+type unlisted struct{ memstore.Store }
+
+func (s unlisted) List(ctx context.Context, req inputformat.ListRequest) (inputformat.Page, error) {
+	if strings.HasSuffix(req.Prefix, "/orders/") {
+		return inputformat.Page{}, errors.New("the data is listed")
+	}
+	return s.Store.List(ctx, req)
+}
+
+type key struct{ ID int64 }
+
+func TestTablesAndFilesInOneInput(t *testing.T) {
+	store := sample.Unzip(t, "../delta/testdata/tables.zip", "mem://b/delta/")
+	store["mem://b/tree"], _ = os.ReadFile("../avro/testdata/tree.avro")
+	store["mem://b/more/a.metadata.json"] = []byte(`{"id":99}`)
+	in := &inputformat.Input[key]{Store: unlisted{store}, Format: auto.Structs[key]()}
+	in.Paths = []string{"mem://b/tree", "mem://b/delta/orders", "mem://b/more/a.metadata.json", "mem://b/delta/orders/"}
+	if keys, err := sample.All(in); len(keys) != 2+40+1 || keys[0].ID != 1 || keys[42].ID != 99 {
+		t.Errorf("got %v, %v", keys, err)
+	}
+	for _, path := range []string{"mem://b/delta/", "mem://b/delta/o*", "mem://b/delta/orders/day=2026-03-01/"} {
+		if keys, err := sample.All(&inputformat.Input[key]{Store: store, Format: in.Format, Paths: []string{path}}); keys != nil || !errors.Is(err, inputformat.ErrUnsupported) {
+			t.Errorf("%s: got %v, %v", path, keys, err)
+		}
+	}
+}
+
+func TestIcebergIsReadOnceItsFormatIsSet(t *testing.T) {
+	store := sample.Unzip(t, "../iceberg/testdata/tables.zip", "s3://lake/iceberg/")
+	path, _ := os.ReadFile("../iceberg/testdata/types.path")
+	store["s3://lake/iceberg/types/metadata/version-hint.text"] = path[strings.LastIndexByte(string(path), '/')+1:]
+	for _, path := range []string{string(path), "s3://lake/iceberg/types"} {
+		format := auto.Structs[key]()
+		_, err := sample.All(&inputformat.Input[key]{Store: store, Format: format, Paths: []string{path}})
+		if remedies := inputformat.Remedies(err); len(remedies) == 0 || remedies[0].Field != "Iceberg" {
+			t.Errorf("got %v", err)
+		}
+		format.Iceberg = iceberg.Structs[key]{}
+		if keys, err := sample.All(&inputformat.Input[key]{Store: store, Format: format, Paths: []string{path}}); len(keys) != 3 {
+			t.Errorf("got %v, %v", keys, err)
+		}
+	}
+	raw := &inputformat.Input[key]{Store: store, Format: auto.Structs[key](), Paths: []string{string(path)}, Raw: true}
+	if keys, err := sample.All(raw); len(keys) != 1 {
+		t.Errorf("as JSON: got %v, %v", keys, err)
+	}
+}

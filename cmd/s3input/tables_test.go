@@ -1,0 +1,69 @@
+package main
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/inputformat/inputformat/internal/sample"
+)
+
+// putTables returns the path of an Iceberg table.
+func putTables(t *testing.T) string {
+	srv, store := lake(t), sample.Unzip(t, "../../delta/testdata/tables.zip", "s3://lake/delta/")
+	maps.Copy(store, sample.Unzip(t, "../../iceberg/testdata/tables.zip", "s3://lake/iceberg/"))
+	store["s3://lake/tree"], _ = os.ReadFile("../../avro/testdata/tree.avro")
+	for url, data := range store {
+		if !strings.Contains(url, "/partitions/") {
+			srv.Put(url, data)
+		}
+	}
+	path, _ := os.ReadFile("../../iceberg/testdata/orders.path")
+	return string(path)
+}
+
+func TestTablesAndAvro(t *testing.T) {
+	iceberg := putTables(t)
+	const delta = "s3://lake/delta/orders"
+	for args, want := range map[string]result{
+		"cat --columns id,coupon --where id=40 " + delta:                           {0, `{"id":40,"coupon":"x"}` + "\n", ""},
+		"cat --columns id,old_note --where id=3 " + iceberg:                        {0, `{"id":3,"old_note":"n3"}` + "\n", ""},
+		"cat --columns next --where id=3 s3://lake/tree":                           {0, `{"next":null}` + "\n", ""},
+		"count --table-version 0 " + delta:                                         {0, "20\n", ""},
+		"count --format delta --table-time 2200-01-01 " + delta:                    {0, "40\n", ""},
+		"count --format iceberg " + iceberg:                                        {0, "23\n", ""},
+		"count --format json " + iceberg:                                           {0, "1\n", ""},
+		"count --table-version 0 --allow-missing coupon --where coupon=x " + delta: {0, "0\n", ""},
+		"count --table-version 0 --where coupon=x " + delta:                        {1, "", `no column "coupon"`},
+		"count --table-version 0 " + iceberg:                                       {1, "", "no snapshot with the id 0"},
+		"count --table-time 2000-01-01 " + iceberg:                                 {1, "", "no snapshot as old"},
+		"count --format parquet " + delta:                                          {1, "", "to a format that reads tables"},
+		"count s3://lake/iceberg/orders":                                           {1, "", ".metadata.json"},
+		"count --table-version 0 s3://lake/tree":                                   {1, "", "only for those"},
+		"splits --table-version 0 s3://lake/tree":                                  {1, "", "only for those"},
+		"count --table-version 0 --splits -":                                       {2, "", "one snapshot already"},
+		"count --table-version 0 --table-time 1h " + delta:                         {2, "", "exclude each other"},
+	} {
+		got := invoke(t, "", strings.Fields(args)...)
+		if got.status != want.status || got.stdout != want.stdout || !strings.Contains(got.stderr, want.stderr) {
+			t.Errorf("%s: got %+v, want %+v", args, got, want)
+		}
+	}
+	for path, words := range map[string]string{delta: "in a Delta table", iceberg: "struct<town: string, zip: string>", "s3://lake/tree": "list<struct>"} {
+		if got := invoke(t, "", "inspect", path); got.status != 0 || !strings.Contains(got.stdout, words) {
+			t.Errorf("got %+v, want %s", got, words)
+		}
+	}
+}
+
+// The rests in testdata/v2 were left after three rows of the tables as they are here.
+func TestStoredSplitsOfTablesOpen(t *testing.T) {
+	putTables(t)
+	for name, want := range map[string]string{"delta": "37\n", "iceberg": "20\n"} {
+		if got := invoke(t, "", "count", "--splits", filepath.Join("testdata", "v2", name+".jsonl")); got.stdout != want {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}

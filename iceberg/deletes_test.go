@@ -1,0 +1,124 @@
+package iceberg_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"strings"
+	"testing"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+	lib "github.com/apache/iceberg-go"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/iceberg"
+	"github.com/inputformat/inputformat/internal/sample"
+)
+
+type position struct {
+	Path string `parquet:"file_path" avro:"file_path"`
+	Pos  int64  `parquet:"pos" avro:"pos"`
+}
+
+func positions(name string, sequence int64, of string, rows ...int64) file {
+	all := []position{{root + "another", 1}}
+	for _, pos := range rows {
+		all = append(all, position{root + of, pos})
+	}
+	data := parquetOf(all...)
+	if strings.HasSuffix(name, ".avro") {
+		data = avroOf(`{"name":"file_path","type":"string"},{"name":"pos","type":"long"}`, all...)
+	}
+	return file{name: name, data: data, content: lib.EntryContentPosDeletes, sequence: sequence}
+}
+
+func keys(name string, sequence int64, ids []int, rows ...row) file {
+	return file{name: name, data: dataOf(name, rows...), content: lib.EntryContentEqDeletes, sequence: sequence, with: func(b *lib.DataFileBuilder) { b.EqualityFieldIDs(ids) }}
+}
+
+func vector(sequence int64, of string, rows ...uint64) file {
+	bitmap := append([]byte{0xd1, 0xd3, 0x39, 0x64}, must(roaring64.BitmapOf(rows...).ToBytes())...)
+	data := binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint32([]byte("PFA1"), uint32(len(bitmap))), bitmap...), crc32.ChecksumIEEE(bitmap))
+	return file{name: "v.puffin", data: data, content: lib.EntryContentPosDeletes, sequence: sequence, rows: int64(len(rows)), with: func(b *lib.DataFileBuilder) {
+		b.ReferencedDataFile(root + of).ContentOffset(4).ContentSizeInBytes(int64(len(data) - 4))
+	}}
+}
+
+func (f file) in(kind string) file {
+	f.kind = kind
+	return f
+}
+
+func forBothFormats(t *testing.T, test func(t *testing.T, ending string)) {
+	for _, ending := range []string{".parquet", ".avro"} {
+		t.Run(ending, func(t *testing.T) { test(t, ending) })
+	}
+}
+
+func TestPositionDeletes(t *testing.T) {
+	forBothFormats(t, func(t *testing.T, ending string) {
+		a := "a" + ending
+		l := newLake(t, idAndKind).add(numbered(a, 2, 0, 10).in("x"))
+		l.add(positions("same.parquet", 2, a, 0, 3, 4).in("x"), positions("later.avro", 3, a, 4, 9).in("x"), positions("earlier.parquet", 1, a, 5).in("x"))
+		l.add(positions("elsewhere.parquet", 3, a, 6).in("y"))
+		l.expectIDs(1, 2, 5, 6, 7, 8)
+		l.expect("id", `{"id":5} {"id":6}`, "id>=4", "id<7")
+		l.add(vector(4, a, 0, 1, 8).in("x")).expectIDs(2, 3, 4, 5, 6, 7, 9)
+	})
+}
+
+func TestEqualityDeletes(t *testing.T) {
+	forBothFormats(t, func(t *testing.T, ending string) {
+		l := newLake(t, idAndKind).add(numbered("a"+ending, 1, 0, 5).in("x"), numbered("b"+ending, 3, 0, 3).in("y"))
+		l.add(keys("x"+ending, 2, []int{1}, row{ID: 0}).in("x"), keys("own-commit"+ending, 3, []int{1}, row{ID: 1}).in("y"))
+		l.expectIDs(1, 2, 3, 4, 0, 1, 2)
+		l.add(keys("global"+ending, 4, []int{2, 1}, row{ID: 2}, row{3, new("")})) // a null equals only a null
+		l.expectIDs(1, 3, 4, 0, 1)
+
+		l.schemas = append(l.schemas, structOf(field(1, "id", "long")))
+		l.save().expectIDs(1, 3, 4, 0, 1) // a column that was dropped still counts
+		l.add(keys("unknown"+ending, 5, []int{7})).expectRefusal("the field 7")
+	})
+}
+
+func TestEqualityDeletesOnANestedField(t *testing.T) {
+	type inner struct {
+		Key   int32 `parquet:"k,id(4)"`
+		Other int32 `parquet:"o,id(5)"`
+	}
+	type nested struct {
+		ID    int64  `parquet:"id,id(1)"`
+		Inner *inner `parquet:"s,id(3)"`
+	}
+	deletes := keys("d.parquet", 2, []int{4})
+	deletes.data = parquetOf(nested{Inner: &inner{Key: 7}})
+	l := newLake(t, structOf(field(1, "id", "long"), field(3, "s", structOf(field(4, "key", "long"), field(5, "other", "int")))))
+	l.add(file{name: "a.parquet", data: parquetOf(nested{1, &inner{7, 1}}, nested{2, &inner{8, 0}}, nested{3, nil}), sequence: 1}).add(deletes).expectIDs(2, 3)
+}
+
+func TestManyDeleteFilesTravelByReference(t *testing.T) {
+	var many []file
+	for i := range 300 {
+		many = append(many, keys(fmt.Sprint(strings.Repeat("long/", 50), i, ".avro"), 2, []int{1}, row{ID: int64(i + 1)}).in("x"))
+	}
+	newLake(t, idAndKind).add(numbered("a.avro", 1, 0, 3).in("x"), numbered("b.avro", 1, 300, 301).in("y")).add(many...).expectIDs(0, 300)
+}
+
+func TestDeletesThatCannotBeReadAreNeverSkipped(t *testing.T) {
+	for _, deletes := range []file{positions("d.parquet", 2, "a.parquet", 1), keys("d.avro", 2, []int{1}, row{ID: 1}), vector(2, "a.parquet", 1)} {
+		l := newLake(t, idAndKind).add(numbered("a.parquet", 1, 0, 3)).add(deletes)
+		check := func(kind error) {
+			t.Helper()
+			in := inputOf(l.Store, iceberg.Rows{}, current)
+			in.Skip = inputformat.Skip{Corrupt: true, Missing: true}
+			if rows, err := sample.All(in); rows != nil || !errors.Is(err, kind) || !strings.Contains(err.Error(), deletes.name) {
+				t.Errorf("got %v, %v", rows, err)
+			}
+		}
+		deletes.data[len(deletes.data)-1] ^= 1
+		check(inputformat.ErrCorrupt)
+		delete(l.Store, root+deletes.name)
+		check(inputformat.ErrNotFound)
+	}
+}
