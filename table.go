@@ -28,6 +28,9 @@ type TableRequest struct {
 	Memory int64
 	// LeftOut counts an object in [Stats].
 	LeftOut func()
+	// IsNew reports whether this is the first path of the listing to come to some name, such
+	// as that of a snapshot. So a table that is named twice can be read once.
+	IsNew func(name string) bool
 }
 
 // A TablePart is what a table says of one of its objects, and what a reader needs to see
@@ -56,6 +59,11 @@ func (in *Input[T]) tableAt(url, marker string) Table {
 // throughTables puts the objects of each table in the place of its entry. It tells found of each.
 func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, error], found func()) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
+		seen := map[string]bool{}
+		isNew := func(name string) bool {
+			defer func() { seen[name] = true }()
+			return !seen[name]
+		}
 		for e, err := range entries {
 			if err != nil || !e.IsTable {
 				if !yield(e, err) {
@@ -64,7 +72,7 @@ func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, 
 				continue
 			}
 			found()
-			for o, err := range in.objectsOfTable(ctx, e.URL, in.tableAt(e.URL, e.Marker)) {
+			for o, err := range in.objectsOfTable(ctx, e.URL, in.tableAt(e.URL, e.Marker), isNew) {
 				if !yield(entryOf(o), err) || err != nil {
 					return
 				}
@@ -73,10 +81,10 @@ func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, 
 	}
 }
 
-func (in *Input[T]) objectsOfTable(ctx context.Context, url string, table Table) iter.Seq2[Object, error] {
+func (in *Input[T]) objectsOfTable(ctx context.Context, url string, table Table, isNew func(string) bool) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		shared, filter := in.resources(), All(in.Filters...)
-		req := TableRequest{URL: url, Store: shared.store, Memory: shared.tuning.Memory, LeftOut: func() { shared.totals.leftOut.Add(1) }}
+		req := TableRequest{URL: url, Store: shared.store, Memory: shared.tuning.Memory, IsNew: isNew, LeftOut: func() { shared.totals.leftOut.Add(1) }}
 		// Filters that look at objects may yet accept any of them.
 		needed, _ := filter.inTable(false, func(_ Filter, isNegated bool) (Condition, error) { return always(!isNegated), nil })
 		if !needed.isAlways(false) {

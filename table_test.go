@@ -61,7 +61,9 @@ func TestATableOfYourOwn(t *testing.T) {
 }
 
 func TestASplitHasWhatItsRangesShareOnce(t *testing.T) {
+	splits := 0
 	for split, err := range indexedTable(100).Splits(t.Context()) {
+		splits++
 		encoded, _ := json.Marshal(split)
 		if err != nil || len(split.Ranges) != 100 || strings.Count(string(encoded), strings.Repeat("s", 5000)) != 1 {
 			t.Errorf("got %d ranges in %d bytes, %v", len(split.Ranges), len(encoded), err)
@@ -72,14 +74,13 @@ func TestASplitHasWhatItsRangesShareOnce(t *testing.T) {
 			t.Error("the ID does not depend on the table")
 		}
 	}
+	equal(t, []int{splits}, []int{1})
 }
 
 func TestAnObjectThatNoSplitCanCarryIsRefused(t *testing.T) {
 	in := indexedTable(0)
 	in.Store.(memstore.Store)["mem://b/t/index"] = []byte(strings.Repeat("n", 55<<10) + " 1")
-	for _, err := range in.Splits(t.Context()) {
-		if !errors.Is(err, inputformat.ErrTooLarge) {
-			t.Errorf("got %v", err)
-		}
+	if _, err := sample.Spread(t, in, in.Format, 1); !errors.Is(err, inputformat.ErrTooLarge) {
+		t.Errorf("got %v", err)
 	}
 }

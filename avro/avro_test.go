@@ -254,6 +254,7 @@ func TestSchemas(t *testing.T) {
 		{field(`{"type":"fixed","name":"u","size":16,"logicalType":"uuid"}`), sync, `{"v":"30313233-3435-3637-3839-616263646566"}`},
 		{field(`{"type":"fixed","name":"d","size":12,"logicalType":"duration"}`), "\x01\x00\x00\x00\x02\x00\x00\x00\xac\x0d\x00\x00", `{"v":"P1M2DT3.5S"}`},
 		{field(`[{"type":"enum","name":"e","namespace":"n","symbols":["A"]},{"type":"map","values":["null","n.e"]}]`), long(1) + long(1) + text("k") + long(1) + long(0) + long(0), `{"v":{"k":"A"}}`},
+		{field(`{"type":"bytes","size":16,"logicalType":"uuid"}`), text("x"), `{"v":"x"}`},
 		{doubling, long(0) + long(1) + long(0) + long(0), `{"a":null,"b":{"a":null,"b":null}}`},
 	} {
 		if rows, err := sample.Read(avro.Rows{}, "a", container(c.schema, "null", nil, blockOf(c.data))); lines(rows) != c.want+"\n" || err != nil {
@@ -266,14 +267,14 @@ func TestRecordsThatAreDecodedTogetherAreAsThoseAlone(t *testing.T) {
 	data := sample.File(t, "types.null.avro")
 	mark := string(data[len(data)-len(sync):])
 	parts := strings.Split(string(data), mark)
-	var records string
+	var records []byte
 	for _, block := range parts[1 : len(parts)-1] {
 		_, n := binary.Varint([]byte(block))
 		_, m := binary.Varint([]byte(block[n:]))
-		records += block[n+m:]
+		records = append(records, block[n+m:]...)
 	}
 	const times = 20
-	large := []byte(parts[0] + mark + long(40*times) + text(strings.Repeat(records, times)) + mark)
+	large := []byte(parts[0] + mark + long(40*times) + text(strings.Repeat(string(records), times)) + mark)
 	alone, _ := sample.Read(avro.Structs[event]{}, "region=eu/a", data)
 	together, err := sample.Read(avro.Structs[event]{}, "region=eu/a", large)
 	if err != nil || len(alone) != 40 || !reflect.DeepEqual(together, slices.Repeat(alone, times)) {

@@ -68,7 +68,7 @@ func (d *decoder[T]) newRecords() *records[T] {
 
 // cut gives a frame the block's count for its Offset.
 func (d *decoder[T]) cut(frame *inputformat.Frame) (err error) {
-	d.lastCut, err = d.blocks.next()
+	d.lastCut, err = d.next()
 	b := d.lastCut
 	*frame = inputformat.Frame{Bytes: b.stored, Anchor: b.anchor, Offset: b.count, Weight: unshared}
 	if !d.countsRows() && b.stored != nil && b.count <= maxEmpty {

@@ -2,6 +2,7 @@ package avro
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 
@@ -47,7 +48,7 @@ func open(src *inputformat.Source, viewer tabular.Viewer) (_ *file, err error) {
 	if head := src.Head(); string(head[:min(len(head), 3)]) != signature[:min(len(head), 3)] {
 		return nil, fmt.Errorf("%w: this is not an Avro container file: it starts with %.8q", inputformat.ErrUnsupported, head)
 	}
-	if err := f.header.read(new(syncmark.NewCursor(src, src.ReaderFrom(0, 0)))); err != nil {
+	if err := f.readHeader(new(syncmark.NewCursor(src, src.ReaderFrom(0, 0)))); err != nil {
 		return nil, err
 	}
 	// Most files of an input have one schema.
@@ -68,13 +69,13 @@ func (h *header) parseSchema(claim *inputformat.Claim) (*values.Schema, error) {
 		return nil, err
 	}
 	schema, err := values.Parse([]byte(h.schemaText))
-	if err != nil {
+	if err != nil && !errors.Is(err, inputformat.ErrTooLarge) {
 		return nil, corrupt("its schema is not valid: %.300s", err)
 	}
-	return schema, nil
+	return schema, err
 }
 
-func (h *header) read(in *syncmark.Cursor) error {
+func (h *header) readHeader(in *syncmark.Cursor) error {
 	start, err := in.Take(len(signature))
 	if err != nil {
 		return err

@@ -31,16 +31,20 @@ func blockOf(records ...string) string {
 
 func container(schema, codec string, more []string, blocks ...string) []byte {
 	entries := slices.Concat(more, []string{"avro.schema", schema, "avro.codec", codec})
-	file := "Obj\x01" + long(len(entries)/2)
+	file := []byte("Obj\x01" + long(len(entries)/2))
 	for _, entry := range entries {
-		file += text(entry)
+		file = append(file, text(entry)...)
 	}
-	return []byte(file + long(0) + sync + strings.Join(blocks, ""))
+	return append(file, long(0)+sync+strings.Join(blocks, "")...)
 }
 
 func TestFaults(t *testing.T) {
 	good := blockOf(long(1))
 	list := record(`{"name":"next","type":["null","r"]}`)
+	doubling := `{"type":"record","name":"r0","fields":[]}`
+	for i := range 40 {
+		doubling = fmt.Sprintf(`{"type":"record","name":"r%d","fields":[{"name":"a","type":%s},{"name":"b","type":"r%d"}]}`, i+1, doubling, i)
+	}
 	for _, c := range []struct {
 		data  []byte
 		rows  int
@@ -61,6 +65,7 @@ func TestFaults(t *testing.T) {
 		{container(idSchema, "snappy", nil, long(1)+text("\xff\xff\xff\xff\x07sum!")+sync), 0, inputformat.ErrCorrupt, "snappy"},
 		{container(record(""), "null", nil, long(1<<60)+text("")+sync), 0, inputformat.ErrTooLarge, "records of no bytes"},
 		{container(`{"type":"array","items":"null"}`, "null", nil, blockOf(long(1<<40)+long(0))), 0, inputformat.ErrTooLarge, "zero-byte"},
+		{container(doubling, "null", nil, blockOf("")), 0, inputformat.ErrTooLarge, "take no bytes"},
 		{container(list, "null", nil, blockOf(strings.Repeat(long(1), 5000)+long(0))), 0, inputformat.ErrTooLarge, "recursion"},
 	} {
 		rows, err := sample.Read(avro.Rows{}, "a", c.data)

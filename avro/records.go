@@ -136,7 +136,7 @@ func (r *records[T]) decodeOne(to []T, isLive bool) (isWanted bool, _ error) {
 		case errors.As(err, new(values.UnfitError)):
 			return false, fmt.Errorf("%w: %w", inputformat.ErrUnsupported, err)
 		case isPastLimit(err):
-			return false, fmt.Errorf("%w: %.200s", inputformat.ErrTooLarge, err)
+			return false, fmt.Errorf("%w: %.200s", inputformat.ErrTooLarge, err.Error())
 		case r.more == nil:
 			return false, corrupt("a record is malformed: %.200s", err)
 		}

@@ -100,7 +100,7 @@ func formatOf[T any](at At, optional []string, files func(tabular.Viewer) inputf
 		if err != nil {
 			return nil, err
 		}
-		return &table.Snapshot{Schema: s.schema, Reference: s.reference(""), Files: s.files}, nil
+		return &table.Snapshot{Schema: s.schema, Name: s.root, Reference: s.reference(""), Files: s.files}, nil
 	}
 	return table.Format[T]{Kind: kind, Snapshot: open, Optional: optional, Parquet: files}
 }

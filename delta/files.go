@@ -84,6 +84,8 @@ func (s *snapshot) fileOf(add *fileAction) (file table.File, values map[*table.F
 		return file, nil, err
 	case add.Size <= 0:
 		return file, nil, broken("the file %.300q has no size", add.Path)
+	case add.PartitionValues == nil && len(s.partitions) > 0:
+		return file, nil, broken("the file %.300q has no partition values", add.Path)
 	case add.DeletionVector != nil:
 		file.Deletes, file.Reference = &table.Deletes{}, s.reference(file.URL)
 		file.Deletes.Vector, err = s.vectorOf(add.DeletionVector)
@@ -91,7 +93,7 @@ func (s *snapshot) fileOf(add *fileAction) (file table.File, values map[*table.F
 	if err != nil || len(s.partitions) == 0 {
 		return file, nil, err
 	}
-	file.Values, values = map[string]string{}, map[*table.Field]any{}
+	file.Values, values = map[string]any{}, map[*table.Field]any{}
 	for _, f := range s.partitions {
 		text := partitionText(add.PartitionValues, s.physical[f])
 		if text == "" {

@@ -185,8 +185,6 @@ func (f *findings) segment(version int64) (*segment, error) {
 			return nil, fmt.Errorf("%w: version %d of the Delta table can no longer be read, since the start of its log is cleaned up", inputformat.ErrNotFound, version)
 		case !found:
 			return nil, broken("its log lacks the commit of version %d", v)
-		case commit.Size == 0:
-			return nil, broken("the commit of version %d is empty", v)
 		}
 		s.commits = append(s.commits, commit)
 	}

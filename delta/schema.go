@@ -11,7 +11,10 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
-const maxReaderVersion = 3
+const (
+	maxReaderVersion = 3
+	mappingMode      = "delta.columnMapping.mode"
+)
 
 // readerFeatures are those that are implemented. The variant ones only allow such columns, which
 // are refused where they are read.
@@ -35,7 +38,7 @@ func (s *snapshot) checkProtocol() error {
 		return unsupported("needs reader features that are not implemented: %.100q", unknown)
 	}
 	if p.MinReaderVersion == 2 || slices.Contains(p.ReaderFeatures, "columnMapping") {
-		s.mode = strings.ToLower(s.metadata.Configuration["delta.columnMapping.mode"])
+		s.mode = strings.ToLower(s.metadata.Configuration[mappingMode])
 	}
 	if !slices.Contains([]string{"", "none", "name", "id"}, s.mode) {
 		return unsupported("has the column mapping mode %.50q", s.mode)
@@ -156,6 +159,8 @@ func (s *snapshot) fieldsOf(given []structField) (fields []table.Field, _ error)
 		}
 		f.Name = g.Name
 		switch {
+		case s.mode == "" && s.isMappedInVain(g):
+			return nil, broken("it maps the column %.100q, and its protocol lacks columnMapping", g.Name)
 		case s.mode == "" || s.mode == "none":
 		case g.Metadata.PhysicalName == "", s.mode == "id" && g.Metadata.ID == nil:
 			return nil, broken("its columns are mapped, and %.100q has no physical name or no id", g.Name)
@@ -167,6 +172,12 @@ func (s *snapshot) fieldsOf(given []structField) (fields []table.Field, _ error)
 		fields = append(fields, f)
 	}
 	return fields, nil
+}
+
+// isMappedInVain holds where the protocol says to go by a column's name, and all else says not to.
+func (s *snapshot) isMappedInVain(g structField) bool {
+	mode, physical := strings.ToLower(s.metadata.Configuration[mappingMode]), g.Metadata.PhysicalName
+	return mode != "" && mode != "none" && physical != "" && physical != g.Name
 }
 
 // checkChanges refuses a change of type under which older files could not be read.

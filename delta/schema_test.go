@@ -29,7 +29,7 @@ func TestColumnMapping(t *testing.T) {
 		l := newLake(t)
 		l.commit(protocol("columnMapping"), metaData(schema, `"delta.columnMapping.mode":"`+mode+`"`, "day"),
 			l.add("a", parquetOf(t, []stored{{1, "old", &inner{"Oslo"}, []inner{{"Rome"}}}, {A: 2}}), `"partitionValues":{"`+prefix+`7":"2026-03-01"}`),
-			`{"add":{"path":"gone","size":1,"stats":"{\"minValues\":{\"`+prefix+`1\":5}}"}}`)
+			`{"add":{"path":"gone","size":1,"partitionValues":{},"stats":"{\"minValues\":{\"`+prefix+`1\":5}}"}}`)
 		first := `{"day":"2026-03-01","key":1,"note":null,"place":{"city":"Oslo","zip":null},"stops":[{"city":"Rome","zip":null}]}`
 		l.expect(delta.Rows{}, first+` {"day":"2026-03-01","key":2,"note":null,"place":null,"stops":[]}`, "key<5")
 		l.expect(delta.Rows{}, first, "place.city=Oslo", "day=2026-03-01", "note=__HIVE_DEFAULT_PARTITION__")
@@ -40,7 +40,7 @@ func TestColumnMapping(t *testing.T) {
 			t.Errorf("a struct of only new fields: got %s, %v", got, err)
 		}
 		if mode == "id" {
-			l.commit(remove("gone"), remove("a"), l.addID(1)).expectRefusal(delta.At{}, "field ids")
+			l.commit(remove("gone"), remove("a"), l.add("b", parquetOf(t, ids(1, 2)), `"partitionValues":{}`)).expectRefusal(delta.At{}, "field ids")
 		}
 	}
 }
@@ -49,7 +49,7 @@ func TestTypeWidening(t *testing.T) {
 	type narrow struct {
 		A, B, C int32
 		D       float32
-		E       int64 `parquet:",decimal(2:9)"`
+		E       int64 `parquet:",decimal(2:10)"`
 		F       int32 `parquet:",date"`
 		G       map[int32]int32
 	}
@@ -57,7 +57,7 @@ func TestTypeWidening(t *testing.T) {
 		return column(name, to, fmt.Sprintf(`"delta.typeChanges":[{"fromType":%q,"toType":%q}]`, from, to))
 	}
 	schema := structOf(widened("a", "integer", "long"), widened("b", "integer", "double"), widened("c", "integer", "decimal(12,2)"),
-		widened("d", "float", "double"), widened("e", "decimal(9,2)", "decimal(12,4)"), widened("f", "date", "timestamp_ntz"),
+		widened("d", "float", "double"), widened("e", "decimal(10,2)", "decimal(12,4)"), widened("f", "date", "timestamp_ntz"),
 		column("g", `{"type":"map","keyType":"long","valueType":"decimal(11,1)"}`, ""))
 	l := newLake(t)
 	l.commit(protocol("typeWidening", "timestampNtz"), metaData(schema, ""),
@@ -124,4 +124,12 @@ func TestAColumnThatCannotBeReadCanBeLeftOut(t *testing.T) {
 	l.commit(protocol("variantType"), metaData(structOf(column("id", "long", ""), column("v", "variant", "")), ""), l.addID(1))
 	l.expectRefusal(delta.At{}, "set Columns")
 	l.expect(delta.Rows{Columns: []string{"id"}}, `{"id":1}`)
+}
+
+func TestAPathIntoAColumnThatWasAddedLater(t *testing.T) {
+	within := structOf(column("city", "string", ""))
+	l := newLake(t)
+	l.commit(protocol(), l.addID(1), metaData(structOf(column("id", "long", ""), column("addr", within, ""), column("stops", `{"type":"array","elementType":`+within+`}`, "")), ""))
+	l.expect(delta.Rows{Columns: []string{"addr.city", "stops.city"}}, `{"addr.city":null,"stops.city":null}`, "addr.city=__HIVE_DEFAULT_PARTITION__")
+	l.expect(delta.Rows{}, "", "addr.city=Oslo")
 }

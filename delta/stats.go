@@ -20,7 +20,7 @@ type statistics struct {
 // admits reports whether a file with some partition values and statistics may have a wanted row.
 func (s *snapshot) admits(filter *table.Filter, values map[*table.Field]any, text string) bool {
 	var stats *statistics
-	return filter.Admits(func(c *tabular.Comparison, path []*table.Field) bool {
+	return filter.MayWant(func(c *tabular.Comparison, path []*table.Field) bool {
 		if path[0].IsPartition {
 			return c.Meets(values[path[0]])
 		}

@@ -21,38 +21,49 @@ type dataFile struct {
 	Sequence  int64  `json:"sequence"`
 }
 
+// maxCommonPositions is the most stored bytes of a partition's position deletes that are loaded
+// whole. Larger ones are searched for each data file.
+const maxCommonPositions = 4 << 20
+
 // A deleteIndex has the delete files of a snapshot, by what they may apply to.
 type deleteIndex struct {
-	byPath, byPartition map[string][]*deleteFile
-	size                int64
+	byPath      map[string][]*deleteFile
+	byPartition map[string][]*deleteSet
+	size        int64
 }
 
 // A deleteFile has a vector, or the fields of its keys, or else positions.
 type deleteFile struct {
 	table.DeleteFile
-	sequence    int64
 	vector      *table.Vector
 	fields      []table.Field
 	least, most string // of the paths that its positions are in, if known
 }
 
+// A deleteSet is the files of one partition that have positions, or keys in the same fields.
+type deleteSet struct {
+	table.Common
+	members      []*deleteFile
+	newest, size int64
+}
+
 func (s *snapshot) indexDeletes(ctx context.Context, manifests []manifest) (*deleteIndex, error) {
 	const perFile = 256
-	index := &deleteIndex{byPath: map[string][]*deleteFile{}, byPartition: map[string][]*deleteFile{}}
+	index := &deleteIndex{byPath: map[string][]*deleteFile{}, byPartition: map[string][]*deleteSet{}}
 	fields := map[string][]table.Field{} // by their ids
 	for entry, err := range s.entries(ctx, manifests, true) {
 		if err != nil {
 			return nil, err
 		}
-		d, path, err := s.deleteFileOf(entry.Record, fields)
-		if err != nil {
+		d, key, err := s.deleteFileOf(entry.Record, fields)
+		switch {
+		case err != nil:
 			return nil, table.At(entry.Object.URL, err)
+		case key != "":
+			index.byPath[key] = append(index.byPath[key], d)
+		default:
+			index.add(s.partitionOf(entry.Record.DataFile()), d)
 		}
-		by, key := index.byPath, path
-		if path == "" {
-			by, key = index.byPartition, s.partitionOf(entry.Record.DataFile())
-		}
-		by[key] = append(by[key], d)
 		index.size += perFile + int64(len(key)+len(d.URL)+len(d.least)+len(d.most))
 		if index.size > s.lake.Room() {
 			return nil, s.lake.TooLarge("the names of the Iceberg table's delete files")
@@ -61,13 +72,27 @@ func (s *snapshot) indexDeletes(ctx context.Context, manifests []manifest) (*del
 	return index, nil
 }
 
+func (x *deleteIndex) add(partition string, d *deleteFile) {
+	sets := x.byPartition[partition]
+	i := slices.IndexFunc(sets, func(set *deleteSet) bool { // the fields of one set of ids are shared
+		return len(set.Fields) == len(d.fields) && (d.fields == nil || &set.Fields[0] == &d.fields[0])
+	})
+	if i < 0 {
+		i, x.byPartition[partition] = len(sets), append(sets, &deleteSet{Common: table.Common{Fields: d.fields}})
+	}
+	set := x.byPartition[partition][i]
+	set.Files, set.members = append(set.Files, d.DeleteFile), append(set.members, d)
+	set.newest, set.size = max(set.newest, d.Sequence), set.size+d.Size
+}
+
 // deleteFileOf also returns the one data file that it applies to, if that is known.
 func (s *snapshot) deleteFileOf(entry lib.ManifestEntry, fields map[string][]table.Field) (_ *deleteFile, path string, err error) {
-	f, d := entry.DataFile(), &deleteFile{sequence: entry.SequenceNum()}
-	d.DeleteFile, err = s.storedFile(f)
+	f := entry.DataFile()
+	url, isAvro, err := s.check(f)
 	if err != nil {
 		return nil, "", err
 	}
+	d := &deleteFile{DeleteFile: table.DeleteFile{URL: url, Size: f.FileSizeBytes(), IsAvro: isAvro, Sequence: entry.SequenceNum()}}
 	if f.ContentType() == lib.EntryContentEqDeletes {
 		ids := slices.Sorted(slices.Values(f.EqualityFieldIDs()))
 		key := fmt.Sprint(ids)
@@ -105,32 +130,35 @@ func isWholePath(bound string) bool {
 
 // deletesOf returns nil if none apply.
 func (x *deleteIndex) deletesOf(f dataFile) *table.Deletes {
-	candidates := slices.Concat(x.byPath[f.Path], x.byPartition[""])
-	if f.Partition != "" {
-		candidates = append(candidates, x.byPartition[f.Partition]...)
-	}
-	var deletes table.Deletes
+	deletes := &table.Deletes{Sequence: f.Sequence}
+	candidates := slices.Clone(x.byPath[f.Path])
 	var newest int64 // of the vectors; a sound table has only one
 	for _, d := range candidates {
-		switch {
-		case d.sequence < f.Sequence:
-		case d.fields != nil:
-			if d.sequence > f.Sequence { // a commit's keys spare the rows that it adds
-				deletes.AddKeys(d.fields, d.DeleteFile)
+		if d.vector != nil && d.Sequence >= max(newest, f.Sequence) {
+			deletes.Vector, newest = d.vector, d.Sequence
+		}
+	}
+	for _, partition := range slices.Compact([]string{"", f.Partition}) {
+		for _, set := range x.byPartition[partition] {
+			switch isKeys := set.Fields != nil; {
+			case set.newest < f.Sequence, isKeys && set.newest == f.Sequence, !isKeys && deletes.Vector != nil:
+			case isKeys:
+				deletes.Common = append(deletes.Common, &set.Common)
+			case set.size <= maxCommonPositions:
+				deletes.Common, deletes.Path = append(deletes.Common, &set.Common), f.Path
+			default:
+				candidates = append(candidates, set.members...)
 			}
-		case d.vector != nil:
-			if d.sequence >= newest {
-				deletes.Vector, newest = d.vector, d.sequence
-			}
-		case d.least <= f.Path && (f.Path <= d.most || strings.HasPrefix(f.Path, d.most)):
+		}
+	}
+	for _, d := range candidates {
+		mayName := d.least <= f.Path && (f.Path <= d.most || strings.HasPrefix(f.Path, d.most))
+		if deletes.Vector == nil && d.vector == nil && d.Sequence >= f.Sequence && mayName { // a vector has all the earlier positions
 			deletes.Positions, deletes.Path = append(deletes.Positions, d.DeleteFile), f.Path
 		}
 	}
-	switch {
-	case deletes.Vector != nil: // which has all the earlier positions
-		deletes.Positions, deletes.Path = nil, ""
-	case deletes.Positions == nil && deletes.Keys == nil:
+	if deletes.Vector == nil && deletes.Positions == nil && deletes.Common == nil {
 		return nil
 	}
-	return &deletes
+	return deletes
 }

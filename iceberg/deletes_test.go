@@ -1,18 +1,23 @@
 package iceberg_test
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	lib "github.com/apache/iceberg-go"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/iceberg"
+	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
 )
 
@@ -102,7 +107,7 @@ func TestManyDeleteFilesTravelByReference(t *testing.T) {
 	for i := range 300 {
 		many = append(many, keys(fmt.Sprint(strings.Repeat("long/", 50), i, ".avro"), 2, []int{1}, row{ID: int64(i + 1)}).in("x"))
 	}
-	newLake(t, idAndKind).add(numbered("a.avro", 1, 0, 3).in("x"), numbered("b.avro", 1, 300, 301).in("y")).add(many...).expectIDs(0, 300)
+	newLake(t, idAndKind).add(numbered("a.avro", 1, -7, 3).in("x"), numbered("b.avro", 1, 300, 301).in("y")).add(many...).expectIDs(-7, -6, -5, -4, -3, -2, -1, 0, 300)
 }
 
 func TestDeletesThatCannotBeReadAreNeverSkipped(t *testing.T) {
@@ -121,4 +126,62 @@ func TestDeletesThatCannotBeReadAreNeverSkipped(t *testing.T) {
 		delete(l.Store, root+deletes.name)
 		check(inputformat.ErrNotFound)
 	}
+}
+
+// far answers each request after a second on the test's fake clock.
+type far struct{ memstore.Store }
+
+func (s far) Get(ctx context.Context, o inputformat.Object, start, end int64) (io.ReadCloser, error) {
+	time.Sleep(time.Second)
+	return s.Store.Get(ctx, o, start, end)
+}
+
+func TestTheDeletesOfSmallFilesAreFetchedAhead(t *testing.T) {
+	var data, deletes []file
+	for i := range 300 {
+		name := fmt.Sprint(i, ".parquet")
+		d := []file{positions("d"+name, 2, name, 0), vector(2, name, 0)}[i%2]
+		if i%2 == 0 {
+			d.with = func(b *lib.DataFileBuilder) { b.ReferencedDataFile(root + name) }
+		} else {
+			d.name = fmt.Sprint(i, ".puffin")
+		}
+		data, deletes = append(data, numbered(name, 1, 0, 2)), append(deletes, d)
+	}
+	l := newLake(t, idAndKind).add(data...).add(deletes...)
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		rows, err := sample.All(inputOf(far{l.Store}, iceberg.Rows{}, current))
+		if trips := time.Since(began) / time.Second; len(rows) != 300 || trips > 30 {
+			t.Errorf("got %d rows in %d round trips, %v", len(rows), trips, err)
+		}
+	})
+}
+
+// Each commit of a table of upserts adds a data file to each partition, and deletes that apply to all before it.
+func TestEachDeleteFileIsFetchedOnce(t *testing.T) {
+	const commits, partitions = 4, 70 // more than are kept at once
+	var data, deletes []file
+	for i := range int64(commits * partitions) {
+		name, kind, sequence := fmt.Sprint(i, ".parquet"), fmt.Sprint(i%partitions), 1+i/partitions
+		data = append(data, numbered(name, sequence, 0, 3).in(kind))
+		deletes = append(deletes, keys("k"+name, sequence, []int{1}, row{ID: 0}).in(kind), positions("p"+name, sequence, name, 1).in(kind))
+	}
+	in := inputOf(newLake(t, idAndKind).add(data...).add(deletes...).Store, iceberg.Rows{}, current)
+	rows, err := sample.All(in)
+	if gets := in.Stats().Gets; len(rows) != (commits+1)*partitions || gets > int64(len(data)+len(deletes)+10) {
+		t.Errorf("got %d rows in %d requests, %v", len(rows), gets, err)
+	}
+}
+
+func TestLargePositionDeletesAreSearchedForEachFile(t *testing.T) {
+	large := positions("d.parquet", 2, "a.parquet", 1)
+	stored := large.data
+	large.data = make([]byte, 5<<20) // so says the manifest
+	large.with = func(b *lib.DataFileBuilder) {
+		b.LowerBoundValues(map[int][]byte{2147483546: []byte(root + "a")}).UpperBoundValues(map[int][]byte{2147483546: []byte(root + "a")})
+	}
+	l := newLake(t, idAndKind).add(numbered("a.parquet", 1, 0, 3), numbered("b.parquet", 1, 3, 5)).add(large)
+	l.Store[root+large.name] = stored
+	l.expectIDs(0, 2, 3, 4)
 }

@@ -43,13 +43,13 @@ func (s *snapshot) files(ctx context.Context, filter *table.Filter) iter.Seq2[ta
 	}
 }
 
-func (s *snapshot) fileOf(entry lib.ManifestEntry, index *deleteIndex) (file table.File, _ error) {
+func (s *snapshot) fileOf(entry lib.ManifestEntry, index *deleteIndex) (file table.File, err error) {
 	stored := entry.DataFile()
-	where, err := s.storedFile(stored)
+	file.Size, file.Rows = stored.FileSizeBytes(), stored.Count()
+	file.URL, file.IsAvro, err = s.check(stored)
 	if err != nil {
 		return file, err
 	}
-	file.URL, file.Size, file.IsAvro, file.Rows = where.URL, where.Size, where.IsAvro, stored.Count()
 	file.Modified = time.UnixMilli(cmp.Or(s.times[entry.SnapshotID()], s.oldestTime))
 	file.Values, err = s.identityValues(stored)
 	if index.size == 0 {
@@ -59,31 +59,33 @@ func (s *snapshot) fileOf(entry lib.ManifestEntry, index *deleteIndex) (file tab
 	to.File = &dataFile{stored.FilePath(), s.partitionOf(stored), entry.SequenceNum()}
 	file.Deletes = index.deletesOf(*to.File)
 	if file.Deletes != nil {
-		file.Reference = table.Reference(to)
+		file.Reference = table.JSON(to)
+	}
+	if file.Deletes != nil && file.Deletes.Common != nil {
+		file.Group = to.File.Partition
 	}
 	return file, err
 }
 
-// storedFile refuses a file of data or of deletes that cannot be read.
-func (s *snapshot) storedFile(f lib.DataFile) (where table.DeleteFile, err error) {
+// check refuses a file of data or of deletes that cannot be read.
+func (s *snapshot) check(f lib.DataFile) (url string, isAvro bool, err error) {
 	format := lib.FileFormat(strings.ToUpper(string(f.FileFormat())))
 	isVector := format == lib.PuffinFile && f.ContentType() == lib.EntryContentPosDeletes
 	switch {
 	case format != lib.ParquetFile && format != lib.AvroFile && !isVector:
-		return where, unsupported("has the file %.300q in %.20s, and only Parquet and Avro are read", f.FilePath(), format)
+		return "", false, unsupported("has the file %.300q in %.20s, and only Parquet and Avro are read", f.FilePath(), format)
 	case len(f.KeyMetadata()) > 0:
-		return where, errEncrypted
+		return "", false, errEncrypted
 	case f.FileSizeBytes() <= 0:
-		return where, broken("the file %.300q has no size", f.FilePath())
+		return "", false, broken("the file %.300q has no size", f.FilePath())
 	}
-	where.Size, where.IsAvro = f.FileSizeBytes(), format == lib.AvroFile
-	where.URL, err = s.urlOf(f.FilePath())
-	return where, err
+	url, err = s.urlOf(f.FilePath())
+	return url, format == lib.AvroFile, err
 }
 
 // identityValues returns those of the columns that a file is partitioned by as they are. They
 // stand in for a column that the file lacks, as one that Hive wrote does.
-func (s *snapshot) identityValues(f lib.DataFile) (values map[string]string, _ error) {
+func (s *snapshot) identityValues(f lib.DataFile) (values map[string]any, _ error) {
 	spec := s.specs[f.SpecID()]
 	if spec.NumFields() == 0 {
 		return nil, nil
@@ -92,17 +94,21 @@ func (s *snapshot) identityValues(f lib.DataFile) (values map[string]string, _ e
 	for _, field := range spec.Fields() {
 		source, isInSchema := s.types[field.SourceID()]
 		given := partition[field.FieldID]
-		if _, isIdentity := field.Transform.(lib.IdentityTransform); !isIdentity || !isInSchema || given == nil {
+		_, isIdentity := field.Transform.(lib.IdentityTransform)
+		if !isIdentity || !isInSchema || given == nil && source.InitialDefault == nil {
 			continue
 		}
-		value := rowValue(given, source.Type)
-		if value == nil {
-			return nil, broken("the partition %q of the file %.300q is %.100v, which is no %v", field.Name, f.FilePath(), given, source.Type)
-		}
 		if values == nil {
-			values = map[string]string{}
+			values = map[string]any{}
 		}
-		values[s.schema.Key(&table.Field{ID: source.ID})] = table.Text(value)
+		switch key, value := s.schema.Key(&table.Field{ID: source.ID}), rowValue(given, source.Type); {
+		case given == nil:
+			values[key] = nil
+		case value == nil:
+			return nil, broken("the partition %q of the file %.300q is %.100v, which is no %v", field.Name, f.FilePath(), given, source.Type)
+		default:
+			values[key] = table.Text(value)
+		}
 	}
 	return values, nil
 }

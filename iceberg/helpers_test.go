@@ -56,15 +56,18 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+const null = "no kind"
+
 // A file is an entry of a manifest.
 type file struct {
-	name     string
-	data     []byte
-	content  lib.ManifestEntryContent
-	sequence int64
-	kind     string // of its partition, or none
-	rows     int64
-	with     func(*lib.DataFileBuilder)
+	name      string
+	data      []byte
+	content   lib.ManifestEntryContent
+	sequence  int64
+	kind      string // of its partition, or none
+	partition any    // if it is no kind
+	rows      int64
+	with      func(*lib.DataFileBuilder)
 }
 
 // add stores some files, which are alike in content and spec, and one manifest of them.
@@ -76,8 +79,8 @@ func (l *lake) add(files ...file) *lake {
 	w := must(lib.NewManifestWriter(3, &out, spec, &schema, 1, lib.WithManifestWriterContent(content)))
 	for _, f := range files {
 		format := lib.FileFormat(strings.ToUpper(f.name[strings.LastIndexByte(f.name, '.')+1:]))
-		partition := map[int]any{}
-		if f.kind != "" {
+		partition := map[int]any{1000: f.partition}
+		if f.kind != "" && f.kind != null {
 			partition[1000] = f.kind
 		}
 		b := must(lib.NewDataFileBuilder(spec, f.content, root+f.name, format, partition, nil, nil, cmp.Or(f.rows, 1), int64(max(1, len(f.data)))))

@@ -119,7 +119,7 @@ func formatOf[T any](at At, optional []string, asParquet, asAvro func(tabular.Vi
 		if err != nil {
 			return nil, err
 		}
-		return &table.Snapshot{Schema: s.schema, Reference: table.Reference(s.reference), Files: s.files}, nil
+		return &table.Snapshot{Schema: s.schema, Name: s.url, Reference: table.JSON(s.reference), Files: s.files}, nil
 	}
 	return table.Format[T]{Kind: kind, Snapshot: open, Optional: optional, Parquet: asParquet, Avro: asAvro}
 }

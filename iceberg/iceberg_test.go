@@ -18,7 +18,6 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/iceberg"
-	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/local"
 	"github.com/inputformat/inputformat/tabular"
@@ -74,6 +73,14 @@ func TestPruningLosesNoRow(t *testing.T) {
 	}
 }
 
+func TestTruncatingTheLeastNumberLosesNoRow(t *testing.T) {
+	l := newLake(t, idAndKind)
+	l.specs[0] = lib.NewPartitionSpecID(0, lib.PartitionField{SourceIDs: []int{1}, FieldID: 1000, Name: "tens", Transform: lib.TruncateTransform{Width: 10}})
+	f := numbered("a.parquet", 1, 15, 16)
+	f.partition = int64(10)
+	l.add(f).expect("id", `{"id":15}`, "id>=-9223372036854775808")
+}
+
 func TestWherePrunes(t *testing.T) {
 	store, path := sample.Unzip(t, "testdata/tables.zip", written), pathOf(t, "orders")
 	plan := func(where string) inputformat.Stats {
@@ -105,6 +112,12 @@ func TestTheCurrentMetadataIsNeverGuessed(t *testing.T) {
 	l.edit(`"current-snapshot-id":1`, `"current-snapshot-id":-1`).expectIDs()
 	if _, err := read(t, l.Store, iceberg.Rows{}, root); !errors.Is(err, inputformat.ErrNotFound) || !strings.Contains(err.Error(), ".metadata.json") {
 		t.Errorf("with no hint: %v", err)
+	}
+	l.Store[root+"metadata/version-hint.text"] = []byte("2")
+	twice := inputOf(l.Store, iceberg.Rows{}, root)
+	twice.Paths = append(twice.Paths, root+"metadata/v2.gz.metadata.json")
+	if rows, err := sample.All(twice); len(rows) != 2 {
+		t.Errorf("by two names: got %v, %v", rows, err)
 	}
 	for hint, rows := range map[string]int{"2\n": 2, "1": 2, "00009-a": 2, "v1.metadata.json": 0, "7": -1, "": -1} {
 		l.Store[root+"metadata/version-hint.text"] = []byte(hint)
@@ -187,7 +200,7 @@ func TestVersion1WithoutAManifestList(t *testing.T) {
 		delete(metadata, later)
 	}
 	store[path] = must(json.Marshal(metadata))
-	if got, err := read(t, memstore.Store(store), iceberg.Rows{}, path); got != string(sample.File(t, "types.jsonl")) {
+	if got, err := read(t, store, iceberg.Rows{}, path); got != string(sample.File(t, "types.jsonl")) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -2,6 +2,7 @@ package iceberg
 
 import (
 	"fmt"
+	"math/big"
 
 	lib "github.com/apache/iceberg-go"
 
@@ -35,7 +36,7 @@ func (s *snapshot) newPruner(filter *table.Filter) *pruner {
 
 func (p *pruner) admitsManifest(m lib.ManifestFile) bool {
 	summaries := m.Partitions()
-	return p.Admits(func(c *tabular.Comparison, path []*table.Field) bool {
+	return p.MayWant(func(c *tabular.Comparison, path []*table.Field) bool {
 		for _, to := range p.project(m.PartitionSpecID(), c, path[len(path)-1]) {
 			if to.index >= len(summaries) {
 				continue
@@ -54,7 +55,7 @@ func (p *pruner) admitsManifest(m lib.ManifestFile) bool {
 }
 
 func (p *pruner) admitsFile(f lib.DataFile) bool {
-	return p.Admits(func(c *tabular.Comparison, path []*table.Field) bool {
+	return p.MayWant(func(c *tabular.Comparison, path []*table.Field) bool {
 		column := path[len(path)-1]
 		for _, to := range p.project(f.SpecID(), c, column) {
 			given, found := f.Partition()[to.id]
@@ -125,6 +126,9 @@ func transformed(c *tabular.Comparison, transform lib.Transform, source lib.Type
 			return nil
 		}
 		text := fmt.Sprint(applied.Val.Any()) // a number, unless it is of the column's type
+		if x, isNumber := value.(*big.Rat); isNumber && transform.PreservesOrder() && x.Sign() < 0 && text[0] != '-' {
+			return nil // truncating has wrapped around
+		}
 		if result.Kind != tabular.KindInt {
 			text = table.Text(rowValue(applied.Val.Any(), source))
 		}

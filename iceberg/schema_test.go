@@ -33,6 +33,7 @@ func TestDefaults(t *testing.T) {
 		l.expect("", `{"id":1,"place":{"city":"Oslo","zip":7},"big":9007199254740993,"raw":"\u0000\\xff","ok":false,"list":["2026-03-01"],`+
 			`"map":{"1":1.50},"new":{"x":"2026-03-01T00:00:00.000000001Z"},"u":null}`, "place.zip=7", "ok=false")
 		l.expect("place.zip", `{"place.zip":7} {"place.zip":null}`)
+		l.expect("new.x", `{"new.x":"2026-03-01T00:00:00.000000001Z"}`, "new.x>2026-03-01", "id=2")
 		l.expect("id", "", "big=9007199254740992")
 
 		type got struct {
@@ -75,4 +76,9 @@ func TestAWideSchemaTravelsByReference(t *testing.T) {
 		fields = append(fields, field(id, fmt.Sprint(strings.Repeat("long name ", 10), id), "string"))
 	}
 	newLake(t, structOf(fields...)).add(numbered("a.avro", 1, 0, 1)).expectIDs(0)
+}
+
+func TestANullPartitionOutranksADefault(t *testing.T) {
+	l := newLake(t, structOf(field(1, "id", "long"), field(2, "kind", "string", `"initial-default":"d"`)))
+	l.add(file{name: "a.avro", data: avroOf(`{"name":"id","type":"long","field-id":1}`, map[string]any{"id": 1}), kind: null}).expect("kind", `{"kind":null}`)
 }

@@ -94,7 +94,7 @@ func resolveDeletes(src *inputformat.Source, lake table.Lake, text string) (*tab
 	}
 	file := cmp.Or(to.File, &dataFile{})
 	to.File = nil
-	index, err := inputformat.OnceFor(src, table.Reference(to), func(claim *inputformat.Claim) (*deleteIndex, error) {
+	index, err := inputformat.OnceFor(src, table.JSON(to), func(claim *inputformat.Claim) (*deleteIndex, error) {
 		s, err := to.follow(src.Context(), lake)
 		if err != nil {
 			return nil, err

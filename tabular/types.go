@@ -91,6 +91,30 @@ type Column struct {
 	IsConstant bool
 }
 
+// Within returns the type and the default of what a path into the column leads to. Through a list, that is a list.
+func (c Column) Within(path string) (_ Column, isFound bool) {
+	steps := Path(c, path, func(c Column) ([]Column, []string) {
+		for c.Type.Kind == KindList {
+			c = c.Type.Fields[0]
+		}
+		if c.Type.Kind != KindStruct {
+			return nil, nil
+		}
+		return c.Type.Fields, c.Type.Names()
+	})
+	if steps == nil {
+		return Column{}, false
+	}
+	found := Column{Name: path, Type: steps[len(steps)-1].Type}
+	for _, outer := range append(steps[:len(steps)-1], c) {
+		for t := outer.Type; t.Kind == KindList; t = t.Fields[0].Type {
+			found.Type = Type{Kind: KindList, Fields: []Column{{Type: found.Type}}}
+		}
+	}
+	found.Default, _ = lookUpIn(c.Default, path)
+	return found, true
+}
+
 // Path returns the nodes of a schema that lead to a name, or nil. A name that is no field of
 // the root may be a path with dots. fields returns those of a node, with their names.
 func Path[Node any](root Node, name string, fields func(Node) ([]Node, []string)) []Node {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/inputformat/inputformat/internal/committed"
 	"github.com/inputformat/inputformat/internal/ordered"
@@ -59,13 +58,9 @@ func (l *Listing[O]) tableOr(t *target[O], list func() []task[O]) []task[O] {
 	}}
 }
 
-// table yields a table once, however many paths name it.
 func (l *Listing[O]) table(t *target[O], url, marker string) []task[O] {
 	t.found, t.isTable = true, true
-	isSame := func(other *target[O]) bool {
-		return other.rank < t.rank && other.isExact && strings.TrimSuffix(other.literal, "/") == strings.TrimSuffix(url, "/")
-	}
-	if l.validating || slices.ContainsFunc(l.targets, isSame) {
+	if l.validating {
 		return nil
 	}
 	return []task[O]{ordered.Just(Entry[O]{URL: url, IsTable: true, Marker: marker})}

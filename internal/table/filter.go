@@ -56,9 +56,9 @@ func fieldsWithin(f *Field) (fields []*Field, names []string) {
 // Paths returns the columns that are compared, each as the fields that lead to it.
 func (f *Filter) Paths() map[string][]*Field { return f.paths }
 
-// Admits reports whether some rows may include a wanted one, given whether they may meet
+// MayWant reports whether some rows may include a wanted one, given whether they may meet
 // each comparison. That gets the fields which lead to its column.
-func (f *Filter) Admits(mayMeet func(c *tabular.Comparison, path []*Field) bool) bool {
+func (f *Filter) MayWant(mayMeet func(c *tabular.Comparison, path []*Field) bool) bool {
 	return f.predicate == nil || f.predicate.Holds(func(c *tabular.Comparison) bool {
 		path := f.paths[c.Column]
 		if path == nil || path[len(path)-1].Kind == tabular.KindNull {

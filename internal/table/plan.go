@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 )
@@ -30,11 +32,14 @@ func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.
 			yield(inputformat.Object{}, err)
 			return
 		}
-		part := inputformat.TablePart{Format: f.Kind.Name, Shared: jsonOf(shared{Schema: snapshot.Schema})}
-		if len(part.Shared) > maxInline {
-			part.Shared = jsonOf(shared{Reference: snapshot.Reference})
+		if !req.IsNew(snapshot.Name) {
+			return
 		}
-		objects := func(leftOut func()) iter.Seq2[inputformat.Object, error] {
+		part := inputformat.TablePart{Format: f.Kind.Name, Shared: JSON(shared{Schema: snapshot.Schema})}
+		if len(part.Shared) > maxInline {
+			part.Shared = JSON(shared{Reference: snapshot.Reference})
+		}
+		objects := func(leftOut func()) iter.Seq2[listed, error] {
 			filter.LeftOut = leftOut
 			return objectsOf(snapshot.Files(ctx, filter), part)
 		}
@@ -43,26 +48,34 @@ func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.
 		case err != nil:
 			yield(inputformat.Object{}, err)
 		case !isAll:
-			objects(func() {})(yield)
+			objects(func() {})(func(l listed, err error) bool { return yield(l.Object, err) })
 		}
+		// Files that share deletes are read together, so that those are loaded once.
+		slices.SortStableFunc(held, func(a, b listed) int { return strings.Compare(a.group, b.group) })
 		for i := range held {
-			if !yield(held[i], nil) {
+			if !yield(held[i].Object, nil) {
 				return
 			}
-			held[i] = inputformat.Object{}
+			held[i] = listed{}
 		}
 	}
 }
 
+// listed is an object, with the Group of its file.
+type listed struct {
+	inputformat.Object
+	group string
+}
+
 // holdAll goes through all of a table's objects, so that any fault in its metadata comes before the
 // first row. It returns them if they fit some bytes. Otherwise they have to be listed again.
-func holdAll(objects iter.Seq2[inputformat.Object, error], room int64) (held []inputformat.Object, isAll bool, _ error) {
+func holdAll(objects iter.Seq2[listed, error], room int64) (held []listed, isAll bool, _ error) {
 	const perObject = 224
 	for o, err := range objects {
 		if err != nil {
 			return nil, false, err
 		}
-		room -= perObject + int64(len(o.URL)+len(o.Table.Own))
+		room -= perObject + int64(len(o.URL)+len(o.Table.Own)+len(o.group))
 		held = append(held, o)
 		if room < 0 {
 			held = nil
@@ -71,13 +84,13 @@ func holdAll(objects iter.Seq2[inputformat.Object, error], room int64) (held []i
 	return held, room >= 0, nil
 }
 
-func objectsOf(files iter.Seq2[File, error], part inputformat.TablePart) iter.Seq2[inputformat.Object, error] {
-	return func(yield func(inputformat.Object, error) bool) {
+func objectsOf(files iter.Seq2[File, error], part inputformat.TablePart) iter.Seq2[listed, error] {
+	return func(yield func(listed, error) bool) {
 		for file, err := range files {
 			o := file.Object
 			o.ETag, o.Table = inputformat.AnyETag, part
 			o.Table.Own = file.own()
-			if !yield(o, err) || err != nil {
+			if !yield(listed{o, file.Group}, err) || err != nil {
 				return
 			}
 		}
@@ -91,17 +104,18 @@ func (file File) own() string {
 	if file.Deletes == nil && file.Values == nil && file.Rows == 0 && !file.IsAvro {
 		return ""
 	}
-	if text := jsonOf(file); len(text) <= maxInline || file.Deletes == nil {
-		return text
+	const leastEntry = 32
+	if file.Deletes == nil || leastEntry*file.Deletes.count() < maxInline {
+		if text := JSON(file); len(text) <= maxInline || file.Deletes == nil {
+			return text
+		}
 	}
-	file.Deletes, file.Reference = nil, reference
-	return jsonOf(file)
+	file.Deletes, file.Reference, file.HasPositions = nil, reference, file.Deletes.hasPositions()
+	return JSON(file)
 }
 
-// Reference returns a value as the text of a reference.
-func Reference(v any) string { return jsonOf(v) }
-
-func jsonOf(v any) string {
+// JSON returns a value as a split carries it.
+func JSON(v any) string {
 	text, _ := json.Marshal(v) // strings and numbers cannot fail
 	return string(text)
 }

@@ -51,7 +51,7 @@ func (f *Field) Type() tabular.Type {
 }
 
 // columns returns some fields for a file with some partition values.
-func (s *Schema) columns(fields []Field, values map[string]string) (_ []tabular.Column, err error) {
+func (s *Schema) columns(fields []Field, values map[string]any) (_ []tabular.Column, err error) {
 	columns := make([]tabular.Column, len(fields))
 	for i := 0; i < len(fields) && err == nil; i++ {
 		columns[i], err = s.column(&fields[i], values)
@@ -61,7 +61,7 @@ func (s *Schema) columns(fields []Field, values map[string]string) (_ []tabular.
 
 var errParts = errors.New("has the wrong number of parts")
 
-func (s *Schema) column(f *Field, values map[string]string) (c tabular.Column, err error) {
+func (s *Schema) column(f *Field, values map[string]any) (c tabular.Column, err error) {
 	c = tabular.Column{Name: f.Name, ID: f.ID, Stored: f.Stored, IsConstant: f.IsPartition}
 	c.Type = tabular.Type{Kind: f.Kind, Precision: f.Precision, Scale: f.Scale}
 	if f.Stored == nil && !s.ByID {
@@ -75,8 +75,8 @@ func (s *Schema) column(f *Field, values map[string]string) (c tabular.Column, e
 		return c, err
 	}
 	given := f.Default
-	if text, found := values[s.Key(f)]; found && (s.ByID || f.IsPartition) {
-		given = text
+	if value, found := values[s.Key(f)]; found && (s.ByID || f.IsPartition) {
+		given = value
 	}
 	c.Default, err = valueOf(c.Type, given)
 	if err != nil {

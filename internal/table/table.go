@@ -23,7 +23,7 @@ type Kind struct {
 	// Schema resolves the Reference of a [Snapshot], and Deletes that of a [File].
 	Schema  func(ctx context.Context, lake Lake, reference string) (*Schema, error)
 	Deletes func(src *inputformat.Source, lake Lake, reference string) (*Deletes, error)
-	// Avro is nil if the kind has no such files.
+	// Avro is nil if the kind has neither such files nor files of deletes.
 	Avro *Readers
 }
 
@@ -35,8 +35,9 @@ type Readers struct {
 
 // A Snapshot is one state of a table.
 type Snapshot struct {
-	Schema    *Schema
-	Reference string
+	Schema *Schema
+	// Name tells it from any other, and Reference leads a reader to its schema.
+	Name, Reference string
 	// Files yields those that the filter may want. It may be called again, and then yields the same.
 	Files func(ctx context.Context, filter *Filter) iter.Seq2[File, error]
 }
@@ -49,11 +50,14 @@ type File struct {
 	// Rows, if set, is how many it has. A Parquet file that has so many is read even if its size is
 	// not the stated one, as after a tool has rewritten it.
 	Rows int64 `json:"rows,omitempty"`
-	// Values are those of its partition, as text, by [Schema.Key]. A null is left out.
-	Values  map[string]string `json:"values,omitempty"`
-	Deletes *Deletes          `json:"deletes,omitempty"`
-	// Reference stands in for Deletes where those are large.
-	Reference string `json:"reference,omitempty"`
+	// Values are those of its partition, as text, by [Schema.Key]. A null may be left out.
+	Values  map[string]any `json:"values,omitempty"`
+	Deletes *Deletes       `json:"deletes,omitempty"`
+	// Reference stands in for Deletes where those are large, and then HasPositions says if any go by position.
+	Reference    string `json:"reference,omitempty"`
+	HasPositions bool   `json:"positions,omitempty"`
+	// Group is the same for the files that have deletes in common.
+	Group string `json:"-"`
 }
 
 // A Format reads the tables of a kind.
@@ -70,32 +74,32 @@ type Format[T any] struct {
 // Layout implements [inputformat.Format].
 func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	var layout inputformat.Layout
-	switch file, err := f.Kind.fileOf(o); {
-	case o.Table.Format != f.Kind.Name:
-		if o.Table.Format != "" {
-			return layout // which refuses it
-		}
-	case err != nil: // Open reports it
-	default:
+	if o.Table.Format != "" && o.Table.Format != f.Kind.Name {
+		return layout // which refuses it
+	}
+	if file, err := f.Kind.fileOf(o); err == nil { // or else it is a path, or Open reports it
 		layout = f.formatOf(file).Layout(o, head)
 		layout.Resizes = file.Rows > 0 && !file.IsAvro
-		file.adapt(&layout, o)
+		file.adapt(&layout)
 	}
 	layout.Settings, layout.Table = f.Kind.Name, f.list
 	return layout
 }
 
 // adapt changes a data file's layout for the sake of its deletes.
-func (file *File) adapt(layout *inputformat.Layout, o inputformat.Object) {
-	switch d := file.Deletes; {
-	case d == nil && file.Reference == "":
-	case file.IsAvro && (d == nil || d.Vector != nil || d.Positions != nil):
-		layout.Access = inputformat.Whole // positions are counted from its top
+func (file *File) adapt(layout *inputformat.Layout) {
+	// Files of deletes that are larger take too much to read them for many ranges at once.
+	const maxForeseen = 1 << 20
+	d := file.Deletes
+	switch {
 	case file.IsAvro:
-	case d == nil || d.Vector == nil || d.Keys != nil:
-		layout.Foresee = nil // files of deletes take too much to read them for many ranges at once
-	case d.Vector.URL != "" && o.Size <= inputformat.HeadSize*8:
-		layout.Access = inputformat.Sparse // so that it is foreseen, and its vector fetched ahead
+		if file.HasPositions || d != nil && d.hasPositions() { // those are counted from its top
+			layout.Access = inputformat.Whole
+		}
+	case file.Reference != "", d != nil && d.filesSize() > maxForeseen:
+		layout.Foresee = nil
+	case d != nil && (d.Positions != nil || d.Vector != nil && d.Vector.URL != ""):
+		layout.Access = inputformat.Sparse // so that even a small one is foreseen, and its deletes are fetched ahead
 	}
 }
 

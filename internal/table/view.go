@@ -24,8 +24,8 @@ func (k *Kind) fileOf(o inputformat.Object) (*File, error) {
 	if err := Resolve(o.Table.Own, file); err != nil {
 		return nil, err
 	}
-	if file.IsAvro && k.Avro == nil {
-		return nil, fmt.Errorf("%w: a table of the format %s has no Avro files", inputformat.ErrBadSplit, k.Name)
+	if k.Avro == nil && (file.IsAvro || file.Deletes != nil && file.Deletes.count() > 0) {
+		return nil, fmt.Errorf("%w: a table of the format %s has neither Avro files nor files of deletes", inputformat.ErrBadSplit, k.Name)
 	}
 	return file, nil
 }
@@ -40,8 +40,8 @@ func Resolve(text string, v any) error {
 	return nil
 }
 
-// SchemaOf returns that of the table which a range's object is part of.
-func (k *Kind) SchemaOf(src *inputformat.Source) (*Schema, error) {
+// schemaOf returns that of the table which a range's object is part of.
+func (k *Kind) schemaOf(src *inputformat.Source) (*Schema, error) {
 	text := src.Object.Table.Shared
 	return inputformat.OnceFor(src, text, func(claim *inputformat.Claim) (_ *Schema, err error) {
 		var carried shared
@@ -52,13 +52,13 @@ func (k *Kind) SchemaOf(src *inputformat.Source) (*Schema, error) {
 		if err != nil {
 			return nil, err
 		}
-		return carried.Schema, claim.Reserve(min(schemaFactor*int64(len(jsonOf(carried))), claim.MaxScratch()))
+		return carried.Schema, claim.Reserve(min(schemaFactor*int64(len(JSON(carried))), claim.MaxScratch()))
 	})
 }
 
 // Columns returns those of the table which a range's object is part of.
 func (k *Kind) Columns(src *inputformat.Source) ([]tabular.Column, error) {
-	schema, err := k.SchemaOf(src)
+	schema, err := k.schemaOf(src)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (k *Kind) Columns(src *inputformat.Source) ([]tabular.Column, error) {
 }
 
 func (k *Kind) view(src *inputformat.Source, file *File) (*tabular.View, error) {
-	schema, err := k.SchemaOf(src)
+	schema, err := k.schemaOf(src)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (k *Kind) view(src *inputformat.Source, file *File) (*tabular.View, error) 
 	if err != nil || deletes == nil {
 		return view, err
 	}
-	return view, deleting{k, src, schema, file}.apply(deletes, view)
+	return view, deleting{deletes, k, src, schema, file}.apply(view)
 }
 
 func (file *File) checkRows(n int64) error {

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -44,13 +45,24 @@ func (n *Node) Has(name string) bool {
 	return tabular.Path(field{node: n}, name, fieldsWithin) != nil
 }
 
-// fieldsWithin looks through lists.
-func fieldsWithin(f field) ([]field, []string) {
+// fieldsWithin looks through lists, and into the type of a column that the file lacks.
+func fieldsWithin(f field) (fields []field, names []string) {
 	n := f.node
 	for n.shape == optional || n.shape == array {
 		n = n.item
 	}
-	return n.fields, n.names
+	if n.shape != constant || n.seenAs == nil {
+		return n.fields, n.names
+	}
+	t := *n.seenAs
+	for t.Kind == tabular.KindList {
+		t = t.Fields[0].Type
+	}
+	for i := 0; t.Kind == tabular.KindStruct && i < len(t.Fields); i++ {
+		c := &t.Fields[i]
+		fields, names = append(fields, field{node: &Node{shape: constant, seenAs: &c.Type, refusal: cmp.Or(n.refusal, c.Refusal())}}), append(names, c.Name)
+	}
+	return fields, names
 }
 
 // along returns the type of what a path leads to, which through a list is a list.

@@ -59,9 +59,9 @@ func leafOf(s *avro.SchemaNode) leaf {
 		l.kind, l.precision, l.scale = tabular.KindDecimal, int(precision), int(scale)
 	case logical == "big-decimal" && s.Type == "bytes":
 		l.kind, l.isBig = tabular.KindDecimal, true
-	case logical == "uuid" && s.Size == 16:
+	case logical == "uuid" && s.Type == "fixed" && s.Size == 16:
 		l.kind = tabular.KindUUID
-	case logical == "duration" && s.Size == 12:
+	case logical == "duration" && s.Type == "fixed" && s.Size == 12:
 		l.kind = tabular.KindInterval
 	}
 	return l

@@ -16,6 +16,7 @@ import (
 
 	"github.com/twmb/avro"
 
+	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -59,6 +60,8 @@ type Node struct {
 	names []string // of the fields
 	// size is the number of nodes that a record expands to, or 0 while it is being built.
 	size int
+	// free is how many values in it, itself included, take no byte of the data.
+	free int
 	// isLoose says that a record has no wire type of its own, and is decoded as a map.
 	isLoose bool
 }
@@ -86,7 +89,14 @@ func Parse(text []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Schema{Root: namedTypes{}.node(library.Root(), ""), library: library, several: sync.OnceValue(func() *avro.Schema { return severalOf(library) })}, nil
+	known := namedTypes{}
+	root := known.node(library.Root(), "")
+	for name, n := range known {
+		if n.free == maxExpanded {
+			return nil, fmt.Errorf("%w: the record %.100q holds %d or more values that take no bytes", inputformat.ErrTooLarge, name, maxExpanded)
+		}
+	}
+	return &Schema{Root: root, library: library, several: sync.OnceValue(func() *avro.Schema { return severalOf(library) })}, nil
 }
 
 var anyNames = avro.WithLaxNames(nil)
@@ -141,7 +151,7 @@ func (known namedTypes) node(s *avro.SchemaNode, namespace string) *Node {
 	n := &Node{size: 1}
 	switch s.Type {
 	case "null":
-		n.shape = constant
+		n.shape, n.free = constant, 1
 	case "array":
 		n.shape, n.item = array, known.node(s.Items, namespace)
 		n.size += n.item.size
@@ -154,6 +164,9 @@ func (known namedTypes) node(s *avro.SchemaNode, namespace string) *Node {
 		known.fillRecord(n, s)
 	case "enum", "fixed":
 		n.leaf, known[fullName(s.Name, s.Namespace)] = leafOf(s), n
+		if s.Type == "fixed" && s.Size == 0 {
+			n.free = 1
+		}
 	case "boolean", "int", "long", "float", "double", "bytes", "string":
 		n.leaf = leafOf(s)
 	default:
@@ -175,15 +188,16 @@ func (known namedTypes) fillRecord(n *Node, s *avro.SchemaNode) {
 	name := fullName(s.Name, s.Namespace)
 	namespace := name[:max(0, strings.LastIndexByte(name, '.'))]
 	n.shape, n.size, known[name] = record, 0, n
-	size := 1
+	size, free := 1, 1
 	for _, stored := range s.Fields {
 		f := field{name: fmt.Sprint(stored.Props[nameProp]), id: -1, key: stored.Name, node: known.node(&stored.Type, namespace)}
 		if id, found := stored.Props["field-id"].(int64); found {
 			f.id = int(id)
 		}
 		n.fields, n.names, size = append(n.fields, f), append(n.names, f.name), size+f.node.size
+		free += f.node.free
 	}
-	n.size, n.isLoose = min(size, maxExpanded), n.isLoose || size >= maxExpanded
+	n.size, n.free, n.isLoose = min(size, maxExpanded), min(free, maxExpanded), n.isLoose || size >= maxExpanded
 }
 
 func (known namedTypes) fillUnion(n *Node, s *avro.SchemaNode, namespace string) {

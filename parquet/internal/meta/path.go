@@ -1,6 +1,10 @@
 package meta
 
-import "github.com/inputformat/inputformat/tabular"
+import (
+	"cmp"
+
+	"github.com/inputformat/inputformat/tabular"
+)
 
 // Find returns the field of a struct that a name means, or nil. A name that is none of
 // its own may be a path with dots. Through a list, that gives a list of what it leads to.
@@ -11,6 +15,13 @@ func (n *Node) Find(name string) *Node {
 			return nil
 		}
 		return &Node{Name: name, Shape: List, Children: []*Node{element}, Leaf: element.Leaf, Def: n.Def, ItemDef: n.ItemDef, ItemRep: n.ItemRep}
+	}
+	if n.Shape == Constant {
+		c, isFound := tabular.Column{Type: n.Column.Type, Default: n.Value}.Within(name)
+		if !isFound {
+			return nil
+		}
+		return &Node{Name: name, Shape: Constant, Column: &c, Value: c.Default, Leaf: n.Leaf, Def: n.Def, Refusal: cmp.Or(n.Refusal, c.Refusal())}
 	}
 	if n.Shape != Struct {
 		return nil
