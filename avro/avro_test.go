@@ -255,6 +255,7 @@ func TestSchemas(t *testing.T) {
 		{field(`{"type":"fixed","name":"d","size":12,"logicalType":"duration"}`), "\x01\x00\x00\x00\x02\x00\x00\x00\xac\x0d\x00\x00", `{"v":"P1M2DT3.5S"}`},
 		{field(`[{"type":"enum","name":"e","namespace":"n","symbols":["A"]},{"type":"map","values":["null","n.e"]}]`), long(1) + long(1) + text("k") + long(1) + long(0) + long(0), `{"v":{"k":"A"}}`},
 		{field(`{"type":"bytes","size":16,"logicalType":"uuid"}`), text("x"), `{"v":"x"}`},
+		{`{"type":"record","name":"r","namespace":null,"fields":[{"name":"NaN","type":"int","default":NaN}]}`, long(1), `{"NaN":1}`},
 		{doubling, long(0) + long(1) + long(0) + long(0), `{"a":null,"b":{"a":null,"b":null}}`},
 	} {
 		if rows, err := sample.Read(avro.Rows{}, "a", container(c.schema, "null", nil, blockOf(c.data))); lines(rows) != c.want+"\n" || err != nil {

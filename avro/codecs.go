@@ -109,15 +109,3 @@ func (h *header) damaged(err error) error {
 	}
 	return corrupt("a block of %s: %v", h.codec, err)
 }
-
-// spare is a budget for work that need not be done just now.
-type spare struct{ *inputformat.Claim }
-
-var errNoRoom = errors.New("there is no memory to spare")
-
-func (s spare) Reserve(n int64) error {
-	if !s.TryReserve(n) {
-		return errNoRoom
-	}
-	return nil
-}

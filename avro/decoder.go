@@ -16,8 +16,8 @@ import (
 const (
 	// A run, which is decoded in its turn, ends after so many records or bytes.
 	runRecords, runBytes = 128, 64 << 10
-	// copies is how many times its decompressed bytes a block is taken to become.
-	copies = 3
+	// A block's values are taken to weigh at least so many times its decompressed bytes.
+	leastCopies = 3
 	// unshared is the weight of a block that no spare core is to take.
 	unshared = math.MaxInt64 / 2
 )
@@ -29,6 +29,7 @@ type decoder[T any] struct {
 	tests    []values.Plan[bool]
 	pipeline *inputformat.Pipeline[[]T]
 	gain     atomic.Int64 // the most that a block has grown by, in percent
+	copies   atomic.Int64 // the most that a record has weighed for each byte
 	lastCut  block
 
 	own    *records[T]
@@ -50,13 +51,14 @@ func newDecoder[T any](f *file, plan values.Plan[T], tests []values.Plan[bool]) 
 		return nil, err
 	}
 	d.own = d.newRecords()
-	d.own.budget, d.own.grow = f.src.NewClaim(), f.src.NewClaim().Reserve
+	d.own.budget, d.own.grow, d.own.hold = &needed{src: f.src}, f.src.NewClaim().Reserve, f.src.NewClaim().Reserve
+	d.copies.Store(leastCopies)
 	d.pipeline = inputformat.NewPipeline(f.src, d.cut, d.newDecode)
 	return d, nil
 }
 
 func (d *decoder[T]) newRecords() *records[T] {
-	r := &records[T]{file: d.file, decode: d.plan.NewDecode(), several: sync.OnceValue(d.plan.NewDecodeOfSeveral), inflate: inflaters[d.codec]()}
+	r := &records[T]{file: d.file, plan: d.plan, decode: d.plan.NewDecode(), several: sync.OnceValue(d.plan.NewDecodeOfSeveral), inflate: inflaters[d.codec]()}
 	for _, test := range d.tests {
 		r.tests = append(r.tests, test.NewDecode())
 	}
@@ -72,10 +74,13 @@ func (d *decoder[T]) cut(frame *inputformat.Frame) (err error) {
 	b := d.lastCut
 	*frame = inputformat.Frame{Bytes: b.stored, Anchor: b.anchor, Offset: b.count, Weight: unshared}
 	if !d.countsRows() && b.stored != nil && b.count <= maxEmpty {
-		frame.Weight = b.count*d.plan.Size + copies*(b.size*d.gain.Load()/100*3/2)
+		frame.Weight = b.count*d.plan.Size + d.copies.Load()*d.room(b)
 	}
 	return err
 }
+
+// room returns the most that a block may grow to on a spare core.
+func (d *decoder[T]) room(b block) int64 { return b.size * d.gain.Load() / 100 * 3 / 2 }
 
 func blockOf(frame inputformat.Frame) block {
 	return block{anchor: frame.Anchor, count: frame.Offset, size: int64(len(frame.Bytes)), stored: frame.Bytes}
@@ -83,15 +88,18 @@ func blockOf(frame inputformat.Frame) block {
 
 // newDecode leaves a block that is damaged, or grows past its weight.
 func (d *decoder[T]) newDecode() func([]inputformat.Piece[[]T]) {
-	r, claims := d.newRecords(), [2]*inputformat.Claim{d.src.NewClaim(), d.src.NewClaim()}
-	r.budget, r.grow = spare{claims[0]}, spare{claims[1]}.Reserve
+	r, claims := d.newRecords(), []*inputformat.Claim{d.src.NewClaim(), d.src.NewClaim(), d.src.NewClaim()}
+	r.budget, r.grow, r.hold = spare{claims[0]}, spare{claims[1]}.Reserve, spare{claims[2]}.Reserve
 	var all []T
 	return func(pieces []inputformat.Piece[[]T]) {
-		defer func() { r.close(); claims[0].Release(); claims[1].Release() }()
+		defer r.close()
+		for _, claim := range claims {
+			defer claim.Release()
+		}
 		all = all[:0]
 		for i := range pieces {
 			piece, b := &pieces[i], blockOf(pieces[i].Frame)
-			room, first := (piece.Weight-b.count*d.plan.Size)/copies, len(all)
+			room, first := d.room(b), len(all)
 			all = slices.Grow(all, int(b.count))
 			err := r.begin(b, bytes.NewReader(b.stored))
 			for err == nil && r.left > 0 && r.inflated <= room {
@@ -151,6 +159,10 @@ func (d *decoder[T]) nextRun() (err error) {
 		return d.endBlock()
 	}
 	n := int(min(r.left, runRecords))
+	if r.position() == 0 { // a block's first record stands for the others
+		weight, size := d.plan.Weigh(r.window, d.src.MaxScratch())
+		d.copies.Store(max(d.copies.Load(), (weight-d.plan.Size)/int64(max(size, 1))))
+	}
 	var marks []bool
 	if d.countsRows() {
 		marks = slices.Repeat([]bool{true}, n)

@@ -64,7 +64,8 @@ func TestFaults(t *testing.T) {
 		{container(idSchema, "snappy", nil, long(1)+text("\x01\x00\x02sum!")+sync), 0, inputformat.ErrCorrupt, "checksum"},
 		{container(idSchema, "snappy", nil, long(1)+text("\xff\xff\xff\xff\x07sum!")+sync), 0, inputformat.ErrCorrupt, "snappy"},
 		{container(record(""), "null", nil, long(1<<60)+text("")+sync), 0, inputformat.ErrTooLarge, "records of no bytes"},
-		{container(`{"type":"array","items":"null"}`, "null", nil, blockOf(long(1<<40)+long(0))), 0, inputformat.ErrTooLarge, "zero-byte"},
+		{container(`{"type":"array","items":"null"}`, "null", nil, blockOf(long(1<<40)+long(0))), 0, inputformat.ErrTooLarge, "values of a record"},
+		{container(`{"type":"array","items":"null"}`, "null", nil, blockOf(long(5000)+long(0))), 0, inputformat.ErrTooLarge, "zero-byte"},
 		{container(doubling, "null", nil, blockOf("")), 0, inputformat.ErrTooLarge, "take no bytes"},
 		{container(list, "null", nil, blockOf(strings.Repeat(long(1), 5000)+long(0))), 0, inputformat.ErrTooLarge, "recursion"},
 	} {
@@ -164,5 +165,34 @@ func TestAFaultOnASpareCoreComesInItsTurn(t *testing.T) {
 	in.Workers = 4
 	if rows, err := sample.All(in); len(rows) != 2000*50+1 || !errors.Is(err, inputformat.ErrCorrupt) {
 		t.Errorf("got %d rows, %v", len(rows), err)
+	}
+}
+
+func TestARecordOfVeryManyValuesIsRefusedUnlessTheyAreSkipped(t *testing.T) {
+	const n = 500_000
+	schema := record(`{"name":"id","type":"long"},{"name":"maps","type":{"type":"array","items":["null",{"type":"map","values":"int"}]}}`)
+	data := container(schema, "null", nil, blockOf(long(7)+long(n)+strings.Repeat(long(1)+long(0), n)+long(0)))
+	for _, c := range []struct {
+		memory  int64
+		columns []string
+		rows    int
+	}{{16 << 20, nil, 0}, {16 << 20, []string{"id"}, 1}, {0, nil, 1}} {
+		in := sample.Input(avro.Rows{Columns: c.columns}, "a", data)
+		in.Memory = c.memory
+		if rows, err := sample.All(in); len(rows) != c.rows || errors.Is(err, inputformat.ErrTooLarge) != (c.rows == 0) {
+			t.Errorf("%+v: got %d rows, %v", c, len(rows), err)
+		}
+	}
+}
+
+func TestABlockOfSnappyMayTakeMoreThanOneClaim(t *testing.T) {
+	all := slices.Repeat([]entry{{1, strings.Repeat("x", 100<<10)}}, 150)
+	data := write(t, all, ocf.WithBlockBytes(64<<20), ocf.WithCodec(ocf.SnappyCodec()))
+	for memory, fits := range map[int64]bool{24 << 20: true, 8 << 20: false} {
+		in := sample.Input(avro.Count{}, "a", data)
+		in.Memory = memory
+		if got, err := sample.All(in); (len(got) == len(all)) != fits || errors.Is(err, inputformat.ErrTooLarge) == fits {
+			t.Errorf("in %d bytes: got %d, %v", memory, len(got), err)
+		}
 	}
 }

@@ -22,6 +22,7 @@ const (
 // belongs to one goroutine.
 type records[T any] struct {
 	*file
+	plan    values.Plan[T]
 	decode  values.Decode[T]
 	several func() values.Decode[T] // which may be nil
 	single  int64                   // records that have gone one by one
@@ -29,8 +30,9 @@ type records[T any] struct {
 	skip    values.Decode[struct{}]
 
 	inflate inflater
-	budget  codec.Budget // for that
-	grow    func(n int64) error
+	budget  codec.Budget        // for that
+	grow    func(n int64) error // claims the window
+	hold    func(n int64) error // claims the values of a heavy record
 
 	left     int64         // records of the block
 	more     io.ReadCloser // its bytes after the window; nil at their end
@@ -111,7 +113,7 @@ func (r *records[T]) appendSome(all []T, n int, marks []bool) (_ []T, err error)
 // decodeSeveral only saves time. After a failure, those records go one by one.
 func (r *records[T]) decodeSeveral(to []T) bool {
 	const worthPreparing = 256
-	if r.tests != nil || r.left > r.singlyUntil || r.single < worthPreparing || r.several() == nil {
+	if r.tests != nil || r.left > r.singlyUntil || r.single < worthPreparing || r.mayBeHeavy() || r.several() == nil {
 		return false
 	}
 	rest, err := r.several()(r.window, to)
@@ -126,6 +128,9 @@ func (r *records[T]) decodeSeveral(to []T) bool {
 // decodeOne stores the next record, if it is live and passes the tests.
 func (r *records[T]) decodeOne(to []T, isLive bool) (isWanted bool, _ error) {
 	for {
+		if err := r.weigh(); err != nil {
+			return false, err
+		}
 		rest, err := r.decodeIfWanted(to, isLive)
 		switch {
 		case err == nil && len(rest) == len(r.window) && r.left > maxEmpty:
@@ -144,6 +149,25 @@ func (r *records[T]) decodeOne(to []T, isLive bool) (isWanted bool, _ error) {
 			return false, err
 		}
 	}
+}
+
+// mayBeHeavy reports whether the window could hold records whose values are not to be made unasked.
+func (r *records[T]) mayBeHeavy() bool {
+	return int64(len(r.window))*r.plan.Gain() > r.src.MaxScratch()
+}
+
+// weigh claims the memory of the next record's values, if those are many.
+func (r *records[T]) weigh() error {
+	if !r.mayBeHeavy() {
+		return nil
+	}
+	limit := r.src.MaxScratch()
+	weight, _ := r.plan.Weigh(r.window, limit)
+	if weight > limit {
+		err := fmt.Errorf("%w: the values of a record take more than the %d bytes that the memory budget allows", inputformat.ErrTooLarge, limit)
+		return inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "Memory"})
+	}
+	return r.hold(weight)
 }
 
 // isPastLimit tells the library's limits, on nesting and on items of no bytes, from damage.

@@ -35,8 +35,7 @@ type At struct {
 type Structs[T any] struct{ At At }
 
 func (f Structs[T]) format() table.Format[T] {
-	optional := tabular.Optional(tabular.Fields(reflect.TypeFor[T](), "parquet"), false)
-	return formatOf(f.At, optional, parquet.Structs[T]{}.Through)
+	return formatOf(f.At, table.Wanted{Struct: reflect.TypeFor[T]()}, parquet.Structs[T]{}.Through)
 }
 
 // Layout implements [inputformat.Format].
@@ -58,8 +57,12 @@ type Rows struct {
 	Optional []string
 }
 
+func (f Rows) choice() tabular.Choice {
+	return tabular.Choice{Columns: f.Columns, Optional: f.Optional}
+}
+
 func (f Rows) format() table.Format[tabular.Row] {
-	return formatOf(f.At, f.Optional, parquet.Rows{Columns: f.Columns, Optional: f.Optional}.Through)
+	return formatOf(f.At, table.Wanted{Choice: f.choice()}, parquet.Rows(f.choice()).Through)
 }
 
 // Layout implements [inputformat.Format].
@@ -76,7 +79,7 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[tabular.Row], e
 type Count Rows
 
 func (f Count) format() table.Format[struct{}] {
-	return formatOf(f.At, f.Optional, parquet.Count{Columns: f.Columns, Optional: f.Optional}.Through)
+	return formatOf(f.At, table.Wanted{Choice: Rows(f).choice()}, parquet.Count(Rows(f).choice()).Through)
 }
 
 // Layout implements [inputformat.Format].
@@ -94,7 +97,7 @@ func Schema(src *inputformat.Source) ([]tabular.Column, error) { return kind.Col
 
 var kind = &table.Kind{Name: "delta", Schema: resolveSchema, Deletes: resolveDeletes}
 
-func formatOf[T any](at At, optional []string, files func(tabular.Viewer) inputformat.Format[T]) table.Format[T] {
+func formatOf[T any](at At, wanted table.Wanted, files func(tabular.Viewer) inputformat.Format[T]) table.Format[T] {
 	open := func(ctx context.Context, lake table.Lake, url string) (*table.Snapshot, error) {
 		s, err := newLog(lake, url).snapshotAt(ctx, at)
 		if err != nil {
@@ -102,7 +105,7 @@ func formatOf[T any](at At, optional []string, files func(tabular.Viewer) inputf
 		}
 		return &table.Snapshot{Schema: s.schema, Name: s.root, Reference: s.reference(""), Files: s.files}, nil
 	}
-	return table.Format[T]{Kind: kind, Snapshot: open, Optional: optional, Parquet: files}
+	return table.Format[T]{Kind: kind, Snapshot: open, Wanted: wanted, Parquet: files}
 }
 
 func broken(format string, args ...any) error { return table.Broken("Delta", format, args...) }

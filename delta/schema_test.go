@@ -1,10 +1,12 @@
 package delta_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/internal/sample"
 )
@@ -107,6 +109,14 @@ func TestStatisticsAreTakenLoosely(t *testing.T) {
 	for _, where := range []string{"s=ab😀", "t>1970-01-01T00:00:00.0015", "d=123456789012345678"} {
 		l.expect(delta.Rows{Columns: []string{"d"}}, `{"d":123456789012345678}`, where)
 	}
+
+	type wide struct {
+		D [9]byte `parquet:",decimal(0:20)"`
+	}
+	l = newLake(t)
+	l.commit(protocol(), metaData(structOf(column("d", "decimal(20,0)", "")), ""),
+		l.add("a", parquetOf(t, []wide{{[9]byte{1}}}), `"stats":`+jsonOf(`{"maxValues":{"d":9223372036854775807}}`)))
+	l.expect(delta.Rows{}, `{"d":18446744073709551616}`, "d>1e19")
 }
 
 func TestAWideSchemaTravelsByReference(t *testing.T) {
@@ -132,4 +142,14 @@ func TestAPathIntoAColumnThatWasAddedLater(t *testing.T) {
 	l.commit(protocol(), l.addID(1), metaData(structOf(column("id", "long", ""), column("addr", within, ""), column("stops", `{"type":"array","elementType":`+within+`}`, "")), ""))
 	l.expect(delta.Rows{Columns: []string{"addr.city", "stops.city"}}, `{"addr.city":null,"stops.city":null}`, "addr.city=__HIVE_DEFAULT_PARTITION__")
 	l.expect(delta.Rows{}, "", "addr.city=Oslo")
+}
+
+func TestColumnsAreCheckedEvenIfThereIsNoFile(t *testing.T) {
+	l := newLake(t).commit(protocol(), metaData(idSchema, ""))
+	l.expect(delta.Rows{Columns: []string{"ID", "later"}, Optional: []string{"later"}}, "")
+	_, ofRows := sample.All(inputOf(l.Store, delta.Rows{Columns: []string{"typo"}}, root))
+	_, ofStructs := sample.All(inputOf(l.Store, delta.Structs[struct{ Typo int }]{}, root))
+	if !errors.Is(ofRows, inputformat.ErrUnsupported) || !errors.Is(ofStructs, inputformat.ErrUnsupported) {
+		t.Errorf("got %v and %v", ofRows, ofStructs)
+	}
 }

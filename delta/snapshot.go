@@ -2,7 +2,6 @@ package delta
 
 import (
 	"context"
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -170,48 +169,4 @@ func (l log) resolve(dir, path string) (string, error) {
 		return table.URL(l.root, name)
 	}
 	return dir + strings.TrimPrefix(name, "./"), nil
-}
-
-// A reference leads a reader to a snapshot, or to one of its files.
-type reference struct {
-	Root    string `json:"root"`
-	Version int64  `json:"version"`
-	File    string `json:"file,omitempty"`
-}
-
-func (s *snapshot) reference(file string) string {
-	return table.JSON(reference{s.root, s.version, file})
-}
-
-func follow(ctx context.Context, lake table.Lake, text string) (_ *snapshot, file string, _ error) {
-	var to reference
-	if err := table.Resolve(text, &to); err != nil {
-		return nil, "", err
-	}
-	s, err := newLog(lake, to.Root).snapshot(ctx, to.Version)
-	return s, to.File, table.At(to.Root, err)
-}
-
-func resolveSchema(ctx context.Context, lake table.Lake, text string) (*table.Schema, error) {
-	s, _, err := follow(ctx, lake, text)
-	if err != nil {
-		return nil, err
-	}
-	return s.schema, nil
-}
-
-// resolveDeletes goes through all the files. Writers put only small vectors in the log, so it is seldom needed.
-func resolveDeletes(src *inputformat.Source, lake table.Lake, text string) (*table.Deletes, error) {
-	return inputformat.OnceFor(src, text, func(*inputformat.Claim) (*table.Deletes, error) {
-		s, url, err := follow(src.Context(), lake, text)
-		if err != nil {
-			return nil, err
-		}
-		for file, err := range s.files(src.Context(), &table.Filter{}) {
-			if err != nil || file.URL == url {
-				return file.Deletes, err
-			}
-		}
-		return nil, fmt.Errorf("%w: version %d of its table has no such file", inputformat.ErrBadSplit, s.version)
-	})
 }

@@ -76,12 +76,12 @@ func bound(f *table.Field, text string, side float64) any {
 	return value
 }
 
-// loosened allows for delta-rs, which writes decimals by way of floats, and for a column that
-// held narrower floats when the file was written.
+// loosened allows for delta-rs, which writes decimals by way of a float or a clamped int64, and for
+// a column that held narrower floats when the file was written.
 func loosened(kind tabular.Kind, text string, side float64) any {
 	x, err := strconv.ParseFloat(text, 64)
 	switch {
-	case err != nil, math.IsNaN(x), math.IsInf(x, 0):
+	case err != nil, math.IsNaN(x), math.IsInf(x, 0), kind == tabular.KindDecimal && math.Abs(x) == 1<<63:
 		return nil
 	case kind == tabular.KindDecimal:
 		return tabular.Decimal(strconv.FormatFloat(x+side*math.Abs(x)*1e-12, 'f', -1, 64))

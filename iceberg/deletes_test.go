@@ -87,6 +87,12 @@ func TestEqualityDeletes(t *testing.T) {
 	})
 }
 
+func TestAFileOfKeysMustHaveThem(t *testing.T) {
+	deletes := keys("d.avro", 2, []int{2})
+	deletes.data = avroOf(`{"name":"id","type":"long","field-id":1}`, map[string]any{"id": 1})
+	newLake(t, idAndKind).add(numbered("a.parquet", 1, 0, 1)).add(deletes).expectRefusal(`lacks the column "kind"`)
+}
+
 func TestEqualityDeletesOnANestedField(t *testing.T) {
 	type inner struct {
 		Key   int32 `parquet:"k,id(4)"`

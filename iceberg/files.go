@@ -9,6 +9,7 @@ import (
 	"time"
 
 	lib "github.com/apache/iceberg-go"
+	"github.com/google/uuid"
 
 	"github.com/inputformat/inputformat/internal/table"
 )
@@ -125,6 +126,8 @@ func (s *snapshot) partitionOf(f lib.DataFile) string {
 		switch v := partition[field.FieldID].(type) {
 		case nil:
 			key = append(key, " null"...)
+		case uuid.UUID: // which a manifest may also have as plain bytes
+			key = fmt.Appendf(key, " %+q", fmt.Sprint(v[:]))
 		case float32: // as in the manifests that were written after its promotion
 			key = fmt.Appendf(key, " %+q", fmt.Sprint(float64(v)))
 		default:

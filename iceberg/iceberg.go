@@ -39,16 +39,12 @@ type At struct {
 	Time time.Time
 }
 
-// tagKey is that of the tags that name columns, whatever the format of a data file.
-const tagKey = "parquet"
-
 // Structs is the format of Iceberg tables whose rows fill a struct. Its fields take the table's
 // columns as those of [parquet.Structs] do, also with the same tags.
 type Structs[T any] struct{ At At }
 
 func (f Structs[T]) format() table.Format[T] {
-	optional := tabular.Optional(tabular.Fields(reflect.TypeFor[T](), tagKey), false)
-	return formatOf(f.At, optional, parquet.Structs[T]{}.Through, avro.Structs[T]{Tag: tagKey}.Through)
+	return formatOf(f.At, table.Wanted{Struct: reflect.TypeFor[T]()}, parquet.Structs[T]{}.Through, avro.Structs[T]{Tag: table.TagKey}.Through)
 }
 
 // Layout implements [inputformat.Format].
@@ -75,7 +71,7 @@ func (f Rows) choice() tabular.Choice {
 }
 
 func (f Rows) format() table.Format[tabular.Row] {
-	return formatOf(f.At, f.Optional, parquet.Rows(f.choice()).Through, avro.Rows(f.choice()).Through)
+	return formatOf(f.At, table.Wanted{Choice: f.choice()}, parquet.Rows(f.choice()).Through, avro.Rows(f.choice()).Through)
 }
 
 // Layout implements [inputformat.Format].
@@ -92,7 +88,8 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[tabular.Row], e
 type Count Rows
 
 func (f Count) format() table.Format[struct{}] {
-	return formatOf(f.At, f.Optional, parquet.Count(Rows(f).choice()).Through, avro.Count(Rows(f).choice()).Through)
+	choice := Rows(f).choice()
+	return formatOf(f.At, table.Wanted{Choice: choice}, parquet.Count(choice).Through, avro.Count(choice).Through)
 }
 
 // Layout implements [inputformat.Format].
@@ -113,7 +110,7 @@ var kind = &table.Kind{
 	Avro: &table.Readers{Positions: avro.Structs[table.Position]{}, Rows: avro.Rows{}.Through},
 }
 
-func formatOf[T any](at At, optional []string, asParquet, asAvro func(tabular.Viewer) inputformat.Format[T]) table.Format[T] {
+func formatOf[T any](at At, wanted table.Wanted, asParquet, asAvro func(tabular.Viewer) inputformat.Format[T]) table.Format[T] {
 	open := func(ctx context.Context, lake table.Lake, url string) (*table.Snapshot, error) {
 		s, err := openSnapshot(ctx, lake, url, at)
 		if err != nil {
@@ -121,7 +118,7 @@ func formatOf[T any](at At, optional []string, asParquet, asAvro func(tabular.Vi
 		}
 		return &table.Snapshot{Schema: s.schema, Name: s.url, Reference: table.JSON(s.reference), Files: s.files}, nil
 	}
-	return table.Format[T]{Kind: kind, Snapshot: open, Optional: optional, Parquet: asParquet, Avro: asAvro}
+	return table.Format[T]{Kind: kind, Snapshot: open, Wanted: wanted, Parquet: asParquet, Avro: asAvro}
 }
 
 func broken(format string, args ...any) error { return table.Broken("Iceberg", format, args...) }

@@ -204,3 +204,18 @@ func TestVersion1WithoutAManifestList(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
+
+func TestAManifestListThatIsCutBetweenBlocks(t *testing.T) {
+	l := newLake(t, idAndKind).add(numbered("a.parquet", 1, 0, 1))
+	const list = `"manifest-list":"` + root + `metadata/list.avro"`
+	with := func(deleteFiles, more string) *lake {
+		return l.save().edit(list, list+`,"summary":{"total-data-files":"1","total-delete-files":"`+deleteFiles+`"}`+more)
+	}
+	parent := func(files string) string {
+		return `,"parent-snapshot-id":2},{"snapshot-id":2,` + list + `,"summary":{"total-data-files":"` + files + `"}`
+	}
+	with("0", "").expectIDs(0)
+	with("1", "").expectRefusal("cut short")
+	with("1", parent("1")).expectRefusal("cut short")
+	with("1", parent("2")).expectIDs(0) // the totals were off before
+}

@@ -3,7 +3,6 @@ package iceberg
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 
@@ -53,50 +52,6 @@ func (s *snapshot) manifests(ctx context.Context, p *pruner) (ofData, ofDeletes 
 
 // maxCounted is far more files than a manifest has.
 const maxCounted = 1 << 20
-
-func (s *snapshot) manifestList(ctx context.Context) (files []lib.ManifestFile, err error) {
-	switch {
-	case s.entry == nil:
-		return nil, nil
-	case s.entry.ManifestList == "" && s.entry.Manifests == nil:
-		return nil, broken("its snapshot %d has no manifest list", s.entry.ID)
-	case s.entry.ManifestList == "":
-		return s.unlisted(ctx)
-	}
-	o, err := s.settle(ctx, s.lake, s.location, s.entry.ManifestList)
-	if err != nil {
-		return nil, fmt.Errorf("the manifest list of the Iceberg table: %w", err)
-	}
-	r := inputformat.NewRangeReader(ctx, s.lake.Store, o, inputformat.Tuning{})
-	defer r.Close()
-	files, err = lib.ReadManifestList(r)
-	if count := s.entry.Summary.DataFiles; err == nil && len(files) == 0 && count != "" && count != "0" {
-		err = errors.New("it is empty, though the snapshot has files")
-	}
-	return files, table.At(o.URL, malformed("the manifest list", err))
-}
-
-// unlisted is for version 1, where a snapshot may name its manifests itself.
-func (s *snapshot) unlisted(ctx context.Context) (files []lib.ManifestFile, _ error) {
-	for _, path := range s.entry.Manifests {
-		o, err := s.settle(ctx, s.lake, s.location, path)
-		if err != nil {
-			return nil, err
-		}
-		r := inputformat.NewRangeReader(ctx, s.lake.Store, o, inputformat.Tuning{})
-		header, err := lib.NewManifestReader(lib.NewManifestFile(1, path, o.Size, 0, s.entry.ID).Build(), r)
-		var spec int
-		if err == nil {
-			spec, _ = header.PartitionSpecID() // the oldest have none, and only one spec
-			err = header.Close()
-		}
-		if err := errors.Join(malformed("a manifest", err), r.Close()); err != nil {
-			return nil, table.At(o.URL, err)
-		}
-		files = append(files, lib.NewManifestFile(1, path, o.Size, int32(spec), s.entry.ID).Build())
-	}
-	return files, nil
-}
 
 // malformed blames a file for an error of the library, unless a request has failed.
 func malformed(what string, err error) error {

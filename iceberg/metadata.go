@@ -42,12 +42,15 @@ type metadata struct {
 type snapshotEntry struct {
 	ID           int64  `json:"snapshot-id"`
 	Time         int64  `json:"timestamp-ms"`
+	ParentID     *int64 `json:"parent-snapshot-id"`
 	SchemaID     *int   `json:"schema-id"`
 	ManifestList string `json:"manifest-list"`
 	Manifests    []string
 	KeyID        string `json:"key-id"`
 	Summary      struct {
-		DataFiles string `json:"total-data-files"`
+		DataFiles   string `json:"total-data-files"`
+		DeleteFiles string `json:"total-delete-files"`
+		Duplicates  string `json:"deleted-duplicate-files"`
 	}
 }
 

@@ -18,6 +18,7 @@ type snapshot struct {
 	lake      table.Lake
 	location  string
 	entry     *snapshotEntry // nil if the table has none
+	parent    *snapshotEntry // or nil
 	reference reference
 	// A file is as old as the snapshot that added it, or else as the oldest that has not expired.
 	times      map[int64]int64
@@ -55,6 +56,9 @@ func openSnapshot(ctx context.Context, lake table.Lake, url string, at At) (_ *s
 	s.times, s.oldestTime = map[int64]int64{}, math.MaxInt64
 	for _, entry := range m.Snapshots {
 		s.times[entry.ID], s.oldestTime = entry.Time, min(s.oldestTime, entry.Time)
+		if s.entry != nil && s.entry.ParentID != nil && entry.ID == *s.entry.ParentID {
+			s.parent = &entry
+		}
 	}
 	s.specs, err = m.specs()
 	if err != nil {

@@ -18,6 +18,8 @@ type View struct {
 	Columns []Column
 	// ByID says that columns go by their IDs, where the file has those.
 	ByID bool
+	// NeedsAll says that the file must have each of them.
+	NeedsAll bool
 
 	// CheckRows, if set, is told how many rows the file says that it has.
 	CheckRows func(n int64) error
@@ -78,6 +80,9 @@ func (v *View) Match(columns []Column, stored StoredFields) ([]int, error) {
 		indexes[i] = -1
 		if !c.IsConstant {
 			indexes[i] = find(c)
+		}
+		if v.NeedsAll && indexes[i] < 0 {
+			return nil, fmt.Errorf("%w: it lacks the column %q", inputformat.ErrCorrupt, c.Name)
 		}
 	}
 	return indexes, nil

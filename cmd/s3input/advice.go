@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -59,7 +60,9 @@ func message(err error) string { return inputformat.Reword(err, asFlag) }
 
 // hintFor names further flags that deal with a kind of error.
 func hintFor(err error) string {
+	isMemory := func(r inputformat.Remedy) bool { return r.Field == "Memory" }
 	switch {
+	case slices.ContainsFunc(inputformat.Remedies(err), isMemory):
 	case errors.Is(err, inputformat.ErrTooLarge):
 		return "see --max-record, --overlong and --memory"
 	case len(inputformat.Remedies(err)) > 0:

@@ -153,5 +153,8 @@ func (f resizing[T]) Layout(o inputformat.Object, head []byte) inputformat.Layou
 const claimStep = 256 << 10
 
 func reserveInSteps(claim *inputformat.Claim, size int64) error {
-	return claim.Reserve(min(size+claimStep-size%claimStep, 2*size))
+	if size > claim.MaxScratch() {
+		return tooLarge("they", claim.MaxScratch())
+	}
+	return claim.Reserve(min(size+claimStep-size%claimStep, 2*size, claim.MaxScratch()))
 }

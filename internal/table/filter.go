@@ -14,7 +14,7 @@ type Filter struct {
 	paths     map[string][]*Field
 }
 
-func newFilter(schema *Schema, where inputformat.Selection, optional []string) (*Filter, error) {
+func newFilter(schema *Schema, where inputformat.Selection, wanted Wanted) (*Filter, error) {
 	f := &Filter{paths: map[string][]*Field{}}
 	if where == "" {
 		return f, nil
@@ -23,13 +23,10 @@ func newFilter(schema *Schema, where inputformat.Selection, optional []string) (
 	if err != nil {
 		return nil, err
 	}
-	root := &Field{Kind: tabular.KindStruct, Fields: schema.Fields}
 	f.predicate, err = tabular.NewPredicate(condition, func(name string) (tabular.Type, error) {
-		path := tabular.Path(root, name, fieldsWithin)
-		if path == nil && (tabular.Choice{Optional: optional}).IsOptional(name) {
-			return tabular.Type{Kind: tabular.KindNull}, nil
-		} else if path == nil {
-			return tabular.Type{}, tabular.Header{Columns: root.Type().Names()}.Lacks(name)
+		path, err := wanted.find(schema, name)
+		if path == nil {
+			return tabular.Type{Kind: tabular.KindNull}, err
 		}
 		f.paths[name] = path
 		for _, outer := range path {
@@ -40,17 +37,6 @@ func newFilter(schema *Schema, where inputformat.Selection, optional []string) (
 		return path[len(path)-1].Type(), nil
 	})
 	return f, err
-}
-
-// fieldsWithin looks through lists.
-func fieldsWithin(f *Field) (fields []*Field, names []string) {
-	for f.Kind == tabular.KindList {
-		f = &f.Fields[0]
-	}
-	for i := 0; f.Kind == tabular.KindStruct && i < len(f.Fields); i++ {
-		fields, names = append(fields, &f.Fields[i]), append(names, f.Fields[i].Name)
-	}
-	return fields, names
 }
 
 // Paths returns the columns that are compared, each as the fields that lead to it.

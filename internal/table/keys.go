@@ -29,7 +29,7 @@ func (d deleting) loadKeys(c *Common, claim *inputformat.Claim) (keySet, error) 
 	const perKey = 64                             // in a map
 	columns, _ := d.schema.columns(c.Fields, nil) // keys has checked them
 	viewer := func(*inputformat.Source) (*tabular.View, error) {
-		return &tabular.View{Columns: columns, ByID: true}, nil
+		return &tabular.View{Columns: columns, ByID: true, NeedsAll: true}, nil
 	}
 	set, size := keySet{}, int64(0)
 	var key []byte

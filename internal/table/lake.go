@@ -80,8 +80,10 @@ func At(url string, err error) error {
 }
 
 // TooLarge returns the error for metadata that has to be held, and does not fit.
-func (l Lake) TooLarge(what string) error {
-	err := fmt.Errorf("%w: %s take more than the %d bytes that the memory budget allows", inputformat.ErrTooLarge, what, l.Room())
+func (l Lake) TooLarge(what string) error { return tooLarge(what, l.Room()) }
+
+func tooLarge(what string, limit int64) error {
+	err := fmt.Errorf("%w: %s take more than the %d bytes that the memory budget allows", inputformat.ErrTooLarge, what, limit)
 	return inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "Memory"})
 }
 

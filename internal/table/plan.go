@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"iter"
@@ -26,7 +27,8 @@ func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.
 		snapshot, err := f.Snapshot(ctx, Lake{req.Store, req.Memory}, req.URL)
 		var filter *Filter
 		if err == nil {
-			filter, err = newFilter(snapshot.Schema, req.Where, f.Optional)
+			filter, err = newFilter(snapshot.Schema, req.Where, f.Wanted)
+			err = cmp.Or(err, f.Wanted.check(snapshot.Schema))
 		}
 		if err != nil {
 			yield(inputformat.Object{}, err)
@@ -97,20 +99,23 @@ func objectsOf(files iter.Seq2[File, error], part inputformat.TablePart) iter.Se
 	}
 }
 
+// IsReferenced reports whether the file's deletes are too large for a split.
+func (file File) IsReferenced() bool {
+	const leastEntry = 32
+	file.Reference = ""
+	return file.Deletes != nil && (leastEntry*file.Deletes.count() > maxInline || len(JSON(file)) > maxInline)
+}
+
 // own returns the Own of a TablePart: with either the deletes or their reference.
 func (file File) own() string {
-	reference := file.Reference
-	file.Reference = ""
-	if file.Deletes == nil && file.Values == nil && file.Rows == 0 && !file.IsAvro {
+	switch {
+	case file.IsReferenced():
+		file.Deletes, file.HasPositions = nil, file.Deletes.hasPositions()
+	case file.Deletes == nil && file.Values == nil && file.Rows == 0 && !file.IsAvro:
 		return ""
+	default:
+		file.Reference = ""
 	}
-	const leastEntry = 32
-	if file.Deletes == nil || leastEntry*file.Deletes.count() < maxInline {
-		if text := JSON(file); len(text) <= maxInline || file.Deletes == nil {
-			return text
-		}
-	}
-	file.Deletes, file.Reference, file.HasPositions = nil, reference, file.Deletes.hasPositions()
 	return JSON(file)
 }
 

@@ -65,8 +65,7 @@ type Format[T any] struct {
 	Kind *Kind
 	// Snapshot finds the one that the format's settings ask for.
 	Snapshot func(ctx context.Context, lake Lake, url string) (*Snapshot, error)
-	// Optional are the columns that the table may lack.
-	Optional []string
+	Wanted   Wanted
 	// Parquet and Avro return the formats of the data files.
 	Parquet, Avro func(tabular.Viewer) inputformat.Format[T]
 }

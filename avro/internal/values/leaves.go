@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"reflect"
@@ -20,8 +21,14 @@ type leaf struct {
 	kind             tabular.Kind
 	precision, scale int
 	held             reflect.Type // by the library
+	width            int          // of a stored value in bytes, or varying or prefixed
 	isBig            bool         // a decimal whose values each have their own scale
 }
+
+// The widths of a number that takes as many bytes as it needs, and of bytes after their length.
+const varying, prefixed = -1, -2
+
+var widths = map[string]int{"boolean": 1, "float": 4, "double": 8, "int": varying, "long": varying, "enum": varying, "string": prefixed, "bytes": prefixed}
 
 func holds[V any](kind tabular.Kind) leaf { return leaf{kind: kind, held: reflect.TypeFor[V]()} }
 
@@ -41,8 +48,14 @@ var times = map[string]leaf{
 	"timestamp-nanos": holds[time.Time](tabular.KindTimestamp), "local-timestamp-nanos": holds[time.Time](tabular.KindLocalTime),
 }
 
-// leafOf ignores a logical type that it does not know or that is not valid, as the specification asks.
 func leafOf(s *avro.SchemaNode) leaf {
+	l := meaningOf(s)
+	l.width = cmp.Or(widths[s.Type], s.Size)
+	return l
+}
+
+// meaningOf ignores a logical type that it does not know or that is not valid, as the specification asks.
+func meaningOf(s *avro.SchemaNode) leaf {
 	if s.OkLogicalType() {
 		l := times[s.LogicalType]
 		if l.kind == tabular.KindTimestamp && s.Props["adjust-to-utc"] == false { // Iceberg's way

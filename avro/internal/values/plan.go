@@ -19,6 +19,7 @@ type Plan[T any] struct {
 
 	schema *Schema
 	wire   reflect.Type
+	wanted map[string]bool // the keys of the root's fields that it has
 	finish func(to *T, from reflect.Value) error
 }
 
@@ -31,7 +32,11 @@ var options = []avro.Opt{avro.SkipUnknown(), avro.TaggedUnions()}
 
 // planOf returns the plan that decodes into a wire type, and has finish make the value of that.
 func planOf[T any](s *Schema, wire reflect.Type, size int64, finish func(to *T, from reflect.Value) error) Plan[T] {
-	return Plan[T]{size + int64(unsafe.Sizeof(*new(T))), s, wire, finish}
+	wanted := map[string]bool{}
+	for f := range wire.Fields() {
+		wanted[f.Tag.Get("avro")] = true
+	}
+	return Plan[T]{size + int64(unsafe.Sizeof(*new(T))), s, wire, wanted, finish}
 }
 
 // NewDecode returns one for a goroutine.

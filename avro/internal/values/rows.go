@@ -23,7 +23,6 @@ func Rows(s *Schema, root *Node, partitions []inputformat.Partition, choice tabu
 		names[i] = b.Name
 		getters[i], err = wire.getter(c)
 	}
-	const perValue = 32 // its interface, and what that points to
 	return planOf(s, reflect.StructOf(wire), perValue*int64(len(bound)), func(to *tabular.Row, from reflect.Value) (err error) {
 		*to = tabular.Row{Names: names, Values: make([]any, len(getters))}
 		for i := 0; i < len(getters) && err == nil; i++ {

@@ -1,0 +1,43 @@
+package avro
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/inputformat/inputformat"
+)
+
+// spare is a budget for work that need not be done just now.
+type spare struct{ *inputformat.Claim }
+
+var errNoRoom = errors.New("there is no memory to spare")
+
+func (s spare) Reserve(n int64) error {
+	if !s.TryReserve(n) {
+		return errNoRoom
+	}
+	return nil
+}
+
+// needed is a budget for what cannot be done with less, such as all of a block of Snappy.
+type needed struct {
+	src  *inputformat.Source
+	size int64
+}
+
+func (b *needed) MaxScratch() int64 { return b.src.MaxScratch() }
+
+func (b *needed) Reserve(n int64) error {
+	if n > b.src.MaxNeed() {
+		err := fmt.Errorf("%w: a block needs %d bytes, and the memory budget allows %d", inputformat.ErrTooLarge, n, b.src.MaxNeed())
+		return inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "Memory"})
+	}
+	for b.size < n {
+		more := min(n-b.size, b.MaxScratch())
+		if err := b.src.NewClaim().Reserve(more); err != nil {
+			return err
+		}
+		b.size += more
+	}
+	return nil
+}
