@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -141,9 +142,9 @@ func (r *records[T]) decodeOne(to []T, isLive bool) (isWanted bool, _ error) {
 		case errors.As(err, new(values.UnfitError)):
 			return false, fmt.Errorf("%w: %w", inputformat.ErrUnsupported, err)
 		case isPastLimit(err):
-			return false, fmt.Errorf("%w: %.200s", inputformat.ErrTooLarge, err.Error())
+			return false, fmt.Errorf("%w: %.200s", inputformat.ErrTooLarge, reason(err))
 		case r.more == nil:
-			return false, corrupt("a record is malformed: %.200s", err)
+			return false, corrupt("a record is malformed: %.200s", reason(err))
 		}
 		if err := r.refill(); err != nil { // the record may go on past the window
 			return false, err
@@ -169,6 +170,11 @@ func (r *records[T]) weigh() error {
 	}
 	return r.hold(weight)
 }
+
+var libraryPrefix = regexp.MustCompile(`^avro: (field [f\d.]+: )?`)
+
+// reason leaves out the library's names for the fields, which are not the file's.
+func reason(err error) string { return libraryPrefix.ReplaceAllString(err.Error(), "") }
 
 // isPastLimit tells the library's limits, on nesting and on items of no bytes, from damage.
 // It has no values for those errors.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -188,4 +189,29 @@ func TestEachByteIsFetchedAboutOnce(t *testing.T) {
 			t.Errorf("%d tasks read %d lines, and fetched %.3f of the object", len(tasks), read, ratio)
 		}
 	})
+}
+
+// understated is a table of the files a and b, whose metadata gives each half its size.
+type understated struct{ inputformat.Format[string] }
+
+func (f understated) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := f.Format.Layout(o, head)
+	layout.Resizes = true
+	layout.Table = func(context.Context, inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+		return func(yield func(inputformat.Object, error) bool) {
+			part := inputformat.TablePart{Format: "understated"}
+			_ = yield(inputformat.Object{URL: dir + "a", Size: 4, ETag: inputformat.AnyETag, Table: part}, nil) &&
+				yield(inputformat.Object{URL: dir + "b", Size: 4, ETag: inputformat.AnyETag, Table: part}, nil)
+		}
+	}
+	return layout
+}
+
+func TestAFileThatIsLongerThanItsTableSays(t *testing.T) {
+	fn, tasks := firstTasks(t, understated{lineTexts}, memstore.Store{dir + "a": []byte("1\n2\n3\n4\n"), dir + "b": []byte("5\n6\n7\n8\n")}, 0)
+	for after := range 9 {
+		if got, _ := run(t, fn, tasks[0], cut{after, 0.3}); strings.Join(got, "") != "12345678" {
+			t.Errorf("cut after %d: got %q", after, got)
+		}
+	}
 }
