@@ -77,6 +77,7 @@ func TestEqualityDeletes(t *testing.T) {
 	forBothFormats(t, func(t *testing.T, ending string) {
 		l := newLake(t, idAndKind).add(numbered("a"+ending, 1, 0, 5).in("x"), numbered("b"+ending, 3, 0, 3).in("y"))
 		l.add(keys("x"+ending, 2, []int{1}, row{ID: 0}).in("x"), keys("own-commit"+ending, 3, []int{1}, row{ID: 1}).in("y"))
+		l.add(keys("later"+ending, 4, []int{1}, row{ID: 9}).in("y"))
 		l.expectIDs(1, 2, 3, 4, 0, 1, 2)
 		l.add(keys("global"+ending, 4, []int{2, 1}, row{ID: 2}, row{3, new("")})) // a null equals only a null
 		l.expectIDs(1, 3, 4, 0, 1)
