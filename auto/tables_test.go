@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
@@ -14,7 +15,7 @@ import (
 	"github.com/inputformat/inputformat/internal/sample"
 )
 
-// unlisted fails a listing that would show data files.
+// unlisted fails a listing that would show data files, so no plan can rest on one.
 type unlisted struct{ memstore.Store }
 
 func (s unlisted) List(ctx context.Context, req inputformat.ListRequest) (inputformat.Page, error) {
@@ -61,4 +62,30 @@ func TestIcebergIsReadOnceItsFormatIsSet(t *testing.T) {
 	if keys, err := sample.All(raw); len(keys) != 1 {
 		t.Errorf("as JSON: got %v, %v", keys, err)
 	}
+}
+
+// meeting answers the search for a table's marker only once the first page was asked for.
+type meeting struct {
+	memstore.Store
+	asked chan struct{}
+}
+
+func (s meeting) List(ctx context.Context, req inputformat.ListRequest) (inputformat.Page, error) {
+	switch req.Prefix {
+	case "mem://b/plain/":
+		close(s.asked)
+	case "mem://b/plain/_":
+		<-s.asked
+	}
+	return s.Store.List(ctx, req)
+}
+
+func TestTheFirstPageDoesNotWaitForTheSearchForATable(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := meeting{memstore.Store{"mem://b/plain/a.json": []byte(`{"id":1}`)}, make(chan struct{})}
+		in := &inputformat.Input[key]{Store: store, Format: auto.Structs[key](), Paths: []string{"mem://b/plain/"}}
+		if keys, err := sample.All(in); len(keys) != 1 {
+			t.Errorf("got %v, %v", keys, err)
+		}
+	})
 }

@@ -42,18 +42,24 @@ func (l *Listing[O]) tableOr(t *target[O], list func() []task[O]) []task[O] {
 	case l.Prober == nil, len(markers) == 0, !t.isExact, t.isProbed, !isWorthAsking:
 		return list()
 	}
+	// Few directories are tables, so the first page does not wait for the answer.
+	listing := list()
 	var verdicts []*committed.Verdict
 	return []task[O]{{
-		Work: func(ctx context.Context) (err error) {
-			verdicts, err = l.Prober.Probe(ctx, []committed.Probe{{Dir: dir, Large: true}})
-			return err
+		Work: func(ctx context.Context) error {
+			return ordered.Beside(ctx, listing, func() (err error) {
+				verdicts, err = l.Prober.Probe(ctx, []committed.Probe{{Dir: dir, Large: true}})
+				return err
+			})
 		},
 		Then: func() ([]task[O], error) {
 			t.isProbed = true
-			if i := slices.IndexFunc(verdicts, func(v *committed.Verdict) bool { return slices.Contains(markers, v.Marker) }); i >= 0 {
-				t.marker = verdicts[i].Marker
+			i := slices.IndexFunc(verdicts, func(v *committed.Verdict) bool { return slices.Contains(markers, v.Marker) })
+			if i < 0 {
+				return listing, nil
 			}
-			return l.tableOr(t, list), nil
+			t.marker = verdicts[i].Marker
+			return l.table(t, dir, t.marker), nil
 		},
 	}}
 }

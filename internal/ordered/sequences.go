@@ -4,6 +4,9 @@ import (
 	"context"
 	"io"
 	"iter"
+	"sync"
+
+	"github.com/inputformat/inputformat/internal/fault"
 )
 
 // Run yields the results of tasks that are all known at the start, with width
@@ -21,6 +24,25 @@ func Run[T any](ctx context.Context, width, page int, tasks []Task[T]) iter.Seq2
 			}
 		}
 	}
+}
+
+// Beside does work, and meanwhile the Work of some tasks that may be wanted after it.
+// Those keep their outcome, an error too, for their turn.
+func Beside[T any](ctx context.Context, tasks []Task[T], work func() error) error {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	for i, task := range tasks {
+		if task.Work == nil {
+			continue
+		}
+		var outcome error
+		tasks[i].Work = func(context.Context) error { return outcome }
+		wg.Go(func() {
+			defer fault.Recover(&outcome)
+			outcome = task.Work(ctx)
+		})
+	}
+	return work()
 }
 
 // Map yields the results of a task for each item of a sequence, in order. It runs
