@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"path"
 	"strings"
 )
 
@@ -61,8 +62,9 @@ func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, 
 	return func(yield func(entry, error) bool) {
 		seen := map[string]bool{}
 		isNew := func(name string) bool {
-			defer func() { seen[name] = true }()
-			return !seen[name]
+			wasSeen := seen[name]
+			seen[name] = true
+			return !wasSeen
 		}
 		for e, err := range entries {
 			if err != nil || !e.IsTable {
@@ -90,7 +92,7 @@ func (in *Input[T]) objectsOfTable(ctx context.Context, url string, table Table,
 		if !needed.isAlways(false) {
 			req.Where = needed.selection()
 		}
-		root, _, _ := strings.Cut(url, "/metadata/")
+		root := rootOfTable(url)
 		selects := Filter{object: func(o Object, rel string) (Condition, error) {
 			return filter.inTable(false, func(f Filter, _ bool) (Condition, error) { return f.admits(o, rel) })
 		}}.selector()
@@ -110,6 +112,15 @@ func (in *Input[T]) objectsOfTable(ctx context.Context, url string, table Table,
 			}
 		}
 	}
+}
+
+// rootOfTable returns the directory of a table that is named by that, or by a file in its metadata directory.
+func rootOfTable(url string) string {
+	dir, name := path.Split(url)
+	if root, isInMetadata := strings.CutSuffix(dir, "/metadata/"); isInMetadata && strings.Contains(name, ".metadata.json") {
+		return root
+	}
+	return url
 }
 
 // below returns the path of an object within a directory, or its name if it lies elsewhere.
@@ -135,12 +146,12 @@ func (f Filter) inTable(isNegated bool, ask func(f Filter, isNegated bool) (Cond
 	return f.made, f.made.checkText()
 }
 
-var errNotATable = errors.New("this range is part of a table, and the format does not read that; read it with the format that planned it")
+var errTakesNoTables = errors.New("this range is part of a table, and the format does not read that; read it with the format that planned it")
 
 // checkTable refuses a format that would take an object of a table for a plain file.
 func (r Range) checkTable(l Layout) error {
 	if r.Table.isSet() && l.Table == nil {
-		return fmt.Errorf("%w: %w (%s)", ErrBadSplit, errNotATable, Printable(r.Table.Format))
+		return fmt.Errorf("%w: %w (%s)", ErrBadSplit, errTakesNoTables, Printable(r.Table.Format))
 	}
 	return nil
 }

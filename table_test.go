@@ -84,3 +84,31 @@ func TestAnObjectThatNoSplitCanCarryIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFiltersSeePathsFromATablesRoot(t *testing.T) {
+	for path, root := range map[string]string{
+		"mem://b/t/metadata/v1.metadata.json": "mem://b/t/",
+		"mem://b/metadata/t/":                 "mem://b/metadata/t/",
+		"mem://b/t/metadata/":                 "mem://b/t/metadata/",
+	} {
+		in := &inputformat.Input[text.Line]{Store: memstore.Store{}, Format: fixed{root: root}, Paths: []string{path}}
+		in.Filters = []inputformat.Filter{inputformat.Include("data/*")}
+		if objects, err := collect(in.ListStatus(t.Context())); len(objects) != 1 {
+			t.Errorf("%s: got %v, %v", path, objects, err)
+		}
+	}
+}
+
+// fixed is a table of one object.
+type fixed struct {
+	text.Lines
+	root string
+}
+
+func (f fixed) Layout(inputformat.Object, []byte) inputformat.Layout {
+	return inputformat.Layout{Table: func(context.Context, inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+		return func(yield func(inputformat.Object, error) bool) {
+			yield(inputformat.Object{URL: f.root + "data/a", Table: inputformat.TablePart{Format: "fixed"}}, nil)
+		}
+	}}
+}

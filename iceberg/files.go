@@ -123,16 +123,17 @@ func (s *snapshot) partitionOf(f lib.DataFile) string {
 	}
 	key, partition := fmt.Append(nil, f.SpecID()), f.Partition()
 	for _, field := range spec.Fields() {
-		switch v := partition[field.FieldID].(type) {
+		value := partition[field.FieldID]
+		switch v := value.(type) {
 		case nil:
 			key = append(key, " null"...)
+			continue
 		case uuid.UUID: // which a manifest may also have as plain bytes
-			key = fmt.Appendf(key, " %+q", fmt.Sprint(v[:]))
+			value = v[:]
 		case float32: // as in the manifests that were written after its promotion
-			key = fmt.Appendf(key, " %+q", fmt.Sprint(float64(v)))
-		default:
-			key = fmt.Appendf(key, " %+q", fmt.Sprint(v))
+			value = float64(v)
 		}
+		key = fmt.Appendf(key, " %+q", fmt.Sprint(value))
 	}
 	return string(key)
 }
