@@ -193,7 +193,7 @@ func TestValuesTakeTheTypeOfTheColumn(t *testing.T) {
 		}
 	}
 	for condition, says := range map[string]string{
-		"id=one": "int32", "yes=maybe": "neither", "day=1969-02-30": "not a date", "day=1969-12": "whole month", "local>1960-03-01T00:00Z": "time zone",
+		"id=one": "which is int", "yes=maybe": "neither", "day=1969-02-30": "not a date", "day=1969-12": "whole month", "local>1960-03-01T00:00Z": "time zone",
 		"clock=25:00": "time of day", "uuid=7": "UUID", "lists=1": "single values", "items.n=2": "single values", "single>nan": "not a number",
 		"prise>1": `no path has a partition called "prise", and no object such a column`,
 	} {

@@ -261,6 +261,8 @@ func (m *model) Get(ctx context.Context, o inputformat.Object, start, end int64)
 func (m *model) pinned(o inputformat.Object) (*version, error) {
 	v := m.find(o.URL)
 	switch {
+	case o.ETag == inputformat.AnyETag && v != nil && o.Size == v.Size && !m.has("knows no AnyETag"):
+		return v, nil
 	case m.has("keeps versions"):
 		return m.all[o.VersionID], nil
 	case v == nil && m.has("calls the deleted unavailable"):

@@ -58,6 +58,7 @@ func TestCheckFindsFlaws(t *testing.T) {
 		"cuts long bodies":       `ranges: .*short`,
 		"wraps io.EOF":           `ranges: .*io.EOF itself`,
 		"fails its checksum":     `ranges: .*reading the body`,
+		"knows no AnyETag":       `ranges: .*changed`,
 		"pins by time":           `ranges: .*changed`,
 
 		"pins nothing":                  `versions: .*wrong bytes`,
