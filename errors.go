@@ -21,6 +21,8 @@ var (
 	ErrUnsupported = errors.New("unsupported data")
 	ErrBadSplit    = errors.New("bad split")
 
+	// ErrRewritten is for a table that cannot be read on from a [Mark].
+	ErrRewritten = errors.New("the table has not only grown since it was last read")
 	// ErrUntestable is for a condition on a column, of a format that has no [Layout.Testable].
 	ErrUntestable = fmt.Errorf("%w: this format takes conditions only on partitions, and not on columns", ErrUnsupported)
 )

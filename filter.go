@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,6 +46,13 @@ func wholly(accepts func(o Object, rel string) bool) func(Object, string) (Condi
 // Err returns the mistake in the filter's arguments, if there is one. A listing
 // reports it too.
 func (f Filter) Err() error { return f.err }
+
+// Conditions returns those of [Where] that the filter demands, each by itself. Within one, any
+// other kind of filter stands as the operator "filter".
+func (f Filter) Conditions() []Condition {
+	all, _ := f.inTable(false, func(Filter, bool) (Condition, error) { return Condition{Operator: "filter"}, nil })
+	return slices.DeleteFunc(always(true).join(all).Terms, func(c Condition) bool { return len(c.Columns()) == 0 })
+}
 
 // Keep accepts the objects for which keep returns true.
 func Keep(keep func(Object) bool) Filter {

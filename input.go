@@ -177,7 +177,7 @@ func clamp(n, least, most int64) int64 { return max(least, min(n, most)) }
 // Stats are running totals.
 type Stats struct {
 	Listed  int64 // objects that listings have yielded
-	LeftOut int64 // objects that were listed but hidden, unmatched, filtered out or uncommitted
+	LeftOut int64 // objects that were listed but hidden, unmatched, filtered out, uncommitted or read in a [Past]
 	Objects int64 // objects opened at their start
 	Skipped int64 // skips under [Skip]
 

@@ -93,7 +93,7 @@ type progress struct {
 // listing only: to get the rest after cancelling a scan, give that another context.
 func (in *Input[T]) Start(ctx context.Context) *Job[T] {
 	// An archived object fails when its turn comes, so that the rest stays known.
-	return in.start(ctx, func(ctx context.Context) iter.Seq2[work, error] { return in.plan(ctx, in.ListStatus(ctx)) })
+	return in.start(ctx, func(ctx context.Context) iter.Seq2[work, error] { return in.plan(ctx, in.ListStatus(ctx), nil) })
 }
 
 func (in *Input[T]) start(ctx context.Context, plan func(context.Context) iter.Seq2[work, error]) *Job[T] {
@@ -183,7 +183,7 @@ func (j *Job[T]) commit(entry *ledger.Entry[work], r *RecordReader[T]) {
 	for _, rg := range before.Ranges[:finished] {
 		j.advance(rg.Object(), rg.End-rg.Start, r.begun[rg.Object()])
 	}
-	r.split = rest
+	r.endCall(rest)
 	if rest.Empty() {
 		j.ledger.Finish(entry)
 		return

@@ -41,6 +41,11 @@ type Manifest func(ctx context.Context, store Store, t Tuning) iter.Seq2[string,
 // table are [ErrUnsupported], and those that Spark's streaming sink or Databricks did not commit
 // are left out. Neither holds for objects that are [Object.Named], or under [Input.Raw].
 func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
+	return in.list(ctx, nil)
+}
+
+// list leaves out what a past, which may be nil, has finished.
+func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		if err := in.checkListable(); err != nil {
 			yield(Object{}, err)
@@ -56,10 +61,14 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			}
 			return in.reportUncommitted(f)
 		}
+		l.MayBeEmpty = past.isBegun()
 		search := in.newColumnSearch(ctx)
-		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), func() { search.hasTables = true })
+		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), past, func() { search.hasTables = true })
 		if in.Manifest != nil {
 			entries = l.Named(ctx, in.Manifest(ctx, in.Store, shared.tuning))
+		}
+		if past != nil {
+			entries = past.unread(entries, l.LeftOut)
 		}
 		screening := &Screening{Store: shared.store}
 		leaveOut := func(o Object) {
@@ -85,7 +94,7 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 			isEmpty = false
 		}
 		err := search.verdict(l.Keys)
-		if isEmpty && len(in.Filters) == 0 {
+		if isEmpty && len(in.Filters) == 0 && !past.isBegun() {
 			err = in.explainEmpty(sideFile, unlogged)
 		}
 		if err != nil {
@@ -209,14 +218,19 @@ func (in *Input[T]) layoutByName(o Object) Layout {
 
 // screen returns the task that yields o, unless its format leaves it out.
 func (in *Input[T]) screen(s *Screening, o Object, leaveOut func(Object)) ordered.Task[Object] {
-	var test Test
-	if testFor := in.layoutByName(o).Screen; testFor != nil && !o.Named && !in.Raw && !o.Table.isSet() {
-		test = testFor(s, o)
+	if test := in.testOf(s, o); test != nil {
+		return tested(o, test, leaveOut)
 	}
-	if test == nil {
-		return ordered.Just(o)
+	return ordered.Just(o)
+}
+
+// testOf returns nil for an object that its format has no doubt of.
+func (in *Input[T]) testOf(s *Screening, o Object) Test {
+	testFor := in.layoutByName(o).Screen
+	if testFor == nil || o.Named || in.Raw || o.Table.isSet() {
+		return nil
 	}
-	return tested(o, test, leaveOut)
+	return testFor(s, o)
 }
 
 func tested(o Object, test Test, leaveOut func(Object)) ordered.Task[Object] {

@@ -30,8 +30,12 @@ var errNeedsRestore = fmt.Errorf("%w: restore it to read it", ErrArchived)
 // with small ones packed together. The same objects and settings always give
 // the same plan. Archived objects are an error that names them.
 func (in *Input[T]) Splits(ctx context.Context) iter.Seq2[Split, error] {
+	return splitsIn(in.planForOthers(ctx))
+}
+
+func splitsIn(plan iter.Seq2[work, error]) iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
-		for w, err := range in.planForOthers(ctx) {
+		for w, err := range plan {
 			if !yield(w.Split, err) {
 				return
 			}
@@ -42,7 +46,7 @@ func (in *Input[T]) Splits(ctx context.Context) iter.Seq2[Split, error] {
 // planForOthers refuses what no reader in another process could take.
 func (in *Input[T]) planForOthers(ctx context.Context) iter.Seq2[work, error] {
 	return func(yield func(work, error) bool) {
-		for w, err := range in.plan(ctx, in.refuseArchived(in.ListStatus(ctx))) {
+		for w, err := range in.plan(ctx, in.refuseArchived(in.ListStatus(ctx)), nil) {
 			if err == nil {
 				err = w.Ranges[0].checkSize()
 			}
@@ -79,8 +83,8 @@ type work struct {
 	modified []time.Time // of each range's object; nil if unknown
 }
 
-func (w *work) add(o Object, start, end int64) {
-	w.Ranges, w.modified = append(w.Ranges, o.Range(start, end)), append(w.modified, o.Modified)
+func (w *work) add(r Range, modified time.Time) {
+	w.Ranges, w.modified = append(w.Ranges, r), append(w.modified, modified)
 }
 
 // from returns the work from its i'th range on.
@@ -108,8 +112,13 @@ func (in *Input[T]) splitSize() int64 {
 
 func isWorthCutting(length, size int64) bool { return float64(length)/float64(size) > splitSlop }
 
-func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error]) iter.Seq2[work, error] {
+// plan cuts and packs what a past, which may be nil, has left of some objects.
+func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], past *Past) iter.Seq2[work, error] {
 	size := in.splitSize()
+	objects = in.compared(ctx, objects)
+	if !past.isBegun() {
+		objects = in.surveyed(ctx, objects)
+	}
 	return func(yield func(work, error) bool) {
 		var packed pack
 		flush := func() bool {
@@ -117,12 +126,17 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error]) 
 			packed = pack{}
 			return w.Empty() || yield(w, nil)
 		}
-		for o, err := range in.surveyed(ctx, in.compared(ctx, objects)) {
+		for o, err := range objects {
+			var left []Range
+			if err == nil {
+				left, err = past.left(o)
+			}
 			if err != nil {
 				yield(work{}, err)
 				return
 			}
-			if !in.Unpacked && o.Size < min(size, maxPackedObject) {
+			isUntouched := len(left) == 1 && left[0].isWhole() && !left[0].isCounted()
+			if isUntouched && !in.Unpacked && o.Size < min(size, maxPackedObject) {
 				for !packed.take(o, size) {
 					if !flush() {
 						return
@@ -133,8 +147,8 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error]) 
 			if !flush() {
 				return
 			}
-			for w := range splitsOf(o, size, in.layoutByName(o).Access != Whole) {
-				if !yield(w, nil) {
+			for r := range pieces(left, size, in.layoutByName(o).Access != Whole) {
+				if !yield(work{Split{[]Range{r}}, []time.Time{o.Modified}}, nil) {
 					return
 				}
 			}
@@ -143,16 +157,18 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error]) 
 	}
 }
 
-func splitsOf(o Object, size int64, splittable bool) iter.Seq[work] {
-	return func(yield func(work) bool) {
-		for start, end := int64(0), int64(-1); end < o.Size; start = end {
-			end = o.Size
-			if splittable && isWorthCutting(o.Size-start, size) {
-				end = start + size
+// pieces cuts ranges to a size. Checkpoints stay as they are.
+func pieces(ranges []Range, size int64, splittable bool) iter.Seq[Range] {
+	return func(yield func(Range) bool) {
+		for _, rest := range ranges {
+			for splittable && !rest.isCounted() && isWorthCutting(rest.End-rest.Start, size) {
+				piece := rest
+				piece.End, rest.Start = rest.Start+size, rest.Start+size
+				if !yield(piece) {
+					return
+				}
 			}
-			var w work
-			w.add(o, start, end)
-			if !yield(w) {
+			if !yield(rest) {
 				return
 			}
 		}
@@ -177,7 +193,7 @@ func (p *pack) take(o Object, splitSize int64) bool {
 	if !p.Empty() && (bytes > splitSize || jsonSize > maxSplitJSON) {
 		return false
 	}
-	p.add(o, 0, o.Size)
+	p.add(o.Range(0, o.Size), o.Modified)
 	p.bytes, p.jsonSize = bytes, jsonSize
 	return true
 }

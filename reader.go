@@ -25,8 +25,9 @@ type RecordReader[T any] struct {
 	isAside bool            // a scan is getting it ready, and has not yet handed it over
 
 	// Asking the context would take a tenth of the time that a line takes.
-	cancelled atomic.Bool
-	unwatch   func() bool
+	interrupted atomic.Bool // by the context or a pause
+	unwatch     func() bool
+	call        call
 
 	split   Split
 	length  int64             // of the split as it was opened
@@ -86,7 +87,7 @@ func (in *Input[T]) newReader(reading *reading, w work) (*RecordReader[T], error
 	}
 	r := &RecordReader[T]{reading: reading, format: in.Format, release: func() {}, split: w.Split, length: w.Len(), begun: map[Object]string{}}
 	r.run = r.record[:]
-	r.unwatch = context.AfterFunc(reading.ctx, func() { r.cancelled.Store(true) })
+	r.unwatch = context.AfterFunc(reading.ctx, func() { r.interrupted.Store(true) })
 	for _, rg := range w.Ranges {
 		r.fetched = append(r.fetched, reading.prefetch(rg))
 	}
@@ -109,19 +110,27 @@ func (r *RecordReader[T]) moveTo(left work) {
 
 // Next advances to the next record. It returns false at the end of the split or
 // after an error; [RecordReader.Err] tells which. A few more records may come
-// after its context is cancelled.
+// after its context is cancelled. See also [RecordReader.Pause].
 func (r *RecordReader[T]) Next() bool {
 	if r.runs != nil {
-		if r.at+1 < len(r.run) && !r.cancelled.Load() {
+		if r.at+1 < len(r.run) && !r.interrupted.Load() {
 			r.at++
 			return true
 		}
+		if r.isPaused() {
+			return false
+		}
 		r.endRun()
 	}
-	for r.decoder != nil || r.enter() {
-		if r.cancelled.Load() {
-			r.leave(-1, r.reading.ctx.Err())
-			continue
+	for r.decoder != nil || !r.isPaused() && r.enter() {
+		if r.interrupted.Load() {
+			if r.isPaused() {
+				return false
+			}
+			if err := r.reading.ctx.Err(); err != nil {
+				r.leave(-1, err)
+				continue
+			}
 		}
 		if room(&r.cursor) == 0 { // a fault in the next record is another range's
 			r.leave(-1, nil)
@@ -201,6 +210,9 @@ func (r *RecordReader[T]) updateStats(done int64) {
 		totals.records.Add(r.delivered - r.counted)
 	}
 	totals.done.Add(done - r.done)
+	if r.call.onProgress != nil {
+		r.call.onProgress(done - r.done)
+	}
 	r.counted, r.done = r.delivered, done
 }
 

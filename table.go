@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"path"
 	"strings"
+
+	"github.com/inputformat/inputformat/internal/listing"
 )
 
 // AnyETag stands for the ETag of an object that is never overwritten, as the files of a
@@ -32,6 +33,10 @@ type TableRequest struct {
 	// IsNew reports whether this is the first path of the listing to come to some name, such
 	// as that of a snapshot. So a table that is named twice can be read once.
 	IsNew func(name string) bool
+	// Since is set in a read after a [Past]. A table that can be read so calls it with its snapshot,
+	// before any object. It then yields the objects of the mark's snapshot, unless that is read, and those
+	// that appends have added from there on. Any other change to its rows is an error.
+	Since func(snapshot string) (Mark, error)
 }
 
 // A TablePart is what a table says of one of its objects, and what a reader needs to see
@@ -58,10 +63,11 @@ func (in *Input[T]) tableAt(url, marker string) Table {
 }
 
 // throughTables puts the objects of each table in the place of its entry. It tells found of each.
-func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, error], found func()) iter.Seq2[entry, error] {
+func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, error], past *Past, found func()) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
-		seen := map[string]bool{}
-		isNew := func(name string) bool {
+		shared, seen := in.resources(), map[string]bool{}
+		req := TableRequest{Store: shared.store, Memory: shared.tuning.Memory, LeftOut: func() { shared.totals.leftOut.Add(1) }}
+		req.IsNew = func(name string) bool {
 			wasSeen := seen[name]
 			seen[name] = true
 			return !wasSeen
@@ -74,7 +80,8 @@ func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, 
 				continue
 			}
 			found()
-			for o, err := range in.objectsOfTable(ctx, e.URL, in.tableAt(e.URL, e.Marker), isNew) {
+			req.URL = e.URL
+			for o, err := range in.objectsOfTable(ctx, past.growthOf(in.tableAt(e.URL, e.Marker)), req, past != nil) {
 				if !yield(entryOf(o), err) || err != nil {
 					return
 				}
@@ -83,16 +90,17 @@ func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, 
 	}
 }
 
-func (in *Input[T]) objectsOfTable(ctx context.Context, url string, table Table, isNew func(string) bool) iter.Seq2[Object, error] {
+var errTableNarrowed = fmt.Errorf("%w: a filter leaves out this file of a table, and a later run could not find its rows; "+
+	"to read only what is new, filter a table by conditions alone", ErrUnsupported)
+
+func (in *Input[T]) objectsOfTable(ctx context.Context, table Table, req TableRequest, needsAll bool) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		shared, filter := in.resources(), All(in.Filters...)
-		req := TableRequest{URL: url, Store: shared.store, Memory: shared.tuning.Memory, IsNew: isNew, LeftOut: func() { shared.totals.leftOut.Add(1) }}
+		filter, root := All(in.Filters...), listing.TableRoot(req.URL)
 		// Filters that look at objects may yet accept any of them.
 		needed, _ := filter.inTable(false, func(_ Filter, isNegated bool) (Condition, error) { return always(!isNegated), nil })
 		if !needed.isAlways(false) {
 			req.Where = needed.selection()
 		}
-		root := rootOfTable(url)
 		selects := Filter{object: func(o Object, rel string) (Condition, error) {
 			return filter.inTable(false, func(f Filter, _ bool) (Condition, error) { return f.admits(o, rel) })
 		}}.selector()
@@ -101,9 +109,12 @@ func (in *Input[T]) objectsOfTable(ctx context.Context, url string, table Table,
 			if err == nil {
 				isWanted, err = selects(&o, below(root, o.URL))
 			}
+			if err == nil && !isWanted && needsAll {
+				err = locate(o.URL, -1, errTableNarrowed)
+			}
 			switch {
 			case err != nil:
-				yield(Object{}, locateOnce(url, err))
+				yield(Object{}, locateOnce(req.URL, err))
 				return
 			case !isWanted:
 				req.LeftOut()
@@ -112,15 +123,6 @@ func (in *Input[T]) objectsOfTable(ctx context.Context, url string, table Table,
 			}
 		}
 	}
-}
-
-// rootOfTable returns the directory of a table that is named by that, or by a file in its metadata directory.
-func rootOfTable(url string) string {
-	dir, name := path.Split(url)
-	if root, isInMetadata := strings.CutSuffix(dir, "/metadata/"); isInMetadata && strings.Contains(name, ".metadata.json") {
-		return root
-	}
-	return url
 }
 
 // below returns the path of an object within a directory, or its name if it lies elsewhere.

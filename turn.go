@@ -151,6 +151,7 @@ func (r *RecordReader[T]) leave(offset int64, err error) {
 	if !f.rg.isWhole() && f.head != nil {
 		r.begun[f.top.object] = stamp(f.top.layout, f.former)
 	}
+	r.pass(cmp.Or(f.failed(), err))
 	f.close()
 	r.fetched[0] = nil
 	r.fetched = r.fetched[1:]

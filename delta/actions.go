@@ -25,12 +25,15 @@ type action struct {
 	Sidecar  *sidecar
 }
 
+type actions = iter.Seq2[inputformat.Located[action], error]
+
 type protocol struct {
 	MinReaderVersion int
 	ReaderFeatures   []string
 }
 
 type metadata struct {
+	ID               string
 	Format           struct{ Provider string }
 	SchemaString     string
 	PartitionColumns []string
@@ -44,6 +47,7 @@ type fileAction struct {
 	PartitionValues  map[string]string // a null is empty
 	DeletionVector   *deletionVector
 	Stats            string
+	DataChange       *bool // in a commit; false if the rows have only moved
 }
 
 type sidecar struct {
@@ -75,7 +79,7 @@ var (
 	})
 	parquetAdds = inputformat.Map(parquet.Structs[addRow]{AllowMissing: true}, func(row *addRow, a *action) error {
 		if row.Path != nil {
-			a.Add = &fileAction{*row.Path, row.Size, row.ModificationTime, row.PartitionValues, row.DeletionVector, ""}
+			a.Add = &fileAction{*row.Path, row.Size, row.ModificationTime, row.PartitionValues, row.DeletionVector, "", nil}
 		}
 		return nil
 	})
@@ -129,7 +133,7 @@ func statsJSON(paths [][]string, valueOf func(i int) any) string {
 }
 
 // read yields the actions in some files of the log, which are all JSON or all in a format of Parquet.
-func (l log) read(ctx context.Context, asParquet inputformat.Format[action], files []inputformat.Object) iter.Seq2[inputformat.Located[action], error] {
+func (l log) read(ctx context.Context, asParquet inputformat.Format[action], files []inputformat.Object) actions {
 	format := asParquet
 	if len(files) > 0 && strings.HasSuffix(files[0].URL, ".json") {
 		format = jsonActions
@@ -142,6 +146,24 @@ func (l log) read(ctx context.Context, asParquet inputformat.Format[action], fil
 			if !yield(a, err) {
 				return
 			}
+		}
+	}
+}
+
+// readCommits is read for commits, of which none may be empty.
+func (l log) readCommits(ctx context.Context, commits []inputformat.Object) actions {
+	return func(yield func(inputformat.Located[action], error) bool) {
+		begun := 0
+		for a, err := range l.read(ctx, nil, commits) {
+			if begun < len(commits) && a.Object.URL == commits[begun].URL {
+				begun++
+			}
+			if !yield(a, err) || err != nil {
+				return
+			}
+		}
+		if begun < len(commits) {
+			yield(inputformat.Located[action]{}, table.At(commits[begun].URL, broken("this commit is empty")))
 		}
 	}
 }

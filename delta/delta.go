@@ -103,7 +103,10 @@ func formatOf[T any](at At, wanted table.Wanted, files func(tabular.Viewer) inpu
 		if err != nil {
 			return nil, err
 		}
-		return &table.Snapshot{Schema: s.schema, Name: s.root, Reference: s.reference(""), Files: s.files}, nil
+		return &table.Snapshot{
+			Schema: s.schema, Name: s.root, Reference: s.reference(""), Files: s.files,
+			Place: table.Place{Kind: kind.Name, Table: s.metadata.ID, Snapshot: s.version}, FilesAt: s.filesAt, AddedSince: s.addedSince,
+		}, nil
 	}
 	return table.Format[T]{Kind: kind, Snapshot: open, Wanted: wanted, Parquet: files}
 }

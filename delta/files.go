@@ -17,8 +17,12 @@ import (
 
 // files yields the live files that a filter may want, oldest first.
 func (s *snapshot) files(ctx context.Context, filter *table.Filter) iter.Seq2[table.File, error] {
+	return s.filesOf(s.adds(ctx, s.checkpointFormat(filter)), filter)
+}
+
+func (s *snapshot) filesOf(adds actions, filter *table.Filter) iter.Seq2[table.File, error] {
 	return func(yield func(table.File, error) bool) {
-		for a, err := range s.adds(ctx, s.checkpointFormat(filter)) {
+		for a, err := range adds {
 			if err != nil {
 				yield(table.File{}, err)
 				return
@@ -52,7 +56,7 @@ func (s *snapshot) checkpointFormat(filter *table.Filter) inputformat.Format[act
 }
 
 // adds yields the add actions that still hold.
-func (s *snapshot) adds(ctx context.Context, asParquet inputformat.Format[action]) iter.Seq2[inputformat.Located[action], error] {
+func (s *snapshot) adds(ctx context.Context, asParquet inputformat.Format[action]) actions {
 	return func(yield func(inputformat.Located[action], error) bool) {
 		for _, files := range [][]inputformat.Object{s.checkpoint, s.sidecars} {
 			for a, err := range s.read(ctx, asParquet, files) {

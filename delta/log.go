@@ -19,6 +19,9 @@ import (
 
 const latest = math.MaxInt64
 
+// perCommit is about what it takes to hold the name of one.
+const perCommit = 400
+
 // A log is the directory _delta_log.
 type log struct {
 	lake      table.Lake
@@ -131,7 +134,6 @@ type findings struct {
 }
 
 func (l log) find(ctx context.Context, from, to int64) (*findings, error) {
-	const perCommit = 400
 	found := &findings{newest: -1, base: -1, commits: map[int64]inputformat.Object{}}
 	parts := map[[2]int64]map[int]inputformat.Object{} // by version and their number
 	for f, err := range l.list(ctx, from, to) {

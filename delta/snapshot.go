@@ -100,13 +100,9 @@ func (s *snapshot) readCheckpoint(ctx context.Context) error {
 // replay goes through the commits, oldest first.
 func (s *snapshot) replay(ctx context.Context) error {
 	var adds int64
-	begun := 0 // commits
-	for a, err := range s.read(ctx, nil, s.commits) {
+	for a, err := range s.readCommits(ctx, s.commits) {
 		if err != nil {
 			return err
-		}
-		if begun < len(s.commits) && a.Object.URL == s.commits[begun].URL {
-			begun++
 		}
 		s.note(a.Record)
 		if add := a.Record.Add; add != nil {
@@ -120,9 +116,6 @@ func (s *snapshot) replay(ctx context.Context) error {
 		if int64(len(s.added)+len(s.removed))*perFile > s.lake.Room() {
 			return s.lake.TooLarge("the files that were added or removed since the Delta table's last checkpoint")
 		}
-	}
-	if begun < len(s.commits) {
-		return table.At(s.commits[begun].URL, broken("this commit is empty"))
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package iceberg
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -27,10 +26,16 @@ func (s *snapshot) files(ctx context.Context, filter *table.Filter) iter.Seq2[ta
 			yield(table.File{}, err)
 			return
 		}
-		for entry, err := range s.entries(ctx, ofData, len(filter.Paths()) > 0) {
+		s.filesOf(s.entries(ctx, ofData, len(filter.Paths()) > 0), p, index)(yield)
+	}
+}
+
+func (s *snapshot) filesOf(all entries, p *pruner, index *deleteIndex) iter.Seq2[table.File, error] {
+	return func(yield func(table.File, error) bool) {
+		for entry, err := range all {
 			var file table.File
 			if err == nil && !p.admitsFile(entry.Record.DataFile()) {
-				filter.LeftOut()
+				p.LeftOut()
 				continue
 			}
 			if err == nil {
@@ -51,7 +56,10 @@ func (s *snapshot) fileOf(entry lib.ManifestEntry, index *deleteIndex) (file tab
 	if err != nil {
 		return file, err
 	}
-	file.Modified = time.UnixMilli(cmp.Or(s.times[entry.SnapshotID()], s.oldestTime))
+	file.Modified = time.UnixMilli(s.oldestTime)
+	if adder := s.history[entry.SnapshotID()]; adder != nil {
+		file.Modified = time.UnixMilli(adder.Time)
+	}
 	file.Values, err = s.identityValues(stored)
 	if index.size == 0 {
 		return file, err

@@ -116,7 +116,10 @@ func formatOf[T any](at At, wanted table.Wanted, asParquet, asAvro func(tabular.
 		if err != nil {
 			return nil, err
 		}
-		return &table.Snapshot{Schema: s.schema, Name: s.url, Reference: table.JSON(s.reference), Files: s.files}, nil
+		return &table.Snapshot{
+			Schema: s.schema, Name: s.url, Reference: table.JSON(s.reference), Files: s.files,
+			Place: s.place(), FilesAt: s.filesAt, AddedSince: s.addedSince,
+		}, nil
 	}
 	return table.Format[T]{Kind: kind, Snapshot: open, Wanted: wanted, Parquet: asParquet, Avro: asAvro}
 }

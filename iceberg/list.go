@@ -49,11 +49,12 @@ func (s *snapshot) isCutShort(ctx context.Context, files []lib.ManifestFile) boo
 		return false
 	case s.entry.ParentID == nil, len(files) == 0:
 		return true
-	case s.parent == nil:
+	case s.history[*s.entry.ParentID] == nil:
 		return false
 	}
-	before, err := s.readList(ctx, s.parent)
-	return err == nil && short > shortfall(s.parent, before)
+	parent := s.history[*s.entry.ParentID]
+	before, err := s.readList(ctx, parent)
+	return err == nil && short > shortfall(parent, before)
 }
 
 // shortfall returns by how many files a manifest list falls short of its snapshot's totals.

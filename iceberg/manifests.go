@@ -24,6 +24,10 @@ func (s *snapshot) manifests(ctx context.Context, p *pruner) (ofData, ofDeletes 
 	if err != nil {
 		return nil, nil, err
 	}
+	return s.sift(listed, p)
+}
+
+func (s *snapshot) sift(listed []lib.ManifestFile, p *pruner) (ofData, ofDeletes []manifest, err error) {
 	for _, file := range listed {
 		m := manifest{file, inputformat.Object{Size: file.Length(), ETag: inputformat.AnyETag}}
 		m.object.URL, err = s.urlOf(file.FilePath())
@@ -61,8 +65,10 @@ func malformed(what string, err error) error {
 	return broken("%s cannot be read: %.300v", what, err)
 }
 
+type entries = iter.Seq2[inputformat.Located[lib.ManifestEntry], error]
+
 // entries yields those that are live in some manifests. Their statistics are left out unless they are wanted.
-func (s *snapshot) entries(ctx context.Context, manifests []manifest, withStatistics bool) iter.Seq2[inputformat.Located[lib.ManifestEntry], error] {
+func (s *snapshot) entries(ctx context.Context, manifests []manifest, withStatistics bool) entries {
 	format := entryFormat{map[string]lib.ManifestFile{}, lib.ManifestEntryProjection{IncludePruningStats: withStatistics}}
 	var objects []inputformat.Object
 	for _, m := range manifests {

@@ -19,7 +19,8 @@ const maxVersion = 3
 
 // metadata is what a reader needs of a metadata file. Version 1 has the single schema and spec.
 type metadata struct {
-	Version  int `json:"format-version"`
+	Version  int    `json:"format-version"`
+	UUID     string `json:"table-uuid"`
 	Location string
 
 	SchemaID int `json:"current-schema-id"`
@@ -48,9 +49,11 @@ type snapshotEntry struct {
 	Manifests    []string
 	KeyID        string `json:"key-id"`
 	Summary      struct {
-		DataFiles   string `json:"total-data-files"`
-		DeleteFiles string `json:"total-delete-files"`
-		Duplicates  string `json:"deleted-duplicate-files"`
+		Operation    string
+		DeletedFiles string `json:"deleted-data-files"`
+		DataFiles    string `json:"total-data-files"`
+		DeleteFiles  string `json:"total-delete-files"`
+		Duplicates   string `json:"deleted-duplicate-files"`
 	}
 }
 

@@ -15,13 +15,12 @@ import (
 // A snapshot is what has to be held of one: all but the entries of its manifests.
 type snapshot struct {
 	home
-	lake      table.Lake
-	location  string
-	entry     *snapshotEntry // nil if the table has none
-	parent    *snapshotEntry // or nil
-	reference reference
-	// A file is as old as the snapshot that added it, or else as the oldest that has not expired.
-	times      map[int64]int64
+	lake           table.Lake
+	uuid, location string
+	entry          *snapshotEntry // nil if the table has none
+	reference      reference
+	history        map[int64]*snapshotEntry // all that have not expired
+	// A file is as old as the snapshot that added it, or else as the oldest in the history.
 	oldestTime int64
 
 	schemas     []json.RawMessage // all that the table has had
@@ -48,17 +47,14 @@ func openSnapshot(ctx context.Context, lake table.Lake, url string, at At) (_ *s
 	if err != nil {
 		return nil, err
 	}
-	s := &snapshot{home: home{url: o.URL}, lake: lake, location: m.Location, schemas: m.Schemas, reference: reference{Metadata: o.URL}}
+	s := &snapshot{home: home{url: o.URL}, lake: lake, uuid: m.UUID, location: m.Location, schemas: m.Schemas, reference: reference{Metadata: o.URL}}
 	s.entry, err = m.choose(at)
 	if err != nil {
 		return nil, err
 	}
-	s.times, s.oldestTime = map[int64]int64{}, math.MaxInt64
+	s.history, s.oldestTime = map[int64]*snapshotEntry{}, math.MaxInt64
 	for _, entry := range m.Snapshots {
-		s.times[entry.ID], s.oldestTime = entry.Time, min(s.oldestTime, entry.Time)
-		if s.entry != nil && s.entry.ParentID != nil && entry.ID == *s.entry.ParentID {
-			s.parent = &entry
-		}
+		s.history[entry.ID], s.oldestTime = &entry, min(s.oldestTime, entry.Time)
 	}
 	s.specs, err = m.specs()
 	if err != nil {

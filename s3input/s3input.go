@@ -68,7 +68,8 @@ type Config struct {
 	LocalFiles bool
 
 	// OnRequest may edit each request: an *s3.GetObjectInput, *s3.HeadObjectInput,
-	// *s3.ListObjectsV2Input or *s3.ListObjectVersionsInput. It is called concurrently.
+	// *s3.ListObjectsV2Input or *s3.ListObjectVersionsInput, and for the state of package
+	// incremental an *s3.PutObjectInput or *s3.DeleteObjectInput. It is called concurrently.
 	OnRequest func(input any)
 }
 
@@ -82,6 +83,8 @@ func CustomerKey(key []byte) func(input any) {
 	return func(input any) {
 		switch in := input.(type) {
 		case *s3.GetObjectInput:
+			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest
+		case *s3.PutObjectInput:
 			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest
 		case *s3.HeadObjectInput:
 			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest

@@ -16,6 +16,11 @@ import (
 
 // Stat implements [inputformat.Store].
 func (s *Store) Stat(ctx context.Context, url string) (inputformat.Object, error) {
+	return s.StatVersion(ctx, url, "")
+}
+
+// StatVersion is Stat for a version of the object, or for the present one if versionID is empty.
+func (s *Store) StatVersion(ctx context.Context, url, versionID string) (inputformat.Object, error) {
 	if s.servesLocally(url) {
 		return local.Store{}.Stat(ctx, url)
 	}
@@ -26,7 +31,7 @@ func (s *Store) Stat(ctx context.Context, url string) (inputformat.Object, error
 	if key == "" {
 		return inputformat.Object{}, inputformat.ErrNotFound
 	}
-	head, err := s.head(ctx, bucket, key)
+	head, err := s.head(ctx, bucket, key, optional(versionID))
 	if err != nil {
 		return inputformat.Object{}, err
 	}
@@ -43,7 +48,7 @@ func (s *Store) Stat(ctx context.Context, url string) (inputformat.Object, error
 	restored := strings.Contains(aws.ToString(out.Restore), `ongoing-request="false"`)
 	o := inputformat.Object{
 		URL: url, Size: *out.ContentLength, ETag: *out.ETag, Modified: aws.ToTime(out.LastModified),
-		Archived: inArchive && !restored,
+		VersionID: versionID, Archived: inArchive && !restored,
 	}
 	if s.config.PinVersions {
 		o.VersionID = aws.ToString(out.VersionId)
@@ -57,14 +62,14 @@ func isArchive(storageClass string) bool {
 
 // head makes a HEAD request. Its refusal has no body, so an expired token, a
 // throttle and a wrong setting look alike. A GET then tells them apart.
-func (s *Store) head(ctx context.Context, bucket, key string) (answer[s3.HeadObjectOutput], error) {
-	in := &s3.HeadObjectInput{Bucket: &bucket, Key: &key, RequestPayer: s.payer}
+func (s *Store) head(ctx context.Context, bucket, key string, version *string) (answer[s3.HeadObjectOutput], error) {
+	in := &s3.HeadObjectInput{Bucket: &bucket, Key: &key, VersionId: version, RequestPayer: s.payer}
 	r := s.newRequest(bucket, in)
 	head, err := callForStored(ctx, r, anyLength, in, s.client.HeadObject)
 	if !isRefusal(statusOf(err)) {
 		return head, err
 	}
-	err = s.tryGet(ctx, bucket, key)
+	err = s.tryGet(ctx, bucket, key, version)
 	if err != nil {
 		return head, err
 	}
@@ -76,8 +81,8 @@ func (s *Store) head(ctx context.Context, bucket, key string) (answer[s3.HeadObj
 }
 
 // tryGet asks for an object's first byte. It returns only errors that a HEAD meets too.
-func (s *Store) tryGet(ctx context.Context, bucket, key string) error {
-	in := &s3.GetObjectInput{Bucket: &bucket, Key: &key, Range: aws.String("bytes=0-0"), RequestPayer: s.payer}
+func (s *Store) tryGet(ctx context.Context, bucket, key string, version *string) error {
+	in := &s3.GetObjectInput{Bucket: &bucket, Key: &key, VersionId: version, Range: aws.String("bytes=0-0"), RequestPayer: s.payer}
 	got, err := call(ctx, s.newRequest(bucket, in), in, s.client.GetObject)
 	isEmpty := statusOf(err) == http.StatusRequestedRangeNotSatisfiable
 	switch {

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"iter"
+	"math"
+	"strings"
 
 	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/ordered"
@@ -77,4 +79,20 @@ func (l *Listing[O]) lookUp(url string) task[O] {
 			return []task[O]{ordered.Just(entry)}, nil
 		},
 	}
+}
+
+// Yields reports whether a listing of some paths would, by their names and the filter. It makes no request.
+func (l *Listing[O]) Yields(paths []string, e *Entry[O]) (bool, error) {
+	if err := l.parse(paths); err != nil {
+		return false, err
+	}
+	for t := range l.index.before(math.MaxInt, e.URL) {
+		e.Named = t.key == e.URL
+		isBelow := strings.HasPrefix(e.URL, t.base.url)
+		if e.Named && l.accepts(e, leaf(e.URL)) || isBelow && l.wants(t, l.descend(t, t.base, e.URL), e) {
+			l.Keys.Object(e.URL)
+			return true, nil
+		}
+	}
+	return false, l.undecided
 }

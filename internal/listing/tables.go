@@ -3,7 +3,9 @@ package listing
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/inputformat/inputformat/internal/committed"
 	"github.com/inputformat/inputformat/internal/ordered"
@@ -70,4 +72,13 @@ func (l *Listing[O]) table(t *target[O], url, marker string) []task[O] {
 		return nil
 	}
 	return []task[O]{ordered.Just(Entry[O]{URL: url, IsTable: true, Marker: marker})}
+}
+
+// TableRoot returns the directory of a table, with no slash at its end. url is that, or a
+// file of Iceberg's metadata, whose name changes with each commit.
+func TableRoot(url string) string {
+	if dir, name := path.Split(url); strings.Contains(name, ".metadata.json") || name == "version-hint.text" {
+		return strings.TrimSuffix(strings.TrimSuffix(dir, "/"), "/metadata")
+	}
+	return strings.TrimSuffix(url, "/")
 }

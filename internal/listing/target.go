@@ -48,7 +48,7 @@ func (l *Listing[O]) parse(paths []string) error {
 }
 
 func (l *Listing[O]) parseTarget(t *target[O]) error {
-	pattern, err := absolute(t.path)
+	pattern, err := Absolute(t.path)
 	if err != nil {
 		return err
 	}
@@ -100,8 +100,8 @@ func Root(url string) string {
 	return url[:len(url)-len(key)]
 }
 
-// absolute gives every spelling of a location one URL.
-func absolute(pattern string) (string, error) {
+// Absolute gives every spelling of a location one URL.
+func Absolute(pattern string) (string, error) {
 	url, isURL := canonical(pattern)
 	switch {
 	case strings.HasPrefix(url, "file:///"):

@@ -37,6 +37,10 @@ func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.
 		if !req.IsNew(snapshot.Name) {
 			return
 		}
+		if err := snapshot.keepToGrowth(req.Since); err != nil {
+			yield(inputformat.Object{}, err)
+			return
+		}
 		part := inputformat.TablePart{Format: f.Kind.Name, Shared: JSON(shared{Schema: snapshot.Schema})}
 		if len(part.Shared) > maxInline {
 			part.Shared = JSON(shared{Reference: snapshot.Reference})

@@ -40,6 +40,11 @@ type Snapshot struct {
 	Name, Reference string
 	// Files yields those that the filter may want. It may be called again, and then yields the same.
 	Files func(ctx context.Context, filter *Filter) iter.Seq2[File, error]
+	// Place is its zero value for a table that has no snapshot yet.
+	Place Place
+	// FilesAt is Files for an earlier snapshot, and AddedSince for what appends have added to one.
+	// Both go by the schema of this one.
+	FilesAt, AddedSince func(ctx context.Context, filter *Filter, earlier int64) iter.Seq2[File, error]
 }
 
 // A File is one of a snapshot's data files.

@@ -1,0 +1,61 @@
+package inputformat
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/inputformat/inputformat/internal/hive"
+	"github.com/inputformat/inputformat/internal/listing"
+)
+
+// Admit reports whether [Input.ListStatus] would yield an object that came some other way,
+// such as by a notification, and returns it as that would. If the input has no Paths, the
+// object's bucket stands for them. It knows nothing of tables and uncommitted files.
+func (in *Input[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted bool, err error) {
+	if err := All(in.Filters...).Err(); err != nil {
+		return o, false, err
+	}
+	l, e, paths := in.newListing(), entryOf(o), in.Paths
+	if len(paths) == 0 {
+		paths = []string{Escape(listing.Root(o.URL))}
+	}
+	isWanted, err = l.Yields(paths, &e)
+	if !isWanted {
+		return o, false, err
+	}
+	o, o.Named = e.Object, e.Named
+	if test := in.testOf(&Screening{Store: in.resources().store}, o); test != nil {
+		isWanted, err = test(ctx)
+	}
+	if !isWanted || err != nil || o.Where == "" {
+		return o, isWanted, err
+	}
+	search := in.newColumnSearch(ctx)
+	for o, err := range search.over(func(yield func(Object, error) bool) { yield(o, nil) }) {
+		return o, err == nil, err
+	}
+	if err := in.showNeighbours(ctx, o, l.Keys); err != nil {
+		return o, false, err
+	}
+	return o, false, search.verdict(l.Keys)
+}
+
+// showNeighbours tells a stray object outside the partitions from a key that is mistyped.
+func (in *Input[T]) showNeighbours(ctx context.Context, o Object, keys *hive.Watch) error {
+	for _, dir := range slices.Backward(o.Dirs()) {
+		if len(keys.Unseen()) == 0 {
+			break
+		}
+		page, err := in.resources().store.List(ctx, ListRequest{Prefix: dir})
+		if errors.Is(err, ErrDenied) {
+			break
+		} else if err != nil {
+			return err
+		}
+		for _, neighbour := range page.Objects {
+			keys.Dir(neighbour.URL)
+		}
+	}
+	return nil
+}

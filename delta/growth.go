@@ -1,0 +1,82 @@
+package delta
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/table"
+)
+
+// filesAt yields those of an earlier version, under the schema of this one.
+func (s *snapshot) filesAt(ctx context.Context, filter *table.Filter, version int64) iter.Seq2[table.File, error] {
+	return func(yield func(table.File, error) bool) {
+		then, err := s.snapshot(ctx, version)
+		if err != nil {
+			yield(table.File{}, fmt.Errorf("version %d of the table is partly read: %w", version, err))
+			return
+		}
+		then.schema, then.physical, then.partitions = s.schema, s.physical, s.partitions
+		then.files(ctx, filter)(yield)
+	}
+}
+
+// addedSince yields the files that brought new rows after a version, as they were first written.
+func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version int64) iter.Seq2[table.File, error] {
+	return s.filesOf(func(yield func(inputformat.Located[action], error) bool) {
+		commits, err := s.commitsSince(ctx, version)
+		if err != nil {
+			yield(inputformat.Located[action]{}, err)
+			return
+		}
+		seen := map[xxh3.Uint128]bool{}
+		for a, err := range s.readCommits(ctx, commits) {
+			switch add := a.Record.Add; {
+			case err != nil:
+			case a.Record.Remove.changesRows():
+				commit, _ := parseName(a.Object, s.dir)
+				err = table.Rewritten("its version %d deletes, updates or overwrites rows", commit.version)
+			case !add.changesRows() || seen[s.pathKey(add)]:
+				continue
+			case int64(len(seen))*perFile > s.lake.Room():
+				err = s.lake.TooLarge("the files that were added since the Delta table was last read")
+			default:
+				seen[s.pathKey(add)] = true
+			}
+			if !yield(a, err) || err != nil {
+				return
+			}
+		}
+	}, filter)
+}
+
+func (f *fileAction) changesRows() bool { return f != nil && (f.DataChange == nil || *f.DataChange) }
+
+// commitsSince returns those that lead from a version to the snapshot.
+func (s *snapshot) commitsSince(ctx context.Context, version int64) ([]inputformat.Object, error) {
+	switch {
+	case version == s.version:
+		return nil, nil
+	case version > s.version:
+		return nil, table.Rewritten("its version %d was read, and this is version %d", version, s.version)
+	case s.version-version > s.lake.Room()/perCommit:
+		return nil, s.lake.TooLarge("the commits since the Delta table was last read")
+	}
+	commits := make([]inputformat.Object, s.version-version)
+	for f, err := range s.list(ctx, version+1, s.version) {
+		if err != nil {
+			return nil, err
+		}
+		if f.isCommit {
+			commits[f.version-version-1] = f.Object
+		}
+	}
+	if i := slices.Index(commits, inputformat.Object{}); i >= 0 {
+		return nil, table.Rewritten("its log is cleaned up, and nothing tells what version %d has changed", version+1+int64(i))
+	}
+	return commits, nil
+}

@@ -1,0 +1,93 @@
+package inputformat
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/inputformat/inputformat/internal/listing"
+)
+
+// A Past is what earlier reads of an input have done. Package incremental keeps one.
+// Its functions are called one at a time.
+type Past struct {
+	// Left returns the ranges of a listed object that are still to be read. It may be asked twice.
+	Left func(Object) ([]Range, error)
+	// Table is told which snapshot of the table at some root is to be reached, and
+	// returns where earlier reads stand. If there were none, that is the same snapshot, unread.
+	Table func(root, snapshot string) (Mark, error)
+	// IsBegun says that something was read. So a path may match nothing now, and
+	// [Layout.Survey] has had its say.
+	IsBegun bool
+}
+
+// A Mark is how far a table has been read.
+type Mark struct {
+	// Snapshot is private to the table's format, and must stay the same from release to release.
+	Snapshot string `json:"snapshot"`
+	// IsRead says that all of its rows are read. Otherwise its objects are listed again.
+	IsRead bool `json:"read,omitempty"`
+}
+
+// SplitsAfter is [Input.Splits] for what a past has left. Objects of which
+// nothing is left are listed, and cost no other request.
+func (in *Input[T]) SplitsAfter(ctx context.Context, past Past) iter.Seq2[Split, error] {
+	return splitsIn(in.plan(ctx, in.refuseArchived(in.list(ctx, &past)), &past))
+}
+
+// left is Left, for a past that may be nil.
+func (p *Past) left(o Object) ([]Range, error) {
+	if p == nil {
+		return []Range{o.Range(0, o.Size)}, nil
+	}
+	ranges, err := p.Left(o)
+	if err != nil {
+		return nil, locateOnce(o.URL, err)
+	}
+	return ranges, nil
+}
+
+func (p *Past) isBegun() bool { return p != nil && p.IsBegun }
+
+// unread passes on the entries of which something is left.
+func (p *Past) unread(entries iter.Seq2[entry, error], leftOut func()) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		for e, err := range entries {
+			var left []Range
+			if err == nil {
+				left, err = p.left(e.Object)
+			}
+			if err == nil && len(left) == 0 {
+				leftOut()
+			} else if !yield(e, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+var errCannotGrow = fmt.Errorf("%w: the format of this table cannot tell what was added to it", ErrUnsupported)
+
+// growthOf returns the table as a past, which may be nil, has left it.
+func (p *Past) growthOf(table Table) Table {
+	if p == nil {
+		return table
+	}
+	return func(ctx context.Context, req TableRequest) iter.Seq2[Object, error] {
+		hasAsked := false
+		req.Since = func(snapshot string) (Mark, error) {
+			hasAsked = true
+			return p.Table(listing.TableRoot(req.URL), snapshot)
+		}
+		return func(yield func(Object, error) bool) {
+			for o, err := range table(ctx, req) {
+				if err == nil && !hasAsked {
+					err = errCannotGrow
+				}
+				if !yield(o, err) {
+					return
+				}
+			}
+		}
+	}
+}
