@@ -21,7 +21,9 @@ func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
 	for _, dir := range ofFormats {
-		packages[dir] = decoding
+		if !strings.HasPrefix(dir, "incremental") { // which is no format
+			packages[dir] = decoding
+		}
 	}
 	for dir, allowed := range packages {
 		pkg, err := build.ImportDir(dir, 0)

@@ -17,8 +17,13 @@ type call struct {
 // returns false with no error. The next call goes on from there. Any goroutine may call Pause.
 func (r *RecordReader[T]) Pause() { r.interrupted.Store(true) }
 
+// isOwed reports that a pause has to wait, since the call has had no record.
+func (r *RecordReader[T]) isOwed() bool {
+	return r.delivered+int64(r.at) == r.call.first && r.reading.ctx.Err() == nil
+}
+
 func (r *RecordReader[T]) isPaused() bool {
-	return r.interrupted.Load() && r.delivered > r.call.first && r.reading.ctx.Err() == nil
+	return r.interrupted.Load() && !r.isOwed() && r.reading.ctx.Err() == nil
 }
 
 // OnProgress has Next tell fn how many more stored bytes are read, for the rest of the

@@ -75,16 +75,6 @@ func locateOnce(url string, err error) error {
 	return locate(url, -1, err)
 }
 
-// isOnly reports whether err is target with no other error joined to it.
-func isOnly(err, target error) bool {
-	only := err != nil
-	walk(err, func(err error) {
-		isLeaf := len(wrappedBy(err)) == 0
-		only = only && (!isLeaf || errors.Is(err, target))
-	})
-	return only
-}
-
 // Printable makes a key or a cell safe to show on a terminal: it writes control
 // characters and invalid bytes as Go escapes.
 func Printable(s string) string { return printable.String(s) }
@@ -116,8 +106,8 @@ func Advise(err error, remedies ...Remedy) error { return &advised{err, remedies
 
 // Remedies returns all that err advises.
 func Remedies(err error) (all []Remedy) {
-	walk(err, func(err error) {
-		if a, ok := err.(*advised); ok { //nolint:errorlint // walk unwraps
+	fault.Walk(err, func(err error) {
+		if a, ok := err.(*advised); ok { //nolint:errorlint // Walk unwraps
 			all = append(all, a.remedies...)
 		}
 	})
@@ -127,8 +117,8 @@ func Remedies(err error) (all []Remedy) {
 // Reword returns the message of err, with word in place of [Remedy.String].
 func Reword(err error, word func(Remedy) string) string {
 	message := err.Error()
-	walk(err, func(err error) {
-		if a, ok := err.(*advised); ok { //nolint:errorlint // walk unwraps
+	fault.Walk(err, func(err error) {
+		if a, ok := err.(*advised); ok { //nolint:errorlint // Walk unwraps
 			message = strings.Replace(message, a.advice(Remedy.String), a.advice(word), 1)
 		}
 	})
@@ -161,25 +151,4 @@ func (a *advised) advice(word func(Remedy) string) string {
 		text.WriteString(word(r))
 	}
 	return text.String()
-}
-
-// walk visits err and all that it wraps.
-func walk(err error, visit func(error)) {
-	if err == nil {
-		return
-	}
-	visit(err)
-	for _, inner := range wrappedBy(err) {
-		walk(inner, visit)
-	}
-}
-
-func wrappedBy(err error) []error {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		return joined.Unwrap()
-	}
-	if inner := errors.Unwrap(err); inner != nil {
-		return []error{inner}
-	}
-	return nil
 }

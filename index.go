@@ -59,7 +59,7 @@ func (j *Job[T]) Index(ctx context.Context, fn func(Split) error) error {
 		if err == nil {
 			err = x.deliver(ctx, c, fn)
 		}
-		if isOnly(err, ErrStop) {
+		if fault.IsOnly(err, ErrStop) {
 			return nil
 		}
 		if err != nil {
@@ -240,7 +240,7 @@ func (x *indexing[T]) deliver(ctx context.Context, c *cutting, fn func(Split) er
 			return context.Cause(ctx)
 		}
 		err := fn(s)
-		if err == nil || isOnly(err, ErrStop) {
+		if err == nil || fault.IsOnly(err, ErrStop) {
 			x.commit(c, rest)
 		}
 		return err

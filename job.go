@@ -263,7 +263,7 @@ func (s *scan[T]) stopCleanly() {
 func (s *scan[T]) fail(err error) {
 	s.ending.Lock()
 	defer s.ending.Unlock()
-	followsStop := s.stopped && isOnly(err, context.Canceled)
+	followsStop := s.stopped && fault.IsOnly(err, context.Canceled)
 	if err != nil && s.err == nil && !followsStop {
 		s.err = err
 		s.cancel()
@@ -313,7 +313,7 @@ func (s *scan[T]) read(entry *ledger.Entry[work], r *RecordReader[T], fn ScanFun
 	for s.ctx.Err() == nil {
 		before := r.delivered
 		err := fn(s.ctx, r)
-		stops := isOnly(err, ErrStop)
+		stops := fault.IsOnly(err, ErrStop)
 		if err != nil && !stops {
 			return err
 		}

@@ -42,6 +42,11 @@ func OpenObject(ctx context.Context, store Store, url string, t Tuning) (*RangeR
 	return s.open(ctx, o), nil
 }
 
+// Stat is that of a store, with retries.
+func Stat(ctx context.Context, store Store, url string, t Tuning) (Object, error) {
+	return newResources(store, t).store.Stat(ctx, url)
+}
+
 func (s *retrying) open(ctx context.Context, o Object) *RangeReader {
 	return &RangeReader{blob: newBlob(ctx, s.pool, s.pool.NewConsumer(), s.remote(o, nil)), goal: o.Size, alone: true}
 }

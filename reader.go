@@ -113,7 +113,7 @@ func (r *RecordReader[T]) moveTo(left work) {
 // after its context is cancelled. See also [RecordReader.Pause].
 func (r *RecordReader[T]) Next() bool {
 	if r.runs != nil {
-		if r.at+1 < len(r.run) && !r.interrupted.Load() {
+		if r.at+1 < len(r.run) && (!r.interrupted.Load() || r.isOwed()) {
 			r.at++
 			return true
 		}
@@ -123,14 +123,12 @@ func (r *RecordReader[T]) Next() bool {
 		r.endRun()
 	}
 	for r.decoder != nil || !r.isPaused() && r.enter() {
-		if r.interrupted.Load() {
+		if r.interrupted.Load() && !r.isOwed() {
 			if r.isPaused() {
 				return false
 			}
-			if err := r.reading.ctx.Err(); err != nil {
-				r.leave(-1, err)
-				continue
-			}
+			r.leave(-1, r.reading.ctx.Err())
+			continue
 		}
 		if room(&r.cursor) == 0 { // a fault in the next record is another range's
 			r.leave(-1, nil)

@@ -1,7 +1,6 @@
 package inputformat
 
 import (
-	"bufio"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,10 +10,11 @@ import (
 	"io"
 	"iter"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/inputformat/inputformat/internal/atomicfile"
 )
 
 // A split has the lowest version that is enough for it. A reader of version 1 would
@@ -300,15 +300,5 @@ func SaveSplits(path string, splits iter.Seq2[Split, error]) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s: splits replace a regular file, and this is not one", Printable(path))
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	out := bufio.NewWriter(file)
-	err = cmp.Or(WriteSplits(out, splits), out.Flush(), file.Sync(), file.Close())
-	if err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Write(path, func(w io.Writer) error { return WriteSplits(w, splits) })
 }

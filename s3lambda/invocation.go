@@ -53,14 +53,13 @@ func (inv *invocation[T, R]) read(split inputformat.Split, payload []byte, repea
 
 // finish reads all the work of an event, or hands over what is left of it.
 func (inv *invocation[T, R]) finish(e event, payload []byte) error {
-	if e.split != nil {
-		return inv.finishSplit(*e.split, payload)
-	}
-	for _, o := range e.objects {
-		if o.Size == 0 || inv.Keep != nil && !inv.Keep(o) {
-			continue
+	for _, split := range e.splits {
+		if err := inv.finishSplit(split, payload); err != nil {
+			return err
 		}
-		if err := inv.finishSplit(inputformat.Split{Ranges: []inputformat.Range{o.Range(0, o.Size)}}, payload); err != nil {
+	}
+	for _, a := range e.arrivals {
+		if err := inv.finishArrival(a, payload); err != nil {
 			return err
 		}
 	}
@@ -92,12 +91,11 @@ func (inv *invocation[T, R]) receive(messages []events.SQSMessage) (answer event
 	answer.BatchItemFailures = []events.SQSBatchItemFailure{}
 	var first error
 	for _, m := range messages {
-		e, err := parseEvent([]byte(m.Body))
+		var e event
+		err := e.addMessage(m.Body)
 		switch {
 		case first != nil && strings.HasSuffix(m.EventSourceARN, ".fifo"):
 			err = errors.New("an earlier message of this FIFO queue failed")
-		case err == nil && e.messages != nil:
-			err = errUnknownEvent
 		case err == nil:
 			err = inv.finish(e, []byte(m.Body))
 		}

@@ -19,11 +19,13 @@
 //
 //   - A split, alone or in the field "split". The handler reads until a margin
 //     before the deadline, and answers with an [Output] that holds the rest.
-//   - An S3 notification, direct or through SNS. Each new object is read to its
-//     end, or its rest goes to [Handler.Continue].
+//   - S3's notification or EventBridge's event of a new object, direct or through SNS, or a
+//     split through SNS. It is read to its end, or its rest goes to [Handler.Continue].
 //   - A batch from SQS, whose messages are of those kinds and are read to their
 //     end likewise. The answer names the messages that failed, so the event
 //     source must have ReportBatchItemFailures turned on.
+//   - The tasks of S3 Batch Operations, which are read to their end likewise. The
+//     answer says of each whether it is worth another try.
 package s3lambda
 
 import (
@@ -50,18 +52,19 @@ type Func[T, R any] func(ctx context.Context, batch *Batch[T]) (R, error)
 
 // A Handler is a [lambda.Handler]. Change its fields before its first use.
 type Handler[T, R any] struct {
-	// Input reads the splits. Its Paths and Filters are not used.
+	// Input reads the splits. An event's object is read only if a listing of the input would
+	// yield it; see [inputformat.Input.Admit]. Paths may be left empty.
 	Input *inputformat.Input[T]
 	Func  Func[T, R]
 
 	// Margin is how long before the deadline a batch ends, to leave time to
 	// commit. The default is a fifth of the invocation's time, at most 30 s.
 	Margin time.Duration
-	// Continue gets what is left of a notification or message when time runs out.
-	// It might send that to the same queue. If it is nil, the message fails.
+	// Continue gets what is left of an event or message when time runs out. If it is nil, that
+	// fails. It may send the rest to the function's own queue, provided that the function's
+	// RecursiveLoop is Allow: Lambda otherwise stops such a chain after about 16 invocations.
 	Continue func(ctx context.Context, rest inputformat.Split) error
-	// Keep, if set, chooses among notified objects. Otherwise all are read,
-	// hidden names too.
+	// Keep, if set, chooses further among the objects of events.
 	Keep func(inputformat.Object) bool
 }
 
@@ -120,10 +123,12 @@ func (h *Handler[T, R]) Invoke(ctx context.Context, payload []byte) ([]byte, err
 
 	var answer any
 	switch {
-	case e.split != nil:
-		answer, err = inv.read(*e.split, payload, false)
+	case e.isDirect:
+		answer, err = inv.read(e.splits[0], payload, false)
 	case e.messages != nil:
 		answer, err = inv.receive(e.messages)
+	case e.operation != nil:
+		answer = inv.operate(e.operation, payload)
 	default:
 		err = inv.finish(e, payload)
 	}

@@ -281,6 +281,7 @@ func TestNotifications(t *testing.T) {
 	o, _ := srv.Store().Stat(t.Context(), "s3://lake/"+key)
 	etag := strings.Trim(o.ETag, `"`)
 	created, stale := notification("ObjectCreated:Put", encoded, 4, etag), notification("ObjectCreated:Put", encoded, 4, "old")
+	deleted := notification("ObjectCreated:Put", "t/deleted", 4, etag)
 	const test = `{"Service":"Amazon S3","Event":"s3:TestEvent","Bucket":"lake"}`
 	wrapped := encode(map[string]string{"Type": "Notification", "Message": created})
 
@@ -295,13 +296,15 @@ func TestNotifications(t *testing.T) {
 		{test, 0, "null"},
 		{notification("ObjectRemoved:Delete", encoded, 0, ""), 0, "null"},
 		{notification("ObjectCreated:Put", "t/left.out", 4, etag), 0, "null"},
-		{stale, 0, "changed"},
+		{stale, 0, "null"},
+		{deleted, 0, "not found"},
 		{`{"detail-type":"Object Created"}`, 0, "not a split"},
 		{`{"version":3,"ranges":[]}`, 0, "version 3"},
 		{`{"version":1,"ranges":[{"url":"file:///a","size":1,"start":0,"end":1}]}`, 0, "not an s3:// URL"},
-		{queued("q", test, stale, created, "junk", wrapped), 2, `[{"itemIdentifier":"m1"},{"itemIdentifier":"m3"}]`},
-		{queued("q.fifo", created, stale, created), 1, `[{"itemIdentifier":"m1"},{"itemIdentifier":"m2"}]`},
-		{queued("q", stale), 0, "changed"},
+		{queued("q", test, deleted, created, "junk", wrapped), 2, `[{"itemIdentifier":"m1"},{"itemIdentifier":"m3"}]`},
+		{queued("q.fifo", created, deleted, created), 1, `[{"itemIdentifier":"m1"},{"itemIdentifier":"m2"}]`},
+		{queued("q", stale), 0, `{"batchItemFailures":[]}`},
+		{queued("q", deleted), 0, "not found"},
 	} {
 		var j job
 		h, err := s3lambda.New(t.Context(), text.Lines{}, j.run)

@@ -18,13 +18,13 @@ func Far() Network {
 	return Network{Latency: 30 * time.Millisecond, ListLatency: 80 * time.Millisecond, Bandwidth: 50 << 20}
 }
 
-// Faults are what goes wrong with reads and listings. Writes are spared.
+// Faults are what goes wrong with requests.
 type Faults struct {
 	// Seed fixes the sequence of faults. Which request meets which still depends
 	// on the order in which concurrent requests arrive.
 	Seed uint64
 
-	// Each of these is a share of the requests, from 0 to 1.
+	// Each of these is a share of the reads and listings, from 0 to 1.
 	Throttle  float64 // answered 503 SlowDown
 	Fail      float64 // answered 500 InternalError
 	Reset     float64 // the connection drops before an answer
@@ -36,10 +36,15 @@ type Faults struct {
 
 	SlowBy time.Duration
 
+	// These are shares of the writes: PUTs, DELETEs and the steps of multipart uploads.
+	FailWrite  float64 // answered 500 InternalError, and not carried out
+	LoseAnswer float64 // carried out, and then the connection drops
+
 	// These make a server that breaks the protocol's promises.
-	IgnoreRange   bool
-	IgnoreIfMatch bool
-	Unordered     bool // listings are unsorted and ignore StartAfter, as in a directory bucket
+	IgnoreRange           bool
+	IgnoreIfMatch         bool
+	IgnoreWriteConditions bool // If-Match and If-None-Match on a write
+	Unordered             bool // listings are unsorted and ignore StartAfter, as in a directory bucket
 }
 
 // SetNetwork changes the network from the next request on.
@@ -75,6 +80,7 @@ const (
 	slow
 	emptyPage
 	flip
+	loseAnswer
 )
 
 // fate is what is to happen to one request.
@@ -86,27 +92,35 @@ type fate struct {
 }
 
 func (s *Server) draw(isList bool) fate {
+	return s.drawFrom(func(f Faults) []float64 {
+		if isList {
+			f.Flip = 0
+		} else {
+			f.EmptyPage = 0
+		}
+		if time.Now().Before(s.downUntil) {
+			return []float64{throttle: 1}
+		}
+		return []float64{throttle: f.Throttle, fail: f.Fail, reset: f.Reset, cut: f.Cut, stall: f.Stall, slow: f.Slow, emptyPage: f.EmptyPage, flip: f.Flip}
+	})
+}
+
+func (s *Server) drawForWrite() fate {
+	return s.drawFrom(func(f Faults) []float64 { return []float64{fail: f.FailWrite, loseAnswer: f.LoseAnswer} })
+}
+
+// drawFrom takes the chance of each fault from a function, which it calls under the lock.
+func (s *Server) drawFrom(chances func(Faults) []float64) fate {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := fate{Network: s.network, Faults: s.faults, share: s.random.Float64()}
-	if isList {
-		f.Flip = 0
-	} else {
-		f.EmptyPage = 0
-	}
 	roll := s.random.Float64()
-	chances := []float64{
-		throttle: f.Throttle, fail: f.Fail, reset: f.Reset, cut: f.Cut, stall: f.Stall, slow: f.Slow, emptyPage: f.EmptyPage, flip: f.Flip,
-	}
-	for kind, chance := range chances {
+	for kind, chance := range chances(s.faults) {
 		roll -= chance
 		if roll < 0 {
 			f.fault = fault(kind)
 			break
 		}
-	}
-	if time.Now().Before(s.downUntil) {
-		f.fault = throttle
 	}
 	if f.fault != noFault {
 		s.stats.Faults++

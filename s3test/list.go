@@ -77,6 +77,7 @@ func (s *Server) list(out *response, query url.Values, bucket string) {
 		slices.Reverse(all)
 		entries = slices.Values(slices.DeleteFunc(all, func(e entry) bool { return after != "" && e.name >= after }))
 	}
+	s.storing.RLock()
 	result := listResult{Name: bucket, EncodingType: query.Get("encoding-type")}
 	for e := range entries {
 		if result.KeyCount == limit {
@@ -85,8 +86,13 @@ func (s *Server) list(out *response, query url.Values, bucket string) {
 			break
 		}
 		after = e.name
+		if e.content != nil {
+			label := s.labelOf(bucket, e.name, e.content.ETag)
+			e.content.ETag, e.content.LastModified.Time = label.etag, cmp.Or(label.modified, e.content.LastModified.Time)
+		}
 		result.add(e, s.archiveOf(bucket, e.name))
 	}
+	s.storing.RUnlock()
 	body, err := xml.Marshal(result)
 	must(err)
 	out.Header().Set("Content-Length", strconv.Itoa(len(body)))

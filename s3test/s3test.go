@@ -7,9 +7,9 @@
 //	srv.SetFaults(s3test.Faults{Seed: 1, Throttle: 0.1, Cut: 0.1})
 //	in := &inputformat.Input[text.Line]{Store: srv.Store(), Format: text.Lines{}, Paths: paths}
 //
-// It is gofakes3, mended where that differs from S3 for a reader: If-Match is
-// enforced, whole objects carry a checksum and ranges none, and listings are
-// encoded and paged as S3 does. It checks no credentials; package miniotest
+// It is gofakes3, mended where that differs from S3: If-Match is enforced, whole objects
+// carry a checksum and ranges none, listings are encoded and paged as S3 does, and a
+// multipart upload has S3's ETag and the time at which it began. It checks no credentials; package miniotest
 // starts a server that does.
 package s3test
 
@@ -49,6 +49,11 @@ type Server struct {
 	store   *s3input.Store
 	closed  chan struct{}
 
+	// storing is held to change an object, and shared to look at one, so that its label fits it.
+	storing sync.RWMutex
+	labels  map[string]label     // by bucket/key
+	uploads map[string]time.Time // when each multipart upload began
+
 	mu        sync.Mutex
 	network   Network
 	faults    Faults
@@ -61,6 +66,7 @@ type Server struct {
 // Stats count a server's work.
 type Stats struct {
 	Lists, Heads, Gets int64
+	Writes             int64 // requests that store or delete something
 	Bytes              int64 // of objects, sent
 	Faults             int64 // injected
 	Dialed             int64 // connections accepted
@@ -77,6 +83,7 @@ const (
 // NewServer starts a server with no buckets. The caller closes it.
 func NewServer() *Server {
 	s := &Server{backend: s3mem.New(), closed: make(chan struct{}), archives: map[string]archiveState{}}
+	s.labels, s.uploads = map[string]label{}, map[string]time.Time{}
 	s.fake = gofakes3.New(s.backend).Server()
 	s.SetFaults(Faults{})
 	s.http = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
@@ -119,7 +126,10 @@ func (s *Server) Setenv(t interface{ Setenv(name, value string) }) { awsenv.Set(
 // Put stores data at s3://bucket/key, and makes the bucket if need be. With no
 // key it makes only the bucket. Like the other methods that take a URL, it
 // panics if that is malformed.
-func (s *Server) Put(url string, data []byte) {
+func (s *Server) Put(url string, data []byte) { s.PutAt(url, data, time.Now()) }
+
+// PutAt is Put, with the time at which the object is to have been modified.
+func (s *Server) PutAt(url string, data []byte, modified time.Time) {
 	bucket, key := split(url)
 	err := s.backend.CreateBucket(bucket)
 	if !gofakes3.IsAlreadyExists(err) {
@@ -128,14 +138,18 @@ func (s *Server) Put(url string, data []byte) {
 	if key == "" {
 		return
 	}
-	s.setArchive(url, 0)
-	meta := map[string]string{"Last-Modified": time.Now().UTC().Format(http.TimeFormat)}
+	s.storing.Lock()
+	defer s.storing.Unlock()
+	meta := map[string]string{"Last-Modified": modified.UTC().Format(http.TimeFormat)}
 	_, err = s.backend.PutObject(bucket, key, meta, bytes.NewReader(data), int64(len(data)), nil)
 	must(err)
+	s.relabel(bucket, key, label{modified: modified})
 }
 
 // Delete removes an object.
 func (s *Server) Delete(url string) {
+	s.storing.Lock()
+	defer s.storing.Unlock()
 	_, err := s.backend.DeleteObject(split(url))
 	must(err)
 }

@@ -6,19 +6,24 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
 // paceStep is how much of a body is sent at a time.
 const paceStep = 256 << 10
 
-// serve shapes reads and listings, and leaves the rest to gofakes3.
+// serve shapes reads, listings and writes, and leaves the rest to gofakes3.
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	resolveAccessPoint(r)
 	bucket, key := target(r)
 	isList := r.Method == http.MethodGet && key == "" && r.URL.Query().Get("list-type") == "2"
 	isRead := (r.Method == http.MethodGet || r.Method == http.MethodHead) && key != "" && !r.URL.Query().Has("uploadId")
-	if !isList && !isRead {
+	switch {
+	case key != "" && r.Method != http.MethodGet && r.Method != http.MethodHead:
+		s.write(w, r, bucket, key)
+		return
+	case !isList && !isRead:
 		s.fake.ServeHTTP(w, r)
 		return
 	}
@@ -70,6 +75,9 @@ func (s *Server) read(out *response, r *http.Request, bucket, key string) {
 	if out.IgnoreRange {
 		r.Header.Del("Range")
 	}
+	s.storing.RLock()
+	out.release = sync.OnceFunc(s.storing.RUnlock)
+	defer out.release()
 	s.fake.ServeHTTP(out, r)
 	out.WriteHeader(http.StatusOK) // a HEAD writes nothing
 }
@@ -86,6 +94,7 @@ type response struct {
 	server   *Server
 	request  *http.Request
 	isObject bool
+	release  func() // lets the object change again, once its header is known
 
 	status  int
 	refused bool
@@ -101,6 +110,12 @@ func (o *response) WriteHeader(status int) {
 	}
 	o.status, o.began, o.breakAt, o.flipAt = status, time.Now(), -1, -1
 	header := o.Header()
+	o.setChecksum()
+	if o.isObject {
+		bucket, key := target(o.request)
+		o.server.labelOf(bucket, key, header.Get("ETag")).apply(header)
+		o.release()
+	}
 	// Comparing with the answer's own ETag leaves no gap for an overwrite.
 	want := strings.Trim(o.request.Header.Get("If-Match"), `"`)
 	isStale := want != "" && want != "*" && want != strings.Trim(header.Get("ETag"), `"`)
@@ -110,7 +125,6 @@ func (o *response) WriteHeader(status int) {
 		writeError(o.ResponseWriter, http.StatusPreconditionFailed, "PreconditionFailed")
 		return
 	}
-	o.setChecksum()
 	length, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
 	faultAt := int64(float64(length) * o.share)
 	switch {

@@ -19,7 +19,7 @@ var flagsByField = map[string]string{
 	"Format": "dialect", "Shape": "json-shape", "Field": "json-field", "Reject": "skip-bad", "Assume": "format",
 	"Profile": "profile", "Endpoint": "endpoint-url", "Region": "region", "Anonymous": "no-sign-request", "VirtualHost": "virtual-host",
 	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file",
-	"Raw": "raw",
+	"Raw": "raw", "Adopt": "adopt-state", "Overwrites": "overwrites", "Skip.Missing": "skip",
 }
 
 // asFlag words a remedy for the command line.
@@ -28,6 +28,8 @@ func asFlag(r inputformat.Remedy) string {
 	switch {
 	case !known:
 		return r.String()
+	case r.Field == "Skip.Missing":
+		return "use --skip missing"
 	case r.Value == nil, r.Value == true:
 		return "use --" + flag
 	case r.Value == false:

@@ -18,7 +18,8 @@ func catVerb() verb[row] {
 			name: "cat", short: "Print the records, in order",
 			example: `  s3input cat s3://lake/logs/ | grep ERROR
   s3input cat --limit 1000000 --rest rest.jsonl s3://lake/logs/
-  s3input cat --splits rest.jsonl --rest rest.jsonl`,
+  s3input cat --splits rest.jsonl --rest rest.jsonl
+  s3input cat --state logs.state s3://lake/logs/ >> all.log`,
 			plans: true, decodes: true, runs: true,
 		},
 		format: p.formats,
@@ -26,7 +27,7 @@ func catVerb() verb[row] {
 			// Only a row longer than a batch makes the buffer flush by itself.
 			p.stdout, p.out = s.stdout, bufio.NewWriterSize(s.stdout, 2*batchSize)
 			p.left, p.withSource = s.limit, s.withSource
-			return s.runJob(ctx, !isTerminal(s.stdout.to), func(job *inputformat.Job[row]) error { return job.ScanInOrder(ctx, p.printBatch) })
+			return s.read(ctx, false, func(all scanner[row]) error { return all.scanInOrder(p.printBatch) })
 		},
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 	"sync/atomic"
 
 	"github.com/inputformat/inputformat"
@@ -40,34 +41,47 @@ var countVerb = verb[unseen]{
 		plans: true, decodes: true, runs: true,
 	},
 	format: decoded,
-	run: func(ctx context.Context, s *session[unseen]) error {
-		var total atomic.Int64
-		tally := func(_ context.Context, r *inputformat.RecordReader[unseen]) error {
-			var n int64
-			left := s.limit - total.Load()
-			if left == 0 {
-				return lookPastLimit(r)
-			}
-			for n < left && r.Next() {
-				n++
-			}
-			total.Add(n)
-			return nil
+	run:    countRecords,
+}
+
+func countRecords(ctx context.Context, s *session[unseen]) error {
+	var total atomic.Int64
+	tally := func(_ context.Context, r *inputformat.RecordReader[unseen]) error {
+		var n int64
+		left := s.limit - total.Load()
+		if left == 0 {
+			return lookPastLimit(r)
 		}
-		return s.runJob(ctx, true, func(job *inputformat.Job[unseen]) error {
-			scan := job.Scan
-			if s.limit < math.MaxInt64 {
-				scan = job.ScanInOrder
-			}
-			err := scan(ctx, tally)
-			s.stopProgress()
-			// A partial count means something only beside the rest.
-			if err == nil || errors.Is(err, errLimit) || s.rest != "" {
-				if _, printErr := fmt.Fprintln(s.stdout, total.Load()); printErr != nil {
-					return printErr
-				}
-			}
-			return err
-		})
-	},
+		for n < left && r.Next() {
+			n++
+		}
+		total.Add(n)
+		return nil
+	}
+	printTotal := sync.OnceValue(func() error {
+		_, err := fmt.Fprintln(s.stdout, total.Load())
+		return err
+	})
+	err := s.read(ctx, true, func(all scanner[unseen]) error {
+		scan := all.scan
+		if s.limit < math.MaxInt64 {
+			scan = all.scanInOrder
+		}
+		err := scan(tally)
+		s.stopProgress()
+		// A partial count means something only beside the rest, or a state that was asked to stop.
+		isWanted := err == nil || errors.Is(err, errLimit) || s.rest != "" || s.state != "" && ctx.Err() != nil
+		if !isWanted {
+			return unprinted{err}
+		}
+		if err := printTotal(); err != nil {
+			return unprinted{err}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.stopProgress()
+	return printTotal() // if nothing was new
 }

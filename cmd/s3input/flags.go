@@ -36,6 +36,8 @@ type options struct {
 	pack               bool
 	formatOptions
 
+	stateOptions
+
 	splits, rest      string
 	limit             int64
 	withSource, index bool
@@ -67,6 +69,7 @@ func (o *options) register(cmd *cobra.Command, v usage) {
 		f.StringVar(&o.splits, "splits", "", "read the splits in `FILE` instead of PATHs; - is standard input")
 		f.Var(count{&o.limit, 0}, "limit", "stop after `N` records")
 		f.StringVar(&o.rest, "rest", "", "on any stop, write the unread splits to `FILE`")
+		o.stateOptions.register(f)
 		f.BoolVar(&o.progress, "progress", true, "show a progress bar on long work, if standard error is a terminal")
 	}
 	o.formatOptions.register(f, v.decodes)
@@ -162,6 +165,9 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 		return nil, errors.New("--manifest takes the place of PATHs")
 	case o.tuning.Workers < 0 || o.tuning.Requests < 0 || o.tuning.RetryFor < 0:
 		return nil, errors.New("--workers, --requests and --retry-for cannot be negative")
+	}
+	if err := o.checkState(cmd.Flags()); err != nil {
+		return nil, err
 	}
 	if o.sseKey != "" {
 		key, err := os.ReadFile(o.sseKey)

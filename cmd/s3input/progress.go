@@ -13,6 +13,12 @@ import (
 
 const progressDelay, progressInterval = time.Second, 100 * time.Millisecond
 
+func (s *session[T]) startProgress(ctx context.Context, mayShow bool) {
+	if mayShow && s.progress && isTerminal(s.stderr.to) {
+		s.stopProgress = s.showProgress(ctx)
+	}
+}
+
 // showProgress draws a bar once the work has proved long, and returns what erases it.
 func (s *session[T]) showProgress(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -55,6 +61,9 @@ func (s *session[T]) newBar(total int64) *progressbar.ProgressBar {
 // totalBytes lists the input a second time, since the job's own listing keeps
 // only a little ahead of the reading. It returns 0 if the total is not to be had.
 func (s *session[T]) totalBytes(ctx context.Context) (total int64) {
+	if s.state != "" {
+		return 0
+	}
 	filters, _ := s.filters() // checked already
 	again := &inputformat.Input[T]{Store: s.in.Store, Paths: s.in.Paths, Filters: filters, Shallow: s.in.Shallow, Hidden: s.in.Hidden, Raw: s.in.Raw}
 	again.Requests = 16

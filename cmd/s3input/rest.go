@@ -10,16 +10,7 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-var errLimit = errors.New("the limit is reached")
-
-// lookPastLimit commits only splits with no record left, so that the rest is
-// empty exactly when all was read.
-func lookPastLimit[T any](r *inputformat.RecordReader[T]) error {
-	if r.Next() || r.Err() != nil {
-		return errLimit
-	}
-	return nil
-}
+const lastBatchIsLeft = "the last batch counts as left, though part of it may be printed"
 
 // runJob scans the paths or the given splits and, however that ends, writes the rest.
 func (s *session[T]) runJob(ctx context.Context, mayShowProgress bool, scan func(*inputformat.Job[T]) error) error {
@@ -42,9 +33,7 @@ func (s *session[T]) runJob(ctx context.Context, mayShowProgress bool, scan func
 	}
 	defer job.Close()
 
-	if mayShowProgress && s.progress && isTerminal(s.stderr.to) {
-		s.stopProgress = s.showProgress(ctx)
-	}
+	s.startProgress(ctx, mayShowProgress)
 	err := s.stdout.unlessBlocked(ctx, func() error { return scan(job) })
 	s.stopProgress()
 	if errors.Is(err, errLimit) {
@@ -54,7 +43,7 @@ func (s *session[T]) runJob(ctx context.Context, mayShowProgress bool, scan func
 		return err
 	}
 	if errors.Is(err, errBlocked) {
-		err = fmt.Errorf("%w; the last batch counts as left, though part of it may be printed", err)
+		err = fmt.Errorf("%w; %s", err, lastBatchIsLeft)
 	}
 	return s.saveRest(job, err)
 }

@@ -83,7 +83,7 @@ Resources:
               Action: states:StartExecution
               Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}
             - Effect: Allow
-              Action: [states:DescribeExecution, states:RedriveExecution]
+              Action: [states:DescribeExecution, states:RedriveExecution, states:StopExecution]
               Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}/*
       DefinitionSubstitutions:
         PlanArn: !GetAtt Plan.Arn

@@ -51,3 +51,34 @@ func Recover(err *error) {
 		*err = fmt.Errorf("panic: %v\n\n%s", v, debug.Stack())
 	}
 }
+
+// IsOnly reports whether err is target with no other error joined to it.
+func IsOnly(err, target error) bool {
+	only := err != nil
+	Walk(err, func(err error) {
+		isLeaf := len(wrappedBy(err)) == 0
+		only = only && (!isLeaf || errors.Is(err, target))
+	})
+	return only
+}
+
+// Walk visits err and all that it wraps.
+func Walk(err error, visit func(error)) {
+	if err == nil {
+		return
+	}
+	visit(err)
+	for _, inner := range wrappedBy(err) {
+		Walk(inner, visit)
+	}
+}
+
+func wrappedBy(err error) []error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return joined.Unwrap()
+	}
+	if inner := errors.Unwrap(err); inner != nil {
+		return []error{inner}
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spf13/pflag"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/incremental"
+)
+
+// stateOptions are the values of the flags for reading only what is new.
+type stateOptions struct {
+	state, overwrites string
+	adopt             bool
+}
+
+// overwrites are in the order of their constants.
+var overwrites = []string{"read", "refuse", "ignore"}
+
+func (o *stateOptions) register(f flagSet) {
+	f.StringVar(&o.state, "state", "", "read only what earlier runs with the state at `FILE|URL` have not: exactly once, but at least once after a kill")
+	f.choice(&o.overwrites, "overwrites", "with --state, what to do with a new version of an object that was read", overwrites...)
+	f.BoolVar(&o.adopt, "adopt-state", false, "with --state, go on from a state that was made for other paths, conditions or another format")
+}
+
+func (o *options) checkState(flags *pflag.FlagSet) error {
+	switch {
+	case o.state == "" && flags.Changed("state"), o.state == "-":
+		return errors.New("--state takes a file or a URL")
+	case o.state == "" && (o.adopt || flags.Changed("overwrites")):
+		return errors.New("--overwrites and --adopt-state need --state")
+	case o.state != "" && (o.splits != "" || o.rest != ""):
+		return errors.New("--state keeps what is left itself, so it takes neither --splits nor --rest")
+	}
+	return nil
+}
+
+// runWithState commits what scan has printed, however that ends.
+func (s *session[T]) runWithState(ctx context.Context, printsAtEnd bool, scan func(scanner[T]) error) error {
+	// Each write is given up on by itself, since a commit cannot leave its scan behind.
+	s.stdout.to = &messages{to: s.stdout.to, patience: patience{signalled: ctx.Done()}}
+	job := incremental.New(s.in, s.state, func(_ context.Context, batch *incremental.Batch[T], _ *struct{}) error {
+		err := scan(scanner[T]{batch.Scan, batch.ScanInOrder})
+		if err == nil || errors.As(err, new(unprinted)) {
+			return err
+		}
+		return inputformat.ErrStop
+	})
+	job.Adopt, job.Overwrites = s.adopt, constant[incremental.Overwrites](overwrites, s.overwrites)
+	if printsAtEnd {
+		job.BatchSize, job.BatchTime = math.MaxInt64, math.MaxInt64
+	}
+	_, err := job.Run(ctx)
+	switch _, hasFailedTwice := err.(interface{ Unwrap() []error }); {
+	case hasFailedTwice:
+	case errors.Is(err, errLimit):
+		return nil
+	case errors.Is(err, errAbandoned):
+		return fmt.Errorf("%w; %s", errBlocked, lastBatchIsLeft)
+	}
+	return err
+}

@@ -1,0 +1,127 @@
+// Package incremental reads only what is new in an input, exactly once, through crashes:
+//
+//	job := incremental.New(in, "s3://lake/_state/revenue",
+//		func(ctx context.Context, batch *incremental.Batch[Event], revenue *map[string]int64) error {
+//			for event, err := range batch.Records() {
+//				if err != nil {
+//					return err
+//				}
+//				(*revenue)[event.Country] += event.Cents
+//			}
+//			return nil // commits the value, with the records that were taken
+//		})
+//	revenue, err := job.Run(ctx)
+//
+// The state knows each object version that is done, and the rest of those that are partly
+// read. A run lists the input, and reads all else. It goes by no modification time and no order
+// of keys, so late objects are not missed. Tables are read on from the snapshot that was reached.
+//
+//	state ──▶ listing ──▶ splits ──▶ batch ──▶ Func ──▶ commit ──▶ Publish
+//	                                   ▲                              │
+//	                                   └──────────────────────────────┘
+//
+// docs/incremental.md is the guide.
+package incremental
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/incremental/internal/state"
+)
+
+var (
+	// ErrConflict ends one of two runs that use a state at once.
+	ErrConflict = state.ErrConflict
+	// ErrOtherJob refuses a state that was made for another input, format or type of value.
+	ErrOtherJob = errors.New("the state is that of another job")
+	// ErrOverwritten is for a new version of an object that was read, under [Refuse].
+	ErrOverwritten = errors.New("an earlier version of this object was read")
+	// ErrVanished is for a version that is partly read, and has been deleted or replaced.
+	ErrVanished = errors.New("the version that was partly read is gone")
+)
+
+// A Func takes records from a batch, and brings the value up to date. That starts as the last
+// commit left it, or else as zero, with its maps made.
+//
+// Returning nil commits: one atomic write stores the value, and counts the records that were taken
+// as done. So what the value names, such as a file, must be durable by then. [inputformat.ErrStop]
+// commits and ends the run. After an error of the batch, only that commits.
+type Func[T, V any] func(ctx context.Context, batch *Batch[T], value *V) error
+
+// A Job reads an input on from a state, with a value of type V that [encoding/json] can store.
+type Job[T, V any] struct {
+	Input *inputformat.Input[T]
+	// State is a local path, or a URL such as s3://bucket/key.
+	State string
+	Func  Func[T, V]
+
+	// Publish, if set, gets the value after each commit, to make its output visible. A crash may
+	// come between the two, so each run first gives it the last value again.
+	Publish func(ctx context.Context, value V) error
+	// A batch ends soon after BatchSize stored bytes or after BatchTime, by default 512 MiB and a minute.
+	BatchSize int64
+	BatchTime time.Duration
+	// Overwrites says what becomes of a new version of an object that was read.
+	Overwrites Overwrites
+	// Adopt takes over a state that would be refused with [ErrOtherJob]. What was read stays read.
+	Adopt bool
+	// Store holds a State that is a URL. The default is the input's.
+	Store Store
+}
+
+// Overwrites is a way to deal with new versions of old objects.
+type Overwrites int
+
+// The ways.
+const (
+	Read   Overwrites = iota // the new version is read whole, with any records that the old one had too
+	Refuse                   // the run fails with [ErrOverwritten]
+	Ignore                   // it is left out
+)
+
+func (o Overwrites) String() string { return [...]string{"Read", "Refuse", "Ignore"}[o] }
+
+// A Store can hold a state, as that of package s3input can. It makes one attempt at each call.
+type Store interface {
+	inputformat.Store
+	// Put stores data at url, provided that the object there has some ETag or, if that is empty, that
+	// there is none. It returns the new ETag, or else [inputformat.ErrChanged].
+	Put(ctx context.Context, url string, data []byte, etag string) (string, error)
+	Delete(ctx context.Context, url string) error
+}
+
+// New returns a job with default settings, which can be changed before it is run.
+func New[T, V any](in *inputformat.Input[T], state string, fn Func[T, V]) *Job[T, V] {
+	return &Job[T, V]{Input: in, State: state, Func: fn}
+}
+
+// Run gives all that is new to the job's function, one batch after another, and returns the
+// value of the last commit. If nothing is new, the function is not called.
+//
+// An error does not prove that the commit which was under way has failed, since
+// its answer may be lost. Only the value that the next run starts with tells.
+func (j *Job[T, V]) Run(ctx context.Context) (value V, err error) {
+	s, err := j.open(ctx)
+	if err != nil {
+		return value, err
+	}
+	defer s.Close()
+	r := &run[T, V]{Job: j, state: s}
+	err = r.all(ctx)
+	value, _ = decode[V](s.Contents().Value, j.Adopt) // a fault in it has ended the run
+	return value, err
+}
+
+func (j *Job[T, V]) open(ctx context.Context) (*state.State, error) {
+	if j.Input == nil || j.Input.Store == nil || j.Input.Format == nil {
+		return nil, errors.New("the job needs an input with a store and a format")
+	}
+	store := j.Store
+	if store == nil {
+		store, _ = j.Input.Store.(Store)
+	}
+	return state.Open(ctx, j.State, store, j.Input.Settings())
+}

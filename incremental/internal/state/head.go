@@ -1,0 +1,96 @@
+package state
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/inputformat/inputformat"
+)
+
+const (
+	version = 1
+	maxHead = 64 << 20
+)
+
+// Contents are all of a state but the entries.
+type Contents struct {
+	// Value is the user's.
+	Value  json.RawMessage `json:"value,omitempty"`
+	Source Source          `json:"source"`
+	// Rests has a split for each object that is partly read.
+	Rests []inputformat.Split `json:"rests,omitempty"`
+	// Tables go by their roots.
+	Tables map[string]inputformat.Mark `json:"tables,omitempty"`
+}
+
+// A Source is what the records were read from, and how.
+type Source struct {
+	Paths   []string `json:"paths"`
+	Raw     bool     `json:"raw,omitempty"`
+	Formats []Sample `json:"formats,omitempty"`
+	// Conditions are those that have chosen among the rows of some object.
+	Conditions []inputformat.Condition `json:"conditions,omitempty"`
+}
+
+// A Sample is an object that was read, with the settings that its name led to.
+type Sample struct {
+	URL      string `json:"url"`
+	Table    string `json:"table,omitempty"`
+	Settings string `json:"settings"`
+}
+
+type head struct {
+	Serial int64 `json:"serial"`
+	// ID is random. By it a run knows its own write, and no two heads have one ETag.
+	ID string `json:"id"`
+	Contents
+	Parts  []part  `json:"parts,omitempty"`
+	Recent Entries `json:"recent,omitempty"`
+}
+
+type envelope struct {
+	Version int             `json:"incremental"`
+	SHA256  string          `json:"sha256"`
+	State   json.RawMessage `json:"state"`
+}
+
+func (h *head) encode() ([]byte, error) {
+	state, err := json.Marshal(h)
+	if err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(envelope{version, sum(state), state})
+	if len(data) >= maxHead {
+		return nil, fmt.Errorf("%w: the value takes %d bytes, and a state holds %d", inputformat.ErrTooLarge, len(h.Value), maxHead)
+	}
+	return append(data, '\n'), err
+}
+
+var errNoState = errors.New("this is not the state of an incremental job, or it is cut short; name a place where nothing is, to start from the beginning")
+
+func (h *head) decode(data []byte) error {
+	var e envelope
+	var state bytes.Buffer
+	err := json.Unmarshal(data, &e)
+	switch {
+	case e.Version > version:
+		return fmt.Errorf("the state has version %d, and this release reads versions up to %d", e.Version, version)
+	case err != nil || e.Version < 1 || json.Compact(&state, e.State) != nil:
+		return errNoState
+	case sum(state.Bytes()) != e.SHA256:
+		return damaged("its checksum does not match")
+	}
+	if err := json.Unmarshal(state.Bytes(), h); err != nil {
+		return damaged(err.Error())
+	}
+	return nil
+}
+
+func damaged(how string) error {
+	return fmt.Errorf("%w: the state is damaged: %s", inputformat.ErrCorrupt, how)
+}
+
+func sum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

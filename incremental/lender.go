@@ -1,0 +1,116 @@
+package incremental
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"sync"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/fault"
+)
+
+// A lender keeps one scan going through all the batches of a run, and lends them its readers.
+// So nothing is fetched or decoded twice for a commit, and readahead goes on meanwhile.
+type lender[T any] struct {
+	job     *inputformat.Job[T]
+	workers int
+	ctx     context.Context
+	cancel  context.CancelFunc
+
+	planned chan bool     // says once whether the plan has anything
+	listed  chan struct{} // closed at the plan's end
+
+	// The scan begins when the first batch shows which kind is wanted.
+	beginning sync.Once
+	isOrdered bool
+	offers    chan *loan[T] // has room for all workers
+	closed    chan struct{}
+	ended     chan struct{} // nil until it begins
+	err       error         // set before that is closed
+}
+
+// A loan is a call of the scan's function, which waits for the borrower's answer.
+type loan[T any] struct {
+	ctx    context.Context
+	reader *inputformat.RecordReader[T]
+	answer chan error
+}
+
+func newLender[T any](ctx context.Context, in *inputformat.Input[T], plan func(context.Context) iter.Seq2[inputformat.Split, error]) *lender[T] {
+	l := &lender[T]{workers: in.Settings().Workers, planned: make(chan bool, 1), listed: make(chan struct{}), closed: make(chan struct{})}
+	l.ctx, l.cancel = context.WithCancel(ctx)
+	l.offers = make(chan *loan[T], l.workers)
+	l.job = in.Resume(func(yield func(inputformat.Split, error) bool) {
+		defer close(l.listed)
+		var first sync.Once
+		defer first.Do(func() { l.planned <- false })
+		for split, err := range plan(l.ctx) {
+			first.Do(func() { l.planned <- err == nil })
+			if !yield(split, err) {
+				return
+			}
+		}
+	})
+	return l
+}
+
+// hasMore waits until a reader is to be had, or the scan has ended.
+func (l *lender[T]) hasMore() (bool, error) {
+	if l.ended == nil {
+		if <-l.planned {
+			return true, nil
+		}
+		_ = l.begin(true) // for the plan's error
+	}
+	select {
+	case offer := <-l.offers:
+		l.offers <- offer
+		return l.ctx.Err() == nil, context.Cause(l.ctx)
+	case <-l.ended:
+		return false, l.err
+	}
+}
+
+var errOutOfOrder = errors.New("the run began with Scan, so its records have no order; take all its batches in one way")
+
+func (l *lender[T]) begin(inOrder bool) error {
+	l.beginning.Do(func() {
+		scan := l.job.Scan
+		if inOrder {
+			scan = l.job.ScanInOrder
+		}
+		l.isOrdered, l.ended = inOrder, make(chan struct{})
+		go func() {
+			defer close(l.ended)
+			defer fault.Recover(&l.err)
+			l.err = scan(l.ctx, l.lend)
+		}()
+	})
+	if inOrder && !l.isOrdered {
+		return errOutOfOrder
+	}
+	return nil
+}
+
+func (l *lender[T]) lend(ctx context.Context, r *inputformat.RecordReader[T]) error {
+	offer := &loan[T]{ctx, r, make(chan error, 1)}
+	l.offers <- offer
+	select {
+	case err := <-offer.answer:
+		return err
+	case <-l.closed:
+		return context.Canceled
+	}
+}
+
+// close may be called once no reader is in use.
+func (l *lender[T]) close() {
+	l.cancel()
+	close(l.closed)
+	if l.ended != nil {
+		<-l.ended
+	}
+	l.job.Close()
+	<-l.listed
+}

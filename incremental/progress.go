@@ -1,0 +1,174 @@
+package incremental
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/incremental/internal/state"
+)
+
+// progress is a state as a run moves it on. The listing asks it what is left, while batches tell it what they took.
+type progress struct {
+	state      *state.State
+	overwrites Overwrites
+	isBegun    bool
+	known      state.Set           // when the run began; a listing has no object twice
+	unlisted   []inputformat.Range // of versions that can be read, though they are replaced
+
+	mu      sync.Mutex
+	source  *source
+	rests   map[state.Entry]rest
+	done    state.Entries // since the last commit
+	tables  map[string]inputformat.Mark
+	targets map[string]string // the snapshots that this run is to reach
+
+	hasGaps   bool // a file of a table was skipped, and is still to be read
+	hasMoved  bool // the marks of tables have, since the last commit
+	isCleared bool // the marks say all that the entries did
+}
+
+func newProgress(ctx context.Context, s *state.State, source *source, overwrites Overwrites) (_ *progress, err error) {
+	p := &progress{
+		state: s, source: source, overwrites: overwrites, isBegun: !s.IsNew(),
+		rests: map[state.Entry]rest{}, tables: map[string]inputformat.Mark{}, targets: map[string]string{},
+	}
+	maps.Copy(p.tables, s.Contents().Tables)
+	for _, split := range s.Contents().Rests {
+		p.rests[state.EntryOf(split.Ranges[0].Object())] = split.Ranges
+	}
+	p.known, err = s.Load(ctx, slices.Collect(maps.Keys(p.rests)))
+	return p, err
+}
+
+// splits yields all that is left.
+func (p *progress) splits(ctx context.Context) iter.Seq2[inputformat.Split, error] {
+	return func(yield func(inputformat.Split, error) bool) {
+		for _, r := range p.unlisted {
+			if !yield(inputformat.Split{Ranges: []inputformat.Range{r}}, nil) {
+				return
+			}
+		}
+		for split, err := range p.source.splitsAfter(ctx, inputformat.Past{Left: p.left, Table: p.table, IsBegun: p.isBegun}) {
+			if !yield(split, cmp.Or(err, p.plan(split))) {
+				return
+			}
+		}
+	}
+}
+
+func (p *progress) plan(split inputformat.Split) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, r := range split.Ranges {
+		if err := p.source.note(r); err != nil {
+			return p.state.Locate(err)
+		}
+	}
+	return nil
+}
+
+func (p *progress) left(o inputformat.Object) ([]inputformat.Range, error) {
+	if o.Size == 0 || p.state.Owns(o.URL) {
+		return nil, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	entry := state.EntryOf(o)
+	if rest, isPartlyRead := p.rests[entry]; isPartlyRead {
+		return rest.in(o), nil
+	}
+	start, end := p.known.Versions(entry)
+	switch versions := p.known[start:end]; {
+	case slices.Contains(versions, entry), len(versions) > 0 && p.overwrites == Ignore:
+		return nil, nil
+	case len(versions) > 0 && p.overwrites == Refuse:
+		return nil, inputformat.Advise(ErrOverwritten,
+			inputformat.Remedy{When: "to read this one whole", Field: "Overwrites", Value: Read},
+			inputformat.Remedy{When: "to leave it out", Field: "Overwrites", Value: Ignore})
+	}
+	return rest{o.Range(0, o.Size)}, nil
+}
+
+func (p *progress) table(root, snapshot string) (inputformat.Mark, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if _, isRepeated := p.targets[root]; isRepeated {
+		return inputformat.Mark{}, errors.New("two paths name this table, and a state follows only one of its snapshots")
+	}
+	// Here a condition also rules out whole files, of which the marks keep no note.
+	if err := p.source.chooseRows(func(string) bool { return true }); err != nil {
+		return inputformat.Mark{}, p.state.Locate(err)
+	}
+	p.targets[root] = snapshot
+	p.tables[root] = cmp.Or(p.tables[root], inputformat.Mark{Snapshot: snapshot})
+	return p.tables[root], nil
+}
+
+// advance notes what a call has left of the first ranges of its split.
+func (p *progress) advance(split inputformat.Split, left []inputformat.Range) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i, now := range left {
+		was := split.Ranges[i]
+		p.hasGaps = p.hasGaps || i < len(left)-1 && was.Table.Format != "" && now.Start < now.End
+		entry := state.EntryOf(was.Object())
+		before, isPartlyRead := p.rests[entry]
+		isUnmoved := was.Start == now.Start && was.End == now.End && was.Delivered == now.Delivered
+		if was.Start == was.End || isUnmoved && !isPartlyRead {
+			continue
+		}
+		if !isPartlyRead {
+			before = rest{was.Object().Range(0, was.Size)}
+		}
+		p.set(entry, before.after(was, now))
+	}
+}
+
+func (p *progress) set(entry state.Entry, left rest) {
+	p.rests[entry] = left
+	if len(left) == 0 {
+		delete(p.rests, entry)
+		p.done = append(p.done, entry)
+	}
+}
+
+// finish notes that all splits are read.
+func (p *progress) finish() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.hasGaps {
+		return
+	}
+	for root, snapshot := range p.targets {
+		reached := inputformat.Mark{Snapshot: snapshot, IsRead: true}
+		p.hasMoved = p.hasMoved || p.tables[root] != reached
+		p.tables[root] = reached
+	}
+	p.isCleared = p.hasMoved && len(p.targets) == len(p.tables) && p.source.hasOnlyTables()
+}
+
+// isAhead reports that there is something to commit, though no record was taken.
+func (p *progress) isAhead() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.hasMoved || len(p.done) > 0 || p.source.isAdopted
+}
+
+// take returns what to commit: the entries are to be added, or else are all that there are.
+func (p *progress) take() (_ state.Contents, done state.Entries, areAll bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c := state.Contents{Source: p.source.Source, Tables: maps.Clone(p.tables)}
+	for _, rest := range p.rests {
+		c.Rests = append(c.Rests, rest.stored())
+	}
+	slices.SortFunc(c.Rests, func(a, b inputformat.Split) int { return cmp.Compare(a.Ranges[0].URL, b.Ranges[0].URL) })
+	done, p.done, p.hasMoved, p.source.isAdopted = p.done, nil, false, false
+	return c, done, p.isCleared
+}

@@ -1,0 +1,143 @@
+package incremental
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/incremental/internal/state"
+	"github.com/inputformat/inputformat/internal/listing"
+)
+
+// maxSamples is far more settings than one format has for the names in an input.
+const maxSamples = 64
+
+// A source is an input, as far as it decides what the entries of a state mean. Filters that
+// choose whole objects are no part of that: what they leave out is just not read yet.
+type source struct {
+	state.Source
+	splitsAfter func(context.Context, inputformat.Past) iter.Seq2[inputformat.Split, error]
+	layoutOf    func(inputformat.Object, []byte) inputformat.Layout
+	conditions  []inputformat.Condition // all that the filters have
+	mayChange   bool
+	isAdopted   bool
+}
+
+func otherJob(format string, args ...any) error {
+	err := fmt.Errorf("%w: %s", ErrOtherJob, inputformat.Printable(fmt.Sprintf(format, args...)))
+	return inputformat.Advise(err, inputformat.Remedy{When: "to go on from it all the same", Field: "Adopt"})
+}
+
+func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool) (*source, error) {
+	s := &source{
+		splitsAfter: in.SplitsAfter, layoutOf: in.Format.Layout,
+		conditions: inputformat.All(in.Filters...).Conditions(), mayChange: stored.IsNew() || adopts,
+	}
+	s.Raw = in.Raw
+	for _, path := range in.Paths {
+		url, err := listing.Absolute(path)
+		if err != nil {
+			return nil, err
+		}
+		s.Paths = append(s.Paths, inputformat.Printable(listing.TableRoot(url)))
+	}
+	slices.Sort(s.Paths)
+	s.Paths = slices.Compact(s.Paths)
+	if stored.IsNew() {
+		return s, nil
+	}
+	err := s.takeOver(stored.Contents().Source)
+	if adopts {
+		s.isAdopted, err = err != nil, nil
+	}
+	return s, err
+}
+
+// takeOver keeps what still holds of a state's source, and returns the first difference.
+func (s *source) takeOver(was state.Source) (err error) {
+	for _, c := range was.Conditions {
+		if has(s.conditions, c) {
+			s.Conditions = append(s.Conditions, c)
+		} else {
+			err = otherJob("its rows were chosen by %s, and the others of those objects would be missed", describe(c))
+		}
+	}
+	for _, sample := range was.Formats {
+		now := s.layoutFor(sample)
+		if now.Settings != sample.Settings && !slices.Contains(now.Formerly, sample.Settings) {
+			err = otherJob("it read %s as {%s}, and this format would as {%s}", sample.URL, sample.Settings, now.Settings)
+		}
+		sample.Settings = now.Settings
+		s.Formats = append(s.Formats, sample)
+	}
+	switch {
+	case !slices.Equal(was.Paths, s.Paths):
+		err = otherJob("its input is %s, and not %s", describePaths(was.Paths), describePaths(s.Paths))
+	case was.Raw != s.Raw:
+		err = otherJob("only one of the two takes files as they lie")
+	}
+	return err
+}
+
+func (s *source) layoutFor(sample state.Sample) inputformat.Layout {
+	return s.layoutOf(inputformat.Object{URL: sample.URL, Table: inputformat.TablePart{Format: sample.Table}}, nil)
+}
+
+// note takes in how a range is to be read.
+func (s *source) note(r inputformat.Range) error {
+	sample := state.Sample{URL: strings.ToValidUTF8(r.URL, "?"), Table: r.Table.Format}
+	sample.Settings = s.layoutFor(sample).Settings
+	isAlike := func(other state.Sample) bool { return other.Settings == sample.Settings && other.Table == sample.Table }
+	if len(s.Formats) < maxSamples && !slices.ContainsFunc(s.Formats, isAlike) {
+		s.Formats = append(s.Formats, sample)
+	}
+	if r.Where == "" || len(s.Conditions) == len(s.conditions) {
+		return nil
+	}
+	rows, err := r.Where.Condition()
+	if err != nil {
+		return err
+	}
+	return s.chooseRows(func(column string) bool { return slices.Contains(rows.Columns(), column) })
+}
+
+// chooseRows takes in that the conditions on some columns are left to the rows of an object.
+func (s *source) chooseRows(isLeft func(column string) bool) error {
+	for _, c := range s.conditions {
+		if has(s.Conditions, c) || !slices.ContainsFunc(c.Columns(), isLeft) {
+			continue
+		}
+		if !s.mayChange {
+			return otherJob("its rows were not chosen by %s, and a later run could not find those which that leaves out", describe(c))
+		}
+		s.Conditions = append(s.Conditions, c)
+	}
+	return nil
+}
+
+// hasOnlyTables reports that no other object was ever read.
+func (s *source) hasOnlyTables() bool {
+	return len(s.Formats) < maxSamples && !slices.ContainsFunc(s.Formats, func(f state.Sample) bool { return f.Table == "" })
+}
+
+func has(all []inputformat.Condition, c inputformat.Condition) bool {
+	return slices.ContainsFunc(all, func(other inputformat.Condition) bool { return reflect.DeepEqual(c, other) })
+}
+
+func describe(c inputformat.Condition) string {
+	if c.Column == "" {
+		return "a condition on " + strings.Join(c.Columns(), ", ")
+	}
+	return fmt.Sprintf("%.200s", c.Column+c.Operator+strings.Join(c.Values, ","))
+}
+
+func describePaths(paths []string) string {
+	if len(paths) == 0 {
+		return "a manifest"
+	}
+	return fmt.Sprintf("%.500s", strings.Join(paths, " "))
+}
