@@ -110,13 +110,14 @@ func (p *progress) table(root, snapshot string) (inputformat.Mark, error) {
 	return p.tables[root], nil
 }
 
-// advance notes what a call has left of the first ranges of its split.
-func (p *progress) advance(split inputformat.Split, left []inputformat.Range) {
+// advance notes what a call has left of the first ranges of its split. toRead is what its reader will yet read.
+func (p *progress) advance(split inputformat.Split, left []inputformat.Range, toRead inputformat.Split) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, now := range left {
 		was := split.Ranges[i]
-		p.hasGaps = p.hasGaps || i < len(left)-1 && was.Table.Format != "" && now.Start < now.End
+		isSkipped := i < len(split.Ranges)-len(toRead.Ranges) && now.Start < now.End
+		p.hasGaps = p.hasGaps || isSkipped && was.Table.Format != ""
 		entry := state.EntryOf(was.Object())
 		before, isPartlyRead := p.rests[entry]
 		isUnmoved := was.Start == now.Start && was.End == now.End && was.Delivered == now.Delivered

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+)
+
+func TestStateGoesOnThroughLimits(t *testing.T) {
+	srv := lake(t)
+	for _, state := range []string{filepath.Join(t.TempDir(), "state"), "s3://lake/state"} {
+		want := string(numbers(30_000))
+		srv.Put("s3://lake/n/b", []byte(want))
+		srv.Delete("s3://lake/n/a")
+		var got string
+		for _, limit := range []string{"0", "1", "12345", "17654", "5"} {
+			r := invoke(t, "", "cat", "--state", state, "--split-size", "50000", "--limit", limit, "s3://lake/n/")
+			got += r.stdout + r.stderr
+		}
+		if got != want {
+			t.Errorf("%d bytes, want %d", len(got), len(want))
+		}
+		srv.Put("s3://lake/n/a", numbers(7))
+		got = ""
+		for _, limit := range []string{"3", "100", "100"} {
+			r := invoke(t, "", "count", "--state", state, "--limit", limit, "s3://lake/n/")
+			got += r.stdout + r.stderr
+		}
+		if got != "3\n4\n0\n" {
+			t.Errorf("counted %q", got)
+		}
+	}
+}
+
+// signalling is an output that takes all, and sends a signal at its second write.
+type signalling struct {
+	bytes.Buffer
+	signal func()
+}
+
+func (w *signalling) Write(p []byte) (int, error) {
+	if w.Len() > 0 {
+		w.signal()
+	}
+	return w.Buffer.Write(p)
+}
+
+func TestStateGoesOnThroughSignals(t *testing.T) {
+	lake(t)
+	want := numbers(300_000)
+	args := []string{"cat", "--state", filepath.Join(t.TempDir(), "state"), localFile(t, "a.log", want)}
+	synctest.Test(t, func(t *testing.T) {
+		blocked := &stalling{left: 2, closed: make(chan struct{})}
+		defer close(blocked.closed)
+		if status, stderr := signalled(t, nil, blocked, args...); status != exitFailed || !strings.Contains(stderr, "blocked") {
+			t.Errorf("status %d: %s", status, stderr)
+		}
+		ctx, signal := context.WithCancel(t.Context())
+		out := &signalling{signal: func() { signal(); synctest.Wait() }}
+		status := run(ctx, args, nil, out, io.Discard)
+		more := invoke(t, "", args...).stdout
+		if status != exitFailed || more == "" || blocked.String()+out.String()+more != string(want) {
+			t.Errorf("%d, %d and %d bytes, want %d; status %d", blocked.Len(), out.Len(), len(more), len(want), status)
+		}
+	})
+}
+
+func TestAKillLosesNothingAndFreesTheState(t *testing.T) {
+	lake(t)
+	want := numbers(300_000)
+	args := []string{"cat", "--state", filepath.Join(t.TempDir(), "state"), localFile(t, "a.log", want)}
+	cmd := process(t.Context(), args...)
+	out, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = bufio.NewReader(out).ReadString('\n')
+	if r := invoke(t, "", args...); r.status != exitFailed || r.stdout != "" || !strings.Contains(r.stderr, "another run") {
+		t.Errorf("a second run at once: %.200v", r)
+	}
+	_, _ = cmd.Process.Kill(), cmd.Wait()
+	if r := invoke(t, "", args...); r.stdout != string(want) {
+		t.Errorf("got %d bytes: %s", len(r.stdout), r.stderr)
+	}
+}
+
+func TestACountThatIsNotPrintedIsNotCommitted(t *testing.T) {
+	srv := lake(t)
+	args := []string{"count", "--state", filepath.Join(t.TempDir(), "state"), "s3://lake/t/"}
+	srv.Put("s3://lake/t/z.gz", []byte("\x1f\x8b\x08cut"))
+	if r := invoke(t, "", args...); r.status != exitFailed || r.stdout != "" {
+		t.Errorf("got %v", r)
+	}
+	srv.Delete("s3://lake/t/z.gz")
+	closed, _ := os.Open(os.DevNull)
+	closed.Close()
+	if status := run(t.Context(), args, nil, closed, io.Discard); status != exitFailed {
+		t.Errorf("status %d", status)
+	}
+	if r := invoke(t, "", args...); r.stdout != "3\n" {
+		t.Errorf("got %v", r)
+	}
+}
+
+func TestAdviceAboutAStateWorks(t *testing.T) {
+	srv := lake(t)
+	state := filepath.Join(t.TempDir(), "state")
+	follow := func(advice, want string, args ...string) {
+		t.Helper()
+		args = append([]string{"cat", "--state", state}, args...)
+		if r := invoke(t, "", args...); r.status != exitFailed || !strings.Contains(r.stderr, "use "+advice) {
+			t.Errorf("want the advice %s, got %v", advice, r)
+		}
+		if r := invoke(t, "", append(args, strings.Fields(advice)...)...); r.status != 0 || r.stdout != want {
+			t.Errorf("with %s: %v", advice, r)
+		}
+	}
+	invoke(t, "", "cat", "--state", state, "--limit", "1", "s3://lake/t/a.log")
+	srv.Put("s3://lake/t/a.log", []byte("new\n"))
+	follow("--skip missing", "new\n", "s3://lake/t/a.log")
+	follow("--adopt-state", "four\n", "s3://lake/t/")
+	srv.Put("s3://lake/t/a.log", []byte("newer\n"))
+	follow("--overwrites ignore", "", "--overwrites", "refuse", "s3://lake/t/")
+	follow("--overwrites read", "newer\n", "--overwrites", "refuse", "s3://lake/t/")
+
+	for _, flags := range []string{"--state=", "--state -", "--adopt-state", "--overwrites ignore", "--state s --rest r"} {
+		if r := invoke(t, "", append(strings.Fields("cat "+flags), "s3://lake/t/")...); r.status != exitUsage {
+			t.Errorf("%s: %v", flags, r)
+		}
+	}
+}

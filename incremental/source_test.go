@@ -1,0 +1,183 @@
+package incremental_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	pq "github.com/parquet-go/parquet-go"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/incremental"
+	"github.com/inputformat/inputformat/parquet"
+	"github.com/inputformat/inputformat/text"
+)
+
+func TestAStateIsRefusedUnderAnotherJobUntilAdopted(t *testing.T) {
+	for says, change := range map[string]func(*inputformat.Input[line]){
+		"its input is mem://lake/in, and not": func(in *inputformat.Input[line]) { in.Paths = []string{"mem://lake/i*"} },
+		`delimiter="\n"`:                      func(in *inputformat.Input[line]) { in.Format = text.Lines{Delimiter: "\n"} },
+		"as they lie":                         func(in *inputformat.Input[line]) { in.Raw = true },
+	} {
+		l := newLake()
+		l.add("a", 2)
+		expect(t, l.job(), lines{"a": 2})
+		j := l.job()
+		change(j.Input)
+		expectError(t, j, incremental.ErrOtherJob, says)
+		j.Adopt = true
+		expect(t, j, lines{"a": 2})
+		j.Adopt = false
+		expect(t, j, lines{"a": 2})
+		expectError(t, l.job(), incremental.ErrOtherJob, "set Adopt")
+	}
+}
+
+func TestAdoptingCannotMisreadWhatIsPartlyRead(t *testing.T) {
+	l := newLake()
+	l.add("a", 9000)
+	first := jobOn(l, func(_ context.Context, b *batch, _ *totals) error {
+		return b.ScanInOrder(func(_ context.Context, r *inputformat.RecordReader[line]) error {
+			for r.Next() {
+			}
+			return inputformat.ErrStop // at the border of two splits
+		})
+	})
+	expect(t, first, lines{})
+	j := l.job()
+	j.Input.Format, j.Adopt = text.Lines{Delimiter: "0\n"}, true
+	expectError(t, j, inputformat.ErrBadSplit, "other settings")
+}
+
+type row struct {
+	ID   int64
+	Note string
+}
+
+// count returns the job of counting the rows of an input, and adding up their ids.
+func count(l *lake, format inputformat.Format[row], path string, where ...string) *incremental.Job[row, [2]int] {
+	in := &inputformat.Input[row]{Store: l, Format: format, Paths: []string{path}}
+	for _, condition := range where {
+		in.Filters = append(in.Filters, inputformat.Where(condition))
+	}
+	return incremental.New(in, statePlace, func(_ context.Context, b *incremental.Batch[row], sums *[2]int) error {
+		for r, err := range b.Records() {
+			if err != nil {
+				return err
+			}
+			*sums = [2]int{sums[0] + 1, sums[1] + int(r.ID)}
+		}
+		return nil
+	})
+}
+
+func expectRows(t *testing.T, j *incremental.Job[row, [2]int], want [2]int) {
+	t.Helper()
+	if got, err := j.Run(t.Context()); got != want || err != nil {
+		t.Fatalf("got %v, %v; want %v", got, err, want)
+	}
+}
+
+func TestEachKindOfObjectKeepsItsSettings(t *testing.T) {
+	l, format := newLake(), auto.Structs[row]()
+	l.set(dir+"a.jsonl", []byte(`{"id":0}`))
+	l.set(dir+"b.csv", []byte("id,note\n1,x\n"))
+	expectRows(t, count(l, format, dir), whole(2))
+	format.CSV = csv.Structs[row]{Rows: csv.Rows{SkipLines: 1}}
+	expectError(t, count(l, format, dir), incremental.ErrOtherJob, "b.csv")
+}
+
+func parquetOf[T any](t *testing.T, rows ...T) []byte {
+	var file bytes.Buffer
+	if err := pq.Write(&file, rows); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func TestConditionsOnRowsMustStayAndThoseOnPartitionsNeedNot(t *testing.T) {
+	l, format := newLake(), parquet.Structs[row]{}
+	arrive := func(day int) {
+		l.set(fmt.Sprint(dir, "day=", day, "/a"), parquetOf(t, row{int64(day), "x"}, row{99, "y"}))
+	}
+	arrive(0)
+	arrive(1)
+	expectRows(t, count(l, format, dir, "day<1", "note=x"), whole(1))
+	expectRows(t, count(l, format, dir, "note=x", "day>=0"), whole(2))
+	l.gets = 0
+	expectRows(t, count(l, format, dir, "note=x"), whole(2))
+	if l.gets > 0 {
+		t.Errorf("%d GETs with nothing new", l.gets)
+	}
+	expectError(t, count(l, format, dir), incremental.ErrOtherJob, "were chosen by note=x")
+	arrive(2)
+	expectError(t, count(l, format, dir, "note=x", "id>5"), incremental.ErrOtherJob, "not chosen by id>5")
+	expectRows(t, count(l, format, dir, "note=x"), whole(3))
+}
+
+func TestTheNewObjectsAloneMayLackAColumn(t *testing.T) {
+	l, format := newLake(), parquet.Structs[row]{AllowMissing: true}
+	l.set(dir+"b", parquetOf(t, struct{ ID int64 }{1}))
+	expectError(t, count(l, format, dir), nil, "no object of the input has")
+	l.set(dir+"a", parquetOf(t, row{0, "x"}))
+	expectRows(t, count(l, format, dir), whole(2))
+	l.set(dir+"c", parquetOf(t, struct{ ID int64 }{2}))
+	expectRows(t, count(l, format, dir), whole(3))
+}
+
+// withValue returns a job that takes one line, and changes its value.
+func withValue[V any](l *lake, change func(*V)) *incremental.Job[line, V] {
+	return incremental.New(l.job().Input, statePlace, func(_ context.Context, b *batch, value *V) error {
+		for range b.Records() {
+			break
+		}
+		change(value)
+		return inputformat.ErrStop
+	})
+}
+
+func TestAValueThatWouldNotComeBackIsRefused(t *testing.T) {
+	l := newLake()
+	l.add("a", 9)
+	expectError(t, withValue(l, func(*struct{ n int }) {}), nil, ".n is not exported")
+	expectError(t, withValue(l, func(*[]struct{ N *atomic.Int64 }) {}), nil, ".N.v is not exported")
+	expectError(t, withValue(l, func(*map[string]any) {}), nil, "interface")
+	expectError(t, withValue(l, func(m *map[string]int) { (*m)["\xff"]++ }), nil, "not UTF-8")
+	expectError(t, withValue(l, func(*map[[2]int]int) {}), nil, "cannot be stored")
+
+	type kept struct {
+		mu    sync.Mutex `json:"-"`
+		When  time.Time
+		Words map[string]int
+		Next  *kept
+	}
+	var last *kept
+	j := withValue(l, func(k *kept) {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.Words["<\uFFFD>"+`\ufffd`]++
+		last = k
+	})
+	for range 2 {
+		if _, err := j.Run(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if last.Words["<\uFFFD>"+`\ufffd`] != 2 {
+		t.Errorf("got %v", last.Words)
+	}
+
+	renamed := withValue(l, func(*struct{ Counts map[string]int }) {})
+	expectError(t, renamed, incremental.ErrOtherJob, `unknown field "When"`)
+	expectError(t, withValue(l, func(*int) {}), incremental.ErrOtherJob, "is no int")
+	renamed.Adopt = true
+	if _, err := renamed.Run(t.Context()); err != nil {
+		t.Error(err)
+	}
+}

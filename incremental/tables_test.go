@@ -1,0 +1,211 @@
+package incremental_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/delta"
+	"github.com/inputformat/inputformat/iceberg"
+	"github.com/inputformat/inputformat/incremental"
+	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/text"
+)
+
+// The scripts in testdata say what each step of the two tables does. Each append adds ten rows.
+type table struct {
+	*lake
+	isDelta bool
+}
+
+func newTable(t *testing.T, isDelta bool) table {
+	l := &lake{objects: sample.Unzip(t, "testdata/tables.zip", "s3://lake/")}
+	compaction := regexp.MustCompile(`"overwrite"([^{}]*"compaction")`)
+	for url, data := range l.objects {
+		if strings.HasSuffix(url, ".metadata.json") { // as an engine that compacts would call it
+			l.objects[url] = compaction.ReplaceAll(data, []byte(`"replace"$1`))
+		}
+	}
+	return table{l, isDelta}
+}
+
+func (tb table) metadata(step int) string {
+	for url := range tb.objects {
+		if strings.Contains(url, fmt.Sprintf("/metadata/%05d-", step)) {
+			return url
+		}
+	}
+	panic(step)
+}
+
+// withoutNote leaves out the column that the tables gain on the way.
+func withoutNote(format inputformat.Format[struct{ ID int64 }]) inputformat.Format[row] {
+	return inputformat.Map(format, func(from *struct{ ID int64 }, to *row) error {
+		to.ID = from.ID
+		return nil
+	})
+}
+
+func (tb table) at(step int, where ...string) *incremental.Job[row, [2]int] {
+	if tb.isDelta {
+		return count(tb.lake, withoutNote(delta.Structs[struct{ ID int64 }]{At: delta.At{Version: new(int64(step))}}), "s3://lake/delta", where...)
+	}
+	return count(tb.lake, withoutNote(iceberg.Structs[struct{ ID int64 }]{}), tb.metadata(step), where...)
+}
+
+// rowsAt has the number of rows after each step that only adds or compacts.
+var rowsAt = map[bool][]int{true: {10, 20, 20, 30, 40, 40, 50}, false: {0, 0, 10, 20, 20, 30, 30, 40, 50}}
+
+func eachKind(t *testing.T, test func(t *testing.T, tb table, rows []int)) {
+	for name, isDelta := range map[string]bool{"delta": true, "iceberg": false} {
+		t.Run(name, func(t *testing.T) { test(t, newTable(t, isDelta), rowsAt[isDelta]) })
+	}
+}
+
+func (tb table) anew() table { return table{tb.clone(), tb.isDelta} }
+
+// stopEarly makes a job commit after three rows.
+func stopEarly(j *incremental.Job[row, [2]int]) *incremental.Job[row, [2]int] {
+	j.Func = func(_ context.Context, b *incremental.Batch[row], sums *[2]int) error {
+		left := 3
+		for r := range b.Records() {
+			*sums, left = [2]int{sums[0] + 1, sums[1] + int(r.ID)}, left-1
+			if left == 0 {
+				break
+			}
+		}
+		return inputformat.ErrStop
+	}
+	return j
+}
+
+func TestATableIsReadOnFromAnyStepToAnyLater(t *testing.T) {
+	eachKind(t, func(t *testing.T, fresh table, rows []int) {
+		for from := range rows {
+			for to := from; to < len(rows); to++ {
+				tb := fresh.anew()
+				expectRows(t, tb.at(from), whole(rows[from]))
+				expectRows(t, tb.at(to), whole(rows[to]))
+
+				tb = fresh.anew()
+				for _, step := range []int{from, from, to} {
+					if _, err := stopEarly(tb.at(step)).Run(t.Context()); err != nil {
+						t.Fatal(err)
+					}
+				}
+				expectRows(t, tb.at(len(rows)-1), whole(50))
+				if head := tb.objects[statePlace]; bytes.Contains(head, []byte(`"recent"`)) {
+					t.Errorf("files are kept though a snapshot is reached: %s", head)
+				}
+			}
+		}
+	})
+}
+
+func TestAnyOtherChangeToATableIsAnError(t *testing.T) {
+	eachKind(t, func(t *testing.T, tb table, rows []int) {
+		last := len(rows) - 1
+		expectRows(t, tb.at(last-1), whole(40))
+		expectError(t, tb.at(last+1), inputformat.ErrRewritten, "deletes, updates or overwrites rows")
+		expectRows(t, tb.at(last), whole(50))
+		expectError(t, tb.at(3), inputformat.ErrRewritten, "was read, and")
+
+		id := regexp.MustCompile(`"(id|table-uuid)":"`)
+		for url, data := range tb.objects {
+			if strings.HasSuffix(url, ".json") {
+				tb.objects[url] = id.ReplaceAll(data, []byte(`"$1":"other`))
+			}
+		}
+		expectError(t, tb.at(last), inputformat.ErrRewritten, "another table")
+	})
+}
+
+func TestAnIcebergTableThatIsRolledBackOrRewritten(t *testing.T) {
+	tb := newTable(t, false)
+	expectRows(t, tb.at(8), whole(50))
+	expectError(t, tb.at(10), inputformat.ErrRewritten, "rollback")
+
+	tb = table{lake: &lake{objects: sample.Unzip(t, "testdata/tables.zip", "s3://lake/")}}
+	expectRows(t, tb.at(3), whole(20))
+	for _, summary := range []string{`"deleted-data-files"`, `"unknown"`} { // the manifests show it too
+		tb.objects[tb.metadata(5)] = bytes.ReplaceAll(tb.objects[tb.metadata(5)], []byte(`"deleted-data-files"`), []byte(summary))
+		expectError(t, tb.at(5), inputformat.ErrRewritten, "overwrites rows")
+	}
+}
+
+func TestAHistoryThatIsGone(t *testing.T) {
+	tb := newTable(t, true)
+	expectRows(t, tb.at(0), whole(10))
+	maps.DeleteFunc(tb.objects, func(url string, _ []byte) bool { return strings.HasSuffix(url, "0001.json") })
+	expectError(t, tb.at(6), inputformat.ErrRewritten, "version 1 has changed")
+
+	expire := func(tb table, oldest int) {
+		first := regexp.MustCompile(`"snapshots":\[\{[^{}]*\{[^{}]*\}[^{}]*\},`)
+		for range oldest {
+			tb.objects[tb.metadata(8)] = first.ReplaceAll(tb.objects[tb.metadata(8)], []byte(`"snapshots":[`))
+		}
+	}
+	tb = newTable(t, false)
+	expectRows(t, tb.at(2), whole(10))
+	expire(tb, 1)
+	expectRows(t, tb.anew().at(8), whole(50))
+	expire(tb, 1)
+	expectError(t, tb.at(8), inputformat.ErrRewritten, "expired")
+}
+
+func TestATableKeepsItsConditions(t *testing.T) {
+	eachKind(t, func(t *testing.T, tb table, rows []int) {
+		last := len(rows) - 1
+		narrowed := tb.anew()
+		expectRows(t, narrowed.at(3, "half=0"), [2]int{rows[3] / 2, 2 * whole(rows[3] / 2)[1]})
+		expectError(t, narrowed.at(last), incremental.ErrOtherJob, "half=0")
+		expectRows(t, narrowed.at(last, "half=0"), [2]int{25, 600})
+
+		expectRows(t, tb.at(3), whole(rows[3]))
+		expectError(t, tb.at(last, "half=7"), incremental.ErrOtherJob, "half=7")
+		j := tb.at(last)
+		j.Input.Filters = []inputformat.Filter{inputformat.Exclude("half=1")}
+		expectError(t, j, inputformat.ErrUnsupported, "by conditions alone")
+		expectRows(t, tb.at(last), whole(50))
+	})
+}
+
+func TestAnArchivedFileKeepsItsTableFromMovingOn(t *testing.T) {
+	tb := newTable(t, true)
+	for o := range tb.at(1).Input.ListStatus(t.Context()) {
+		tb := tb.anew()
+		j := tb.at(1)
+		j.Input.Store, j.Input.Skip.Archived = tiered{tb.lake, o.URL}, true
+		if got, err := j.Run(t.Context()); got[0] != 15 || err != nil {
+			t.Fatal(got, err)
+		}
+		expectRows(t, tb.at(6), whole(50))
+	}
+}
+
+// flat is a table of a user's, which knows nothing of growth.
+type flat struct{ text.Lines }
+
+func (f flat) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := f.Lines.Layout(o, head)
+	layout.Table = func(context.Context, inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+		return func(yield func(inputformat.Object, error) bool) {
+			yield(inputformat.Object{URL: dir + "a", Size: 4, ETag: inputformat.AnyETag, Table: inputformat.TablePart{Format: "flat"}}, nil)
+		}
+	}
+	return layout
+}
+
+func TestATableThatCannotTellItsGrowthIsRefused(t *testing.T) {
+	l := newLake()
+	l.add("a", 1)
+	j := l.job()
+	j.Input.Format = flat{}
+	expectError(t, j, inputformat.ErrUnsupported, "what was added")
+}
