@@ -51,7 +51,8 @@
 // For a [Table] (table.go), such as packages delta and iceberg read, its metadata names the objects.
 //
 // [Input.Splits] (plan.go) cuts large objects and packs small ones, after a look
-// into a few if their format asks for it (survey.go).
+// into a few if their format asks for it (survey.go). [Input.SplitsAfter] (past.go) plans only
+// what earlier reads have left, and [Input.Admit] (admit.go) judges an object that no listing brought.
 //
 // A [RangeReader] (rangereader.go) reads an object by ranged requests, which
 // start before the range's turn (prefetch.go, foresee.go).
@@ -60,7 +61,8 @@
 // over machines, send each a split and call [Input.Open] there.
 //
 // A [Job] (job.go) runs all of it, and can stop and say what is left.
-// [Input.Records] is a job in order, and [Input.Scan] one in parallel.
+// [Input.Records] is a job in order, and [Input.Scan] one in parallel. Package
+// incremental commits in the middle of a scan, by pausing its calls (call.go).
 //
 // # The rule of ownership
 //

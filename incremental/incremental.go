@@ -1,16 +1,15 @@
 // Package incremental reads only what is new in an input, exactly once, through crashes:
 //
-//	job := incremental.New(in, "s3://lake/_state/revenue",
-//		func(ctx context.Context, batch *incremental.Batch[Event], revenue *map[string]int64) error {
-//			for event, err := range batch.Records() {
-//				if err != nil {
-//					return err
-//				}
-//				(*revenue)[event.Country] += event.Cents
+//	job := incremental.New(in, "s3://lake/_state/revenue", func(ctx context.Context, batch *incremental.Batch[Event], cents *int64) error {
+//		for event, err := range batch.Records() {
+//			if err != nil {
+//				return err
 //			}
-//			return nil // commits the value, with the records that were taken
-//		})
-//	revenue, err := job.Run(ctx)
+//			*cents += event.Cents
+//		}
+//		return nil // commits the value and the progress, in one write
+//	})
+//	cents, err := job.Run(ctx)
 //
 // The state knows each object version that is done, and the rest of those that are partly
 // read. A run lists the input, and reads all else. It goes by no modification time and no order

@@ -99,11 +99,13 @@ func TestEventsAreChosenAsListingsAre(t *testing.T) {
 	}
 	type input = inputformat.Input[text.Line]
 	for name, set := range map[string]func(*input){
-		"defaults":   func(*input) {},
-		"hidden":     func(in *input) { in.Hidden = true },
-		"paths":      func(in *input) { in.Paths = []string{"s3://lake/_in", "s3://lake/t/*/*.log", "s3://lake/t/.d.crc"} },
-		"shallow":    func(in *input) { in.Paths, in.Shallow = []string{"s3://lake/t/"}, true },
-		"include":    func(in *input) { in.Filters = []inputformat.Filter{inputformat.Include("*.log"), inputformat.Exclude("u/")} },
+		"defaults": func(*input) {},
+		"hidden":   func(in *input) { in.Hidden = true },
+		"paths":    func(in *input) { in.Paths = []string{"s3://lake/_in", "s3://lake/t/*/*.log", "s3://lake/t/.d.crc"} },
+		"shallow":  func(in *input) { in.Paths, in.Shallow = []string{"s3://lake/t/"}, true },
+		"include": func(in *input) {
+			in.Filters = []inputformat.Filter{inputformat.Include("*.log"), inputformat.Exclude("u/")}
+		},
 		"partitions": func(in *input) { in.Filters = []inputformat.Filter{inputformat.Where("day=2")} },
 	} {
 		newInput := func() *input {
