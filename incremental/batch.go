@@ -49,8 +49,7 @@ func (b *Batch[T]) Records() iter.Seq2[T, error] {
 			return nil
 		}
 		b.fail(b.lender.begin(true))
-		for isWanted && b.call(take) {
-		}
+		b.serve(take, func() bool { return isWanted })
 		if err := b.result().err; err != nil && isWanted {
 			var zero T
 			yield(zero, err)
@@ -77,8 +76,7 @@ func (b *Batch[T]) Scan(fn inputformat.ScanFunc[T]) error {
 				defer fault.Recover(&err)
 				return fn(ctx, r)
 			}
-			for b.call(guarded) {
-			}
+			b.serve(guarded, always)
 		})
 	}
 	workers.Wait()
@@ -88,29 +86,31 @@ func (b *Batch[T]) Scan(fn inputformat.ScanFunc[T]) error {
 // ScanInOrder is like Scan, but calls fn on the caller's goroutine, for one split after another.
 func (b *Batch[T]) ScanInOrder(fn inputformat.ScanFunc[T]) error {
 	b.fail(b.lender.begin(true))
-	for b.call(fn) {
-	}
+	b.serve(fn, always)
 	return b.result().err
 }
 
-// call gives fn the next reader, unless the batch is over.
-func (b *Batch[T]) call(fn inputformat.ScanFunc[T]) bool {
-	if b.isOver() {
-		return false
+func always() bool { return true }
+
+// serve gives fn one reader after another, while more are wanted and the batch is not over.
+func (b *Batch[T]) serve(fn inputformat.ScanFunc[T], isWanted func() bool) {
+	for isWanted() && !b.isOver() {
+		select {
+		case offer := <-b.lender.offers:
+			b.call(fn, offer)
+		case <-b.lender.ended:
+			b.fail(b.lender.err)
+			return
+		case <-b.over:
+		}
 	}
-	select {
-	case <-b.over:
-		return false
-	case <-b.lender.ended:
-		b.fail(b.lender.err)
-		return false
-	case offer := <-b.lender.offers:
-		b.borrow(offer.reader)
-		err := errors.New("the scan function did not return")
-		defer func() { b.giveBack(offer, err) }()
-		err = fn(offer.ctx, offer.reader)
-		return true
-	}
+}
+
+func (b *Batch[T]) call(fn inputformat.ScanFunc[T], offer *loan[T]) {
+	b.borrow(offer.reader)
+	err := errors.New("the scan function did not return")
+	defer func() { b.giveBack(offer, err) }()
+	err = fn(offer.ctx, offer.reader)
 }
 
 // borrow starts the clock only now, so that no batch is over before it has had a record.

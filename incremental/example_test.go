@@ -20,7 +20,7 @@ type Event struct {
 type Revenue struct{ Cents map[string]int64 }
 
 func hourly(ctx context.Context, in *inputformat.Input[Event]) (Revenue, error) {
-	job := incremental.New(in, "s3://lake/_state/revenue", func(ctx context.Context, batch *incremental.Batch[Event], revenue *Revenue) error {
+	job := incremental.New(in, "s3://lake/_state/revenue", func(_ context.Context, batch *incremental.Batch[Event], revenue *Revenue) error {
 		for event, err := range batch.Records() {
 			if err != nil {
 				return err

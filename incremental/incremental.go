@@ -1,6 +1,6 @@
 // Package incremental reads only what is new in an input, exactly once, through crashes:
 //
-//	job := incremental.New(in, "s3://lake/_state/revenue", func(ctx context.Context, batch *incremental.Batch[Event], cents *int64) error {
+//	job := incremental.New(in, "s3://lake/_state/revenue", func(_ context.Context, batch *incremental.Batch[Event], cents *int64) error {
 //		for event, err := range batch.Records() {
 //			if err != nil {
 //				return err

@@ -189,11 +189,11 @@ func TestBatchOperations(t *testing.T) {
 		if err := errors.Join(err, json.Unmarshal([]byte(text), &answer)); err != nil || answer.InvocationID != "i" || answer.InvocationSchemaVersion != "1.0" {
 			t.Fatal(text, err)
 		}
-		var codes string
+		var codes []byte
 		for _, result := range answer.Results {
-			codes += result.ResultCode[:1]
+			codes = append(codes, result.ResultCode[0])
 		}
-		if codes != "SSSPPPT" || fmt.Sprint(j.lines[:3]) != "[1 1 l0]" || answer.Results[3].TaskID != "missing" || !strings.Contains(answer.Results[3].ResultString, "not found") {
+		if string(codes) != "SSSPPPT" || fmt.Sprint(j.lines[:3]) != "[1 1 l0]" || answer.Results[3].TaskID != "missing" || !strings.Contains(answer.Results[3].ResultString, "not found") {
 			t.Errorf("got %v, %s", j.lines, text)
 		}
 	})
