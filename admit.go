@@ -38,23 +38,29 @@ func (in *Input[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted boo
 	if err := in.showNeighbours(ctx, o, l.Keys); err != nil {
 		return o, false, err
 	}
-	return o, false, search.verdict(l.Keys)
+	if err := search.verdict(l.Keys); err != nil {
+		return o, false, Advise(err, Remedy{When: "if this object only lies outside the partitions, to leave out its like", Field: "Paths"})
+	}
+	return o, false, nil
 }
 
-// showNeighbours tells a stray object outside the partitions from a key that is mistyped.
+// showNeighbours tells a stray object outside the partitions from a key that is mistyped, if it may list.
 func (in *Input[T]) showNeighbours(ctx context.Context, o Object, keys *hive.Watch) error {
 	for _, dir := range slices.Backward(o.Dirs()) {
-		if len(keys.Unseen()) == 0 {
-			break
+		prefixes := []string{dir}
+		for _, key := range keys.Unseen() {
+			prefixes = append(prefixes, dir+key+"=")
 		}
-		page, err := in.resources().store.List(ctx, ListRequest{Prefix: dir})
-		if errors.Is(err, ErrDenied) {
-			break
-		} else if err != nil {
-			return err
-		}
-		for _, neighbour := range page.Objects {
-			keys.Dir(neighbour.URL)
+		for i := 0; i < len(prefixes) && len(keys.Unseen()) > 0; i++ {
+			page, err := in.resources().store.List(ctx, ListRequest{Prefix: prefixes[i]})
+			if errors.Is(err, ErrDenied) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			for _, neighbour := range page.Objects {
+				keys.Dir(neighbour.URL)
+			}
 		}
 	}
 	return nil

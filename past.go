@@ -13,20 +13,24 @@ import (
 type Past struct {
 	// Left returns the ranges of a listed object that are still to be read. It may be asked twice.
 	Left func(Object) ([]Range, error)
-	// Table is told which snapshot of the table at some root is to be reached, and
-	// returns where earlier reads stand. If there were none, that is the same snapshot, unread.
+	// Table is told which snapshot of the table at some root is to be reached, and returns
+	// where earlier reads stand. If there were none, that is the same snapshot, unread.
 	Table func(root, snapshot string) (Mark, error)
+	// Listed is told of a snapshot of that table once Left was asked about all its rows.
+	Listed func(root, snapshot string)
 	// IsBegun says that something was read. So a path may match nothing now, and
 	// [Layout.Survey] has had its say.
 	IsBegun bool
 }
 
-// A Mark is how far a table has been read.
+// A Mark is how far a table has been read. Its snapshots are private to the table's
+// format, and must stay the same from release to release.
 type Mark struct {
-	// Snapshot is private to the table's format, and must stay the same from release to release.
-	Snapshot string `json:"snapshot"`
-	// IsRead says that all of its rows are read. Otherwise its objects are listed again.
-	IsRead bool `json:"read,omitempty"`
+	// From is the snapshot to go on from. Unless all of it is read, its objects are listed again.
+	From   string `json:"from"`
+	IsRead bool   `json:"read,omitempty"`
+	// Seen is the newest of which rows may have been read.
+	Seen string `json:"seen"`
 }
 
 // SplitsAfter is [Input.Splits] for what a past has left. Objects of which
@@ -74,10 +78,11 @@ func (p *Past) growthOf(table Table) Table {
 		return table
 	}
 	return func(ctx context.Context, req TableRequest) iter.Seq2[Object, error] {
-		hasAsked := false
+		root, hasAsked := listing.TableRoot(req.URL), false
+		req.Listed = func(snapshot string) { p.Listed(root, snapshot) }
 		req.Since = func(snapshot string) (Mark, error) {
 			hasAsked = true
-			return p.Table(listing.TableRoot(req.URL), snapshot)
+			return p.Table(root, snapshot)
 		}
 		return func(yield func(Object, error) bool) {
 			for o, err := range table(ctx, req) {

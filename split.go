@@ -53,6 +53,8 @@ type Range struct {
 	Layout string `json:"layout,omitempty"`
 
 	Hint Hint `json:"hint,omitzero"`
+	// Notified says that an event told of this version, so that another will of any that replaces it.
+	Notified bool `json:"notified,omitempty"`
 }
 
 // Range returns a range of the object.

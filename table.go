@@ -33,10 +33,12 @@ type TableRequest struct {
 	// IsNew reports whether this is the first path of the listing to come to some name, such
 	// as that of a snapshot. So a table that is named twice can be read once.
 	IsNew func(name string) bool
-	// Since is set in a read after a [Past]. A table that can be read so calls it with its snapshot,
-	// before any object. It then yields the objects of the mark's snapshot, unless that is read, and those
-	// that appends have added from there on. Any other change to its rows is an error.
-	Since func(snapshot string) (Mark, error)
+	// Since and Listed are set in a read after a [Past]. A table that can be read so calls Since with its
+	// snapshot, before any object. It then yields the objects of the mark's From, unless that is read, and
+	// those that appends have added from there on. Any other change to its rows is [ErrRewritten]. It tells
+	// Listed of the snapshots that it passes on the way, and of its own at the end.
+	Since  func(snapshot string) (Mark, error)
+	Listed func(snapshot string)
 }
 
 // A TablePart is what a table says of one of its objects, and what a reader needs to see

@@ -105,7 +105,7 @@ func formatOf[T any](at At, wanted table.Wanted, files func(tabular.Viewer) inpu
 		}
 		return &table.Snapshot{
 			Schema: s.schema, Name: s.root, Reference: s.reference(""), Files: s.files,
-			Place: table.Place{Kind: kind.Name, Table: s.metadata.ID, Snapshot: s.version}, FilesAt: s.filesAt, AddedSince: s.addedSince,
+			Place: table.Place{Kind: kind.Name, Table: s.metadata.ID, Snapshot: s.version}, FilesAt: s.filesAt, AddedSince: s.addedSince, Follows: s.follows,
 		}, nil
 	}
 	return table.Format[T]{Kind: kind, Snapshot: open, Wanted: wanted, Parquet: files}

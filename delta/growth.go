@@ -27,7 +27,8 @@ func (s *snapshot) filesAt(ctx context.Context, filter *table.Filter, version in
 
 // addedSince yields the files that brought new rows after a version, as they were first written.
 func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version int64) iter.Seq2[table.File, error] {
-	return s.filesOf(func(yield func(inputformat.Located[action], error) bool) {
+	var commit logFile // of the last action
+	adds := func(yield func(inputformat.Located[action], error) bool) {
 		commits, err := s.commitsSince(ctx, version)
 		if err != nil {
 			yield(inputformat.Located[action]{}, err)
@@ -35,10 +36,12 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version
 		}
 		seen := map[xxh3.Uint128]bool{}
 		for a, err := range s.readCommits(ctx, commits) {
+			if a.Object.URL != commit.URL {
+				commit, _ = parseName(a.Object, s.dir)
+			}
 			switch add := a.Record.Add; {
 			case err != nil:
 			case a.Record.Remove.changesRows():
-				commit, _ := parseName(a.Object, s.dir)
 				err = table.Rewritten("its version %d deletes, updates or overwrites rows", commit.version)
 			case !add.changesRows() || seen[s.pathKey(add)]:
 				continue
@@ -51,7 +54,22 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version
 				return
 			}
 		}
-	}, filter)
+	}
+	return func(yield func(table.File, error) bool) {
+		for file, err := range s.filesOf(adds, filter) {
+			file.After = new(commit.version - 1)
+			if !yield(file, err) {
+				return
+			}
+		}
+	}
+}
+
+func (s *snapshot) follows(version int64) error {
+	if version > s.version {
+		return table.Rewritten("its version %d was read, and this is version %d", version, s.version)
+	}
+	return nil
 }
 
 func (f *fileAction) changesRows() bool { return f != nil && (f.DataChange == nil || *f.DataChange) }
@@ -59,10 +77,8 @@ func (f *fileAction) changesRows() bool { return f != nil && (f.DataChange == ni
 // commitsSince returns those that lead from a version to the snapshot.
 func (s *snapshot) commitsSince(ctx context.Context, version int64) ([]inputformat.Object, error) {
 	switch {
-	case version == s.version:
+	case version >= s.version:
 		return nil, nil
-	case version > s.version:
-		return nil, table.Rewritten("its version %d was read, and this is version %d", version, s.version)
 	case s.version-version > s.lake.Room()/perCommit:
 		return nil, s.lake.TooLarge("the commits since the Delta table was last read")
 	}

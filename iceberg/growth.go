@@ -48,12 +48,18 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, id int6
 			step := s.at(entry)
 			p := step.newPruner(filter)
 			for file, err := range step.filesOf(step.added(ctx, p), p, &deleteIndex{}) {
+				file.After = entry.ParentID
 				if !yield(file, err) || err != nil {
 					return
 				}
 			}
 		}
 	}
+}
+
+func (s *snapshot) follows(id int64) error {
+	_, err := s.stepsSince(id)
+	return err
 }
 
 // stepsSince returns the snapshots that lead from one to this, but for those that only compact.

@@ -118,7 +118,7 @@ func formatOf[T any](at At, wanted table.Wanted, asParquet, asAvro func(tabular.
 		}
 		return &table.Snapshot{
 			Schema: s.schema, Name: s.url, Reference: table.JSON(s.reference), Files: s.files,
-			Place: s.place(), FilesAt: s.filesAt, AddedSince: s.addedSince,
+			Place: s.place(), FilesAt: s.filesAt, AddedSince: s.addedSince, Follows: s.follows,
 		}, nil
 	}
 	return table.Format[T]{Kind: kind, Snapshot: open, Wanted: wanted, Parquet: asParquet, Avro: asAvro}

@@ -134,7 +134,7 @@ func (b *Batch[T]) giveBack(offer *loan[T], err error) {
 	b.stops = b.stops || stops
 	b.mu.Unlock()
 	if err == nil || stops {
-		b.progress.advance(r.Split(), r.Left(), r.Rest())
+		b.progress.advance(r.Split(), r.Left())
 		err = r.Err()
 	}
 	b.fail(err)

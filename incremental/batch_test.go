@@ -58,7 +58,6 @@ func TestABatchEndsByTimeAndFetchesNothingTwice(t *testing.T) {
 	})
 }
 
-// JSON comes in runs of records, which a commit must not cut short.
 func TestEveryBatchHasARecordHoweverShort(t *testing.T) {
 	l := newLake()
 	var data []byte

@@ -3,7 +3,6 @@ package incremental
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -21,24 +20,18 @@ type progress struct {
 	known      state.Set           // when the run began; a listing has no object twice
 	unlisted   []inputformat.Range // of versions that can be read, though they are replaced
 
-	mu      sync.Mutex
-	source  *source
-	rests   map[state.Entry]rest
-	done    state.Entries // since the last commit
-	tables  map[string]inputformat.Mark
-	targets map[string]string // the snapshots that this run is to reach
-
-	hasGaps   bool // a file of a table was skipped, and is still to be read
-	hasMoved  bool // the marks of tables have, since the last commit
-	isCleared bool // the marks say all that the entries did
+	mu     sync.Mutex
+	source *source
+	rests  map[state.Entry]rest
+	done   state.Entries // since the last commit
+	marks  *marks
 }
 
 func newProgress(ctx context.Context, s *state.State, source *source, overwrites Overwrites) (_ *progress, err error) {
 	p := &progress{
 		state: s, source: source, overwrites: overwrites, isBegun: !s.IsNew(),
-		rests: map[state.Entry]rest{}, tables: map[string]inputformat.Mark{}, targets: map[string]string{},
+		rests: map[state.Entry]rest{}, marks: newMarks(s.Contents().Tables),
 	}
-	maps.Copy(p.tables, s.Contents().Tables)
 	for _, split := range s.Contents().Rests {
 		p.rests[state.EntryOf(split.Ranges[0].Object())] = split.Ranges
 	}
@@ -54,7 +47,7 @@ func (p *progress) splits(ctx context.Context) iter.Seq2[inputformat.Split, erro
 				return
 			}
 		}
-		for split, err := range p.source.splitsAfter(ctx, inputformat.Past{Left: p.left, Table: p.table, IsBegun: p.isBegun}) {
+		for split, err := range p.source.splitsAfter(ctx, inputformat.Past{Left: p.left, Table: p.table, Listed: p.listed, IsBegun: p.isBegun}) {
 			if !yield(split, cmp.Or(err, p.plan(split))) {
 				return
 			}
@@ -66,8 +59,8 @@ func (p *progress) plan(split inputformat.Split) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, r := range split.Ranges {
-		if err := p.source.note(r); err != nil {
-			return p.state.Locate(err)
+		if err := p.source.note(r, p.marks.byRoot); err != nil {
+			return &inputformat.Error{URL: r.URL, Offset: -1, Err: err}
 		}
 	}
 	return nil
@@ -80,6 +73,14 @@ func (p *progress) left(o inputformat.Object) ([]inputformat.Range, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	entry := state.EntryOf(o)
+	left, err := p.restOf(o, entry)
+	if len(left) > 0 && o.Table.Format != "" {
+		p.marks.add(entry)
+	}
+	return left, err
+}
+
+func (p *progress) restOf(o inputformat.Object, entry state.Entry) (rest, error) {
 	if rest, isPartlyRead := p.rests[entry]; isPartlyRead {
 		return rest.in(o), nil
 	}
@@ -98,26 +99,24 @@ func (p *progress) left(o inputformat.Object) ([]inputformat.Range, error) {
 func (p *progress) table(root, snapshot string) (inputformat.Mark, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if _, isRepeated := p.targets[root]; isRepeated {
-		return inputformat.Mark{}, errors.New("two paths name this table, and a state follows only one of its snapshots")
+	if err := p.source.noteTable(root); err != nil {
+		return inputformat.Mark{}, err
 	}
-	// Here a condition also rules out whole files, of which the marks keep no note.
-	if err := p.source.chooseRows(func(string) bool { return true }); err != nil {
-		return inputformat.Mark{}, p.state.Locate(err)
-	}
-	p.targets[root] = snapshot
-	p.tables[root] = cmp.Or(p.tables[root], inputformat.Mark{Snapshot: snapshot})
-	return p.tables[root], nil
+	return p.marks.begin(root, snapshot)
 }
 
-// advance notes what a call has left of the first ranges of its split. toRead is what its reader will yet read.
-func (p *progress) advance(split inputformat.Split, left []inputformat.Range, toRead inputformat.Split) {
+func (p *progress) listed(root, snapshot string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.marks.listed(root, snapshot)
+}
+
+// advance notes what a call has left of the first ranges of its split.
+func (p *progress) advance(split inputformat.Split, left []inputformat.Range) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, now := range left {
 		was := split.Ranges[i]
-		isSkipped := i < len(split.Ranges)-len(toRead.Ranges) && now.Start < now.End
-		p.hasGaps = p.hasGaps || isSkipped && was.Table.Format != ""
 		entry := state.EntryOf(was.Object())
 		before, isPartlyRead := p.rests[entry]
 		isUnmoved := was.Start == now.Start && was.End == now.End && was.Delivered == now.Delivered
@@ -136,40 +135,30 @@ func (p *progress) set(entry state.Entry, left rest) {
 	if len(left) == 0 {
 		delete(p.rests, entry)
 		p.done = append(p.done, entry)
+		p.marks.finish(entry)
 	}
-}
-
-// finish notes that all splits are read.
-func (p *progress) finish() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.hasGaps {
-		return
-	}
-	for root, snapshot := range p.targets {
-		reached := inputformat.Mark{Snapshot: snapshot, IsRead: true}
-		p.hasMoved = p.hasMoved || p.tables[root] != reached
-		p.tables[root] = reached
-	}
-	p.isCleared = p.hasMoved && len(p.targets) == len(p.tables) && p.source.hasOnlyTables()
 }
 
 // isAhead reports that there is something to commit, though no record was taken.
 func (p *progress) isAhead() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.hasMoved || len(p.done) > 0 || p.source.isAdopted
+	return p.marks.hasMoved || len(p.done) > 0 || p.source.isAdopted
 }
 
 // take returns what to commit: the entries are to be added, or else are all that there are.
 func (p *progress) take() (_ state.Contents, done state.Entries, areAll bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	c := state.Contents{Source: p.source.Source, Tables: maps.Clone(p.tables)}
+	c := state.Contents{Source: p.source.Source, Tables: maps.Clone(p.marks.byRoot)}
 	for _, rest := range p.rests {
 		c.Rests = append(c.Rests, rest.stored())
 	}
 	slices.SortFunc(c.Rests, func(a, b inputformat.Split) int { return cmp.Compare(a.Ranges[0].URL, b.Ranges[0].URL) })
-	done, p.done, p.hasMoved, p.source.isAdopted = p.done, nil, false, false
-	return c, done, p.isCleared
+	marksSayAll := p.marks.hasMoved && p.marks.areReached() && !p.source.HasFiles
+	done, p.done, p.marks.hasMoved, p.source.isAdopted = p.done, nil, false, false
+	if marksSayAll {
+		return c, nil, true
+	}
+	return c, done, false
 }

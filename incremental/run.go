@@ -48,7 +48,6 @@ func (r *run[T, V]) all(ctx context.Context) error {
 
 // end commits what a run has gained without taking a record, if anything.
 func (r *run[T, V]) end(ctx context.Context) error {
-	r.progress.finish()
 	if !r.progress.isAhead() {
 		return nil
 	}

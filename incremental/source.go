@@ -59,6 +59,7 @@ func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool
 
 // takeOver keeps what still holds of a state's source, and returns the first difference.
 func (s *source) takeOver(was state.Source) (err error) {
+	s.HasFiles, s.Directories = was.HasFiles, was.Directories
 	for _, c := range was.Conditions {
 		if has(s.conditions, c) {
 			s.Conditions = append(s.Conditions, c)
@@ -87,8 +88,42 @@ func (s *source) layoutFor(sample state.Sample) inputformat.Layout {
 	return s.layoutOf(inputformat.Object{URL: sample.URL, Table: inputformat.TablePart{Format: sample.Table}}, nil)
 }
 
+// errKindChanged has no remedy, since a table may have moved its rows to other files.
+var errKindChanged = fmt.Errorf("%w: one of the two reads this path as a table, and the other as plain files; start with another state", ErrOtherJob)
+
+// noteTable takes in that a path is a table.
+func (s *source) noteTable(root string) error {
+	if slices.Contains(s.Directories, inputformat.Printable(root)) {
+		return errKindChanged
+	}
+	// Here a condition also rules out whole files, of which a mark keeps no note.
+	return s.chooseRows(func(string) bool { return true })
+}
+
+// noteFile takes in an object that is no part of a table.
+func (s *source) noteFile(o inputformat.Object, tables map[string]inputformat.Mark) error {
+	s.HasFiles = true
+	for _, dir := range o.Dirs() {
+		root := strings.TrimSuffix(dir, "/")
+		if _, isTable := tables[root]; isTable {
+			return errKindChanged
+		}
+		root = inputformat.Printable(root)
+		_, isPath := slices.BinarySearch(s.Paths, root)
+		if i, isNoted := slices.BinarySearch(s.Directories, root); isPath && !isNoted {
+			s.Directories = slices.Concat(s.Directories[:i], []string{root}, s.Directories[i:]) // a commit may be reading the old one
+		}
+	}
+	return nil
+}
+
 // note takes in how a range is to be read.
-func (s *source) note(r inputformat.Range) error {
+func (s *source) note(r inputformat.Range, tables map[string]inputformat.Mark) error {
+	if r.Table.Format == "" {
+		if err := s.noteFile(r.Object(), tables); err != nil {
+			return err
+		}
+	}
 	sample := state.Sample{URL: strings.ToValidUTF8(r.URL, "?"), Table: r.Table.Format}
 	sample.Settings = s.layoutFor(sample).Settings
 	isAlike := func(other state.Sample) bool { return other.Settings == sample.Settings && other.Table == sample.Table }
@@ -117,11 +152,6 @@ func (s *source) chooseRows(isLeft func(column string) bool) error {
 		s.Conditions = append(s.Conditions, c)
 	}
 	return nil
-}
-
-// hasOnlyTables reports that no other object was ever read.
-func (s *source) hasOnlyTables() bool {
-	return len(s.Formats) < maxSamples && !slices.ContainsFunc(s.Formats, func(f state.Sample) bool { return f.Table == "" })
 }
 
 func has(all []inputformat.Condition, c inputformat.Condition) bool {

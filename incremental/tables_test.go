@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/incremental"
@@ -70,21 +71,6 @@ func eachKind(t *testing.T, test func(t *testing.T, tb table, rows []int)) {
 
 func (tb table) anew() table { return table{tb.clone(), tb.isDelta} }
 
-// stopEarly makes a job commit after three rows.
-func stopEarly(j *incremental.Job[row, [2]int]) *incremental.Job[row, [2]int] {
-	j.Func = func(_ context.Context, b *incremental.Batch[row], sums *[2]int) error {
-		left := 3
-		for r := range b.Records() {
-			*sums, left = [2]int{sums[0] + 1, sums[1] + int(r.ID)}, left-1
-			if left == 0 {
-				break
-			}
-		}
-		return inputformat.ErrStop
-	}
-	return j
-}
-
 func TestATableIsReadOnFromAnyStepToAnyLater(t *testing.T) {
 	eachKind(t, func(t *testing.T, fresh table, rows []int) {
 		for from := range rows {
@@ -95,9 +81,7 @@ func TestATableIsReadOnFromAnyStepToAnyLater(t *testing.T) {
 
 				tb = fresh.anew()
 				for _, step := range []int{from, from, to} {
-					if _, err := stopEarly(tb.at(step)).Run(t.Context()); err != nil {
-						t.Fatal(err)
-					}
+					upToRows(t, tb.at(step), 3)
 				}
 				expectRows(t, tb.at(len(rows)-1), whole(50))
 				if head := tb.objects[statePlace]; bytes.Contains(head, []byte(`"recent"`)) {
@@ -186,6 +170,86 @@ func TestAnArchivedFileKeepsItsTableFromMovingOn(t *testing.T) {
 			t.Fatal(got, err)
 		}
 		expectRows(t, tb.at(6), whole(50))
+	}
+}
+
+// upToRows makes a job commit after so many rows.
+func upToRows(t *testing.T, j *incremental.Job[row, [2]int], left int) {
+	t.Helper()
+	j.Func = func(_ context.Context, b *incremental.Batch[row], sums *[2]int) error {
+		for r := range b.Records() {
+			*sums, left = [2]int{sums[0] + 1, sums[1] + int(r.ID)}, left-1
+			if left == 0 {
+				break
+			}
+		}
+		return inputformat.ErrStop
+	}
+	if _, err := j.Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestASnapshotThatIsPartlyReadCannotBeTakenBack(t *testing.T) {
+	eachKind(t, func(t *testing.T, tb table, rows []int) {
+		last := len(rows) - 1
+		expectRows(t, tb.at(2), whole(rows[2]))
+		upToRows(t, tb.at(last), 25)
+		expectError(t, tb.at(last-1), inputformat.ErrRewritten, "was read, and")
+		expectRows(t, tb.at(last), whole(50))
+	})
+}
+
+func TestAJobThatNeverCatchesUpStillMovesOn(t *testing.T) {
+	tb := newTable(t, true)
+	for _, version := range []int{0, 1, 3, 4, 6} {
+		upToRows(t, tb.at(version), 9)
+	}
+	maps.DeleteFunc(tb.objects, func(url string, _ []byte) bool { return regexp.MustCompile(`000[0-2]\.json$`).MatchString(url) })
+	expectRows(t, tb.at(6), whole(50))
+}
+
+func TestWhatIsLeftOfASnapshotHasThePresentColumns(t *testing.T) {
+	tb := newTable(t, true)
+	upToRows(t, tb.at(1), 3)
+	j := count(tb.lake, delta.Structs[row]{At: delta.At{Version: new(int64(6))}}, "s3://lake/delta", "half=0", "note!=x")
+	j.Adopt = true
+	if got, err := j.Run(t.Context()); got[0] != 3+2+5 || err != nil { // the file that was begun goes on without conditions
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestAFileThatIsAddedTwiceIsReadOnce(t *testing.T) {
+	tb := newTable(t, true)
+	expectRows(t, tb.at(0), whole(10))
+	const commit = "s3://lake/delta/_delta_log/0000000000000000000%d.json"
+	tb.objects[fmt.Sprintf(commit, 2)] = tb.objects[fmt.Sprintf(commit, 1)]
+	expectRows(t, tb.at(2), whole(20))
+}
+
+func TestFilesBesideATableStayKnown(t *testing.T) {
+	tb := newTable(t, true)
+	tb.set("s3://lake/more/a.json", []byte(`{"id":0}`))
+	for _, version := range []int{0, 1, 3} {
+		format := auto.Structs[struct{ ID int64 }]()
+		format.Delta = delta.Structs[struct{ ID int64 }]{At: delta.At{Version: new(int64(version))}}
+		j := count(tb.lake, withoutNote(format), "s3://lake/more/")
+		j.Input.Paths = append(j.Input.Paths, "s3://lake/delta/")
+		want := whole(rowsAt[true][version])
+		expectRows(t, j, [2]int{want[0] + 1, want[1]})
+	}
+}
+
+func TestAPathIsATableOrPlainFilesForGood(t *testing.T) {
+	withLog, plain := newTable(t, true), newTable(t, true)
+	maps.DeleteFunc(withLog.objects, func(url string, _ []byte) bool { return strings.HasSuffix(url, "7.json") })
+	maps.DeleteFunc(plain.objects, func(url string, _ []byte) bool { return strings.Contains(url, "_delta_log") })
+	for _, order := range [][2]table{{withLog, plain}, {plain, withLog}} {
+		before, after := order[0].anew(), order[1].anew()
+		format := withoutNote(auto.Structs[struct{ ID int64 }]())
+		upToRows(t, count(before.lake, format, "s3://lake/delta/"), 1000)
+		after.set(statePlace, before.objects[statePlace])
+		expectError(t, count(after.lake, format, "s3://lake/delta/"), incremental.ErrOtherJob, "as a table")
 	}
 }
 

@@ -10,13 +10,34 @@ import (
 	"github.com/inputformat/inputformat/internal/fault"
 )
 
-// finishArrival passes over a version that has been replaced, since the new one has an event of its own.
 func (inv *invocation[T, R]) finishArrival(a arrival, payload []byte) error {
 	o, err := inv.locate(a)
 	if err != nil {
 		return err
 	}
-	err = inv.finishObject(o, payload)
+	split, err := inv.splitOf(o)
+	if split.Empty() {
+		return err
+	}
+	return inv.finishNotified(split, payload)
+}
+
+// splitOf is empty for an object that the input does not want.
+func (inv *invocation[T, R]) splitOf(o inputformat.Object) (inputformat.Split, error) {
+	if o.Size == 0 || inv.Keep != nil && !inv.Keep(o) {
+		return inputformat.Split{}, nil
+	}
+	o, isWanted, err := inv.Input.Admit(inv.ctx, o)
+	if !isWanted {
+		return inputformat.Split{}, err
+	}
+	return inputformat.Split{Ranges: []inputformat.Range{o.Range(0, o.Size)}}, nil
+}
+
+// finishNotified passes over a version that has been replaced, since the new one has an event of its own.
+func (inv *invocation[T, R]) finishNotified(split inputformat.Split, payload []byte) error {
+	o := split.Ranges[0].Object()
+	err := inv.finishSplit(split, payload, true)
 	at, _ := errors.AsType[*inputformat.Error](err)
 	isGone := errors.Is(err, inputformat.ErrChanged) || errors.Is(err, inputformat.ErrNotFound)
 	if !isGone || at == nil || at.URL != o.URL {
@@ -26,50 +47,53 @@ func (inv *invocation[T, R]) finishArrival(a arrival, payload []byte) error {
 	if statErr != nil || isAlike(present, o) && o.VersionID == "" {
 		return err
 	}
-	skipped := &inputformat.Error{URL: o.URL, Offset: at.Offset, Err: fmt.Errorf("%w: a later version has taken the place of the event's", inputformat.ErrChanged)}
+	inv.report(&inputformat.Error{URL: o.URL, Offset: at.Offset, Err: fmt.Errorf("%w: a later version has taken the place of the event's", inputformat.ErrChanged)})
+	return nil
+}
+
+func (inv *invocation[T, R]) report(skipped *inputformat.Error) {
 	if inv.Input.Skip.Report != nil {
 		inv.Input.Skip.Report(skipped)
 	} else {
 		inv.Input.Settings().Logger.WarnContext(inv.ctx, "skipped", "url", skipped.URL, "reason", skipped.Err)
 	}
-	return nil
 }
 
-// finishObject reads an object, if the input wants it.
-func (inv *invocation[T, R]) finishObject(o inputformat.Object, payload []byte) error {
-	if o.Size == 0 || inv.Keep != nil && !inv.Keep(o) {
-		return nil
-	}
-	o, isWanted, err := inv.Input.Admit(inv.ctx, o)
-	if !isWanted {
-		return err
-	}
-	return inv.finishSplit(inputformat.Split{Ranges: []inputformat.Range{o.Range(0, o.Size)}}, payload)
-}
-
-// locate settles which spelling of a key is meant: that of the object which is like the event's. Of
-// two such, it is the one written nearer to the event's time, and of none, one that exists.
+// locate settles which spelling of a key is meant: that of the object which is like the event's,
+// and of two such, the one written nearer to the event's time.
 func (inv *invocation[T, R]) locate(a arrival) (inputformat.Object, error) {
 	if a.decodedURL == "" {
 		return a.Object, nil
 	}
-	raw, rawErr := inv.stat(a.URL, a.VersionID)
-	decoded, decodedErr := inv.stat(a.decodedURL, a.VersionID)
+	raw, decoded := a.Object, a.Object
+	decoded.URL = a.decodedURL
+	atRaw, rawErr := inv.stat(raw.URL, a.VersionID)
+	atDecoded, decodedErr := inv.stat(decoded.URL, a.VersionID)
 	if err := errors.Join(rawErr, decodedErr); fault.IsPassing(err) {
-		return a.Object, err
+		return raw, err
 	}
-	isDecoded := isAlike(decoded, a.Object)
+	isDecoded := isAlike(atDecoded, decoded)
 	switch {
-	case isAlike(raw, a.Object):
-		isDecoded = isDecoded && decoded.Modified.Sub(a.Modified).Abs() < raw.Modified.Sub(a.Modified).Abs()
-	case !isDecoded && rawErr != nil:
-		_, err := inv.stat(a.decodedURL, "")
-		isDecoded = err == nil
+	case isAlike(atRaw, raw):
+		isDecoded = isDecoded && atDecoded.Modified.Sub(a.Modified).Abs() < atRaw.Modified.Sub(a.Modified).Abs()
+	case !isDecoded:
+		isDecoded = inv.prefers(decoded, raw)
 	}
 	if isDecoded {
-		a.URL = a.decodedURL
+		return decoded, nil
 	}
-	return a.Object, nil
+	return raw, nil
+}
+
+// prefers chooses between two spellings of which neither can be read, so that the read says why.
+func (inv *invocation[T, R]) prefers(o, other inputformat.Object) bool {
+	split, _ := inv.splitOf(o)
+	otherSplit, _ := inv.splitOf(other)
+	if split.Empty() != otherSplit.Empty() {
+		return otherSplit.Empty()
+	}
+	_, err := inv.stat(other.URL, "")
+	return err != nil
 }
 
 func isAlike(a, b inputformat.Object) bool {

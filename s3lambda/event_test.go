@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"strings"
 	"testing"
@@ -81,6 +82,62 @@ func TestEventBridgesKeyMayBeEncodedOrNot(t *testing.T) {
 			t.Errorf("%s: got %q, %v", payload, got, err)
 		}
 	}
+}
+
+// denying may read nothing.
+type denying struct{ memstore.Store }
+
+func (denying) Stat(context.Context, string) (inputformat.Object, error) {
+	return inputformat.Object{}, inputformat.ErrDenied
+}
+
+func (denying) Get(context.Context, inputformat.Object, int64, int64) (io.ReadCloser, error) {
+	return nil, inputformat.ErrDenied
+}
+
+func TestAKeyThatCannotBeSettledIsNotTakenForUnwanted(t *testing.T) {
+	for key, path := range map[string]string{"t/day%3D1/a": "s3://lake/t/day=*/", "t/a+b": "s3://lake/t/a+*"} {
+		in := &inputformat.Input[text.Line]{Store: denying{}, Paths: []string{path}}
+		if _, _, err := sources(t, in, bridged("Object Created", key, inputformat.Object{Size: 1, ETag: `"e"`})); !errors.Is(err, inputformat.ErrDenied) {
+			t.Errorf("%s: got %v", key, err)
+		}
+	}
+}
+
+func TestAStrayAmongManyIsLeftOut(t *testing.T) {
+	srv := s3test.NewServer()
+	defer srv.Close()
+	srv.SetNetwork(s3test.Network{PageSize: 1})
+	srv.Put("s3://lake/t/a", []byte("x"))
+	srv.Put("s3://lake/t/day=1/b", []byte("x"))
+	in := &inputformat.Input[text.Line]{Store: srv.Store(), Filters: []inputformat.Filter{inputformat.Where("day=1")}}
+	if got, _, err := sources(t, in, notification("ObjectCreated:Put", "t/a", 1, "e")); got != "" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestTheRestOfAReplacedVersionIsPassedOverToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, data := numbers("a", 30)
+		objects := memstore.Store{"s3://lake/a": data}
+		h, j := slowHandler(objects)
+		next := notification("ObjectCreated:Put", "a", len(data), "e")
+		h.Continue = func(_ context.Context, rest inputformat.Split) error {
+			next = encode(rest)
+			return nil
+		}
+		for i := range 3 {
+			if i == 2 {
+				objects["s3://lake/a"] = []byte("new")
+			}
+			if _, err := invoke(t, h, queued("q", next)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if len(j.lines) != 17 {
+			t.Errorf("got %v", j.lines)
+		}
+	})
 }
 
 // screened is lines, with side files left out as other formats do.
@@ -195,6 +252,10 @@ func TestBatchOperations(t *testing.T) {
 		}
 		if string(codes) != "SSSPPPT" || fmt.Sprint(j.lines[:3]) != "[1 1 l0]" || answer.Results[3].TaskID != "missing" || !strings.Contains(answer.Results[3].ResultString, "not found") {
 			t.Errorf("got %v, %s", j.lines, text)
+		}
+		h.Input.Skip.Missing = true
+		if text, _ := invoke(t, h, operation("2.0", task("missing"), task("_temporary/b"))); strings.Count(text, `"Succeeded","resultString":"left out`) != 2 {
+			t.Errorf("got %s", text)
 		}
 	})
 }

@@ -54,7 +54,13 @@ func (inv *invocation[T, R]) read(split inputformat.Split, payload []byte, repea
 // finish reads all the work of an event, or hands over what is left of it.
 func (inv *invocation[T, R]) finish(e event, payload []byte) error {
 	for _, split := range e.splits {
-		if err := inv.finishSplit(split, payload); err != nil {
+		var err error
+		if len(split.Ranges) == 1 && split.Ranges[0].Notified {
+			err = inv.finishNotified(split, payload)
+		} else {
+			err = inv.finishSplit(split, payload, false)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -66,7 +72,7 @@ func (inv *invocation[T, R]) finish(e event, payload []byte) error {
 	return nil
 }
 
-func (inv *invocation[T, R]) finishSplit(rest inputformat.Split, payload []byte) error {
+func (inv *invocation[T, R]) finishSplit(rest inputformat.Split, payload []byte, isNotified bool) error {
 	for !rest.Empty() && (inv.begun == 0 || inv.reading.Err() == nil) {
 		isFirst := inv.begun == 0
 		out, err := inv.read(rest, payload, true)
@@ -83,6 +89,7 @@ func (inv *invocation[T, R]) finishSplit(rest inputformat.Split, payload []byte)
 	case inv.Continue == nil:
 		return &inputformat.Error{URL: rest.Ranges[0].URL, Offset: rest.Ranges[0].Start, Err: errUnfinished}
 	}
+	rest.Ranges[0].Notified = isNotified
 	return inv.Continue(inv.ctx, rest)
 }
 

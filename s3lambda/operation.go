@@ -30,11 +30,15 @@ var lasting = []error{
 	inputformat.ErrTooLarge, inputformat.ErrUnsupported, inputformat.ErrBadSplit, errUnknownEvent,
 }
 
+var errLeftOut = errors.New("left out")
+
 func (inv *invocation[T, R]) operate(op *operation, payload []byte) events.S3BatchJobResponse {
 	answer := events.S3BatchJobResponse{InvocationSchemaVersion: op.InvocationSchemaVersion, InvocationID: op.InvocationID, TreatMissingKeysAs: "PermanentFailure"}
 	for _, t := range op.Tasks {
 		result := events.S3BatchJobResult{TaskID: t.TaskID, ResultCode: "Succeeded"}
-		if err := inv.finishTask(t, payload); err != nil {
+		if err := inv.finishTask(t, payload); errors.Is(err, errLeftOut) {
+			result.ResultString = err.Error()
+		} else if err != nil {
 			inv.Input.Settings().Logger.ErrorContext(inv.ctx, "task failed", "id", t.TaskID, "error", err)
 			result.ResultCode, result.ResultString = "TemporaryFailure", fmt.Sprintf("%.1000s", inputformat.Printable(err.Error()))
 			if slices.ContainsFunc(lasting, func(kind error) bool { return errors.Is(err, kind) }) || errors.As(err, new(*NoProgressError)) {
@@ -53,8 +57,15 @@ func (inv *invocation[T, R]) finishTask(t task, payload []byte) error {
 	}
 	bucket := cmp.Or(t.S3Bucket, t.S3BucketARN[strings.LastIndexByte(t.S3BucketARN, ':')+1:])
 	o, err := inv.stat(urlOf(bucket, key), t.S3VersionID)
-	if err != nil {
+	if at, _ := errors.AsType[*inputformat.Error](err); inv.Input.Skip.Missing && errors.Is(err, inputformat.ErrNotFound) && !errors.Is(err, inputformat.ErrNoBucket) {
+		inv.report(at)
+		return fmt.Errorf("%w: it is missing", errLeftOut)
+	} else if err != nil {
 		return err
 	}
-	return inv.finishObject(o, payload)
+	split, err := inv.splitOf(o)
+	if split.Empty() {
+		return cmp.Or(err, fmt.Errorf("%w: it is empty, hidden or not wanted", errLeftOut))
+	}
+	return inv.finishSplit(split, payload, false)
 }

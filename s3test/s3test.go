@@ -51,7 +51,7 @@ type Server struct {
 
 	// storing is held to change an object, and shared to look at one, so that its label fits it.
 	storing sync.RWMutex
-	labels  map[string]label     // by bucket/key
+	labels  map[[3]string]label  // by bucket, key and MD5
 	uploads map[string]time.Time // when each multipart upload began
 
 	mu        sync.Mutex
@@ -83,7 +83,7 @@ const (
 // NewServer starts a server with no buckets. The caller closes it.
 func NewServer() *Server {
 	s := &Server{backend: s3mem.New(), closed: make(chan struct{}), archives: map[string]archiveState{}}
-	s.labels, s.uploads = map[string]label{}, map[string]time.Time{}
+	s.labels, s.uploads = map[[3]string]label{}, map[string]time.Time{}
 	s.fake = gofakes3.New(s.backend).Server()
 	s.SetFaults(Faults{})
 	s.http = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))

@@ -20,7 +20,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	isList := r.Method == http.MethodGet && key == "" && r.URL.Query().Get("list-type") == "2"
 	isRead := (r.Method == http.MethodGet || r.Method == http.MethodHead) && key != "" && !r.URL.Query().Has("uploadId")
 	switch {
-	case key != "" && r.Method != http.MethodGet && r.Method != http.MethodHead:
+	case key != "" && r.Method != http.MethodGet && r.Method != http.MethodHead, r.URL.Query().Has("delete"):
 		s.write(w, r, bucket, key)
 		return
 	case !isList && !isRead:

@@ -15,7 +15,6 @@ import (
 
 // A label is what S3 says of an object, where gofakes3 would say otherwise.
 type label struct {
-	md5      string // gofakes3's ETag for the version that it is about
 	etag     string
 	modified time.Time
 }
@@ -31,18 +30,16 @@ func (s *Server) md5Of(bucket, key string) string {
 	return `"` + hex.EncodeToString(o.Hash) + `"`
 }
 
+// labelOf goes by gofakes3's ETag, so that each version keeps its own.
 func (s *Server) labelOf(bucket, key, md5 string) label {
-	if l := s.labels[bucket+"/"+key]; l.md5 == md5 {
-		return l
-	}
-	return label{etag: md5}
+	return cmp.Or(s.labels[[3]string{bucket, key, md5}], label{etag: md5})
 }
 
 // relabel is for an object that has just been stored.
 func (s *Server) relabel(bucket, key string, l label) {
-	l.md5 = s.md5Of(bucket, key)
-	l.etag = cmp.Or(l.etag, l.md5)
-	s.labels[bucket+"/"+key] = l
+	md5 := s.md5Of(bucket, key)
+	l.etag = cmp.Or(l.etag, md5)
+	s.labels[[3]string{bucket, key, md5}] = l
 	s.setArchive("s3://"+bucket+"/"+key, 0)
 }
 

@@ -88,7 +88,7 @@ func words(command string) []string {
 // The library's sources are the one complete list of its messages and remedies.
 func TestTheLibraryNamesNoFlagAndEachRemedyHasOne(t *testing.T) {
 	flags := catVerb().command().Flags()
-	onlyInGo := map[string]bool{"the option allowmissing in the field's tag": true, "the option omitempty in the field's tag": true, "AllowMissing": true, "Size": true, "Store": true}
+	onlyInGo := map[string]bool{"the option allowmissing in the field's tag": true, "the option omitempty in the field's tag": true, "AllowMissing": true, "Size": true, "Store": true, "Paths": true}
 	flagInText := regexp.MustCompile(`(^|[ (])--[a-z]+(-[a-z]+)*([ ),.;]|$)`)
 	var files []string
 	for dir := range strings.FieldsSeq(". internal/* auto codec csv incremental incremental/internal/* jsonl jsonl/internal/* local manifest parquet parquet/internal/* s3input s3lambda seqfile sidefile tabular text textio") {

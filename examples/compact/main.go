@@ -10,6 +10,7 @@ import (
 	"log"
 	"strings"
 
+	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/incremental"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/s3input"
@@ -29,6 +30,8 @@ func main() {
 	}
 	bucket, prefix, _ := strings.Cut(place, "/")
 	out := directory{s3input.Client(in), bucket, prefix}
+	isInput := func(o inputformat.Object) bool { return !strings.HasPrefix(o.URL, flag.Arg(1)+"part-") }
+	in.Filters = append(in.Filters, inputformat.Keep(isInput)) // the output may lie within the input
 
 	job := incremental.New(in, flag.Arg(1)+"_state", out.stage)
 	job.Publish, job.BatchSize = out.publish, *size

@@ -68,7 +68,7 @@ func randomText(length int) string {
 // run kills the command at its nth write, before or after the server gets that. It reports whether there were so many.
 func (l *lake) run(size, n int, isCarriedOut bool) (wasKilled bool) {
 	l.t.Helper()
-	cmd := exec.CommandContext(l.t.Context(), os.Args[0], "-size", fmt.Sprint(size), "s3://lake/in/", "s3://lake/out/")
+	cmd := exec.CommandContext(l.t.Context(), os.Args[0], "-size", fmt.Sprint(size), "s3://lake/", "s3://lake/out/")
 	var said bytes.Buffer
 	var mu sync.Mutex
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -179,6 +179,7 @@ func TestTenThousandObjectsBecomeAFew(t *testing.T) {
 	l := &lake{server: srv, t: t, store: srv.Store()}
 	l.arrive(10_000, 1, 0)
 	l.run(100_000, never, false)
+	l.run(100_000, never, false) // which must not take the parts for input
 	if events, parts := l.visible(); events != 10_000 || parts != 3 {
 		t.Errorf("%d events in %d parts", events, parts)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inputformat/inputformat/incremental"
@@ -29,15 +31,15 @@ type directory struct {
 	bucket, prefix string
 }
 
-// staging starts the keys of all attempts at a part. Listings pass over them, as they are hidden.
-func (d directory) staging(number int) string {
-	return fmt.Sprintf("%s_staging/%08d-", d.prefix, number)
-}
+func (d directory) staging() string { return d.prefix + "_staging/" } // hidden from listings
+
+// attempts starts the keys of all attempts at a part.
+func (d directory) attempts(number int) string { return fmt.Sprintf("%s%08d-", d.staging(), number) }
 
 // stage uploads a batch under a name that no other attempt has.
 func (d directory) stage(ctx context.Context, batch *incremental.Batch[json.RawMessage], p *part) error {
 	p.Number++
-	p.Staged = d.staging(p.Number) + rand.Text()
+	p.Staged = d.attempts(p.Number) + rand.Text()
 	body, pipe := io.Pipe()
 	var upload errgroup.Group
 	upload.Go(func() error {
@@ -70,16 +72,18 @@ func compress(w io.Writer, batch *incremental.Batch[json.RawMessage]) error {
 
 // publish moves the committed attempt into view, if it is still staged, and deletes those that lost.
 func (d directory) publish(ctx context.Context, p part) error {
-	staged, err := d.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &d.bucket, Prefix: new(d.staging(p.Number))})
+	key, source := fmt.Sprintf("%spart-%08d.jsonl.gz", d.prefix, p.Number), escape(d.bucket+"/"+p.Staged)
+	_, err := d.client.CopyObject(ctx, &s3.CopyObjectInput{Bucket: &d.bucket, Key: &key, CopySource: &source})
+	if refusal, ok := errors.AsType[smithy.APIError](err); err != nil && (!ok || refusal.ErrorCode() != "NoSuchKey") {
+		return err
+	}
+	staged, err := d.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &d.bucket, Prefix: new(d.staging())})
 	if err != nil {
 		return err
 	}
 	for _, attempt := range staged.Contents {
-		if *attempt.Key == p.Staged {
-			key, source := fmt.Sprintf("%spart-%08d.jsonl.gz", d.prefix, p.Number), escape(d.bucket+"/"+p.Staged)
-			if _, err := d.client.CopyObject(ctx, &s3.CopyObjectInput{Bucket: &d.bucket, Key: &key, CopySource: &source}); err != nil {
-				return err
-			}
+		if *attempt.Key > d.attempts(p.Number+1) { // that may be another run's, and win
+			break
 		}
 		if _, err := d.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &d.bucket, Key: attempt.Key}); err != nil {
 			return err

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -16,6 +17,8 @@ type Place struct {
 	Snapshot int64  `json:"snapshot"`
 }
 
+func (p Place) at(snapshot int64) Place { return Place{p.Kind, p.Table, snapshot} }
+
 // Rewritten returns the error for a table that cannot be read on from where it was left.
 func Rewritten(format string, args ...any) error {
 	return fmt.Errorf("%w: %s; to read it anew, start with another state", inputformat.ErrRewritten, fmt.Sprintf(format, args...))
@@ -23,19 +26,16 @@ func Rewritten(format string, args ...any) error {
 
 // keepToGrowth narrows Files to what earlier reads have left.
 func (s *Snapshot) keepToGrowth(since func(string) (inputformat.Mark, error)) error {
-	if since == nil || s.Place == (Place{}) {
-		return nil
-	}
 	mark, err := since(JSON(s.Place))
 	if err != nil {
 		return err
 	}
-	var from Place
-	if json.Unmarshal([]byte(mark.Snapshot), &from) != nil || from.Kind != s.Place.Kind || from.Table != s.Place.Table {
+	var from, seen Place
+	if errors.Join(json.Unmarshal([]byte(mark.From), &from), json.Unmarshal([]byte(mark.Seen), &seen)) != nil || s.Place.at(from.Snapshot) != from {
 		return Rewritten("another table has taken its place")
 	}
-	if from == s.Place && !mark.IsRead {
-		return nil
+	if err := s.Follows(seen.Snapshot); err != nil || from == s.Place && !mark.IsRead {
+		return err
 	}
 	s.Files = func(ctx context.Context, filter *Filter) iter.Seq2[File, error] {
 		parts := []iter.Seq2[File, error]{s.FilesAt(ctx, filter, from.Snapshot), s.AddedSince(ctx, filter, from.Snapshot)}

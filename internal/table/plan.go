@@ -37,10 +37,30 @@ func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.
 		if !req.IsNew(snapshot.Name) {
 			return
 		}
-		if err := snapshot.keepToGrowth(req.Since); err != nil {
-			yield(inputformat.Object{}, err)
-			return
+		grows := req.Since != nil && snapshot.Place != Place{}
+		if grows {
+			if err := snapshot.keepToGrowth(req.Since); err != nil {
+				yield(inputformat.Object{}, err)
+				return
+			}
 		}
+		for l, err := range f.objects(ctx, snapshot, filter, req) {
+			if l.after != nil && err == nil {
+				req.Listed(JSON(snapshot.Place.at(*l.after)))
+			}
+			if !yield(l.Object, err) || err != nil {
+				return
+			}
+		}
+		if grows {
+			req.Listed(JSON(snapshot.Place))
+		}
+	}
+}
+
+// objects yields those of a snapshot, or else only an error.
+func (f Format[T]) objects(ctx context.Context, snapshot *Snapshot, filter *Filter, req inputformat.TableRequest) iter.Seq2[listed, error] {
+	return func(yield func(listed, error) bool) {
 		part := inputformat.TablePart{Format: f.Kind.Name, Shared: JSON(shared{Schema: snapshot.Schema})}
 		if len(part.Shared) > maxInline {
 			part.Shared = JSON(shared{Reference: snapshot.Reference})
@@ -52,14 +72,18 @@ func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.
 		held, isAll, err := holdAll(objects(req.LeftOut), req.Memory/8)
 		switch {
 		case err != nil:
-			yield(inputformat.Object{}, err)
+			yield(listed{}, err)
 		case !isAll:
-			objects(func() {})(func(l listed, err error) bool { return yield(l.Object, err) })
+			objects(func() {})(yield)
 		}
 		// Files that share deletes are read together, so that those are loaded once.
-		slices.SortStableFunc(held, func(a, b listed) int { return strings.Compare(a.group, b.group) })
+		appended := slices.IndexFunc(held, func(l listed) bool { return l.after != nil })
+		if appended < 0 {
+			appended = len(held)
+		}
+		slices.SortStableFunc(held[:appended], func(a, b listed) int { return strings.Compare(a.group, b.group) })
 		for i := range held {
-			if !yield(held[i].Object, nil) {
+			if !yield(held[i], nil) {
 				return
 			}
 			held[i] = listed{}
@@ -67,10 +91,11 @@ func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.
 	}
 }
 
-// listed is an object, with the Group of its file.
+// listed is an object, with the Group and After of its file.
 type listed struct {
 	inputformat.Object
 	group string
+	after *int64
 }
 
 // holdAll goes through all of a table's objects, so that any fault in its metadata comes before the
@@ -96,7 +121,7 @@ func objectsOf(files iter.Seq2[File, error], part inputformat.TablePart) iter.Se
 			o := file.Object
 			o.ETag, o.Table = inputformat.AnyETag, part
 			o.Table.Own = file.own()
-			if !yield(listed{o, file.Group}, err) || err != nil {
+			if !yield(listed{o, file.Group, file.After}, err) || err != nil {
 				return
 			}
 		}

@@ -42,9 +42,11 @@ type Snapshot struct {
 	Files func(ctx context.Context, filter *Filter) iter.Seq2[File, error]
 	// Place is its zero value for a table that has no snapshot yet.
 	Place Place
-	// FilesAt is Files for an earlier snapshot, and AddedSince for what appends have added to one.
-	// Both go by the schema of this one.
+	// FilesAt is Files for an earlier snapshot, and AddedSince for what appends have added to one,
+	// in their order. Both go by the schema of this one.
 	FilesAt, AddedSince func(ctx context.Context, filter *Filter, earlier int64) iter.Seq2[File, error]
+	// Follows fails unless this snapshot is some other, or descends from it.
+	Follows func(earlier int64) error
 }
 
 // A File is one of a snapshot's data files.
@@ -63,6 +65,8 @@ type File struct {
 	HasPositions bool   `json:"positions,omitempty"`
 	// Group is the same for the files that have deletes in common.
 	Group string `json:"-"`
+	// After, for one that AddedSince yields, is the snapshot before the one that added it.
+	After *int64 `json:"-"`
 }
 
 // A Format reads the tables of a kind.

@@ -31,6 +31,9 @@ type Source struct {
 	Paths   []string `json:"paths"`
 	Raw     bool     `json:"raw,omitempty"`
 	Formats []Sample `json:"formats,omitempty"`
+	// HasFiles says that objects outside tables were read, and Directories below which of the paths.
+	HasFiles    bool     `json:"files,omitempty"`
+	Directories []string `json:"directories,omitempty"`
 	// Conditions are those that have chosen among the rows of some object.
 	Conditions []inputformat.Condition `json:"conditions,omitempty"`
 }

@@ -1,0 +1,94 @@
+package incremental
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/incremental/internal/state"
+)
+
+// marks moves the mark of each table on, from snapshot to snapshot, as their files get done.
+type marks struct {
+	byRoot   map[string]inputformat.Mark
+	hasMoved bool // since the last commit
+
+	stages  map[string][]*stage // of each table that this run has listed, those that are not done
+	listing *stage              // which takes the files that are listed now
+	target  string              // the snapshot that their table is at
+	open    map[state.Entry]*stage
+}
+
+// A stage is the files that lead to a snapshot from the one before.
+type stage struct {
+	root, snapshot string
+	open           int // of its files
+}
+
+func newMarks(stored map[string]inputformat.Mark) *marks {
+	m := &marks{byRoot: map[string]inputformat.Mark{}, stages: map[string][]*stage{}, open: map[state.Entry]*stage{}}
+	maps.Copy(m.byRoot, stored)
+	return m
+}
+
+// begin returns where a table stands, whose listing begins.
+func (m *marks) begin(root, snapshot string) (inputformat.Mark, error) {
+	if _, isRepeated := m.stages[root]; isRepeated {
+		return inputformat.Mark{}, errors.New("two paths name this table, and a state follows only one of its snapshots")
+	}
+	m.stages[root], m.listing, m.target = nil, &stage{root: root}, snapshot
+	return cmp.Or(m.byRoot[root], inputformat.Mark{From: snapshot, Seen: snapshot}), nil
+}
+
+// see moves the mark's Seen. That waits until the table has found that its snapshot follows on.
+func (m *marks) see() {
+	mark := m.byRoot[m.listing.root]
+	mark.From, mark.Seen = cmp.Or(mark.From, m.target), m.target
+	m.byRoot[m.listing.root] = mark
+}
+
+// add notes a file that is still to be read. The listing may ask about it again later.
+func (m *marks) add(file state.Entry) {
+	if m.open[file] == nil {
+		m.see()
+		m.open[file] = m.listing
+		m.listing.open++
+	}
+}
+
+// listed ends a stage.
+func (m *marks) listed(root, snapshot string) {
+	m.see()
+	m.listing.snapshot = snapshot
+	m.stages[root], m.listing = append(m.stages[root], m.listing), &stage{root: root}
+	m.move(root)
+}
+
+// finish notes that an object is done, which may be the file of a table.
+func (m *marks) finish(object state.Entry) {
+	if s := m.open[object]; s != nil {
+		delete(m.open, object)
+		s.open--
+		m.move(s.root)
+	}
+}
+
+func (m *marks) move(root string) {
+	mark, stages := m.byRoot[root], m.stages[root]
+	for ; len(stages) > 0 && stages[0].open == 0; stages = stages[1:] {
+		mark.From, mark.IsRead = stages[0].snapshot, true
+	}
+	m.hasMoved = m.hasMoved || mark != m.byRoot[root]
+	m.byRoot[root], m.stages[root] = mark, stages
+}
+
+// areReached reports that nothing has been read of any table beyond its mark.
+func (m *marks) areReached() bool {
+	for _, mark := range m.byRoot {
+		if !mark.IsRead || mark.From != mark.Seen {
+			return false
+		}
+	}
+	return true
+}
