@@ -317,6 +317,7 @@ func (s *scan[T]) read(entry *ledger.Entry[work], r *RecordReader[T], fn ScanFun
 		if err != nil && !stops {
 			return err
 		}
+		hasGivenWay := r.call.hasGivenWay
 		s.commit(entry, r)
 		switch {
 		case r.err != nil:
@@ -326,7 +327,7 @@ func (s *scan[T]) read(entry *ledger.Entry[work], r *RecordReader[T], fn ScanFun
 			return context.Canceled
 		case r.split.Empty():
 			return nil
-		case r.delivered == before && s.ctx.Err() == nil:
+		case r.delivered == before && !hasGivenWay && s.ctx.Err() == nil:
 			return errors.New("the scan function returned without taking a record")
 		}
 	}

@@ -117,7 +117,7 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], 
 	size := in.splitSize()
 	objects = in.compared(ctx, objects)
 	if !past.isBegun() {
-		objects = in.surveyed(ctx, objects)
+		objects = in.surveyed(ctx, objects, past != nil)
 	}
 	return func(yield func(work, error) bool) {
 		var packed pack

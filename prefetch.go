@@ -79,7 +79,8 @@ type fetched struct {
 	midway   *RangeReader
 	isPlaced atomic.Bool // it has done so or not, and body is the reader of the records
 
-	former string // see [Source.Former]
+	former   string      // see [Source.Former]
+	isPutOff atomic.Bool // it was cancelled for a pause
 
 	prospect *prospect // if it is probed
 }

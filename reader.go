@@ -28,6 +28,7 @@ type RecordReader[T any] struct {
 	interrupted atomic.Bool // by the context or a pause
 	unwatch     func() bool
 	call        call
+	waiting     waiting
 
 	split   Split
 	length  int64             // of the split as it was opened

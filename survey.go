@@ -16,7 +16,9 @@ const (
 	// So many objects wait for a survey's verdict, so that a small input fails
 	// before its first record.
 	maxHeldBack = 100
-	maxSurveys  = 32 // at once
+	// perHeldObject is about the memory that one takes meanwhile.
+	perHeldObject = 320
+	maxSurveys    = 32 // at once
 	// maxCompared objects are enough to show a setting that is wrong for all.
 	maxCompared = 4
 )
@@ -28,8 +30,9 @@ type survey struct {
 	settled bool             // nothing is lacking
 }
 
-// surveyed passes objects on, and ends with an error if all of them lack something.
-func (in *Input[T]) surveyed(ctx context.Context, objects iter.Seq2[Object, error]) iter.Seq2[Object, error] {
+// surveyed passes objects on, and ends with an error if all of them lack something. If what
+// is read cannot be taken back, no object passes before the verdict.
+func (in *Input[T]) surveyed(ctx context.Context, objects iter.Seq2[Object, error], isForGood bool) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		var s survey
 		reading := in.newReading(ctx)
@@ -43,21 +46,28 @@ func (in *Input[T]) surveyed(ctx context.Context, objects iter.Seq2[Object, erro
 		window := func() int { return min(1+s.done, maxSurveys) }
 
 		var held []Object
-		holding := true
+		holding, most := true, maxHeldBack
+		if isForGood {
+			most = int(in.Settings().Memory / 8 / perHeldObject)
+		}
 		release := func() bool {
 			goesOn := yieldAll(held, yield)
 			held, holding = held[:0], false
 			return goesOn
 		}
 		for o, err := range ordered.Map(ctx, objects, window, taskFor) {
+			isDoubtful := isForGood && s.verdict() != nil
+			if isDoubtful && len(held) >= most {
+				err = cmp.Or(err, fmt.Errorf("as far as its first %d objects show, %w", len(held), s.verdict()))
+			}
 			if err != nil {
-				if release() {
+				if isDoubtful || release() {
 					yield(Object{}, err)
 				}
 				return
 			}
 			held = append(held, o)
-			mayWait := holding && !s.settled && len(held) < maxHeldBack
+			mayWait := holding && !s.settled && (len(held) < most || isDoubtful)
 			if !mayWait && !release() {
 				return
 			}

@@ -24,7 +24,7 @@ func (r *RecordReader[T]) prepare() {
 
 // enter moves on to the next range that can own records, and opens its decoder.
 func (r *RecordReader[T]) enter() bool {
-	for r.err == nil && !r.left.Empty() {
+	for r.err == nil && !r.left.Empty() && !r.call.hasGivenWay {
 		f := r.fetched[0]
 		r.reading.foresight.turn(f, r.fetched[1:], r.reading.readers)
 		hasRecords, err := f.await(r.reading)
@@ -63,10 +63,16 @@ func (r *RecordReader[T]) resize(f *fetched) bool {
 		rg.End = now.Size
 	}
 	rg.Size, rg.ETag, rg.Start, rg.End = now.Size, now.ETag, min(rg.Start, now.Size), min(rg.End, now.Size)
-	f.close()
+	r.restart(rg)
+	return true
+}
+
+// restart puts another range in the place of the first.
+func (r *RecordReader[T]) restart(rg Range) {
+	r.closeDecoder()
+	r.fetched[0].close()
 	r.fetched[0] = r.reading.prefetch(rg)
 	r.moveTo(work{Split{slices.Concat([]Range{rg}, r.left.Ranges[1:])}, r.left.modified})
-	return true
 }
 
 func (r *RecordReader[T]) openDecoder(f *fetched) error {
@@ -84,12 +90,14 @@ func (r *RecordReader[T]) openAccount() {
 	if r.account == nil {
 		r.account = r.reading.group.Open()
 		r.account.InUse.Store(!r.isAside)
+		r.account.OnWait = r.onWait
 	}
 }
 
 func (r *RecordReader[T]) newSource(f *fetched) *Source {
 	shared := r.reading.shared
 	r.openAccount()
+	r.waiting.in.Store(f)
 	o := f.top.object
 	if r.left.modified != nil {
 		o.Modified = r.left.modified[0]
@@ -138,6 +146,11 @@ func (r *RecordReader[T]) faultIn(verdict ownership.Verdict) (int64, error) {
 // be skipped.
 func (r *RecordReader[T]) leave(offset int64, err error) {
 	f := r.fetched[0]
+	if f.isPutOff.Load() && r.reading.ctx.Err() == nil { // so err says nothing about the range
+		r.restart(r.Rest().Ranges[0])
+		r.call.hasGivenWay = r.interrupted.Load()
+		return
+	}
 	r.err = r.unlessSkipped(f, offset, err)
 	r.closeDecoder()
 	if r.err != nil || len(r.fetched) == 1 {

@@ -29,8 +29,9 @@ type Batch[T any] struct {
 }
 
 type outcome struct {
-	isBegun, stops bool
-	err            error
+	isBegun, hasMoved, stops bool
+	isInDoubt                bool // a call has failed, and the value may have its records or not
+	err                      error
 }
 
 func newBatch[T any](l *lender[T], p *progress, size int64, duration time.Duration) *Batch[T] {
@@ -66,7 +67,7 @@ func (b *Batch[T]) Position() inputformat.Position {
 }
 
 // Scan gives the records to fn on all workers, as [inputformat.Input.Scan] does. When the batch
-// is over, Next returns false even within a split. [inputformat.ErrStop] makes the batch the last.
+// is over, Next returns false even within a split. [inputformat.ErrStop] or [ErrLeave] makes the batch the last.
 func (b *Batch[T]) Scan(fn inputformat.ScanFunc[T]) error {
 	b.fail(b.lender.begin(false))
 	var workers sync.WaitGroup
@@ -128,20 +129,21 @@ func (b *Batch[T]) borrow(r *inputformat.RecordReader[T]) {
 }
 
 func (b *Batch[T]) giveBack(offer *loan[T], err error) {
-	r, stops := offer.reader, fault.IsOnly(err, inputformat.ErrStop)
+	r, stops, leaves := offer.reader, fault.IsOnly(err, inputformat.ErrStop), fault.IsOnly(err, ErrLeave)
+	isCounted := err == nil || stops
+	hasMoved := isCounted && b.progress.advance(r.Split(), r.Left())
 	b.mu.Lock()
 	delete(b.readers, r)
-	b.stops = b.stops || stops
+	b.hasMoved, b.stops, b.isInDoubt = b.hasMoved || hasMoved, b.stops || stops || leaves, b.isInDoubt || !isCounted && !leaves
 	b.mu.Unlock()
-	if err == nil || stops {
-		b.progress.advance(r.Split(), r.Left())
+	switch {
+	case leaves, stops && r.Err() == nil: // the scan is not told, since it would cancel the other calls
+		b.end()
+		return
+	case isCounted:
 		err = r.Err()
 	}
 	b.fail(err)
-	if stops && err == nil { // the scan is not told, since it would cancel the other calls
-		b.end()
-		return
-	}
 	offer.answer <- err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -123,9 +124,13 @@ func TestWhatCommits(t *testing.T) {
 	}{
 		"an error":             {failing(failure, func(err error) error { return err }), 0, "mine"},
 		"an error passed over": {failing(failure, func(error) error { return nil }), 0, "mine"},
-		"a stop after it":      {failing(failure, func(error) error { return inputformat.ErrStop }), 1, "mine"},
+		"a stop after it":      {failing(failure, func(error) error { return inputformat.ErrStop }), 0, "mine"},
+		"leaving a call":       {failing(incremental.ErrLeave, func(err error) error { return err }), 1, "<nil>"},
 		"a stop joined to it":  {failing(failure, func(err error) error { return errors.Join(err, inputformat.ErrStop) }), 0, "mine"},
 		"taking nothing":       {func(context.Context, *batch, *totals) error { return nil }, 0, "without taking a record"},
+		"calls that take nothing": {func(_ context.Context, b *batch, _ *totals) error {
+			return b.Scan(func(context.Context, *inputformat.RecordReader[text.Line]) error { return nil })
+		}, 0, "without taking a record"},
 		"both ways at once": {func(ctx context.Context, b *batch, sums *totals) error {
 			return errors.Join(inParallel(ctx, b, sums), inOrder(ctx, b, sums))
 		}, 0, "no order"},
@@ -137,7 +142,7 @@ func TestWhatCommits(t *testing.T) {
 			l := newLake()
 			l.add("a", 5)
 			got, err := jobOn(l, c.fn).Run(t.Context())
-			if got["a"][0] != c.committed || !contains(err, c.says) {
+			if got["a"][0] != c.committed || !strings.Contains(fmt.Sprint(err), c.says) {
 				t.Errorf("got %v, %v", got, err)
 			}
 			expect(t, l.job(), lines{"a": 5})
@@ -204,5 +209,77 @@ func TestAPanicInTheLoopLeavesNothingRunning(t *testing.T) {
 			}
 			return nil
 		}).Run(t.Context())
+	})
+}
+
+func TestAScanThatReturnsItsReadersErrorCommitsNothing(t *testing.T) {
+	l := newLake()
+	l.add("a", 30_000)
+	l.set(dir+"b.gz", append(sample.Compress(codec.Gzip, numbered("b", 5)), "\x1f\x8b\x08 and no more"...))
+	expectError(t, jobOn(l, func(ctx context.Context, b *batch, sums *totals) error {
+		_ = inParallel(ctx, b, sums)
+		return inputformat.ErrStop
+	}), inputformat.ErrCorrupt, "b.gz")
+	l.set(dir+"b.gz", nil)
+	expect(t, l.job(), lines{"a": 30_000})
+}
+
+// failingToOpen panics at one object, outside any call of the scan's function.
+type failingToOpen struct{ text.Lines }
+
+func (f failingToOpen) Open(src *inputformat.Source) (inputformat.Decoder[line], error) {
+	if src.Object.URL == dir+"b" {
+		time.Sleep(time.Second)
+		panic("mine")
+	}
+	return f.Lines.Open(src)
+}
+
+func TestTheErrorOfTheScanIsNotHiddenByItsCancelling(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newLake()
+		l.add("a", 100)
+		l.add("b", 100)
+		j := jobOn(l, func(_ context.Context, b *batch, _ *totals) error {
+			return b.Scan(func(_ context.Context, r *inputformat.RecordReader[line]) error {
+				for r.Next() {
+					time.Sleep(3 * time.Second)
+				}
+				return nil
+			})
+		})
+		j.Input.Format, j.Input.Unpacked = failingToOpen{}, true
+		expectError(t, j, nil, "mine")
+	})
+}
+
+// The readers that hold the memory are paused first, and the others must not wait for them.
+func TestABatchEndsWhileWorkersWaitForMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, want := newLake(), lines{}
+		for i := range 8 {
+			name := fmt.Sprint("n", i)
+			data := fmt.Appendln(numbered(name, 3), name, 3, strings.Repeat("x", 3<<20))
+			l.set(dir+name+".gz", sample.Compress(codec.Gzip, fmt.Appendln(data, name, 4)))
+			want[name] = 5
+		}
+		var mu sync.Mutex
+		j := jobOn(l, func(_ context.Context, b *batch, sums *totals) error {
+			return b.Scan(func(_ context.Context, r *inputformat.RecordReader[line]) error {
+				for r.Next() {
+					time.Sleep(time.Second)
+					mu.Lock()
+					sums.add(r.Record().Text)
+					mu.Unlock()
+				}
+				return nil
+			})
+		})
+		j.Input.Memory, j.Input.Unpacked, j.Input.StallTimeout, j.BatchTime = 16<<20, true, time.Hour, 1500*time.Millisecond
+		began := time.Now()
+		expect(t, j, want)
+		if took := time.Since(began); took > time.Minute { // on the fake clock
+			t.Errorf("it took %v", took)
+		}
 	})
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // Forget drops from the state the objects that are no longer under the input's paths, and returns
-// how many versions those were. It heeds no filter. An object that is put back later is read again.
+// how many versions those were. It heeds no filter. An object that is put back later is read again. So
+// that a disk which is not mounted does not pass for empty, a path that matches nothing is an error.
 //
 // A state takes 16 bytes for each version, so few jobs need this. It is not for tables and manifests.
 func (j *Job[T, V]) Forget(ctx context.Context) (int, error) {
@@ -18,7 +19,7 @@ func (j *Job[T, V]) Forget(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	defer s.Close()
-	if _, err := newSource(j.Input, s, false); err != nil {
+	if _, err := newSource(j.Input, s, j.Adopt); err != nil {
 		return 0, s.Locate(err)
 	}
 	if len(j.Input.Paths) == 0 || len(s.Contents().Tables) > 0 {

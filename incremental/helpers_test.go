@@ -243,7 +243,3 @@ func expectError[T, V any](t *testing.T, j *incremental.Job[T, V], kind error, w
 		t.Fatalf("got %v; want %v, with %q", err, kind, words)
 	}
 }
-
-func contains(err error, words string) bool {
-	return err != nil && strings.Contains(err.Error(), words)
-}

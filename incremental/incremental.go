@@ -38,6 +38,9 @@ var (
 	ErrOtherJob = errors.New("the state is that of another job")
 	// ErrOverwritten is for a new version of an object that was read, under [Refuse].
 	ErrOverwritten = errors.New("an earlier version of this object was read")
+	// ErrLeave is what the function of [Batch.Scan] returns if the value has none of the records that this
+	// call took. They are left for the next run, and the batch is the last.
+	ErrLeave = errors.New("the records of this call are left")
 	// ErrVanished is for a version that is partly read, and has been deleted or replaced.
 	ErrVanished = errors.New("the version that was partly read is gone")
 )
@@ -47,7 +50,8 @@ var (
 //
 // Returning nil commits: one atomic write stores the value, and counts the records that were taken
 // as done. So what the value names, such as a file, must be durable by then. [inputformat.ErrStop]
-// commits and ends the run. After an error of the batch, only that commits.
+// commits and ends the run. After an error in reading, only that commits. After one that
+// a scan's function has returned, nothing does, since nobody knows which records the value has.
 type Func[T, V any] func(ctx context.Context, batch *Batch[T], value *V) error
 
 // A Job reads an input on from a state, with a value of type V that [encoding/json] can store.
@@ -65,8 +69,11 @@ type Job[T, V any] struct {
 	BatchTime time.Duration
 	// Overwrites says what becomes of a new version of an object that was read.
 	Overwrites Overwrites
-	// Adopt takes over a state that would be refused with [ErrOtherJob]. What was read stays read.
+	// Adopt takes over a state that was made under other paths, settings or conditions, or whose value
+	// has more fields. What was read stays read.
 	Adopt bool
+	// Restart reads the objects that are partly read from their start, and so repeats some records.
+	Restart bool
 	// Store holds a State that is a URL. The default is the input's.
 	Store Store
 }

@@ -23,6 +23,7 @@ func TestARunReadsOnlyWhatIsNew(t *testing.T) {
 	l := newLake()
 	l.add("m", 10)
 	l.add("z", 9000)
+	l.set(dir+"empty", []byte{})
 	l.set(dir+"manifest", numbered("manifest", 1)) // whose name takes a look at its top
 	expect(t, l.job(), lines{"m": 10, "z": 9000, "manifest": 1})
 
@@ -135,28 +136,31 @@ func TestAPinnedVersionIsFinishedAfterAnOverwrite(t *testing.T) {
 	expect(t, jobOn(store, inOrder), lines{"a": 100, "b": 7})
 }
 
-// tiered is a lake whose listing does not show which object is archived.
+// tiered is a lake whose listing does not show which object cannot be had.
 type tiered struct {
 	*lake
 	archived string
+	why      error
 }
 
 func (s tiered) Get(ctx context.Context, o inputformat.Object, start, end int64) (io.ReadCloser, error) {
 	if o.URL == s.archived {
-		return nil, inputformat.ErrArchived
+		return nil, s.why
 	}
 	return s.lake.Get(ctx, o, start, end)
 }
 
-func TestWhatIsSkippedAsArchivedIsReadOnceRestored(t *testing.T) {
+func TestWhatIsSkippedAsArchivedOrMissingIsReadOnceItIsBack(t *testing.T) {
 	for name, n := range (lines{"small": 3, "large": 9000}) {
-		l := newLake()
-		l.add("a", 2)
-		l.add(name, n)
-		j := jobOn(tiered{l, dir + name}, inParallel)
-		j.Input.Skip.Archived = true
-		expect(t, j, lines{"a": 2})
-		expect(t, l.job(), lines{"a": 2, name: n})
+		for _, why := range []error{inputformat.ErrArchived, inputformat.ErrNotFound} {
+			l := newLake()
+			l.add("a", 2)
+			l.add(name, n)
+			j := jobOn(tiered{l, dir + name, why}, inParallel)
+			j.Input.Skip = inputformat.Skip{Archived: true, Missing: true}
+			expect(t, j, lines{"a": 2})
+			expect(t, l.job(), lines{"a": 2, name: n})
+		}
 	}
 }
 

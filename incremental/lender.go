@@ -25,6 +25,7 @@ type lender[T any] struct {
 	beginning sync.Once
 	isOrdered bool
 	offers    chan *loan[T] // has room for all workers
+	closing   sync.Once
 	closed    chan struct{}
 	ended     chan struct{} // nil until it begins
 	err       error         // set before that is closed
@@ -104,13 +105,16 @@ func (l *lender[T]) lend(ctx context.Context, r *inputformat.RecordReader[T]) er
 	}
 }
 
-// close may be called once no reader is in use.
-func (l *lender[T]) close() {
-	l.cancel()
-	close(l.closed)
-	if l.ended != nil {
-		<-l.ended
-	}
-	l.job.Close()
-	<-l.listed
+// close may be called once no reader is in use. It returns the scan's error.
+func (l *lender[T]) close() error {
+	l.closing.Do(func() {
+		l.cancel()
+		close(l.closed)
+		if l.ended != nil {
+			<-l.ended
+		}
+		l.job.Close()
+		<-l.listed
+	})
+	return l.err
 }

@@ -27,13 +27,17 @@ type progress struct {
 	marks  *marks
 }
 
-func newProgress(ctx context.Context, s *state.State, source *source, overwrites Overwrites) (_ *progress, err error) {
+func newProgress(ctx context.Context, s *state.State, source *source, overwrites Overwrites, restarts bool) (_ *progress, err error) {
 	p := &progress{
 		state: s, source: source, overwrites: overwrites, isBegun: !s.IsNew(),
 		rests: map[state.Entry]rest{}, marks: newMarks(s.Contents().Tables),
 	}
 	for _, split := range s.Contents().Rests {
-		p.rests[state.EntryOf(split.Ranges[0].Object())] = split.Ranges
+		o, left := split.Ranges[0].Object(), rest(split.Ranges)
+		if restarts {
+			left = rest{o.Range(0, o.Size)}
+		}
+		p.rests[state.EntryOf(o)] = left
 	}
 	p.known, err = s.Load(ctx, slices.Collect(maps.Keys(p.rests)))
 	return p, err
@@ -112,7 +116,7 @@ func (p *progress) listed(root, snapshot string) {
 }
 
 // advance notes what a call has left of the first ranges of its split.
-func (p *progress) advance(split inputformat.Split, left []inputformat.Range) {
+func (p *progress) advance(split inputformat.Split, left []inputformat.Range) (hasMoved bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, now := range left {
@@ -127,7 +131,10 @@ func (p *progress) advance(split inputformat.Split, left []inputformat.Range) {
 			before = rest{was.Object().Range(0, was.Size)}
 		}
 		p.set(entry, before.after(was, now))
+		p.source.noteFormat(was)
+		hasMoved = hasMoved || !isUnmoved
 	}
+	return hasMoved
 }
 
 func (p *progress) set(entry state.Entry, left rest) {
@@ -143,7 +150,7 @@ func (p *progress) set(entry state.Entry, left rest) {
 func (p *progress) isAhead() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.marks.hasMoved || len(p.done) > 0 || p.source.isAdopted
+	return p.marks.hasMoved || len(p.done) > 0
 }
 
 // take returns what to commit: the entries are to be added, or else are all that there are.
@@ -156,7 +163,7 @@ func (p *progress) take() (_ state.Contents, done state.Entries, areAll bool) {
 	}
 	slices.SortFunc(c.Rests, func(a, b inputformat.Split) int { return cmp.Compare(a.Ranges[0].URL, b.Ranges[0].URL) })
 	marksSayAll := p.marks.hasMoved && p.marks.areReached() && !p.source.HasFiles
-	done, p.done, p.marks.hasMoved, p.source.isAdopted = p.done, nil, false, false
+	done, p.done, p.marks.hasMoved = p.done, nil, false
 	if marksSayAll {
 		return c, nil, true
 	}

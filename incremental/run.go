@@ -30,7 +30,18 @@ func (r *run[T, V]) all(ctx context.Context) error {
 		return err
 	}
 	readers := newLender(ctx, r.Input, r.progress.splits)
-	defer readers.close()
+	defer readers.close() //nolint:errcheck // a batch has had its error
+	err := r.batches(ctx, readers)
+	switch {
+	case errors.Is(err, inputformat.ErrBadSplit) && len(r.state.Contents().Rests) > 0:
+		return inputformat.Advise(err, inputformat.Remedy{When: "for the second, which repeats the records that were read of it", Field: "Restart"})
+	case fault.IsOnly(err, context.Canceled) && ctx.Err() == nil: // the scan has failed outside any call
+		return cmp.Or(readers.close(), err)
+	}
+	return err
+}
+
+func (r *run[T, V]) batches(ctx context.Context, readers *lender[T]) error {
 	for {
 		hasMore, err := readers.hasMore()
 		if err != nil {
@@ -48,19 +59,21 @@ func (r *run[T, V]) all(ctx context.Context) error {
 
 // end commits what a run has gained without taking a record, if anything.
 func (r *run[T, V]) end(ctx context.Context) error {
-	if !r.progress.isAhead() {
-		return nil
+	text := r.state.Contents().Value
+	switch {
+	case r.Adopt && text != nil: // without the fields that it has lost
+		value, _ := decode[V](text, true) // publish has done so before
+		return r.commitValue(ctx, &value)
+	case r.progress.isAhead(), r.Adopt && !r.state.IsNew():
+		return r.commit(ctx, text)
 	}
-	return r.commit(ctx, r.state.Contents().Value)
+	return nil
 }
 
 // begin does all that comes before the listing.
 func (r *run[T, V]) begin(ctx context.Context) error {
 	if r.Func == nil {
 		return errors.New("the job has no function")
-	}
-	if err := checkType[V](); err != nil {
-		return err
 	}
 	source, err := newSource(r.Input, r.state, r.Adopt)
 	if err != nil {
@@ -69,7 +82,7 @@ func (r *run[T, V]) begin(ctx context.Context) error {
 	if err := r.publish(ctx); err != nil {
 		return err
 	}
-	r.progress, err = newProgress(ctx, r.state, source, r.Overwrites)
+	r.progress, err = newProgress(ctx, r.state, source, r.Overwrites, r.Restart)
 	if err != nil {
 		return err
 	}
@@ -88,15 +101,16 @@ func (r *run[T, V]) batch(ctx context.Context, readers *lender[T]) (stops bool, 
 	asksToStop := fault.IsOnly(err, inputformat.ErrStop)
 	outcome := b.result()
 	switch {
-	case !asksToStop && (err != nil || outcome.err != nil):
-		return false, cmp.Or(err, outcome.err)
+	case err != nil && !asksToStop:
+		return false, err
+	case outcome.err != nil && (!asksToStop || outcome.isInDoubt || !outcome.hasMoved):
+		return false, outcome.err
 	case !asksToStop && !outcome.isBegun:
 		return false, errors.New("the job's function returned without taking a record")
+	case outcome.stops && !outcome.hasMoved:
+		return true, nil
 	}
-	text, err := encode(&value)
-	if err == nil {
-		err = r.commit(ctx, text)
-	}
+	err = r.commitValue(ctx, &value)
 	if err == nil {
 		err = r.publish(ctx)
 	}
@@ -104,6 +118,14 @@ func (r *run[T, V]) batch(ctx context.Context, readers *lender[T]) (stops bool, 
 		return asksToStop || outcome.stops, outcome.err
 	}
 	return false, errors.Join(outcome.err, err)
+}
+
+func (r *run[T, V]) commitValue(ctx context.Context, value *V) error {
+	text, err := encode(value)
+	if err != nil {
+		return err
+	}
+	return r.commit(ctx, text)
 }
 
 // commit outlasts the context, so that a run which is cancelled can still keep its work.

@@ -24,7 +24,6 @@ type source struct {
 	layoutOf    func(inputformat.Object, []byte) inputformat.Layout
 	conditions  []inputformat.Condition // all that the filters have
 	mayChange   bool
-	isAdopted   bool
 }
 
 func otherJob(format string, args ...any) error {
@@ -52,7 +51,7 @@ func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool
 	}
 	err := s.takeOver(stored.Contents().Source)
 	if adopts {
-		s.isAdopted, err = err != nil, nil
+		return s, nil
 	}
 	return s, err
 }
@@ -86,6 +85,16 @@ func (s *source) takeOver(was state.Source) (err error) {
 
 func (s *source) layoutFor(sample state.Sample) inputformat.Layout {
 	return s.layoutOf(inputformat.Object{URL: sample.URL, Table: inputformat.TablePart{Format: sample.Table}}, nil)
+}
+
+// noteFormat takes in how a range was read.
+func (s *source) noteFormat(r inputformat.Range) {
+	sample := state.Sample{URL: strings.ToValidUTF8(r.URL, "?"), Table: r.Table.Format}
+	sample.Settings = s.layoutFor(sample).Settings
+	isAlike := func(other state.Sample) bool { return other.Settings == sample.Settings && other.Table == sample.Table }
+	if len(s.Formats) < maxSamples && !slices.ContainsFunc(s.Formats, isAlike) {
+		s.Formats = append(s.Formats, sample)
+	}
 }
 
 // errKindChanged has no remedy, since a table may have moved its rows to other files.
@@ -123,12 +132,6 @@ func (s *source) note(r inputformat.Range, tables map[string]inputformat.Mark) e
 		if err := s.noteFile(r.Object(), tables); err != nil {
 			return err
 		}
-	}
-	sample := state.Sample{URL: strings.ToValidUTF8(r.URL, "?"), Table: r.Table.Format}
-	sample.Settings = s.layoutFor(sample).Settings
-	isAlike := func(other state.Sample) bool { return other.Settings == sample.Settings && other.Table == sample.Table }
-	if len(s.Formats) < maxSamples && !slices.ContainsFunc(s.Formats, isAlike) {
-		s.Formats = append(s.Formats, sample)
 	}
 	if r.Where == "" || len(s.Conditions) == len(s.conditions) {
 		return nil

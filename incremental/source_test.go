@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -52,7 +53,9 @@ func TestAdoptingCannotMisreadWhatIsPartlyRead(t *testing.T) {
 	expect(t, first, lines{})
 	j := l.job()
 	j.Input.Format, j.Adopt = text.Lines{Delimiter: "0\n"}, true
-	expectError(t, j, inputformat.ErrBadSplit, "other settings")
+	expectError(t, j, inputformat.ErrBadSplit, "set Restart")
+	j.Input.Format, j.Restart = text.Lines{Delimiter: "\n"}, true
+	expect(t, j, lines{"a": 9000})
 }
 
 type row struct {
@@ -123,8 +126,18 @@ func TestConditionsOnRowsMustStayAndThoseOnPartitionsNeedNot(t *testing.T) {
 
 func TestTheNewObjectsAloneMayLackAColumn(t *testing.T) {
 	l, format := newLake(), parquet.Structs[row]{AllowMissing: true}
-	l.set(dir+"b", parquetOf(t, struct{ ID int64 }{1}))
-	expectError(t, count(l, format, dir), nil, "no object of the input has")
+	for i := range 500 {
+		l.set(fmt.Sprint(dir, "b", i), parquetOf(t, struct{ ID int64 }{1}))
+	}
+	for _, memory := range []int64{0, 1 << 20} {
+		j := count(l, format, dir)
+		j.BatchSize, j.Input.Memory, j.Input.Unpacked = 1, memory, true
+		expectError(t, j, nil, "no object of the input has")
+	}
+	if l.writes > 0 {
+		t.Error("rows were committed before the verdict")
+	}
+	maps.DeleteFunc(l.objects, func(url string, _ []byte) bool { return url != dir+"b0" })
 	l.set(dir+"a", parquetOf(t, row{0, "x"}))
 	expectRows(t, count(l, format, dir), whole(2))
 	l.set(dir+"c", parquetOf(t, struct{ ID int64 }{2}))
@@ -145,10 +158,15 @@ func withValue[V any](l *lake, change func(*V)) *incremental.Job[line, V] {
 func TestAValueThatWouldNotComeBackIsRefused(t *testing.T) {
 	l := newLake()
 	l.add("a", 9)
-	expectError(t, withValue(l, func(*struct{ n int }) {}), nil, ".n is not exported")
-	expectError(t, withValue(l, func(*[]struct{ N *atomic.Int64 }) {}), nil, ".N.v is not exported")
-	expectError(t, withValue(l, func(*map[string]any) {}), nil, "interface")
-	expectError(t, withValue(l, func(m *map[string]int) { (*m)["\xff"]++ }), nil, "not UTF-8")
+	type dated struct {
+		time.Time
+		Lines int
+	}
+	expectError(t, withValue(l, func(v *struct{ n int }) { v.n++ }), nil, ".n would not")
+	expectError(t, withValue(l, func(v *[1]struct{ N atomic.Int64 }) { v[0].N.Add(1) }), nil, "[0].N.v would not")
+	expectError(t, withValue(l, func(v *map[string]any) { (*v)["n"] = 1 }), nil, `["n"] would not`)
+	expectError(t, withValue(l, func(v *map[string]int) { (*v)["\xff"]++ }), nil, `["\xff"] would not`)
+	expectError(t, withValue(l, func(v **dated) { *v = &dated{Lines: 1} }), nil, ".Lines would not")
 	expectError(t, withValue(l, func(*map[[2]int]int) {}), nil, "cannot be stored")
 
 	type kept struct {
@@ -161,23 +179,26 @@ func TestAValueThatWouldNotComeBackIsRefused(t *testing.T) {
 	j := withValue(l, func(k *kept) {
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		k.Words["<\uFFFD>"+`\ufffd`]++
-		last = k
+		k.Words["<\uFFFD>"]++
+		k.When, k.Next, last = time.Now(), &kept{Words: map[string]int{}}, k
 	})
 	for range 2 {
 		if _, err := j.Run(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if last.Words["<\uFFFD>"+`\ufffd`] != 2 {
+	if last.Words["<\uFFFD>"] != 2 {
 		t.Errorf("got %v", last.Words)
 	}
 
 	renamed := withValue(l, func(*struct{ Counts map[string]int }) {})
 	expectError(t, renamed, incremental.ErrOtherJob, `unknown field "When"`)
 	expectError(t, withValue(l, func(*int) {}), incremental.ErrOtherJob, "is no int")
-	renamed.Adopt = true
-	if _, err := renamed.Run(t.Context()); err != nil {
-		t.Error(err)
+	l.set(dir+"a", nil) // adopting needs nothing new
+	renamed.Input.Skip.Missing = true
+	for _, renamed.Adopt = range []bool{true, false} {
+		if _, err := renamed.Run(t.Context()); err != nil {
+			t.Error(err)
+		}
 	}
 }

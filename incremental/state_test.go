@@ -202,8 +202,8 @@ func TestALocalState(t *testing.T) {
 		t.Errorf("the parts are %v", parts)
 	}
 	j := l.job()
-	j.State = "unmounted/state"
-	expectError(t, j, os.ErrNotExist, "unmounted")
+	j.State = "new/dir/"
+	expect(t, j, want)
 }
 
 // testdata/state-1.zip is what version 1 stored after 1,100 small objects, and 10 lines of a large one.

@@ -165,7 +165,7 @@ func TestAnArchivedFileKeepsItsTableFromMovingOn(t *testing.T) {
 	for o := range tb.at(1).Input.ListStatus(t.Context()) {
 		tb := tb.anew()
 		j := tb.at(1)
-		j.Input.Store, j.Input.Skip.Archived = tiered{tb.lake, o.URL}, true
+		j.Input.Store, j.Input.Skip.Archived = tiered{tb.lake, o.URL, inputformat.ErrArchived}, true
 		if got, err := j.Run(t.Context()); got[0] != 15 || err != nil {
 			t.Fatal(got, err)
 		}
@@ -212,11 +212,11 @@ func TestAJobThatNeverCatchesUpStillMovesOn(t *testing.T) {
 func TestWhatIsLeftOfASnapshotHasThePresentColumns(t *testing.T) {
 	tb := newTable(t, true)
 	upToRows(t, tb.at(1), 3)
-	j := count(tb.lake, delta.Structs[row]{At: delta.At{Version: new(int64(6))}}, "s3://lake/delta", "half=0", "note!=x")
-	j.Adopt = true
-	if got, err := j.Run(t.Context()); got[0] != 3+2+5 || err != nil { // the file that was begun goes on without conditions
-		t.Errorf("got %v, %v", got, err)
-	}
+	expectRows(t, count(tb.lake, delta.Structs[row]{At: delta.At{Version: new(int64(6))}}, "s3://lake/delta"), whole(50))
+
+	tb = newTable(t, true)
+	upToRows(t, tb.at(1, "half=0"), 3)
+	expectRows(t, tb.at(6, "half=0"), [2]int{25, 600})
 }
 
 func TestAFileThatIsAddedTwiceIsReadOnce(t *testing.T) {

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"encoding"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 )
 
 // decode returns the value that a commit stored, or the first one if text is nil. A field
@@ -41,57 +39,70 @@ func makeMaps(v reflect.Value) {
 	}
 }
 
-// replaced is how encoding/json writes a byte that is not UTF-8. It does not escape a true U+FFFD.
-var replaced = regexp.MustCompile(`(^|[^\\])(\\\\)*\\ufffd`)
-
 // encode refuses a value that would not come back as it is.
 func encode[V any](value *V) (json.RawMessage, error) {
+	var back V
 	text, err := json.Marshal(value)
-	switch {
-	case err != nil:
-	case bytes.Contains(text, []byte(`\ufffd`)) && replaced.Match(text):
-		err = errors.New("it has a string that is not UTF-8; keep such text in a []byte, or mend it with strings.ToValidUTF8")
-	default:
-		_, err = decode[V](text, false)
+	if err == nil {
+		err = json.Unmarshal(text, &back)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the job's value cannot be stored: %s", err.Error())
+		return nil, fmt.Errorf("the job's value cannot be stored: %w", err)
+	}
+	if path, isLost := lost(reflect.ValueOf(value).Elem(), reflect.ValueOf(&back).Elem()); isLost {
+		return nil, fmt.Errorf("the job's value is stored as JSON, and %T%s would not come back as it is; "+
+			`that takes exported fields of concrete types and text in UTF-8, or else the tag json:"-"`, back, path)
 	}
 	return text, nil
 }
 
-// checkType refuses a type of which JSON would silently lose a part.
-func checkType[V any]() error {
-	t := reflect.TypeFor[V]()
-	if lost := lostPart(t, t.String(), map[reflect.Type]bool{}); lost != "" {
-		return fmt.Errorf("the job's value is stored as JSON, and would not come back as it is: %s", lost)
-	}
-	return nil
-}
-
-func lostPart(t reflect.Type, name string, seen map[reflect.Type]bool) string {
-	pointer := reflect.PointerTo(t)
-	if seen[t] || pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
-		return ""
-	}
-	seen[t] = true
-	switch t.Kind() {
-	case reflect.Interface:
-		return name + " has an interface, which hides its type"
-	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		return lostPart(t.Elem(), name, seen)
-	case reflect.Struct:
-		for f := range t.Fields() {
-			isPromoted := f.Anonymous && f.Type.Kind() == reflect.Struct
-			if f.Tag.Get("json") == "-" || f.Name == "_" {
-				continue
-			} else if !f.IsExported() && !isPromoted {
-				return name + "." + f.Name + ` is not exported; if it need not be kept, tag it json:"-"`
-			}
-			if lost := lostPart(f.Type, name+"."+f.Name, seen); lost != "" {
-				return lost
+// lost returns the path to a part of v that back lacks. Unlike reflect.DeepEqual, it
+// takes nil for empty, and trusts a type that decodes itself with all but its exported fields.
+func lost(v, back reflect.Value) (path string, isLost bool) {
+	switch kind := v.Kind(); {
+	case !back.IsValid() || v.Type() != back.Type():
+		return "", true
+	case kind == reflect.Struct:
+		return lostField(v, back)
+	case decodesItself(v.Type()):
+	case kind == reflect.Pointer, kind == reflect.Interface:
+		if !v.IsNil() {
+			return lost(v.Elem(), back.Elem())
+		}
+	case kind == reflect.Map:
+		for key, element := range v.Seq2() {
+			if path, isLost := lost(element, back.MapIndex(key)); isLost {
+				return fmt.Sprintf("[%.100q]%s", fmt.Sprint(key), path), true
 			}
 		}
+	case kind == reflect.Slice, kind == reflect.Array:
+		if v.Len() != back.Len() {
+			return "", true
+		}
+		for i := range v.Len() {
+			if path, isLost := lost(v.Index(i), back.Index(i)); isLost {
+				return fmt.Sprintf("[%d]%s", i, path), true
+			}
+		}
+	default:
+		return "", !v.Equal(back)
 	}
-	return ""
+	return "", false
+}
+
+func lostField(v, back reflect.Value) (path string, isLost bool) {
+	for f, field := range v.Fields() {
+		if f.Tag.Get("json") == "-" || !f.IsExported() && decodesItself(v.Type()) {
+			continue
+		}
+		if path, isLost := lost(field, back.FieldByIndex(f.Index)); isLost {
+			return "." + f.Name + path, true
+		}
+	}
+	return "", false
+}
+
+func decodesItself(t reflect.Type) bool {
+	t = reflect.PointerTo(t)
+	return t.Implements(reflect.TypeFor[json.Unmarshaler]()) || t.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }

@@ -19,7 +19,7 @@ func (p *progress) findVanished(ctx context.Context, store inputformat.Store, sk
 		case err != nil:
 			return err
 		case fate == isKept:
-			p.unlisted = append(p.unlisted, split.Ranges...)
+			p.unlisted = append(p.unlisted, p.rests[state.EntryOf(o)]...)
 		case fate == isGone:
 			lost := &inputformat.Error{URL: o.URL, Offset: split.Ranges[0].Start, Err: fmt.Errorf("%w, and its other records with it", ErrVanished)}
 			errs = append(errs, giveUp(lost, skip, t))

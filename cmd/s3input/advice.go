@@ -19,7 +19,7 @@ var flagsByField = map[string]string{
 	"Format": "dialect", "Shape": "json-shape", "Field": "json-field", "Reject": "skip-bad", "Assume": "format",
 	"Profile": "profile", "Endpoint": "endpoint-url", "Region": "region", "Anonymous": "no-sign-request", "VirtualHost": "virtual-host",
 	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file",
-	"Raw": "raw", "Adopt": "adopt-state", "Overwrites": "overwrites", "Skip.Missing": "skip",
+	"Raw": "raw", "Adopt": "adopt-state", "Restart": "restart-partial", "Overwrites": "overwrites", "Skip.Missing": "skip",
 }
 
 // asFlag words a remedy for the command line.

@@ -15,7 +15,7 @@ import (
 // stateOptions are the values of the flags for reading only what is new.
 type stateOptions struct {
 	state, overwrites string
-	adopt             bool
+	adopt, restart    bool
 }
 
 // overwrites are in the order of their constants.
@@ -25,14 +25,15 @@ func (o *stateOptions) register(f flagSet) {
 	f.StringVar(&o.state, "state", "", "read only what earlier runs with the state at `FILE|URL` have not: exactly once, but at least once after a kill")
 	f.choice(&o.overwrites, "overwrites", "with --state, what to do with a new version of an object that was read", overwrites...)
 	f.BoolVar(&o.adopt, "adopt-state", false, "with --state, go on from a state that was made for other paths, conditions or another format")
+	f.BoolVar(&o.restart, "restart-partial", false, "with --state, read the objects that are partly read from their start, which repeats some records")
 }
 
 func (o *options) checkState(flags *pflag.FlagSet) error {
 	switch {
 	case o.state == "" && flags.Changed("state"), o.state == "-":
 		return errors.New("--state takes a file or a URL")
-	case o.state == "" && (o.adopt || flags.Changed("overwrites")):
-		return errors.New("--overwrites and --adopt-state need --state")
+	case o.state == "" && (o.adopt || o.restart || flags.Changed("overwrites")):
+		return errors.New("--overwrites, --adopt-state and --restart-partial need --state")
 	case o.state != "" && (o.splits != "" || o.rest != ""):
 		return errors.New("--state keeps what is left itself, so it takes neither --splits nor --rest")
 	}
@@ -43,24 +44,43 @@ func (o *options) checkState(flags *pflag.FlagSet) error {
 func (s *session[T]) runWithState(ctx context.Context, printsAtEnd bool, scan func(scanner[T]) error) error {
 	// Each write is given up on by itself, since a commit cannot leave its scan behind.
 	s.stdout.to = &messages{to: s.stdout.to, patience: patience{signalled: ctx.Done()}}
-	job := incremental.New(s.in, s.state, func(_ context.Context, batch *incremental.Batch[T], _ *struct{}) error {
-		err := scan(scanner[T]{batch.Scan, batch.ScanInOrder})
+	var why error // the last call printed nothing
+	leaving := func(fn inputformat.ScanFunc[T]) inputformat.ScanFunc[T] {
+		return func(ctx context.Context, r *inputformat.RecordReader[T]) error {
+			why = fn(ctx, r)
+			if why != nil {
+				return incremental.ErrLeave
+			}
+			return nil
+		}
+	}
+	job := incremental.New(s.in, s.state, func(_ context.Context, batch *incremental.Batch[T], _ *noValue) error {
+		err := scan(scanner[T]{batch.Scan, func(fn inputformat.ScanFunc[T]) error { return batch.ScanInOrder(leaving(fn)) }})
 		if err == nil || errors.As(err, new(unprinted)) {
 			return err
 		}
 		return inputformat.ErrStop
 	})
-	job.Adopt, job.Overwrites = s.adopt, constant[incremental.Overwrites](overwrites, s.overwrites)
+	job.Adopt, job.Restart, job.Overwrites = s.adopt, s.restart, constant[incremental.Overwrites](overwrites, s.overwrites)
 	if printsAtEnd {
 		job.BatchSize, job.BatchTime = math.MaxInt64, math.MaxInt64
 	}
 	_, err := job.Run(ctx)
-	switch _, hasFailedTwice := err.(interface{ Unwrap() []error }); {
-	case hasFailedTwice:
-	case errors.Is(err, errLimit):
-		return nil
-	case errors.Is(err, errAbandoned):
-		return fmt.Errorf("%w; %s", errBlocked, lastBatchIsLeft)
+	switch {
+	case errors.Is(why, errAbandoned):
+		return errors.Join(fmt.Errorf("%w; %s", errBlocked, lastBatchIsLeft), err)
+	case err != nil, errors.Is(why, errLimit):
+		return err
 	}
-	return err
+	return why
+}
+
+// noValue keeps the command from a program's state, whose value would then lack the records.
+type noValue struct{}
+
+func (*noValue) UnmarshalJSON(text []byte) error {
+	if string(text) != "{}" {
+		return errors.New("a program keeps its results in it")
+	}
+	return nil
 }

@@ -10,6 +10,10 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+
+	"github.com/inputformat/inputformat/incremental"
+	"github.com/inputformat/inputformat/s3input"
+	"github.com/inputformat/inputformat/text"
 )
 
 func TestStateGoesOnThroughLimits(t *testing.T) {
@@ -129,9 +133,32 @@ func TestAdviceAboutAStateWorks(t *testing.T) {
 	follow("--overwrites ignore", "", "--overwrites", "refuse", "s3://lake/t/")
 	follow("--overwrites read", "newer\n", "--overwrites", "refuse", "s3://lake/t/")
 
+	srv.Put("s3://lake/j/a.jsonl", []byte("1\n{\n3\n"))
+	state += "2"
+	invoke(t, "", "cat", "--state", state, "s3://lake/j/")
+	follow("--restart-partial", "1\n3\n", "--skip-bad", "--json-shape", "lines", "--adopt-state", "s3://lake/j/")
+	srv.Put("s3://lake/j/b.csv", []byte("1,2\n3,4\n"))
+	state += "3"
+	follow("--no-header", `{"c1":"1","c2":"2"}`+"\n"+`{"c1":"3","c2":"4"}`+"\n", "s3://lake/j/b.csv")
+
 	for _, flags := range []string{"--state=", "--state -", "--adopt-state", "--overwrites ignore", "--state s --rest r"} {
 		if r := invoke(t, "", append(strings.Fields("cat "+flags), "s3://lake/t/")...); r.status != exitUsage {
 			t.Errorf("%s: %v", flags, r)
 		}
+	}
+}
+
+func TestAProgramsStateIsRefused(t *testing.T) {
+	lake(t)
+	in, _ := s3input.New(t.Context(), text.Lines{}, "s3://lake/t/")
+	defer in.Close()
+	_, err := incremental.New(in, "s3://lake/state", func(_ context.Context, b *incremental.Batch[text.Line], sum *struct{ N int }) error {
+		for range b.Records() {
+			sum.N++
+		}
+		return nil
+	}).Run(t.Context())
+	if r := invoke(t, "", "cat", "--state", "s3://lake/state", "--adopt-state", "s3://lake/t/"); err != nil || !strings.Contains(r.stderr, "a program keeps") {
+		t.Errorf("got %v, %v", err, r)
 	}
 }

@@ -123,7 +123,10 @@ type Account struct {
 	InUse atomic.Bool
 	// ReadsAhead says that the reader's claims include its readahead.
 	ReadsAhead atomic.Bool
-	moved      atomic.Bool
+	// OnWait, if set before the account is used, is told when it starts to wait on other
+	// readers, and returns what to call at the end of that.
+	OnWait func() (done func())
+	moved  atomic.Bool
 
 	group *Group
 	// Guarded by budget.mu.
@@ -163,6 +166,9 @@ func (a *Account) Take(ctx context.Context, n int64) error {
 	freed := a.take(n, needed)
 	if freed == nil {
 		return nil
+	}
+	if a.OnWait != nil {
+		defer a.OnWait()()
 	}
 	a.group.size.Add(-1)
 	defer a.group.size.Add(1)
@@ -232,7 +238,11 @@ func (a *Account) Follow(ctx context.Context, leader *Account, done <-chan struc
 	b.mu.Lock()
 	leader.followers = append(leader.followers, a)
 	b.wake()
+	mayWaitLong := !a.isOldest() && !isClosed(done)
 	b.mu.Unlock()
+	if mayWaitLong && a.OnWait != nil {
+		defer a.OnWait()()
+	}
 	defer func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -243,6 +253,15 @@ func (a *Account) Follow(ctx context.Context, leader *Account, done <-chan struc
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
+	}
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
 	}
 }
 

@@ -62,6 +62,9 @@ func isLink(path string) bool {
 // lock keeps other runs from a local state. The system lets go of it when the process dies.
 func lock(url string) (unlock func() error, _ error) {
 	dir, name := filepath.Split(pathOf(url))
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
 	file := flock.New(filepath.Join(dir, "."+name+".lock"))
 	isOurs, err := file.TryLock()
 	if err == nil && !isOurs {
