@@ -34,7 +34,7 @@ func (r *run[T, V]) all(ctx context.Context) error {
 	err := r.batches(ctx, readers)
 	switch {
 	case errors.Is(err, inputformat.ErrBadSplit) && len(r.state.Contents().Rests) > 0:
-		return inputformat.Advise(err, inputformat.Remedy{When: "for the second, which repeats the records that were read of it", Field: "Restart"})
+		return inputformat.Advise(err, inputformat.Remedy{When: "to start it again, which repeats the records that were read of it", Field: "Restart"})
 	case fault.IsOnly(err, context.Canceled) && ctx.Err() == nil: // the scan has failed outside any call
 		return cmp.Or(readers.close(), err)
 	}

@@ -198,8 +198,9 @@ func TestALocalState(t *testing.T) {
 		j.State = place
 		expect(t, j, want)
 	}
-	if parts, _ := os.ReadDir("[x]/state.json.parts"); len(parts) != 1 {
-		t.Errorf("the parts are %v", parts)
+	_, err := os.Readlink("link")
+	if parts, _ := os.ReadDir("[x]/state.json.parts"); len(parts) != 1 || err != nil {
+		t.Errorf("the parts are %v; the link: %v", parts, err)
 	}
 	j := l.job()
 	j.State = "new/dir/"
