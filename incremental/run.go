@@ -30,7 +30,7 @@ func (r *run[T, V]) all(ctx context.Context) error {
 		return err
 	}
 	readers := newLender(ctx, r.Input, r.progress.splits)
-	defer readers.close() //nolint:errcheck // a batch has had its error
+	defer readers.close()
 	err := r.batches(ctx, readers)
 	switch {
 	case errors.Is(err, inputformat.ErrBadSplit) && len(r.state.Contents().Rests) > 0:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -207,10 +208,19 @@ func TestALocalState(t *testing.T) {
 	expect(t, j, want)
 }
 
-// testdata/state-1.zip is what version 1 stored after 1,100 small objects, and 10 lines of a large one.
+// testdata/state-1.zip is what version 1 stored after 1,100 small objects, and 10 lines of a large
+// one. It also has a state in the midst of each table.
 func TestAStoredStateOpens(t *testing.T) {
 	l := &lake{objects: sample.Unzip(t, "testdata/state-1.zip", "mem://lake/")}
 	l.addMany("a", 1101)
 	l.add("b", 9000)
 	expect(t, l.job(), lines{"a": 1101, "b": 9000})
+	eachKind(t, func(t *testing.T, tb table, rows []int) {
+		tb.set(statePlace, l.objects["mem://lake/of-"+path.Base(t.Name())])
+		j := tb.at(len(rows) - 1)
+		expectRows(t, j, whole(50))
+		if read := j.Input.Stats().Records; read != int64(50-rows[2]-17) {
+			t.Errorf("%d rows were left", read)
+		}
+	})
 }
