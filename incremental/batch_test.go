@@ -1,6 +1,7 @@
 package incremental_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -259,8 +260,9 @@ func TestABatchEndsWhileWorkersWaitForMemory(t *testing.T) {
 		l, want := newLake(), lines{}
 		for i := range 8 {
 			name := fmt.Sprint("n", i)
-			data := fmt.Appendln(numbered(name, 3), name, 3, strings.Repeat("x", 3<<20))
-			l.set(dir+name+".gz", sample.Compress(codec.Gzip, fmt.Appendln(data, name, 4)))
+			data, long := numbered(name, 5), fmt.Appendln(nil, name, i%3)
+			data = bytes.Replace(data, long, fmt.Appendln(nil, name, i%3, strings.Repeat("x", 3<<20)), 1)
+			l.set(dir+name+".gz", sample.Compress(codec.Gzip, data))
 			want[name] = 5
 		}
 		var mu sync.Mutex

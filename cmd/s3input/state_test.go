@@ -139,6 +139,10 @@ func TestAdviceAboutAStateWorks(t *testing.T) {
 	follow("--restart-partial", "1\n3\n", "--skip-bad", "--json-shape", "lines", "--adopt-state", "s3://lake/j/")
 	srv.Put("s3://lake/j/b.csv", []byte("1,2\n3,4\n"))
 	state += "3"
+	invoke(t, "", "cat", "--state", state, "s3://lake/j/b.csv")
+	if _, err := os.Stat(state); err == nil {
+		t.Error("a run that read nothing has left a state")
+	}
 	follow("--no-header", `{"c1":"1","c2":"2"}`+"\n"+`{"c1":"3","c2":"4"}`+"\n", "s3://lake/j/b.csv")
 
 	for _, flags := range []string{"--state=", "--state -", "--adopt-state", "--overwrites ignore", "--state s --rest r"} {
