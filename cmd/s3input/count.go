@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,7 +68,7 @@ func countRecords(ctx context.Context, s *session[unseen]) error {
 		if s.limit < math.MaxInt64 {
 			scan = all.scanInOrder
 		}
-		err := scan(tally)
+		err := cmp.Or(scan(tally), notATable(ctx))
 		s.stopProgress()
 		// A partial count means something only beside the rest, or a state that was asked to stop.
 		isWanted := err == nil || errors.Is(err, errLimit) || s.rest != "" || s.state != "" && ctx.Err() != nil
@@ -79,7 +80,7 @@ func countRecords(ctx context.Context, s *session[unseen]) error {
 		}
 		return err
 	})
-	if err != nil {
+	if err := cmp.Or(err, notATable(ctx)); err != nil {
 		return err
 	}
 	s.stopProgress()

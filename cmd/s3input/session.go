@@ -62,9 +62,7 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 	} else {
 		err = s.stdout.unlessBlocked(ctx, func() error { return v.run(ctx, s) })
 	}
-	if cause := context.Cause(ctx); errors.Is(cause, errNoTable) {
-		err = cause
-	}
+	err = cmp.Or(notATable(ctx), err)
 	stats := s.in.Stats()
 	if s.stats {
 		s.printStats(stats, time.Since(began))

@@ -51,3 +51,11 @@ func onlyTables[T any](ctx context.Context, in *inputformat.Input[T]) context.Co
 	}))
 	return ctx
 }
+
+// notATable returns the error of onlyTables. A job with nothing more to read may end without it.
+func notATable(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, errNoTable) {
+		return cause
+	}
+	return nil
+}

@@ -67,3 +67,13 @@ func TestStoredSplitsOfTablesOpen(t *testing.T) {
 		}
 	}
 }
+
+// The job may end before it sees that it was cancelled, so one try would prove little.
+func TestNoTotalIsPrintedForWhatIsNoTable(t *testing.T) {
+	putTables(t)
+	for range 200 {
+		if got := invoke(t, "", "count", "--table-version", "0", "s3://lake/tree"); got.status != 1 || got.stdout != "" {
+			t.Fatalf("got %+v", got)
+		}
+	}
+}
