@@ -74,7 +74,7 @@ func (s *snapshot) stepsSince(id int64) (steps []*snapshotEntry, _ error) {
 		case parent != nil && s.history[*parent] != nil && left > 0:
 			entry = s.history[*parent]
 		case s.history[id] == nil:
-			return nil, table.Rewritten("its snapshot %d was read, and nothing tells what came after, since snapshots have expired", id)
+			return nil, table.Rewritten("its snapshot %d was read, and nothing tells what came after, since snapshots have expired or this metadata file is an older one", id)
 		default:
 			return nil, table.Rewritten("its snapshot %d was read, and the present one does not descend from that, as after a rollback", id)
 		}
