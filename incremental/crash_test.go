@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/inputformat/inputformat"
@@ -49,9 +50,11 @@ func (w *world) change() {
 	}
 }
 
-func (w *world) run(t *testing.T) (totals, error) {
-	j := jobOn(w.lake, []incremental.Func[line, totals]{inOrder, inParallel}[w.random.IntN(2)])
-	j.BatchSize = 10_000 + w.random.Int64N(40_000)
+var ways = []incremental.Func[line, totals]{inOrder, inParallel}
+
+func (w *world) run(t *testing.T, way int, batchSize int64) (totals, error) {
+	j := jobOn(w.lake, ways[way])
+	j.BatchSize = batchSize
 	j.Input.Skip = inputformat.Skip{Missing: true, Report: func(err *inputformat.Error) { w.reported[err.URL] = true }}
 	return j.Run(t.Context())
 }
@@ -59,9 +62,22 @@ func (w *world) run(t *testing.T) (totals, error) {
 var errKilled = errors.New("killed")
 
 // crash runs until the nth write, which may be carried out. Nothing is written after it.
-func (w *world) crash(t *testing.T, n int, isCarriedOut bool) (wasKilled bool) {
-	w.beforeWrite = func(string) error {
+// It returns what was being written, if the run got that far.
+func (w *world) crash(t *testing.T, way, n int, isCarriedOut bool) (victim string) {
+	oldParts := w.parts()
+	w.beforeWrite = func(url string) error {
 		n--
+		switch {
+		case n != 0:
+		case url == statePlace:
+			victim = "head"
+		case slices.Contains(oldParts, url):
+			victim = "merged part"
+		case strings.HasSuffix(url, "/probe"):
+			victim = "probe"
+		default:
+			victim = "new part"
+		}
 		if n < 0 || n == 0 && !isCarriedOut {
 			return errKilled
 		}
@@ -74,15 +90,15 @@ func (w *world) crash(t *testing.T, n int, isCarriedOut bool) (wasKilled bool) {
 		return nil
 	}
 	defer func() { w.beforeWrite, w.afterWrite = nil, nil }()
-	if _, err := w.run(t); err != nil && !errors.Is(err, errKilled) {
+	if _, err := w.run(t, way, 20_000); err != nil && !errors.Is(err, errKilled) {
 		t.Fatal(err)
 	}
-	return n <= 0
+	return victim
 }
 
 // check runs to the end. A version that is gone was read whole, or not at all, or was reported.
 func (w *world) check(t *testing.T, story string) {
-	got, err := w.run(t)
+	got, err := w.run(t, w.random.IntN(len(ways)), 10_000+w.random.Int64N(40_000))
 	if err != nil {
 		t.Fatalf("%s: %v", story, err)
 	}
@@ -98,27 +114,29 @@ func (w *world) check(t *testing.T, story string) {
 
 func TestACrashAtAnyWrite(t *testing.T) {
 	w := (&world{lake: newLake(), lines: lines{}, present: map[string]string{}, replaced: map[string]string{}, reported: map[string]bool{}}).fork(1)
-	crashes := 0
+	crashes := map[string]int{}
 	for round := range 4 {
 		w.change()
-		if round%2 == 0 { // enough for a part, and then for two to be merged
+		way := round % 2
+		if way == 0 { // enough for a part, and then for two to be merged; in order, every try makes the same writes
 			name := fmt.Sprint("many", round)
 			w.addMany(name, 1050)
 			w.lines[name] = 1050
 		}
 		for step := 2; ; step++ {
 			fork := w.fork(uint64(round*1000 + step))
-			if !fork.crash(t, step/2, step%2 == 1) {
+			victim := fork.crash(t, way, step/2, step%2 == 1)
+			if victim == "" {
 				break
 			}
-			crashes++
+			crashes[victim]++
 			fork.change()
 			fork.check(t, fmt.Sprintf("round %d, step %d", round, step))
 		}
-		w.crash(t, 5+round%2*100, true) // so that the next round begins amid its objects
+		w.crash(t, 0, 5+way*1000, true) // so that every other round begins amid its objects
 	}
 	w.check(t, "the end")
-	if parts := w.parts(); crashes < 40 || len(parts) != 1 {
-		t.Errorf("%d crashes, and the parts %q", crashes, parts)
+	if len(crashes) != 4 {
+		t.Errorf("only these writes met a crash: %v", crashes)
 	}
 }
