@@ -12,7 +12,7 @@ import (
 // What can be wrong with an object. Test for these with [errors.Is].
 var (
 	ErrNotFound    = fault.ErrNotFound
-	ErrNoBucket    = fmt.Errorf("bucket %w", ErrNotFound)
+	ErrNoBucket    = fault.ErrNoBucket
 	ErrDenied      = fault.ErrDenied
 	ErrChanged     = fault.ErrChanged
 	ErrArchived    = errors.New("object is archived")

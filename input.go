@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat/internal/budget"
+	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/fetch"
 	"github.com/inputformat/inputformat/internal/memo"
 	"github.com/inputformat/inputformat/internal/retry"
@@ -221,8 +222,7 @@ func (s Skip) covers(err error) bool { return s.coversObject(err) || s.coversDat
 func (s Skip) coversData(err error) bool { return s.Corrupt && errors.Is(err, ErrCorrupt) }
 
 func (s Skip) coversObject(err error) bool {
-	isMissing := errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNoBucket)
-	return s.Missing && isMissing || s.Archived && errors.Is(err, ErrArchived)
+	return s.Missing && fault.IsMissing(err) || s.Archived && errors.Is(err, ErrArchived)
 }
 
 // skipper applies a Skip to one listing, scan or lone reader.

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+
+	"github.com/inputformat/inputformat/internal/structs"
 )
 
 // decode returns the value that a commit stored, or the first one if text is nil. A field
@@ -18,9 +20,12 @@ func decode[V any](text json.RawMessage, adopts bool) (value V, _ error) {
 	if err := json.Unmarshal(text, &value); err != nil {
 		return *new(V), fmt.Errorf("%w: its value is no %T: %w", ErrOtherJob, value, err)
 	}
+	if adopts {
+		return value, nil
+	}
 	strict := json.NewDecoder(bytes.NewReader(text))
 	strict.DisallowUnknownFields()
-	if err := strict.Decode(new(V)); err != nil && !adopts {
+	if err := strict.Decode(new(V)); err != nil {
 		return *new(V), otherJob("its value has more than a %T holds (%v)", value, err)
 	}
 	return value, nil
@@ -103,6 +108,5 @@ func lostField(v, back reflect.Value) (path string, isLost bool) {
 }
 
 func decodesItself(t reflect.Type) bool {
-	t = reflect.PointerTo(t)
-	return t.Implements(reflect.TypeFor[json.Unmarshaler]()) || t.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+	return structs.Has[json.Unmarshaler](t) || structs.Has[encoding.TextUnmarshaler](t)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/incremental/internal/state"
+	"github.com/inputformat/inputformat/internal/fault"
 )
 
 // findVanished asks after each version that is partly read, since no listing would miss it.
@@ -70,5 +71,5 @@ func fateOf(ctx context.Context, store inputformat.Store, o inputformat.Object, 
 }
 
 func isLost(err error) bool {
-	return errors.Is(err, inputformat.ErrChanged) || errors.Is(err, inputformat.ErrNotFound) && !errors.Is(err, inputformat.ErrNoBucket)
+	return errors.Is(err, inputformat.ErrChanged) || fault.IsMissing(err)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/fault"
 )
 
 // An operation is a request of S3 Batch Operations, in either of its schemas.
@@ -57,7 +58,7 @@ func (inv *invocation[T, R]) finishTask(t task, payload []byte) error {
 	}
 	bucket := cmp.Or(t.S3Bucket, t.S3BucketARN[strings.LastIndexByte(t.S3BucketARN, ':')+1:])
 	o, err := inv.stat(urlOf(bucket, key), t.S3VersionID)
-	if at, _ := errors.AsType[*inputformat.Error](err); inv.Input.Skip.Missing && errors.Is(err, inputformat.ErrNotFound) && !errors.Is(err, inputformat.ErrNoBucket) {
+	if at, _ := errors.AsType[*inputformat.Error](err); inv.Input.Skip.Missing && fault.IsMissing(err) {
 		inv.report(at)
 		return fmt.Errorf("%w: it is missing", errLeftOut)
 	} else if err != nil {

@@ -12,6 +12,7 @@ import (
 // Lasting faults.
 var (
 	ErrNotFound = errors.New("not found")
+	ErrNoBucket = fmt.Errorf("bucket %w", ErrNotFound)
 	ErrDenied   = errors.New("access denied")
 	ErrChanged  = errors.New("object changed since it was listed")
 	ErrCorrupt  = errors.New("corrupt data")
@@ -30,6 +31,9 @@ var (
 func IsPassing(err error) bool {
 	return errors.Is(err, ErrUnavailable) || errors.Is(err, ErrUnreachable) || errors.Is(err, ErrInterrupted)
 }
+
+// IsMissing reports whether an object or a path is not there, though its bucket is.
+func IsMissing(err error) bool { return errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNoBucket) }
 
 // NotEOF returns err such that errors.Is does not find io.EOF in it. A broken
 // connection often ends in one, and must never pass for the end of the data.

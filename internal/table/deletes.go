@@ -119,15 +119,19 @@ func unmark(rows *roaring64.Bitmap, first uint64, marks []bool) {
 
 // eachRow calls use with the rows of some files and their sequence numbers, whichever of the two formats they are in.
 func eachRow[T any](src *inputformat.Source, files []DeleteFile, where inputformat.Selection, asParquet, asAvro inputformat.Format[T], use func(T, int64) error) error {
-	var objects [2][]inputformat.Object
+	var ofParquet, ofAvro []inputformat.Object
 	sequences := map[string]int64{}
 	for _, f := range files {
-		i := map[bool]int{true: 1}[f.IsAvro]
-		objects[i] = append(objects[i], inputformat.Object{URL: f.URL, Size: f.Size, ETag: inputformat.AnyETag, Where: where})
+		o := inputformat.Object{URL: f.URL, Size: f.Size, ETag: inputformat.AnyETag, Where: where}
+		if f.IsAvro {
+			ofAvro = append(ofAvro, o)
+		} else {
+			ofParquet = append(ofParquet, o)
+		}
 		sequences[f.URL] = max(sequences[f.URL], f.Sequence)
 	}
-	for i, format := range []inputformat.Format[T]{resizing[T]{asParquet}, asAvro} {
-		for row, err := range Read(src.Context(), lakeOf(src), format, objects[i]...) {
+	read := func(format inputformat.Format[T], objects []inputformat.Object) error {
+		for row, err := range Read(src.Context(), lakeOf(src), format, objects...) {
 			if err == nil {
 				err = At(row.Object.URL, use(row.Record, sequences[row.Object.URL]))
 			}
@@ -135,8 +139,12 @@ func eachRow[T any](src *inputformat.Source, files []DeleteFile, where inputform
 				return fmt.Errorf("its deletes: %w", err)
 			}
 		}
+		return nil
 	}
-	return nil
+	if err := read(resizing[T]{asParquet}, ofParquet); err != nil {
+		return err
+	}
+	return read(asAvro, ofAvro)
 }
 
 // resizing is for Parquet files of deletes. Tools that move a table rewrite the paths in them,

@@ -13,6 +13,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/atomicfile"
+	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/glob"
 	"github.com/inputformat/inputformat/internal/listing"
 	"github.com/inputformat/inputformat/local"
@@ -78,7 +79,7 @@ type disk struct{ local.Store }
 
 func (d disk) Put(ctx context.Context, url string, data []byte, etag string) (string, error) {
 	present, err := d.Stat(ctx, url)
-	if err != nil && !isAbsent(err) {
+	if err != nil && !fault.IsMissing(err) {
 		return "", err
 	}
 	if present.ETag != etag {

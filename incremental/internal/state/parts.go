@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/fault"
 )
 
 const (
@@ -62,7 +63,7 @@ func (s *State) appendPart(ctx context.Context, to Entries, p part) (Entries, er
 	}
 	data, err := s.store.read(ctx, inputformat.Object{URL: url, Size: int64(p.Entries) * entrySize, ETag: inputformat.AnyETag})
 	switch {
-	case isAbsent(err): // as it is once another run has merged it
+	case fault.IsMissing(err): // as it is once another run has merged it
 		if _, err := s.recognise(ctx, s.head.ID); err != nil {
 			return nil, err
 		}

@@ -13,9 +13,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/fault"
 )
 
 // ErrConflict says that two runs have met.
@@ -77,7 +79,7 @@ func (s *State) Owns(url string) bool {
 
 func (s *State) readHead(ctx context.Context) (h head, etag string, _ error) {
 	o, err := inputformat.Stat(ctx, s.store.once, s.url, s.store.tuning)
-	if isAbsent(err) {
+	if fault.IsMissing(err) {
 		return h, "", nil
 	} else if err != nil {
 		return h, "", err
@@ -97,7 +99,7 @@ func (s *State) readHead(ctx context.Context) (h head, etag string, _ error) {
 // Commit stores new contents, and adds some entries to those that are known.
 func (s *State) Commit(ctx context.Context, c Contents, added Entries) error {
 	next := s.head
-	next.Contents, next.Recent = c, append(next.Recent[:len(next.Recent):len(next.Recent)], added...)
+	next.Contents, next.Recent = c, append(slices.Clip(next.Recent), added...)
 	return s.replace(ctx, next)
 }
 
@@ -171,10 +173,6 @@ func (s *State) Check(ctx context.Context) error {
 	}
 	s.isChecked = true
 	return nil
-}
-
-func isAbsent(err error) bool {
-	return errors.Is(err, inputformat.ErrNotFound) && !errors.Is(err, inputformat.ErrNoBucket)
 }
 
 func at(url string, err error) error {
