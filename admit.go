@@ -16,7 +16,7 @@ func (in *Input[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted boo
 	if err := All(in.Filters...).Err(); err != nil {
 		return o, false, err
 	}
-	l, e, paths := in.newListing(), entryOf(o), in.Paths
+	l, e, paths := in.newListing(All(in.Filters...)), entryOf(o), in.Paths
 	if len(paths) == 0 {
 		paths = []string{Escape(listing.Root(o.URL))}
 	}

@@ -17,8 +17,9 @@ import (
 // A Filter narrows a listing. The zero Filter accepts everything. Functions
 // given to a filter are called one at a time within a listing.
 type Filter struct {
-	rule rule
-	keys []string // that its conditions ask about
+	rule     rule
+	keys     []string // that its conditions ask about
+	hasDates bool
 	// object returns the rows that are wanted of an object whose directories have
 	// been visited. An error says that there is no telling. If it is nil, all are.
 	object func(o Object, rel string) (Condition, error)
@@ -186,12 +187,23 @@ func MaxSize(n int64) Filter { return Keep(func(o Object) bool { return o.Size <
 
 // ModifiedSince accepts objects last modified at or after t.
 func ModifiedSince(t time.Time) Filter {
-	return Keep(func(o Object) bool { return !o.Modified.Before(t) })
+	return byTime(func(modified time.Time) bool { return !modified.Before(t) })
 }
 
 // ModifiedBefore accepts objects last modified before t.
 func ModifiedBefore(t time.Time) Filter {
-	return Keep(func(o Object) bool { return o.Modified.Before(t) })
+	return byTime(func(modified time.Time) bool { return modified.Before(t) })
+}
+
+var errNoTime = errors.New("a filter asks when it was modified, and the store or the inventory does not say")
+
+func byTime(accepts func(time.Time) bool) Filter {
+	return Filter{object: func(o Object, _ string) (Condition, error) {
+		if o.Modified.IsZero() {
+			return always(false), errNoTime
+		}
+		return always(accepts(o.Modified)), nil
+	}}
 }
 
 // All accepts what every one of the filters accepts.
@@ -243,6 +255,7 @@ func combine(operator string, filters []Filter) Filter {
 	combined := Filter{made: Condition{Operator: operator}, parts: filters}
 	for _, f := range filters {
 		combined.keys = append(combined.keys, f.keys...)
+		combined.hasDates = combined.hasDates || f.hasDates
 		combined.err = errors.Join(combined.err, f.err)
 	}
 	return combined

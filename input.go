@@ -35,8 +35,10 @@ type Input[T any] struct {
 	Manifest Manifest
 	// Filters must all accept an object for it to be read.
 	Filters []Filter
-	// Shallow leaves out the subdirectories of a directory.
-	Shallow bool
+	// Shallow leaves out the subdirectories of a directory. OnSubdirectory, if set, is told the
+	// URL of each that would otherwise be read, no later than the next object is yielded.
+	Shallow        bool
+	OnSubdirectory func(url string)
 	// Hidden takes in names that start with a dot or an underscore.
 	Hidden bool
 	// Raw takes files as they lie, whether or not their writer committed them, so

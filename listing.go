@@ -1,6 +1,7 @@
 package inputformat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat/internal/committed"
+	"github.com/inputformat/inputformat/internal/dates"
 	"github.com/inputformat/inputformat/internal/glob"
 	"github.com/inputformat/inputformat/internal/hive"
 	"github.com/inputformat/inputformat/internal/listing"
@@ -25,10 +27,13 @@ func Escape(s string) string { return glob.Escape(s) }
 // not part of a glob.
 func SplitPaths(list string) []string { return glob.SplitList(list) }
 
-// A Manifest yields the URLs of the objects to read, in place of a listing. Keys
-// are literal. An object that is named twice is read once, and one that is
-// missing is an error. Package manifest reads the usual files of URLs.
-type Manifest func(ctx context.Context, store Store, t Tuning) iter.Seq2[string, error]
+// A Manifest yields the objects to read, in place of a listing. Package manifest reads the
+// usual files. Keys are literal, and an object that is missing is an error.
+//
+// An object without an ETag is looked up, and read once however often it comes. One with its
+// Size and ETag costs no request and no memory, and must come only once. Unless it is Named,
+// an object is taken as from a listing of its bucket, which leaves out hidden names and side files.
+type Manifest func(ctx context.Context, store Store, t Tuning) iter.Seq2[Object, error]
 
 // ListStatus yields the objects to read, each once: paths in the order given,
 // and keys in byte order. It streams, so the first object follows the first page.
@@ -54,7 +59,9 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 		// If nothing else is listed, what was left out may be what the paths were after.
 		var sideFile Object
 		var unlogged committed.Finding
-		shared, l := in.resources(), in.newListing()
+		var dated dates.Watch
+		filter := All(in.Filters...).watching(&dated)
+		shared, l := in.resources(), in.newListing(filter)
 		l.Sieve.Report = func(f committed.Finding) error {
 			if f.MayBeStale && !f.Refused {
 				unlogged = f
@@ -63,9 +70,9 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 		}
 		l.MayBeEmpty = past.isBegun()
 		search := in.newColumnSearch(ctx)
-		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), past, func() { search.hasTables = true })
+		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), filter, past, func() { search.hasTables = true })
 		if in.Manifest != nil {
-			entries = l.Named(ctx, in.Manifest(ctx, in.Store, shared.tuning))
+			entries = l.Named(ctx, entriesOf(in.Manifest(ctx, in.Store, shared.tuning)))
 		}
 		if past != nil {
 			entries = past.unread(entries, l.LeftOut)
@@ -93,7 +100,7 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 			}
 			isEmpty = false
 		}
-		err := search.verdict(l.Keys)
+		err := cmp.Or(dated.Err(), search.verdict(l.Keys))
 		if isEmpty && len(in.Filters) == 0 && !past.isBegun() {
 			err = in.explainEmpty(sideFile, unlogged)
 		}
@@ -136,8 +143,18 @@ type entry = listing.Entry[Object]
 
 func entryOf(o Object) entry { return entry{URL: o.URL, Size: o.Size, Object: o} }
 
-func (in *Input[T]) newListing() *listing.Listing[Object] {
-	shared, filter := in.resources(), All(in.Filters...)
+func entriesOf(manifest iter.Seq2[Object, error]) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		for o, err := range manifest {
+			if !yield(entry{URL: o.URL, Size: o.Size, Named: o.Named, IsUnknown: o.ETag == "", Object: o}, err) {
+				return
+			}
+		}
+	}
+}
+
+func (in *Input[T]) newListing(filter Filter) *listing.Listing[Object] {
+	shared := in.resources()
 	if len(in.Filters) > 0 {
 		filter.rule.Object = filter.selector()
 	}
@@ -163,6 +180,8 @@ func (in *Input[T]) newListing() *listing.Listing[Object] {
 		Skips:   in.newSkipper().skipsAnswer,
 		LeftOut: func() { shared.totals.leftOut.Add(1) },
 		Prober:  in.newProber(),
+
+		OnSubdirectory: in.OnSubdirectory,
 	}
 }
 

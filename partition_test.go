@@ -79,9 +79,9 @@ func TestAConditionThatCannotBeToldFailsUnlessAnotherSettlesIt(t *testing.T) {
 		{inputformat.Any(above, unknown), "t/k=9/a t/k=unknown/a"},
 	} {
 		listing, manifest, exact := lakeInput(srv, "t/"), lakeInput(srv), lakeInput(srv, "t/k=9/a", "t/k=unknown/a")
-		manifest.Manifest = func(context.Context, inputformat.Store, inputformat.Tuning) iter.Seq2[string, error] {
-			return func(yield func(string, error) bool) {
-				_ = yield("s3://lake/t/k=9/a", nil) && yield("s3://lake/t/k=unknown/a", nil)
+		manifest.Manifest = func(context.Context, inputformat.Store, inputformat.Tuning) iter.Seq2[inputformat.Object, error] {
+			return func(yield func(inputformat.Object, error) bool) {
+				_ = yield(inputformat.Object{URL: "s3://lake/t/k=9/a"}, nil) && yield(inputformat.Object{URL: "s3://lake/t/k=unknown/a"}, nil)
 			}
 		}
 		for _, in := range []*inputformat.Input[text.Line]{listing, manifest, exact} {

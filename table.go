@@ -65,7 +65,7 @@ func (in *Input[T]) tableAt(url, marker string) Table {
 }
 
 // throughTables puts the objects of each table in the place of its entry. It tells found of each.
-func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, error], past *Past, found func()) iter.Seq2[entry, error] {
+func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, error], filter Filter, past *Past, found func()) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
 		shared, seen := in.resources(), map[string]bool{}
 		req := TableRequest{Store: shared.store, Memory: shared.tuning.Memory, LeftOut: func() { shared.totals.leftOut.Add(1) }}
@@ -83,7 +83,7 @@ func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, 
 			}
 			found()
 			req.URL = e.URL
-			for o, err := range in.objectsOfTable(ctx, past.growthOf(in.tableAt(e.URL, e.Marker)), req, past != nil) {
+			for o, err := range objectsOfTable(ctx, past.growthOf(in.tableAt(e.URL, e.Marker)), req, filter, past != nil) {
 				if !yield(entryOf(o), err) || err != nil {
 					return
 				}
@@ -95,9 +95,9 @@ func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, 
 var errTableNarrowed = fmt.Errorf("%w: a filter leaves out this file of a table, and a later run could not find its rows; "+
 	"to read only what is new, filter a table by conditions alone", ErrUnsupported)
 
-func (in *Input[T]) objectsOfTable(ctx context.Context, table Table, req TableRequest, needsAll bool) iter.Seq2[Object, error] {
+func objectsOfTable(ctx context.Context, table Table, req TableRequest, filter Filter, needsAll bool) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		filter, root := All(in.Filters...), listing.TableRoot(req.URL)
+		root := listing.TableRoot(req.URL)
 		// Filters that look at objects may yet accept any of them.
 		needed, _ := filter.inTable(false, func(_ Filter, isNegated bool) (Condition, error) { return always(!isNegated), nil })
 		if !needed.isAlways(false) {

@@ -103,12 +103,14 @@ func isBinary(sample []byte) bool {
 	return 100*controls > len(sample) || controls > 0 && !utf8.Valid(uncut)
 }
 
+var leaveOut = inputformat.Remedy{When: "to leave it out", Field: "Filters"}
+
 func (f Format[T]) errBinary() error {
 	err := fmt.Errorf("%w: this is binary data of an unknown kind", inputformat.ErrUnsupported)
 	if f.Text == nil {
-		return err
+		return inputformat.Advise(err, leaveOut)
 	}
-	return inputformat.Advise(err,
+	return inputformat.Advise(err, leaveOut,
 		inputformat.Remedy{When: "if a codec with no signature wrote it", Field: "Codecs"},
 		inputformat.Remedy{When: "to cut it into lines all the same", Field: "Assume", Value: Text})
 }

@@ -46,7 +46,8 @@ func open(src *inputformat.Source, viewer tabular.Viewer) (_ *file, err error) {
 		}
 	}
 	if head := src.Head(); string(head[:min(len(head), 3)]) != signature[:min(len(head), 3)] {
-		return nil, fmt.Errorf("%w: this is not an Avro container file: it starts with %.8q", inputformat.ErrUnsupported, head)
+		err := fmt.Errorf("%w: this is not an Avro container file: it starts with %.8q", inputformat.ErrUnsupported, head)
+		return nil, inputformat.Advise(err, inputformat.Remedy{When: "to leave it out", Field: "Filters"})
 	}
 	if err := f.readHeader(new(syncmark.NewCursor(src, src.ReaderFrom(0, 0)))); err != nil {
 		return nil, err

@@ -89,7 +89,8 @@ func (c *Codec) Access() inputformat.Access {
 }
 
 func (c *Codec) refusal() error {
-	return fmt.Errorf("%w: this is %s, which cannot be read as text", inputformat.ErrUnsupported, c.Name)
+	err := fmt.Errorf("%w: this is %s, which cannot be read as text", inputformat.ErrUnsupported, c.Name)
+	return inputformat.Advise(err, inputformat.Remedy{When: "to leave it out", Field: "Filters"})
 }
 
 // A Set chooses each object's codec. The zero Set detects the built-in ones.
@@ -153,7 +154,8 @@ func (s Set) guess(named *Codec, head []byte) *Codec {
 // Nested returns an error if data that has been decoded once is still not text.
 func (s Set) Nested(outer *Codec, decoded []byte) error {
 	if inner := s.Detect("", decoded); s.Force == nil && inner != None {
-		return fmt.Errorf("%w: this is %s inside %s, which cannot be read as text", inputformat.ErrUnsupported, inner, outer)
+		err := fmt.Errorf("%w: this is %s inside %s, which cannot be read as text", inputformat.ErrUnsupported, inner, outer)
+		return inputformat.Advise(err, inputformat.Remedy{When: "to leave it out", Field: "Filters"})
 	}
 	return nil
 }

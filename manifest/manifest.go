@@ -3,24 +3,23 @@
 //	in, err := s3input.New(ctx, csv.Redshift("id", "name"))
 //	in.Manifest = manifest.Files("s3://lake/unload/manifest")
 //
-// A file is either a URL on each line, as Hive's symlink.txt is, or Redshift's
-// JSON. It may be compressed.
+// Each file's text shows its kind. It may be compressed.
+//
+//	a URL on each line                         Hive's symlink.txt, or your own
+//	manifest                                   Redshift's UNLOAD
+//	manifest-summary.json, manifest-files.json DynamoDB's export
+//	manifest.json                              S3 Inventory, in CSV or Parquet
+//
+// An inventory stands for a listing of its bucket: it gives the current objects, and if it
+// has their sizes and ETags, none costs a request. The others' objects are looked up.
 package manifest
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"iter"
-	"path"
-	"strings"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/jsonl"
-	"github.com/inputformat/inputformat/local"
-	"github.com/inputformat/inputformat/text"
-	"github.com/inputformat/inputformat/textio"
 )
 
 // Files returns the manifest that is all the files under some paths. These are as
@@ -28,77 +27,68 @@ import (
 //
 // Only a local manifest can name local files, also by paths relative to itself.
 func Files(paths ...string) inputformat.Manifest {
-	return func(ctx context.Context, store inputformat.Store, t inputformat.Tuning) iter.Seq2[string, error] {
-		t.Memory, t.ChunkSize = min(t.Memory/8, 8<<20), 0 // it comes on top of the input's budget
-		// Raw, because a table may well hold its own manifest.
-		in := &inputformat.Input[string]{Store: store, Format: entries{}, Paths: paths, Raw: true, Tuning: t}
-		return in.Records(ctx)
+	return func(ctx context.Context, store inputformat.Store, t inputformat.Tuning) iter.Seq2[inputformat.Object, error] {
+		t.Memory, t.ChunkSize = t.Memory/8, 0 // it comes on top of the input's budget
+		return func(yield func(inputformat.Object, error) bool) {
+			r := reader{store: store, tuning: t, yield: yield}
+			if err := r.read(ctx, paths); err != nil {
+				yield(inputformat.Object{}, err)
+			}
+		}
 	}
 }
 
-// entries is the format whose records are a manifest's URLs.
-type entries struct{}
+// A reader yields the objects of some manifests.
+type reader struct {
+	store  inputformat.Store
+	tuning inputformat.Tuning
+	yield  func(inputformat.Object, error) bool
 
-func (entries) Layout(inputformat.Object, []byte) inputformat.Layout {
-	return inputformat.Layout{Access: inputformat.Whole, Settings: "manifest"}
+	isStopped, hasNamed bool
+	inventories         []*inventory
 }
 
-func (entries) Open(src *inputformat.Source) (inputformat.Decoder[string], error) {
-	isJSON, isRedshift, err := sniff(src)
-	if err != nil {
-		return nil, err
+// read leaves inventories to the end. Nothing remembers their objects, so they must not overlap.
+func (r *reader) read(ctx context.Context, paths []string) error {
+	if err := r.readEntries(ctx, paths); err != nil || r.isStopped {
+		return err
 	}
-	if isJSON && !isRedshift {
-		return nil, fmt.Errorf(`%w: a manifest in JSON must be Redshift's, which starts with "entries"`, inputformat.ErrUnsupported)
+	buckets := map[string]bool{}
+	for _, i := range r.inventories {
+		if r.hasNamed || buckets[i.SourceBucket] {
+			err := fmt.Errorf("%w: another manifest may name the objects of this inventory too; give one inventory for each bucket, and nothing else", inputformat.ErrUnsupported)
+			return &inputformat.Error{URL: i.url, Offset: -1, Err: err}
+		}
+		buckets[i.SourceBucket] = true
 	}
-	if isJSON {
-		type entry struct{ URL string }
-		return inputformat.Map(jsonl.Values[entry]{Field: "entries"}, func(e *entry, url *string) (err error) {
-			*url, err = resolve(src.Object.URL, e.URL)
+	for _, i := range r.inventories {
+		if err := r.readInventory(ctx, i); err != nil || r.isStopped {
 			return err
-		}).Open(src)
+		}
 	}
-	lines, err := text.Lines{}.Open(src)
-	return lineDecoder{lines, src.Object.URL}, err
+	return nil
 }
 
-func sniff(src *inputformat.Source) (isJSON, isRedshift bool, _ error) {
-	top, err := textio.OpenTop(src, codec.Set{})
-	if err != nil {
-		return false, false, err
+func (r *reader) readEntries(ctx context.Context, paths []string) error {
+	// Raw, because a table may well hold its own manifest.
+	in := &inputformat.Input[entry]{Store: r.store, Format: entries{}, Paths: paths, Raw: true, Tuning: r.tuning}
+	in.Memory = min(in.Memory, 8<<20)
+	for e, err := range in.Records(ctx) {
+		switch {
+		case err != nil:
+		case e.inventory != nil:
+			r.inventories = append(r.inventories, e.inventory)
+		case e.isManifest:
+			err = r.readEntries(ctx, []string{inputformat.Escape(e.url)})
+		default:
+			r.hasNamed = true
+			r.emit(inputformat.Object{URL: e.url, Named: true})
+		}
+		if err != nil || r.isStopped {
+			return err
+		}
 	}
-	defer top.Close()
-	head, _, err := top.Sample(inputformat.HeadSize / 2)
-	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")), bytes.Contains(head, []byte(`"entries"`)), err
+	return nil
 }
 
-type lineDecoder struct {
-	inputformat.Decoder[text.Line]
-	manifest string
-}
-
-func (d lineDecoder) Next(url *string) (anchor int64, err error) {
-	var line text.Line
-	for err == nil && strings.TrimSpace(line.Text) == "" {
-		anchor, err = d.Decoder.Next(&line)
-	}
-	if err == nil {
-		*url, err = resolve(d.manifest, line.Text)
-	}
-	return anchor, err
-}
-
-func resolve(manifest, entry string) (string, error) {
-	file, isFile := strings.CutPrefix(entry, "file:") // Hadoop writes one slash after it
-	scheme, _, isURL := strings.Cut(entry, "://")
-	from, isLocal := strings.CutPrefix(manifest, local.Scheme)
-	switch {
-	case isURL && !strings.EqualFold(scheme, "file") && !strings.ContainsAny(scheme, " \t\"',"):
-		return entry, nil
-	case isURL && !isFile, !isLocal, entry == "":
-		return "", fmt.Errorf("%w: the manifest's entry %.200q is not a URL such as s3://bucket/key", inputformat.ErrUnsupported, entry)
-	case path.IsAbs(file):
-		return local.Scheme + path.Clean(file), nil
-	}
-	return local.Scheme + path.Join(path.Dir(from), file), nil
-}
+func (r *reader) emit(o inputformat.Object) { r.isStopped = !r.yield(o, nil) }

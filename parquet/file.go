@@ -65,7 +65,8 @@ func open(src *inputformat.Source) (*file, error) { return openWithin(src, src.M
 func openWithin(src *inputformat.Source, limit int64) (*file, error) {
 	head := src.Head()
 	if n := min(len(head), 3); string(head[:n]) != meta.Magic[:n] {
-		return nil, fmt.Errorf("%w: this is not a Parquet file: it starts with %.8q", inputformat.ErrUnsupported, head)
+		err := fmt.Errorf("%w: this is not a Parquet file: it starts with %.8q", inputformat.ErrUnsupported, head)
+		return nil, inputformat.Advise(err, inputformat.Remedy{When: "to leave it out", Field: "Filters"})
 	}
 	footer, err := inputformat.Once(src, func(kept *inputformat.Claim) (_ *meta.Footer, err error) {
 		defer blameFile(&err)
@@ -103,7 +104,8 @@ func fetchFooter(src *inputformat.Source, limit int64, claim *inputformat.Claim)
 	case length <= int64(len(tail)):
 		return tail[len(tail)-int(length):], nil
 	case length > limit:
-		return nil, fmt.Errorf("%w: the Parquet footer has %d bytes, and the limit is %d", inputformat.ErrTooLarge, length, limit)
+		err := fmt.Errorf("%w: the Parquet footer has %d bytes, and the limit is %d", inputformat.ErrTooLarge, length, limit)
+		return nil, inputformat.Advise(err, inputformat.Remedy{When: "to allow up to 64 MiB", Field: "Memory"})
 	}
 	if err := claim.Reserve(length); err != nil {
 		return nil, err

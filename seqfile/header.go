@@ -82,7 +82,8 @@ func readHeader(r byteReader) (*Header, error) {
 	p := &headerParser{r: r, room: maxHeader}
 	start := p.bytes(int64(len(signature) + 1))
 	if !strings.HasPrefix(signature, start[:min(len(start), len(signature))]) || p.err == nil && start[len(signature)] >= '\t' {
-		return nil, fmt.Errorf("%w: this is not a SequenceFile: it starts with %q", inputformat.ErrUnsupported, start)
+		err := fmt.Errorf("%w: this is not a SequenceFile: it starts with %q", inputformat.ErrUnsupported, start)
+		return nil, inputformat.Advise(err, inputformat.Remedy{When: "to leave it out", Field: "Filters"})
 	}
 	if p.err != nil {
 		return nil, noEOF(p.err)

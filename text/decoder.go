@@ -20,6 +20,9 @@ type decoder struct {
 	// not: which lines are dropped must not depend on the memory at hand.
 	maxLength, maxKept int64
 
+	joiner  *joiner // nil if each line is a record
+	isPlain bool    // each is, and has one of the usual terminators
+
 	first int64 // the offset of the first line after the header
 	marks bool  // or else the format that is made of the lines does
 	due   int64 // the text's, as of this chunk
@@ -38,12 +41,16 @@ func (f Lines) open(src *inputformat.Source) (*decoder, error) {
 }
 
 func (f Lines) openText(src *inputformat.Source, in *textio.Reader) (*decoder, error) {
-	header, err := f.headerLinesIn(src)
+	header, isAtTop, err := f.headerLinesIn(src)
 	in.Whole = in.Whole || f.ambiguous()
 	d := &decoder{scanner: newScanner(src, in, f.Delimiter), src: src, end: src.End, due: never, overlong: f.Overlong, maxLength: f.maxLength(), maxKept: f.maxLength()}
 	if f.MaxLength <= 0 {
 		d.maxKept = src.MaxRecord()
 	}
+	if f.RecordStart != nil {
+		d.joiner = f.newJoiner(src, isAtTop)
+	}
+	d.isPlain = d.joiner == nil && d.delimiter == nil
 	if src.Start > 0 {
 		header++ // the line that is under way belongs to an earlier range
 	}
@@ -58,21 +65,22 @@ func (f Lines) openText(src *inputformat.Source, in *textio.Reader) (*decoder, e
 	return d, nil
 }
 
-// headerLinesIn counts the header's lines that src would otherwise deliver.
-func (f Lines) headerLinesIn(src *inputformat.Source) (int, error) {
+// headerLinesIn counts the header's lines that src would otherwise deliver, and says
+// whether no line after the header comes before the range.
+func (f Lines) headerLinesIn(src *inputformat.Source) (left int, isAtTop bool, _ error) {
 	if src.Start == 0 || f.Header <= 0 {
-		return f.Header, nil
+		return f.Header, src.Start == 0, nil
 	}
 	top, err := textio.OpenTop(src, f.Codecs)
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	defer top.Close()
-	s, left := newScanner(src, top, f.Delimiter), f.Header
-	for ; left > 0 && s.anchor < src.Start && err == nil; left-- {
+	s := newScanner(src, top, f.Delimiter)
+	for left = f.Header; left > 0 && s.anchor < src.Start && err == nil; left-- {
 		err = s.skip(src.End)
 	}
-	return left, err
+	return left, s.anchor >= src.Start, err
 }
 
 // Enter implements [inputformat.MidwayDecoder].
@@ -96,7 +104,7 @@ func (d *decoder) updateDue() {
 
 // Next is next with a short way for most lines: those that end in LF in this chunk.
 func (d *decoder) Next(view *View) (int64, error) {
-	if d.delimiter != nil || d.anchor >= d.end || d.offset > d.due {
+	if !d.isPlain || d.anchor >= d.end || d.offset > d.due {
 		return d.next(view)
 	}
 	rest := d.chunk.Bytes[d.pos:d.cr]
@@ -110,57 +118,92 @@ func (d *decoder) Next(view *View) (int64, error) {
 	return anchor, nil
 }
 
+// A piece is a line or a record of several. Its text is the first maxKept bytes at most.
+type piece struct {
+	text                   []byte
+	length, anchor, offset int64
+}
+
 func (d *decoder) next(view *View) (int64, error) {
-	for d.anchor < d.end {
-		anchor, offset := d.anchor, d.offset
-		if offset > d.due {
-			d.in.Mark(offset, nil)
-			d.updateDue()
+	for {
+		p, err := d.nextPiece()
+		switch {
+		case err != nil:
+			return p.anchor, err
+		case p.length <= d.maxKept:
+		case d.overlong == Drop && p.length > d.maxLength:
+			d.src.Dropped(p.anchor)
+			continue
+		case d.overlong == Truncate && d.maxKept == d.maxLength:
+			d.src.Truncated(p.anchor)
+		default:
+			return d.tooLong(p.anchor, p.offset)
 		}
-		line, ok := d.cut()
-		length := int64(len(line))
-		if !ok {
-			giveUp := int64(never)
-			if d.overlong == Fail {
-				giveUp = d.maxKept
-			}
-			var err error
-			line, length, err = d.gather(d.maxKept, giveUp, never)
-			if err != nil {
-				return anchor, err
-			}
-			d.updateDue()
-			if d.chunk.Offset < 0 {
-				offset = -1
-			}
-		}
-		if length > d.maxKept {
-			switch {
-			case d.overlong == Drop && length > d.maxLength:
-				d.src.Dropped(anchor)
-				continue
-			case d.overlong == Truncate && d.maxKept == d.maxLength:
-				d.src.Truncated(anchor)
-				line = line[:d.maxKept]
-			default:
-				return d.tooLong(anchor, offset)
-			}
-		}
-		view.Offset, view.Bytes = offset, line
-		return anchor, nil
+		view.Offset, view.Bytes = p.offset, p.text
+		return p.anchor, nil
 	}
-	return 0, io.EOF
+}
+
+func (d *decoder) nextPiece() (piece, error) {
+	if d.joiner != nil {
+		return d.joiner.next(d)
+	}
+	if d.anchor >= d.end {
+		return piece{}, io.EOF
+	}
+	d.mark(d.offset)
+	return d.take(d.giveUp())
+}
+
+// mark offers an entry before the record at an offset.
+func (d *decoder) mark(offset int64) {
+	if offset > d.due {
+		d.in.Mark(offset, nil)
+		d.updateDue()
+	}
+}
+
+// giveUp is the length past which a record need not be read to its end.
+func (d *decoder) giveUp() int64 {
+	if d.overlong == Fail {
+		return d.maxKept
+	}
+	return never
+}
+
+// take reads the next line, whichever range owns it.
+func (d *decoder) take(giveUp int64) (p piece, err error) {
+	p.anchor, p.offset = d.anchor, d.offset
+	if line, ok := d.cut(); ok {
+		p.length = int64(len(line))
+		p.text = line[:min(p.length, d.maxKept)]
+		return p, nil
+	}
+	p.text, p.length, err = d.gather(d.maxKept, giveUp, never)
+	p.text = p.text[:min(int64(len(p.text)), d.maxKept)]
+	d.updateDue()
+	if d.chunk.Offset < 0 {
+		p.offset = -1
+	}
+	return p, err
 }
 
 func (d *decoder) tooLong(anchor, offset int64) (int64, error) {
-	which := "a line"
+	what, remedies := "line", []inputformat.Remedy{{When: "to allow more", Field: "MaxLength"}}
+	if d.joiner != nil {
+		what, remedies = "record", append(remedies, inputformat.Remedy{When: "if the pattern misses the lines that start one", Field: "RecordStart"})
+	}
+	if d.marks && d.overlong == Fail { // so it is read as text, and not by another format
+		remedies = append(remedies, inputformat.Remedy{When: "to truncate or skip such", Field: "Overlong"})
+	}
+	which := "a " + what
 	if d.chunk.Stored {
 		anchor = offset
 	} else if offset >= 0 {
-		which = fmt.Sprintf("the line at byte %d of the decoded text", offset)
+		which = fmt.Sprintf("the %s at byte %d of the decoded text", what, offset)
 	}
 	err := fmt.Errorf("%w: %s is longer than the limit of %d bytes", inputformat.ErrTooLarge, which, d.maxKept)
-	return anchor, inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "MaxLength"})
+	return anchor, inputformat.Advise(err, remedies...)
 }
 
 func (d *decoder) ReadOn() { d.end = never }
@@ -168,6 +211,9 @@ func (d *decoder) ReadOn() { d.end = never }
 func (d *decoder) Close() error {
 	d.in.Close()
 	d.claim.Release()
+	if d.joiner != nil {
+		d.joiner.claim.Release()
+	}
 	return nil
 }
 

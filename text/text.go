@@ -14,6 +14,7 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -42,6 +43,10 @@ type Lines struct {
 	// bytes. One that can overlap itself, such as "\n\n", can be found only by
 	// reading from the top, so its objects are not split.
 	Delimiter string
+	// RecordStart, if set, makes records of several lines, such as a log's with their stack
+	// traces. A record starts at each line that holds a match, and at the object's first.
+	// Its lines are joined by LF, or by Delimiter. MaxLength and Overlong apply to all of it.
+	RecordStart *regexp.Regexp
 	// Header is how many lines to skip at the top of each object.
 	Header int
 	// MaxLength is the longest line in bytes. The default is 64 MiB, and under a
@@ -71,6 +76,9 @@ const (
 func (f Lines) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := textio.Layout(f.Codecs, o, head)
 	layout.Settings = fmt.Sprintf("text delimiter=%q header=%d %s", f.Delimiter, f.Header, layout.Settings)
+	if f.RecordStart != nil {
+		layout.Settings += fmt.Sprintf(" start=%q", f.RecordStart)
+	}
 	if f.Overlong == Drop {
 		layout.Settings += fmt.Sprintf(" drop>%d", f.maxLength())
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -19,6 +18,7 @@ var flagsByField = map[string]string{
 	"Format": "dialect", "Shape": "json-shape", "Field": "json-field", "Reject": "skip-bad", "Assume": "format",
 	"Profile": "profile", "Endpoint": "endpoint-url", "Region": "region", "Anonymous": "no-sign-request", "VirtualHost": "virtual-host",
 	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file",
+	"Filters": "exclude", "Overlong": "overlong", "RecordStart": "record-start",
 	"Raw": "raw", "Adopt": "adopt-state", "Restart": "restart-partial", "Overwrites": "overwrites", "Skip.Missing": "skip",
 }
 
@@ -60,18 +60,10 @@ var plainWord = regexp.MustCompile(`^\w+$`)
 
 func message(err error) string { return inputformat.Reword(err, asFlag) }
 
-// hintFor names further flags that deal with a kind of error.
+// hintFor names a flag for an error that the library has no advice on.
 func hintFor(err error) string {
-	isMemory := func(r inputformat.Remedy) bool { return r.Field == "Memory" }
-	switch {
-	case slices.ContainsFunc(inputformat.Remedies(err), isMemory):
-	case errors.Is(err, inputformat.ErrTooLarge):
-		return "see --max-record, --overlong and --memory"
-	case len(inputformat.Remedies(err)) > 0:
-	case errors.Is(err, inputformat.ErrArchived):
+	if errors.Is(err, inputformat.ErrArchived) && len(inputformat.Remedies(err)) == 0 {
 		return "--skip archived passes over such objects"
-	case errors.Is(err, inputformat.ErrUnsupported):
-		return "see --format, --codec and --exclude"
 	}
 	return ""
 }

@@ -2,8 +2,11 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"errors"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/inputformat/inputformat"
 )
@@ -17,19 +20,40 @@ func catVerb() verb[row] {
 		usage: usage{
 			name: "cat", short: "Print the records, in order",
 			example: `  s3input cat s3://lake/logs/ | grep ERROR
+  s3input cat --sample 20 --output table s3://lake/orders/
+  s3input cat --format cloudtrail --dates 2026-03-01..2026-03-07 --columns eventName,userIdentity.arn s3://trail/
   s3input cat --limit 1000000 --rest rest.jsonl s3://lake/logs/
   s3input cat --splits rest.jsonl --rest rest.jsonl
   s3input cat --state logs.state s3://lake/logs/ >> all.log`,
 			plans: true, decodes: true, runs: true,
 		},
 		format: p.formats,
-		run: func(ctx context.Context, s *session[row]) error {
-			// Only a row longer than a batch makes the buffer flush by itself.
-			p.stdout, p.out = s.stdout, bufio.NewWriterSize(s.stdout, 2*batchSize)
-			p.left, p.withSource = s.limit, s.withSource
-			return s.read(ctx, false, func(all scanner[row]) error { return all.scanInOrder(p.printBatch) })
-		},
+		run:    p.printAll,
 	}
+}
+
+func (p *printer) printAll(ctx context.Context, s *session[row]) error {
+	// Only a row longer than a batch makes the buffer flush by itself.
+	p.stdout, p.out = s.stdout, bufio.NewWriterSize(s.stdout, 2*batchSize)
+	p.left, p.withSource, s.records = s.limit, s.withSource, &p.printed
+	shape := s.shape()
+	if shape == nil {
+		return p.printWith(ctx, s, p.printBatch)
+	}
+	shaper := &shaper{printer: p, shape: shape, holdsBack: s.rest == "" && s.state == "", withPartitions: s.withPartitions}
+	shaper.rest = bufio.NewWriter(&shaper.line)
+	err := p.printWith(ctx, s, shaper.printBatch)
+	if errors.Is(err, errBlocked) { // so the shaper is still at work
+		return err
+	}
+	return cmp.Or(err, s.stdout.unlessBlocked(ctx, func() error { return shaper.finish(err == nil) }))
+}
+
+func (p *printer) printWith(ctx context.Context, s *session[row], printBatch inputformat.ScanFunc[row]) error {
+	if s.sampleRows > 0 {
+		return s.stdout.unlessBlocked(ctx, func() error { return printSample(ctx, s, p, printBatch) })
+	}
+	return s.read(ctx, false, func(all scanner[row]) error { return all.scanInOrder(printBatch) })
 }
 
 // printer prints the rows of one range after another. It leaves errors to Flush.
@@ -37,8 +61,10 @@ type printer struct {
 	stdout     *output
 	out        *bufio.Writer
 	left       int64 // until the limit
+	printed    atomic.Int64
 	withSource bool
 
+	isText bool // the present range has lines, and not JSON
 	// printRest is the way to finish the present row, or nil. It streams,
 	// since escapes can make a line six times as long as its record.
 	printRest func(*bufio.Writer)
@@ -49,7 +75,7 @@ func (p *printer) printBatch(_ context.Context, r *inputformat.RecordReader[row]
 		return lookPastLimit(r)
 	}
 	// Plain lines gather in the writer's own buffer, without a call for each.
-	lines, room := p.out.AvailableBuffer(), batchSize
+	lines, room, before := p.out.AvailableBuffer(), batchSize, p.left
 	for writes := p.stdout.writes; p.left > 0 && len(lines) < room && r.Next(); p.left-- {
 		line := r.Record().Bytes
 		if p.printRest == nil && !p.withSource && len(line) < batchSize {
@@ -64,7 +90,15 @@ func (p *printer) printBatch(_ context.Context, r *inputformat.RecordReader[row]
 		}
 	}
 	_, _ = p.out.Write(lines)
-	return p.out.Flush()
+	return p.flushRows(before - p.left)
+}
+
+func (p *printer) flushRows(n int64) error {
+	err := p.out.Flush()
+	if err == nil {
+		p.printed.Add(n)
+	}
+	return err
 }
 
 func (p *printer) printRow(r *inputformat.RecordReader[row]) {

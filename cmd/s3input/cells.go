@@ -38,6 +38,7 @@ type packer struct {
 
 func (p *printer) cellRows(src *inputformat.Source, d inputformat.Decoder[csv.View]) inputformat.Decoder[row] {
 	c := &cellRows{packer: &packer{Decoder: d}, printer: p}
+	p.isText = false
 	c.printLast = func(out *bufio.Writer) { printCells(out, c.keys, c.last.Cells) }
 	c.pipeline = inputformat.NewPipeline(src, c.cut, c.newPrinter)
 	return c

@@ -47,6 +47,7 @@ var countVerb = verb[unseen]{
 
 func countRecords(ctx context.Context, s *session[unseen]) error {
 	var total atomic.Int64
+	s.records = &total
 	tally := func(_ context.Context, r *inputformat.RecordReader[unseen]) error {
 		var n int64
 		left := s.limit - total.Load()
@@ -69,6 +70,9 @@ func countRecords(ctx context.Context, s *session[unseen]) error {
 			scan = all.scanInOrder
 		}
 		err := cmp.Or(scan(tally), notATable(ctx))
+		if err == nil && s.readsAll() {
+			err = s.picker.unseen()
+		}
 		s.stopProgress()
 		// A partial count means something only beside the rest, or a state that was asked to stop.
 		isWanted := err == nil || errors.Is(err, errLimit) || s.rest != "" || s.state != "" && ctx.Err() != nil

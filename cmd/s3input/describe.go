@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
@@ -30,29 +31,46 @@ func described(f formats) auto.Format[sketch] {
 		return sketch{text: format + ", codec " + f.codecs.Detect(src.Object.URL, src.Head()).Name}
 	}
 	return auto.Format[sketch]{
-		Text: description[text.View]{f.text, func(src *inputformat.Source, _ *text.View) (sketch, error) {
+		Text: description[text.View]{f.text, func(src *inputformat.Source, _ iter.Seq[*text.View]) (sketch, error) {
 			return withCodec("text", src), nil
 		}},
-		CSV: description[csv.View]{f.csv, func(src *inputformat.Source, first *csv.View) (sketch, error) {
+		CSV: description[csv.View]{f.csv, func(src *inputformat.Source, rows iter.Seq[*csv.View]) (sketch, error) {
 			s := withCodec("CSV", src)
-			if len(first.Names) > 0 {
+			for first := range rows {
 				s.text += fmt.Sprintf(", columns %q", first.Names)
-			}
-			for _, name := range first.Names {
-				s.columns = append(s.columns, parquet.Column{Name: name})
+				for _, name := range first.Names {
+					s.columns = append(s.columns, parquet.Column{Name: name})
+				}
+				break
 			}
 			return s, nil
 		}},
-		JSON: description[json.RawMessage]{f.json, func(src *inputformat.Source, _ *json.RawMessage) (sketch, error) {
-			return withCodec("JSON", src), nil
+		JSON: description[json.RawMessage]{f.json, func(src *inputformat.Source, records iter.Seq[*json.RawMessage]) (sketch, error) {
+			s, size := withCodec(f.jsonName, src), 0
+			var all jsonType
+			for record := range records {
+				all.add(string(*record), 0)
+				size += len(*record)
+				if all.values == describedRecords || size > describedBytes {
+					break
+				}
+			}
+			if all.values > 0 {
+				s.text += fmt.Sprintf(", %d records sampled", all.values)
+				s.columns = all.columns("")
+			}
+			if all.objects < all.values {
+				s.text += " (" + all.String() + ")"
+			}
+			return s, nil
 		}},
-		Parquet: description[parquet.Row]{f.parquet, func(src *inputformat.Source, _ *parquet.Row) (sketch, error) {
+		Parquet: description[parquet.Row]{f.parquet, func(src *inputformat.Source, _ iter.Seq[*parquet.Row]) (sketch, error) {
 			columns, err := parquet.Schema(src)
 			return sketch{"Parquet", columns}, err
 		}},
 		Avro:  typed(f.avro, "Avro", avro.Schema),
 		Delta: typed(f.delta, "in a Delta table", delta.Schema), Iceberg: typed(f.iceberg, "in an Iceberg table", iceberg.Schema),
-		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ *seqfile.View) (sketch, error) {
+		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ iter.Seq[*seqfile.View]) (sketch, error) {
 			header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
 			return sketch{text: fmt.Sprint(header)}, err
 		}},
@@ -61,7 +79,7 @@ func described(f formats) auto.Format[sketch] {
 
 // typed describes the objects of a format that has a schema.
 func typed(f inputformat.Format[tabular.Row], text string, schema func(*inputformat.Source) ([]tabular.Column, error)) description[tabular.Row] {
-	return description[tabular.Row]{f, func(src *inputformat.Source, _ *tabular.Row) (sketch, error) {
+	return description[tabular.Row]{f, func(src *inputformat.Source, _ iter.Seq[*tabular.Row]) (sketch, error) {
 		s := sketch{text: text}
 		columns, err := schema(src)
 		for _, c := range columns {
@@ -72,10 +90,10 @@ func typed(f inputformat.Format[tabular.Row], text string, schema func(*inputfor
 }
 
 // description is a format whose one record says what the inner format makes of
-// the object. describe gets the first record, which is zero if there is none.
+// the object. describe gets the records at its top, as far as they are sound.
 type description[T any] struct {
 	inner    inputformat.Format[T]
-	describe func(src *inputformat.Source, first *T) (sketch, error)
+	describe func(src *inputformat.Source, records iter.Seq[*T]) (sketch, error)
 }
 
 // Layout keeps the plan as it would be, but reads nothing ahead.
@@ -90,6 +108,9 @@ func (d description[T]) Layout(o inputformat.Object, head []byte) inputformat.La
 }
 
 func (d description[T]) Open(src *inputformat.Source) (inputformat.Decoder[sketch], error) {
+	if _, isJSON := any(d).(description[json.RawMessage]); isJSON { // whose first record does not tell of the others
+		src.End = min(src.Object.Size, describedBytes)
+	}
 	decoder, err := d.inner.Open(src)
 	if err != nil {
 		return nil, err
@@ -102,11 +123,16 @@ func (d description[T]) Open(src *inputformat.Source) (inputformat.Decoder[sketc
 }
 
 func (d description[T]) read(src *inputformat.Source, decoder inputformat.Decoder[T]) (sketch, error) {
-	var first T
-	if _, err := decoder.Next(&first); err != nil && err != io.EOF {
-		return sketch{}, err
+	var record T
+	_, end := decoder.Next(&record)
+	if end != nil && end != io.EOF {
+		return sketch{}, end
 	}
-	what, err := d.describe(src, &first)
+	what, err := d.describe(src, func(yield func(*T) bool) {
+		for end == nil && yield(&record) {
+			_, end = decoder.Next(&record)
+		}
+	})
 	layout := d.inner.Layout(src.Object, src.Head())
 	if err == nil && layout.Access == inputformat.Splittable && layout.Examine != nil {
 		layout.Access, err = layout.Examine(src)

@@ -25,22 +25,27 @@ type formatOptions struct {
 	withPartitions bool
 	snapshot       tableOptions
 
-	delimiter, overlong string
+	delimiter, overlong, recordStart string
 
 	csv                          csv.Rows // only the fields whose flags were given count
 	dialect, encoding, emptyRows string
 
 	jsonShape, jsonField string
 	skipBad              bool
+
+	picker *picker // of JSON's columns, if any are chosen
 }
 
-var withColumns = []string{"csv", "parquet", "avro", "delta", "iceberg"}
+var (
+	formatNames = append([]string{"auto", "text", "csv", "json", "parquet", "avro", "seqfile", "delta", "iceberg"}, logNames...)
+	withColumns = append([]string{"csv", "json", "parquet", "avro", "delta", "iceberg"}, logNames...)
+)
 
 // formatFlags says which formats each flag applies to.
 var formatFlags = map[string][]string{
-	"codec": {"text", "csv", "json"}, "skip-header": {"text", "csv"},
+	"codec": append([]string{"text", "csv", "json"}, logNames...), "skip-header": {"text", "csv"},
 	"columns": withColumns, "allow-missing": withColumns, "table-version": {"delta", "iceberg"}, "table-time": {"delta", "iceberg"},
-	"delimiter": {"text"}, "overlong": {"text"},
+	"delimiter": {"text"}, "overlong": {"text"}, "record-start": {"text"},
 	"separator": {"csv"}, "quote": {"csv"}, "no-quotes": {"csv"}, "escape": {"csv"}, "null": {"csv"}, "encoding": {"csv"}, "dialect": {"csv"},
 	"names": {"csv"}, "no-header": {"csv"}, "header": {"csv"}, "single-line": {"csv"}, "ragged": {"csv"}, "empty-rows": {"csv"},
 	"json-shape": {"json"}, "json-field": {"json"}, "skip-bad": {"json"},
@@ -48,39 +53,48 @@ var formatFlags = map[string][]string{
 
 func (o *formatOptions) register(f flagSet, decodes bool) {
 	o.flags = f.FlagSet
-	f.choice(&o.name, "format", "format of the records; auto knows tables, and goes by each other object's first bytes, then its name",
-		"auto", "text", "seqfile", "csv", "json", "parquet", "avro", "delta", "iceberg")
+	f.choice(&o.name, "format", "read the objects as this `FORMAT`: "+strings.Join(formatNames, ", ")+
+		". auto knows tables, and goes by each other object's first bytes, then its name. AWS's logs must be named", formatNames...)
+	if decodes {
+		f.StringSliceVar(&o.columns, "columns", nil, "read only the columns or partitions with these `NAMES`, also nested ones, such as addr.city")
+	}
+	f.StringSliceVar(&o.optional, "allow-missing", nil, "the columns with these `NAMES` are null where they are missing")
 	o.snapshot.register(f)
-	f.StringSliceVar(&o.optional, "allow-missing", nil, "csv, parquet, avro, tables: the columns with these `NAMES` are null in an object that lacks them")
+	if decodes {
+		f.StringVar(&o.codec, "codec", "", "force this `CODEC` on every object: "+strings.Join(codec.Names(), ", "))
+		f.complete("codec", codec.Names())
+		f.Var(size{&o.maxRecord, 1}, "max-record", "longest record (default 64MiB, or a quarter of --memory)")
+		f.Var(count{&o.header, 0}, "skip-header", "text, csv: skip `N` lines at the top of each object")
+	}
+	f.about("Format")
 	if !decodes {
 		return
 	}
-	f.StringVar(&o.codec, "codec", "", "force this `CODEC` on every object: "+strings.Join(codec.Names(), ", "))
-	f.complete("codec", codec.Names())
-	f.Var(size{&o.maxRecord, 1}, "max-record", "longest record (default 64MiB, or a quarter of --memory)")
-	f.Var(count{&o.header, 0}, "skip-header", "text, csv: skip `N` lines at the top of each object")
-	f.StringSliceVar(&o.columns, "columns", nil, "csv, parquet, avro, tables: read only the columns or partitions with these `NAMES`, also nested ones, such as addr.city")
 
-	f.StringVar(&o.delimiter, "delimiter", "", "text: the `BYTES` that end a record, in place of LF, CRLF and CR; taken as they are, so write $'\\n'")
-	f.choice(&o.overlong, "overlong", "text: what to do with a line past --max-record", overlongs...)
+	f.StringVar(&o.recordStart, "record-start", "", "a record starts at each line that holds a match of `RE`, and goes on over those that do not")
+	f.StringVar(&o.delimiter, "delimiter", "", "the `BYTES` that end a line, in place of LF, CRLF and CR; taken as they are, so write $'\\n'")
+	f.choice(&o.overlong, "overlong", "what to do with a record past --max-record", overlongs...)
+	f.about("Text")
 
-	f.choice(&o.dialect, "dialect", "csv: start from these settings", "rfc4180", "hive", "postgres", "redshift", "spark")
-	f.Var(character{value: &o.csv.Separator}, "separator", "csv: what separates cells, such as ';' or '\\t' (default: as the header shows)")
-	f.Var(character{value: &o.csv.Quote}, "quote", `csv: what quotes a cell (default '"')`)
-	f.BoolVar(&o.csv.NoQuotes, "no-quotes", false, "csv: quotes are ordinary text")
-	f.Var(character{value: &o.csv.Escape, mayBeNone: true}, "escape", "csv: what makes the next byte part of a cell; '' for nothing")
-	f.StringVar(&o.csv.Null, "null", "", "csv: the `TEXT` of a cell that is null, unless it is quoted; may be ''")
-	f.StringVar(&o.encoding, "encoding", "", "csv: `NAME` of the encoding, such as windows-1252 (default: UTF-8, or as a byte-order mark says)")
-	f.StringSliceVar(&o.csv.Names, "names", nil, "csv: there is no header, and the columns have these `NAMES`")
-	f.BoolVar(&o.csv.NoHeader, "no-header", false, "csv: there is no header; call the columns c1, c2 and so on")
-	f.BoolVar(&o.csv.Header, "header", false, "csv: there is a header, even if it looks like a row; --names then replace its names")
-	f.BoolVar(&o.csv.SingleLine, "single-line", false, "csv: no cell holds a line end, so objects can be split")
-	f.BoolVar(&o.csv.Ragged, "ragged", false, "csv: missing cells are null, and extra ones are dropped")
-	f.choice(&o.emptyRows, "empty-rows", "csv: what to do with a row of only separators, or a blank line in one column", emptyRows...)
+	f.choice(&o.dialect, "dialect", "start from the settings of this `WRITER`: rfc4180, hive, postgres, redshift or spark", "rfc4180", "hive", "postgres", "redshift", "spark")
+	f.Var(character{value: &o.csv.Separator}, "separator", "what separates cells, such as ';' or '\\t' (default: as the header shows)")
+	f.Var(character{value: &o.csv.Quote}, "quote", `what quotes a cell (default '"')`)
+	f.BoolVar(&o.csv.NoQuotes, "no-quotes", false, "quotes are ordinary text")
+	f.Var(character{value: &o.csv.Escape, mayBeNone: true}, "escape", "what makes the next byte part of a cell; '' for nothing")
+	f.StringVar(&o.csv.Null, "null", "", "the `TEXT` of a cell that is null, unless it is quoted; may be ''")
+	f.StringVar(&o.encoding, "encoding", "", "`NAME` of the encoding, such as windows-1252 (default: UTF-8, or as a byte-order mark says)")
+	f.StringSliceVar(&o.csv.Names, "names", nil, "there is no header, and the columns have these `NAMES`")
+	f.BoolVar(&o.csv.NoHeader, "no-header", false, "there is no header; call the columns c1, c2 and so on")
+	f.BoolVar(&o.csv.Header, "header", false, "there is a header, even if it looks like a row; --names then replace its names")
+	f.BoolVar(&o.csv.SingleLine, "single-line", false, "no cell holds a line end, so objects can be split")
+	f.BoolVar(&o.csv.Ragged, "ragged", false, "missing cells are null, and extra ones are dropped")
+	f.choice(&o.emptyRows, "empty-rows", "what to do with a row of only separators, or a blank line in one column", emptyRows...)
+	f.about("CSV")
 
-	f.choice(&o.jsonShape, "json-shape", "json: how an object holds its records", jsonShapes...)
-	f.StringVar(&o.jsonField, "json-field", "", "json: the records are the array under this `NAME`")
-	f.BoolVar(&o.skipBad, "skip-bad", false, "json: pass over and report bad records")
+	f.choice(&o.jsonShape, "json-shape", "the `SHAPE` in which an object holds its records: "+strings.Join(jsonShapes, ", "), jsonShapes...)
+	f.StringVar(&o.jsonField, "json-field", "", "the records are the array under this `NAME`")
+	f.BoolVar(&o.skipBad, "skip-bad", false, "pass over and report bad records")
+	f.about("JSON")
 }
 
 // impliedFormat refuses a flag that the format would ignore. Under auto, the

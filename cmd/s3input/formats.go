@@ -2,9 +2,11 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +22,7 @@ import (
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -28,13 +31,14 @@ import (
 type formats struct {
 	text    text.Views
 	csv     csv.Views
-	json    jsonl.Views
+	json    inputformat.Format[json.RawMessage] // or one of AWS's logs
 	parquet parquet.Rows
 	seqfile seqfile.Views
 	avro    avro.Rows
 	delta   delta.Rows
 	iceberg iceberg.Rows
 
+	jsonName   string
 	codecs     codec.Set
 	partitions bool
 }
@@ -57,12 +61,15 @@ func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
 		Delimiter: o.delimiter, Header: int(o.header), Overlong: constant[text.Overlong](overlongs, o.overlong),
 		MaxLength: o.maxRecord, Codecs: f.codecs,
 	}
-	f.json = jsonl.Views{
-		Shape: constant[jsonl.Shape](jsonShapes, o.jsonShape), Field: o.jsonField, Partitions: o.withPartitions,
-		MaxLength: o.maxRecord, Codecs: f.codecs,
+	if o.flags.Changed("record-start") {
+		f.text.RecordStart, err = regexp.Compile(o.recordStart)
+		if err != nil {
+			return f, fmt.Errorf("--record-start: %w", err)
+		}
 	}
-	if o.skipBad {
-		f.json.Reject = func(_ []byte, why *inputformat.Error) error { return reportSkip(stderr, why) }
+	f.json, f.jsonName = o.jsonFormat(f.codecs, stderr), "JSON"
+	if slices.Contains(logNames, o.name) {
+		f.jsonName = o.name
 	}
 	f.parquet = parquet.Rows{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
 	f.seqfile = seqfile.Views{MaxLength: o.maxRecord}
@@ -73,6 +80,29 @@ func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
 	}
 	f.csv, err = o.dialectOf(f.codecs)
 	return f, err
+}
+
+func (o *formatOptions) jsonFormat(codecs codec.Set, stderr io.Writer) (format inputformat.Format[json.RawMessage]) {
+	choice := tabular.Choice{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
+	picks := len(o.columns)+len(o.optional) > 0
+	log, isLog := logs[o.name]
+	if isLog {
+		format, picks = log.format(o.maxRecord, codecs), picks || o.withPartitions
+	} else {
+		views := jsonl.Views{
+			Shape: constant[jsonl.Shape](jsonShapes, o.jsonShape), Field: o.jsonField, Partitions: o.withPartitions && len(o.columns) == 0,
+			MaxLength: o.maxRecord, Codecs: codecs,
+		}
+		if o.skipBad {
+			views.Reject = func(_ []byte, why *inputformat.Error) error { return reportSkip(stderr, why) }
+		}
+		format = views
+	}
+	if !picks {
+		return format
+	}
+	o.picker = newPicker(format, choice, log.hasLines)
+	return o.picker
 }
 
 var dialects = map[string]csv.Rows{"hive": csv.Hive(), "postgres": csv.Postgres(), "redshift": csv.Redshift(), "spark": csv.Spark()}
@@ -117,6 +147,9 @@ func chooseFormat[T any](o *formatOptions, all auto.Format[T]) (inputformat.Form
 	if err != nil {
 		return nil, err
 	}
+	if slices.Contains(logNames, o.name) {
+		return all.JSON, nil
+	}
 	if o.name != "auto" {
 		return all.For(auto.Kind(o.name)), nil
 	}
@@ -141,7 +174,8 @@ func (h heedful[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	}
 	for _, flag := range h.flags {
 		if only := formatFlags[flag]; !slices.Contains(only, string(kind)) {
-			return nil, fmt.Errorf("%w: this is %s, and --%s is only for %s", inputformat.ErrUnsupported, kind, flag, strings.Join(only, ", "))
+			err := fmt.Errorf("%w: this is taken for %s, and --%s is only for %s", inputformat.ErrUnsupported, kind, flag, strings.Join(only, ", "))
+			return nil, inputformat.Advise(err, inputformat.Remedy{When: "if it is one of those", Field: "Assume"}, inputformat.Remedy{When: "to leave it out", Field: "Filters"})
 		}
 	}
 	return h.Format.Open(src)

@@ -73,6 +73,7 @@ Credentials, region and endpoint come from the environment, as for the AWS CLI.
 
 Exit status: 0 complete, 1 failed, 2 wrong usage.`,
 		Example: `  s3input count s3://lake/logs/
+  s3input cat --sample 20 --output table s3://lake/orders/
   s3input cat 's3://lake/logs/2026-*/' | grep ERROR
   s3input splits s3://lake/logs/ | parallel --pipe -N1 s3input count --splits -`,
 		Version:       version(),
@@ -115,7 +116,7 @@ func (v verb[T]) command() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		s := &session[T]{o, in, cmd.InOrStdin(), &output{to: cmd.OutOrStdout()}, cmd.ErrOrStderr().(*messages), func() {}}
+		s := &session[T]{o, in, cmd.InOrStdin(), &output{to: cmd.OutOrStdout()}, cmd.ErrOrStderr().(*messages), func() {}, nil}
 		if err := s.work(cmd.Context(), v); err != nil {
 			return failure{err}
 		}

@@ -19,11 +19,11 @@ type row = text.View
 func (p *printer) formats(f formats) auto.Format[row] {
 	return auto.Format[row]{
 		Text: rows[text.View]{f.text, func(src *inputformat.Source, d inputformat.Decoder[text.View]) inputformat.Decoder[row] {
-			p.printRest = f.partitionSuffix(src)
+			p.printRest, p.isText = f.partitionSuffix(src), true
 			return d
 		}},
 		SequenceFile: rows[seqfile.View]{f.seqfile, func(src *inputformat.Source, d inputformat.Decoder[seqfile.View]) inputformat.Decoder[row] {
-			p.printRest = f.partitionSuffix(src)
+			p.printRest, p.isText = f.partitionSuffix(src), true
 			return &pairRows{Decoder: d, claim: src.NewClaim()}
 		}},
 		CSV:     rows[csv.View]{f.csv, p.cellRows},
@@ -53,7 +53,7 @@ func (f rows[T]) Open(src *inputformat.Source) (inputformat.Decoder[row], error)
 func streamed[T any](p *printer, f inputformat.Format[T], printRecord func(*bufio.Writer, *T)) rows[T] {
 	return rows[T]{f, func(_ *inputformat.Source, d inputformat.Decoder[T]) inputformat.Decoder[row] {
 		held := &heldRecord[T]{Decoder: d}
-		p.printRest = func(out *bufio.Writer) { printRecord(out, &held.record) }
+		p.printRest, p.isText = func(out *bufio.Writer) { printRecord(out, &held.record) }, false
 		return held
 	}}
 }

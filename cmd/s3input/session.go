@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
 	"text/tabwriter"
 	"time"
@@ -31,6 +33,7 @@ type session[T any] struct {
 	stdout       *output
 	stderr       *messages
 	stopProgress func()
+	records      *atomic.Int64 // that are printed or counted, if the verb does either
 }
 
 // work runs a verb against the store, and reports on it.
@@ -63,7 +66,13 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 		err = s.stdout.unlessBlocked(ctx, func() error { return v.run(ctx, s) })
 	}
 	err = cmp.Or(notATable(ctx), err)
+	if err == nil && v.runs {
+		err = s.checkColumns()
+	}
 	stats := s.in.Stats()
+	if s.records != nil {
+		stats.Records = s.records.Load()
+	}
 	if s.stats {
 		s.printStats(stats, time.Since(began))
 	} else if stats.Truncated+stats.Dropped > 0 {
@@ -73,6 +82,21 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 		return nil // the consumer has all it wants
 	}
 	return err
+}
+
+// readsAll reports that the flags ask for the whole input, and not for a share of it.
+func (s *session[T]) readsAll() bool {
+	return s.splits == "" && s.state == "" && s.sampleRows == 0 && s.limit == math.MaxInt64
+}
+
+// checkColumns only warns of a column that no record had, if the others may have it.
+func (s *session[T]) checkColumns() error {
+	err := s.picker.unseen()
+	if err == nil || s.readsAll() {
+		return err
+	}
+	fmt.Fprintln(s.stderr, "s3input: warning: in the records that were read:", inputformat.Printable(message(err)))
+	return nil
 }
 
 // warn reports a directory with uncommitted files, and goes on.

@@ -31,6 +31,12 @@ func (s *Scanner) See(url string) {
 	}
 }
 
+// Take returns the signs that are new since it was last called.
+func (s *Scanner) Take() (signs []Sign) {
+	signs, s.Signs = s.Signs, nil
+	return signs
+}
+
 func (s *Scanner) seeDirs(url string) {
 	s.settled, _ = split(url)
 	end := 0

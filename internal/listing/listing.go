@@ -33,12 +33,15 @@ type Entry[O any] struct {
 	Size   int64
 	Named  bool // a path or a manifest spells out its key
 	Object O
+	// IsUnknown says that a manifest gives only its URL.
+	IsUnknown bool
 
 	// IsTable says that the entry is only a table's URL, and Marker by what that was recognised.
 	IsTable bool
 	Marker  string
 
-	verdict *committed.Verdict // if set, the entry is only that
+	verdict        *committed.Verdict // if set, the entry is only that
+	isSubdirectory bool               // that is left out
 }
 
 // A Request asks for one page.
@@ -67,6 +70,8 @@ type Listing[O any] struct {
 	Skips func(error) bool
 	// LeftOut is told of each object that is not wanted.
 	LeftOut func()
+	// OnSubdirectory, if set, is told of each that only Shallow leaves out.
+	OnSubdirectory func(url string)
 	// Prober and Sieve keep paths to what was committed, unless Prober is nil.
 	Prober *committed.Prober
 	Sieve  committed.Sieve
@@ -86,6 +91,7 @@ type Listing[O any] struct {
 	index      targetIndex[O]
 	validating bool // this pass only finds out whether each target exists
 	firstPages pageCache[O]
+	inventory  inventory[O]
 }
 
 type task[O any] = ordered.Task[Entry[O]]

@@ -167,6 +167,10 @@ func (l *Listing[O]) sift(ctx context.Context, e *Entry[O]) (bool, error) {
 	if e.verdict != nil {
 		return false, l.Sieve.Note(e.verdict)
 	}
+	if e.isSubdirectory {
+		l.OnSubdirectory(e.URL)
+		return false, nil
+	}
 	if e.IsTable {
 		return true, nil
 	}

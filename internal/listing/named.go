@@ -15,54 +15,76 @@ import (
 // maxNamed bounds the memory that it takes to read each entry of a manifest once.
 const maxNamed = 10_000_000
 
-// Named looks up the objects at some URLs, in their order, and each once.
-func (l *Listing[O]) Named(ctx context.Context, urls iter.Seq2[string, error]) iter.Seq2[Entry[O], error] {
+// Named yields the objects of a manifest, in its order. It looks up the unknown ones, each once.
+func (l *Listing[O]) Named(ctx context.Context, entries iter.Seq2[Entry[O], error]) iter.Seq2[Entry[O], error] {
+	window := func() int { return l.Requests/2 + 1 }
+	return ordered.Map(ctx, l.distinct(entries), window, func(e Entry[O]) task[O] {
+		key := e.URL[len(Root(e.URL)):]
+		l.Keys.Object(e.URL)
+		if e.Named && l.Filter.PrunesAbove(e.URL, key) {
+			l.LeftOut()
+			return task[O]{}
+		}
+		if e.IsUnknown {
+			return l.lookUp(e, key)
+		}
+		return l.ifAccepted(e, key)
+	})
+}
+
+func (l *Listing[O]) distinct(entries iter.Seq2[Entry[O], error]) iter.Seq2[Entry[O], error] {
 	return func(yield func(Entry[O], error) bool) {
-		window := func() int { return l.Requests/2 + 1 }
-		for entry, err := range ordered.Map(ctx, distinct(urls), window, l.lookUp) {
-			if !yield(entry, err) || err != nil {
+		seen := urlSet{}
+		for e, err := range entries {
+			var isWanted bool
+			if err == nil {
+				isWanted, err = l.isNext(&e, seen)
+			}
+			if err != nil {
+				yield(Entry[O]{}, err)
+				return
+			}
+			if isWanted && !yield(e, nil) {
 				return
 			}
 		}
 	}
 }
 
-func distinct(urls iter.Seq2[string, error]) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		seen := map[[16]byte]struct{}{}
-		for given, err := range urls {
-			url, isURL := canonical(given)
-			sum := sha256.Sum256([]byte(url))
-			_, isRepeat := seen[[16]byte(sum[:])]
-			switch {
-			case err != nil:
-			case !isURL:
-				err = fmt.Errorf("the manifest's entry %.200q is not a URL", given)
-			case isRepeat:
-				continue
-			case len(seen) == maxNamed:
-				err = fmt.Errorf("%w: the manifest names more than %d objects", fault.ErrTooLarge, maxNamed)
-			}
-			seen[[16]byte(sum[:])] = struct{}{}
-			if !yield(url, err) || err != nil {
-				return
-			}
+type urlSet map[[16]byte]struct{}
+
+func (l *Listing[O]) isNext(e *Entry[O], seen urlSet) (bool, error) {
+	url, isURL := canonical(e.URL)
+	if !isURL || !e.IsUnknown && url != e.URL {
+		return false, fmt.Errorf("the manifest's entry %.200q is not a URL such as s3://bucket/key", e.URL)
+	}
+	e.URL = url
+	if !e.Named {
+		if isListed, err := l.wouldList(*e); !isListed {
+			l.LeftOut()
+			return false, err
 		}
 	}
+	if !e.IsUnknown {
+		return true, nil
+	}
+	sum := sha256.Sum256([]byte(url))
+	if _, isRepeat := seen[[16]byte(sum[:])]; isRepeat {
+		return false, nil
+	}
+	if len(seen) == maxNamed {
+		return false, fmt.Errorf("%w: the manifest names more than %d objects without their sizes and ETags", fault.ErrTooLarge, maxNamed)
+	}
+	seen[[16]byte(sum[:])] = struct{}{}
+	return true, nil
 }
 
-func (l *Listing[O]) lookUp(url string) task[O] {
-	key := url[len(Root(url)):]
-	l.Keys.Object(url)
-	if l.Filter.PrunesAbove(url, key) {
-		l.LeftOut()
-		return task[O]{}
-	}
+func (l *Listing[O]) lookUp(unknown Entry[O], key string) task[O] {
 	var entry Entry[O]
 	var err error
 	return task[O]{
 		Work: func(ctx context.Context) error {
-			entry, err = l.Stat(ctx, url)
+			entry, err = l.Stat(ctx, unknown.URL)
 			return nil
 		},
 		Then: func() ([]task[O], error) {
@@ -71,14 +93,22 @@ func (l *Listing[O]) lookUp(url string) task[O] {
 				return nil, nil
 			case err != nil:
 				return nil, err
-			case !l.accepts(&entry, key):
-				l.LeftOut()
-				return nil, l.undecided
 			}
-			entry.Named = true
-			return []task[O]{ordered.Just(entry)}, nil
+			entry.Named = unknown.Named
+			return []task[O]{l.ifAccepted(entry, key)}, nil
 		},
 	}
+}
+
+func (l *Listing[O]) ifAccepted(e Entry[O], key string) task[O] {
+	if l.accepts(&e, key) {
+		return ordered.Just(e)
+	}
+	l.LeftOut()
+	if err := l.undecided; err != nil {
+		return task[O]{Work: func(context.Context) error { return err }}
+	}
+	return task[O]{}
 }
 
 // Yields reports whether a listing of some paths would, by their names and the filter. It makes no request.

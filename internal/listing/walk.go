@@ -28,8 +28,7 @@ func (l *Listing[O]) descend(t *target[O], dir folder, url string) folder {
 		if !deeper {
 			break
 		}
-		isPartition := strings.HasPrefix(name, "_") && strings.Contains(name, "=")
-		dir = folder{url: url[:len(dir.url)+len(name)+1], glob: dir.glob.Enter(name, l.hides(name) && !isPartition)}
+		dir = folder{url: url[:len(dir.url)+len(name)+1], glob: dir.glob.Enter(name, l.hidesDir(name))}
 		if !dir.glob.Dead() {
 			l.Keys.Dir(dir.url)
 			dir.visit = l.Filter.Visit(dir.url, dir.url[len(t.base.url):])
@@ -40,6 +39,11 @@ func (l *Listing[O]) descend(t *target[O], dir folder, url string) folder {
 
 func (l *Listing[O]) hides(name string) bool {
 	return !l.Hidden && (strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_"))
+}
+
+func (l *Listing[O]) hidesDir(name string) bool {
+	isPartition := strings.HasPrefix(name, "_") && strings.Contains(name, "=")
+	return l.hides(name) && !isPartition
 }
 
 func (l *Listing[O]) matches(dir folder, e Entry[O]) bool {
@@ -142,6 +146,9 @@ func (l *Listing[O]) emit(p page[O]) (tasks []task[O]) {
 		case l.satisfied(t):
 			return nil
 		case p.delimited && at.url != p.dir.url:
+			if l.showsSubdirectory(t, p.dir, at) {
+				run = append(run, Entry[O]{URL: at.url, isSubdirectory: true})
+			}
 			flush()
 			tasks = append(tasks, l.walk(t, at, p.unseen)...)
 		case l.validating:
@@ -156,4 +163,13 @@ func (l *Listing[O]) emit(p page[O]) (tasks []task[O]) {
 	}
 	flush()
 	return tasks
+}
+
+// showsSubdirectory holds for one that is left out only because the listing is shallow.
+func (l *Listing[O]) showsSubdirectory(t *target[O], dir, sub folder) bool {
+	if l.OnSubdirectory == nil || !l.Shallow || l.validating || !dir.glob.Reached() || !sub.glob.Dead() {
+		return false
+	}
+	l.Keys.Dir(sub.url)
+	return !l.hidesDir(leaf(strings.TrimSuffix(sub.url, "/"))) && l.Filter.Visit(sub.url, sub.url[len(t.base.url):]) != VisitNone
 }

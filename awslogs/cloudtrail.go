@@ -1,0 +1,73 @@
+package awslogs
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/jsonl"
+)
+
+// CloudTrail is an event in a trail's log files. What differs from service to service stays
+// JSON. For a field that is not here, read [JSON].
+type CloudTrail struct {
+	EventVersion       string    `json:"eventVersion"`
+	EventTime          time.Time `json:"eventTime"`
+	EventID            string    `json:"eventID"`
+	EventSource        string    `json:"eventSource"`
+	EventName          string    `json:"eventName"`
+	EventType          string    `json:"eventType"`
+	EventCategory      string    `json:"eventCategory"`
+	AWSRegion          string    `json:"awsRegion"`
+	SourceIPAddress    string    `json:"sourceIPAddress"` // or the name of a service
+	UserAgent          string    `json:"userAgent"`
+	ErrorCode          string    `json:"errorCode"`
+	ErrorMessage       string    `json:"errorMessage"`
+	RequestID          string    `json:"requestID"`
+	APIVersion         string    `json:"apiVersion"`
+	RecipientAccountID string    `json:"recipientAccountId"`
+	SharedEventID      string    `json:"sharedEventID"`
+	VPCEndpointID      string    `json:"vpcEndpointId"`
+	ReadOnly           Flag      `json:"readOnly"`
+	ManagementEvent    Flag      `json:"managementEvent"`
+
+	UserIdentity struct {
+		Type           string          `json:"type"`
+		PrincipalID    string          `json:"principalId"`
+		ARN            string          `json:"arn"`
+		AccountID      string          `json:"accountId"`
+		AccessKeyID    string          `json:"accessKeyId"`
+		UserName       string          `json:"userName"`
+		InvokedBy      string          `json:"invokedBy"`
+		SessionContext json.RawMessage `json:"sessionContext"`
+	} `json:"userIdentity"`
+	Resources []struct {
+		Type      string `json:"type"`
+		ARN       string `json:"ARN"`
+		AccountID string `json:"accountId"`
+	} `json:"resources"`
+	TLSDetails struct {
+		TLSVersion               string `json:"tlsVersion"`
+		CipherSuite              string `json:"cipherSuite"`
+		ClientProvidedHostHeader string `json:"clientProvidedHostHeader"`
+	} `json:"tlsDetails"`
+
+	RequestParameters   json.RawMessage `json:"requestParameters"`
+	ResponseElements    json.RawMessage `json:"responseElements"`
+	AdditionalEventData json.RawMessage `json:"additionalEventData"`
+	ServiceEventDetails json.RawMessage `json:"serviceEventDetails"`
+	InsightDetails      json.RawMessage `json:"insightDetails"`
+}
+
+// A Flag is a truth value that some services write in quotes.
+type Flag bool
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (f *Flag) UnmarshalJSON(text []byte) error {
+	return json.Unmarshal(bytes.Trim(text, `"`), (*bool)(f))
+}
+
+func cloudTrail[T any](s settings) inputformat.Format[T] {
+	return jsonl.Values[T]{Field: "Records", MaxLength: s.MaxLength, Codecs: s.Codecs}
+}

@@ -1,0 +1,79 @@
+package awslogs
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/textio"
+)
+
+// CloudWatch is an event of CloudWatch Logs, as a subscription sends it through Firehose. Control
+// messages are left out. In [JSON], it is the event with its owner, logGroup and logStream.
+type CloudWatch struct {
+	Owner, LogGroup, LogStream string
+
+	ID              string
+	Time            time.Time
+	Message         string
+	ExtractedFields map[string]string
+}
+
+// A message is what a subscription sends at once.
+type message[Event any] struct {
+	MessageType                string
+	Owner, LogGroup, LogStream string
+	LogEvents                  []Event
+}
+
+var errNoMessage = fmt.Errorf("%w: a record is no message of CloudWatch Logs; if Firehose extracts the messages, read them as text or JSON", inputformat.ErrCorrupt)
+
+func cloudWatch[Event, T any](s settings, convert func(*message[Event], Event) (T, error)) inputformat.Format[T] {
+	messages := jsonl.Values[message[Event]]{MaxLength: s.MaxLength, Codecs: s.Codecs}
+	return inputformat.FlatMap(messages, "cloudwatch", func(_ inputformat.Object, m *message[Event], emit func(T)) error {
+		if m.MessageType == "CONTROL_MESSAGE" {
+			return nil
+		}
+		if m.MessageType != "DATA_MESSAGE" || m.LogEvents == nil {
+			return errNoMessage
+		}
+		for _, event := range m.LogEvents {
+			record, err := convert(m, event)
+			if err != nil {
+				return err
+			}
+			emit(record)
+		}
+		return nil
+	})
+}
+
+type event struct {
+	ID, Message     string
+	Timestamp       int64
+	ExtractedFields map[string]string
+}
+
+func typedEvent(m *message[event], e event) (CloudWatch, error) {
+	return CloudWatch{m.Owner, m.LogGroup, m.LogStream, e.ID, time.UnixMilli(e.Timestamp).UTC(), e.Message, e.ExtractedFields}, nil
+}
+
+func rawEvent(m *message[json.RawMessage], e json.RawMessage) (json.RawMessage, error) {
+	fields, isObject := bytes.CutPrefix(e, []byte("{"))
+	if !isObject {
+		return nil, errNoMessage
+	}
+	out := bytes.NewBuffer(make([]byte, 0, len(e)+len(m.LogGroup)+len(m.LogStream)+64))
+	for _, f := range [][2]string{{`{"owner":`, m.Owner}, {`,"logGroup":`, m.LogGroup}, {`,"logStream":`, m.LogStream}} {
+		out.WriteString(f[0])
+		textio.WriteJSONString(out, f[1])
+	}
+	if bytes.TrimSpace(fields)[0] != '}' {
+		out.WriteByte(',')
+	}
+	out.Write(fields)
+	return out.Bytes(), nil
+}

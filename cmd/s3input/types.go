@@ -1,0 +1,111 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inputformat/inputformat/parquet"
+)
+
+// So much of JSON is described: its first records, and of their fields the first few at each depth.
+const (
+	describedRecords, describedBytes = 1000, 128 << 10
+	maxTopFields, maxInnerFields     = 200, 20
+	maxDescribedDepth                = 4
+)
+
+// A jsonType is what the values at one path have been.
+type jsonType struct {
+	kinds   []string
+	values  int
+	objects int // of those
+
+	items   *jsonType
+	names   []string
+	members map[string]*jsonType
+	hasMore bool
+}
+
+func (t *jsonType) add(value string, depth int) {
+	kind := kindOf(value)
+	t.values++
+	if !slices.Contains(t.kinds, kind) {
+		t.kinds = append(t.kinds, kind)
+	}
+	switch {
+	case depth == maxDescribedDepth:
+	case kind == "object":
+		t.addMembers(fieldsOf(value), depth)
+	case kind == "list":
+		for _, item := range itemsOf(value) {
+			if t.items == nil {
+				t.items = &jsonType{}
+			}
+			t.items.add(item, depth+1)
+		}
+	}
+}
+
+func (t *jsonType) addMembers(members fields, depth int) {
+	limit := maxInnerFields
+	if depth == 0 {
+		limit = maxTopFields
+	}
+	if t.members == nil {
+		t.members = map[string]*jsonType{}
+	}
+	t.objects++
+	for _, f := range members {
+		if t.members[f.name] == nil && len(t.names) == limit {
+			t.hasMore = true
+			continue
+		}
+		if t.members[f.name] == nil {
+			t.names, t.members[f.name] = append(t.names, f.name), &jsonType{}
+		}
+		t.members[f.name].add(f.value, depth+1)
+	}
+}
+
+func kindOf(value string) string {
+	if kind := map[byte]string{'{': "object", '[': "list", '"': "string", 't': "boolean", 'f': "boolean", 'n': null}[value[0]]; kind != "" {
+		return kind
+	}
+	if strings.ContainsAny(value, ".eE") {
+		return "number"
+	}
+	return "integer"
+}
+
+func (t *jsonType) String() string {
+	var kinds []string
+	for _, kind := range []string{"object", "list", "string", "number", "integer", "boolean", null} {
+		switch {
+		case !slices.Contains(t.kinds, kind), kind == "integer" && slices.Contains(t.kinds, "number"):
+		case kind == "list" && t.items != nil:
+			kinds = append(kinds, "list<"+t.items.String()+">")
+		default:
+			kinds = append(kinds, kind)
+		}
+	}
+	return strings.Join(kinds, " or ")
+}
+
+// columns returns the fields within the values, by the paths that --columns takes.
+func (t *jsonType) columns(prefix string) (all []parquet.Column) {
+	for _, name := range t.names {
+		member := t.members[name]
+		column := parquet.Column{Name: prefix + name, Type: member.String()}
+		if member.values < t.objects {
+			column.Type += ", optional"
+		}
+		all = append(append(all, column), member.columns(column.Name+".")...)
+	}
+	if t.hasMore {
+		all = append(all, parquet.Column{Name: prefix + "…", Type: "more fields"})
+	}
+	if t.items != nil {
+		all = append(all, t.items.columns(prefix)...)
+	}
+	return all
+}

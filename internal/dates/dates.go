@@ -1,0 +1,110 @@
+// Package dates reads the date that some directories of a key spell:
+//
+//	trail/us-east-1/2026/03/01/a.gz    stream2026/3/1/07/a    year=2026/month=03/day=01/a
+package dates
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// How many parts a date has.
+const (
+	year = iota + 1
+	month
+	day
+	hour
+)
+
+// A date is a year, month, day or hour.
+type date struct {
+	parts [hour]int
+	n     int
+	// isPlain says that its first parts are written so that they can hardly be other numbers.
+	isPlain bool
+}
+
+func (d date) start() time.Time {
+	return time.Date(d.parts[0], time.Month(max(d.parts[1], 1)), max(d.parts[2], 1), d.parts[3], 0, 0, 0, time.UTC)
+}
+
+func (d date) end() time.Time {
+	d.parts[d.n-1]++
+	return d.start()
+}
+
+// add reports whether a number can be the next part.
+func (d *date) add(number int) bool {
+	least, most := [hour]int{1900, 1, 1, 0}, [hour]int{2199, 12, 31, 23}
+	if d.n == hour || number < least[d.n] || number > most[d.n] {
+		return false
+	}
+	longer := *d
+	longer.parts[d.n], longer.n = number, d.n+1
+	if longer.n == day && longer.start().Day() != number { // such as 30 February
+		return false
+	}
+	*d = longer
+	return true
+}
+
+var partitionKeys = [hour][]string{{"year=", "yyyy=", "y="}, {"month=", "mm=", "m="}, {"day=", "dd=", "d="}, {"hour=", "hh=", "h="}}
+
+// enter reports whether a directory's name is the next part. Firehose glues the year
+// to a prefix that lacks its slash.
+func (d *date) enter(name string) bool {
+	label := strings.TrimRight(name, "0123456789")
+	digits := name[len(label):]
+	if d.n == hour || digits == "" {
+		return false
+	}
+	isKey, width := slices.Contains(partitionKeys[d.n], strings.ToLower(label)), 2
+	if d.n == 0 {
+		d.isPlain, width = true, 4
+	}
+	number, _ := strconv.Atoi(digits) // it fits, if the width does
+	if len(digits) > width || label != "" && !isKey && d.n > 0 || !d.add(number) {
+		return false
+	}
+	d.isPlain = d.isPlain && (isKey || label == "" && len(digits) == width)
+	return true
+}
+
+// find returns the first whole date in the directories of a key, or else the part of one
+// that they end in. A date that ends within the first base bytes is returned as outer, since
+// the one that is meant may lie below it.
+func find(key string, base int) (found, outer date) {
+	for at := 0; ; {
+		var d date
+		end := at
+		for name, _, isDir := strings.Cut(key[end:], "/"); isDir && d.enter(name); name, _, isDir = strings.Cut(key[end:], "/") {
+			end += len(name) + 1
+		}
+		switch {
+		case d.n >= day && end < base:
+			outer = d
+		case d.n >= day, !strings.Contains(key[end:], "/"):
+			return d, outer
+		}
+		at += strings.IndexByte(key[at:], '/') + 1
+	}
+}
+
+var bound = regexp.MustCompile(`^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[-/T ](\d\d?))?)?)?/?$`)
+
+func parse(text string) (d date, _ error) {
+	match := bound.FindStringSubmatch(text)
+	isValid := match != nil
+	for i := 1; isValid && i < len(match) && match[i] != ""; i++ {
+		number, _ := strconv.Atoi(match[i]) // they are few digits
+		isValid = d.add(number)
+	}
+	if !isValid {
+		return d, fmt.Errorf("%q is no date such as 2026-03-01, 2026-03-01T07 or 2026-03", text)
+	}
+	return d, nil
+}

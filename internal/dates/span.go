@@ -1,0 +1,93 @@
+package dates
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A Span is the time from the start of one date to the end of another.
+type Span struct{ start, end time.Time }
+
+// NewSpan takes an empty text for no bound.
+func NewSpan(first, last string) (Span, error) {
+	s := Span{end: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)}
+	if first != "" {
+		d, err := parse(first)
+		if err != nil {
+			return s, err
+		}
+		s.start = d.start()
+	}
+	if last != "" {
+		d, err := parse(last)
+		if err != nil {
+			return s, err
+		}
+		s.end = d.end()
+	}
+	if !s.start.Before(s.end) {
+		return s, fmt.Errorf("the first date, %s, is after the last, %s", first, last)
+	}
+	return s, nil
+}
+
+func (s Span) covers(d date) bool { return !d.start().Before(s.start) && !d.end().After(s.end) }
+func (s Span) misses(d date) bool { return !d.start().Before(s.end) || !d.end().After(s.start) }
+
+// Dir says whether all or none of what lies in a directory may be wanted. base is the length of
+// the part that the input's path spells. A year alone rules out nothing, since it may be
+// a port or a tenant with the dates below it.
+func (s Span) Dir(key string, base int) (all, none bool) {
+	d, _ := find(key, base)
+	if d.n == 0 {
+		return false, false
+	}
+	return s.covers(d), d.isSure() && s.misses(d)
+}
+
+func (d date) isSure() bool { return d.n >= day || d.n == month && d.isPlain }
+
+var errNoHour = errors.New("only some hours of its day are wanted, and it lies in no directory of an hour; ask for whole days")
+
+// Object reports whether an object is wanted.
+func (s Span) Object(key string, base int) (bool, error) {
+	d, outer := find(key, base)
+	if d.n < day {
+		d = outer
+	}
+	switch {
+	case d.n == 0, s.misses(d):
+		return false, nil
+	case s.covers(d):
+		return true, nil
+	}
+	return false, errNoHour
+}
+
+// A Watch finds out if no path of a listing has a date. Its zero value is ready.
+type Watch struct {
+	sawDay, sawMonth bool
+	undated          string
+	lacksOnlyDay     bool // so the months that were pruned had none either
+}
+
+// See notes the key of a directory or an object.
+func (w *Watch) See(key string, isObject bool) {
+	if w.sawDay {
+		return
+	}
+	d, _ := find(key, 0)
+	w.sawDay, w.sawMonth = d.n >= day, w.sawMonth || d.isSure()
+	if isObject && (w.undated == "" || d.isSure()) {
+		w.undated, w.lacksOnlyDay = key, d.isSure()
+	}
+}
+
+// Err is for when the listing has ended.
+func (w *Watch) Err() error {
+	if w.undated == "" || w.sawDay || w.sawMonth && !w.lacksOnlyDay {
+		return nil
+	}
+	return fmt.Errorf("dates are asked for, but no path has directories such as 2026/03/01; one of them is %q", w.undated)
+}
