@@ -39,7 +39,7 @@ func TestRowsOfTheLake(t *testing.T) {
 		"cat s3://lake/latin.csv --encoding latin1":        {0, `{"a":"é"}` + "\n", ""},
 		"cat --manifest s3://lake/list --skip-bad":         {0, "{\"a\":1}\n", "skipped s3://lake/lines at offset 9"},
 		"cat s3://lake/latin.csv --encoding utf8":          {1, "", "not UTF-8"},
-		"cat s3://lake/lines --columns a":                  {1, "", "only for csv, parquet, avro, delta, iceberg"},
+		"cat s3://lake/lines --skip-header 1":              {1, "", "only for text, csv"},
 		"cat s3://lake/spaced.json":                        {0, `{"a \" b\\":[1," "]}` + "\n", ""},
 		"cat s3://lake/delta":                              {1, "", "Delta table"},
 		"cat s3://lake/other --with-partitions":            {0, `{"day":2}` + "\n", ""},

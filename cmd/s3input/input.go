@@ -35,7 +35,7 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 		Corrupt: slices.Contains(o.skip, "corrupt"), Missing: slices.Contains(o.skip, "missing"), Archived: slices.Contains(o.skip, "archived"),
 	}
 	if o.sampleRows > 0 {
-		in.ChunkSize = sampleRequest
+		in.ChunkSize = sampleRequest(o.sampleRows)
 	}
 	in.Filters, err = o.filters()
 	if err != nil {

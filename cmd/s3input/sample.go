@@ -5,18 +5,28 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"slices"
 
 	"github.com/inputformat/inputformat"
 )
 
 const (
-	// A sample takes its rows from so many places at once, of so many objects.
-	samplePlaces, sampleObjects = 32, 10_000
-	// sampleRequest is the size of its requests, and about what each place costs.
-	sampleRequest = 16 << 10
 	maxSample     = 1_000_000
+	sampleObjects = 10_000 // that are kept of the listing, or one for each row
 )
+
+// A spacing says into how many places an input is cut, and from how many of those a sample is taken.
+type spacing struct{ cut, taken int64 }
+
+// A place in Parquet costs a page of each column, and readahead may fetch all of it.
+var inText, inColumns = spacing{1024, 32}, spacing{64, 8}
+
+// sampleRequest returns the size of the requests for so many rows.
+func sampleRequest(rows int64) int64 {
+	const perRow = 256
+	return min(max(perRow*rows/inText.taken, 16<<10), 1<<20)
+}
 
 // A place is a part of an object whose first rows may be taken.
 type place struct {
@@ -24,37 +34,95 @@ type place struct {
 	weight int64 // in stored bytes
 }
 
-// printSample goes round evenly spaced places until it has enough rows, or they have no more.
-// print takes up to as many rows as the printer has left.
-func printSample(ctx context.Context, s *session[row], p *printer, print inputformat.ScanFunc[row]) error {
+// A sampler takes the same number of rows from evenly spaced places. If those have too few, it
+// goes on to the places between them, and at last to what is left of all.
+type sampler struct {
+	in      *inputformat.Input[row]
+	printer *printer
+	print   inputformat.ScanFunc[row] // takes up to as many rows as the printer has left
+
+	wanted, each int64
+	fresh, begun []place
+}
+
+func printSample(ctx context.Context, s *session[row], p *printer, printBatch inputformat.ScanFunc[row]) error {
 	objects, err := someObjects(ctx, s.in, max(sampleObjects, int(s.sampleRows)))
-	if err != nil {
+	if err != nil || len(objects) == 0 {
 		return err
 	}
-	wanted := s.sampleRows
-	places, isFromTops := placesIn(objects, s.in.Format, min(wanted, samplePlaces)), true
-	for wanted > 0 && len(places) > 0 {
-		round := spread(places, int(min(wanted, samplePlaces)))
-		readers, err := openAll(ctx, s.in, round)
-		for i, r := range readers {
-			share := (wanted + int64(len(round)-i) - 1) / int64(len(round)-i)
-			if err == nil {
-				p.left = share
-				err = take(ctx, r, p, print)
-				wanted, isFromTops = wanted-(share-p.left), isFromTops && (p.left == share || round[i].Start == 0)
-			}
-			round[i].moveTo(r.Rest())
-			err = cmp.Or(err, r.Close())
+	access, spacing := accessOf(ctx, s.in, objects[0]), inText
+	if access == inputformat.Random {
+		spacing = inColumns
+	}
+	isWhole := func(o inputformat.Object) bool {
+		isLikeFirst := path.Ext(o.URL) == path.Ext(objects[0].URL)
+		return isLikeFirst && access == inputformat.Whole || s.in.Format.Layout(o, nil).Access == inputformat.Whole
+	}
+	share := divideUp(s.sampleRows, spacing.taken)
+	all := sampler{in: s.in, printer: p, print: printBatch, wanted: s.sampleRows, each: share}
+	all.fresh = placesIn(objects, isWhole, spacing.cut)
+	for all.wanted > 0 && len(all.fresh)+len(all.begun) > 0 {
+		if len(all.fresh) == 0 {
+			all.fresh, all.begun, all.each = all.begun, nil, divideUp(all.wanted, min(int64(len(all.begun)), spacing.taken))
 		}
+		if err := all.takeRound(ctx, min(divideUp(all.wanted, all.each), spacing.taken)); err != nil {
+			return err
+		}
+	}
+	isAtTop := func(p place) bool { return p.Start == 0 && p.Delivered > share }
+	if slices.ContainsFunc(all.begun, isAtTop) {
+		fmt.Fprintln(s.stderr, "s3input: the sample has the first rows of objects that cannot be split, such as gzip, or CSV without --single-line")
+	}
+	return nil
+}
+
+// accessOf looks into an object, since Athena and Firehose give theirs no ending. It only guides
+// the choice of places, so it leaves any error to the object's reader.
+func accessOf(ctx context.Context, in *inputformat.Input[row], o inputformat.Object) inputformat.Access {
+	r, head := inputformat.NewRangeReader(ctx, in.Store, o, in.Tuning), make([]byte, min(o.Size, inputformat.HeadSize))
+	defer r.Close()
+	if _, err := r.ReadAt(head, 0); err != nil {
+		head = nil
+	}
+	return in.Format.Layout(o, head).Access
+}
+
+func divideUp(a, b int64) int64 { return (a + b - 1) / b }
+
+// takeRound fetches n places side by side.
+func (s *sampler) takeRound(ctx context.Context, n int64) error {
+	var round []place
+	round, s.fresh = spread(s.fresh, int(n))
+	readers := make([]*inputformat.RecordReader[row], len(round))
+	for i, p := range round {
+		r, err := s.in.Open(ctx, inputformat.Split{Ranges: []inputformat.Range{p.Range}})
 		if err != nil {
 			return err
 		}
-		places = slices.DeleteFunc(places, func(p place) bool { return p.URL == "" })
+		defer r.Close()
+		readers[i] = r
 	}
-	if isFromTops && wanted == 0 && s.sampleRows > int64(len(objects)) && len(places) > 0 {
-		fmt.Fprintln(s.stderr, "s3input: these are the first rows of each object, which could not be entered midway")
+	for i, r := range readers {
+		if err := s.take(ctx, r); err != nil {
+			return err
+		}
+		if rest := r.Rest(); !rest.Empty() {
+			s.begun = append(s.begun, place{rest.Ranges[0], round[i].weight})
+		}
+		_ = r.Close() // so that the next has its memory; it never fails
 	}
 	return nil
+}
+
+func (s *sampler) take(ctx context.Context, r *inputformat.RecordReader[row]) (err error) {
+	p, share := s.printer, min(s.each, s.wanted)
+	p.left = share
+	for before := int64(-1); p.left > 0 && p.left != before && err == nil; {
+		before = p.left
+		err = cmp.Or(s.print(ctx, r), r.Err())
+	}
+	s.wanted -= share - p.left
+	return err
 }
 
 // someObjects returns up to n, in the order of the listing. The same listing gives the same ones.
@@ -87,19 +155,18 @@ func someObjects(ctx context.Context, in *inputformat.Input[row], n int) ([]inpu
 	return objects, nil
 }
 
-// placesIn cuts objects into even parts, of at most an nth of them all.
-func placesIn(objects []inputformat.Object, format inputformat.Format[row], n int64) (places []place) {
+// placesIn cuts objects into even parts, of about an nth of them all.
+func placesIn(objects []inputformat.Object, isWhole func(inputformat.Object) bool, n int64) (places []place) {
+	const smallest = 256
 	var total int64
 	for _, o := range objects {
 		total += o.Size
 	}
-	size := total/n + 1
 	for _, o := range objects {
-		parts := (o.Size + size - 1) / size
-		if format.Layout(o, nil).Access == inputformat.Whole {
-			parts = 1
+		step := divideUp(o.Size, divideUp(o.Size, max(total/n, smallest)))
+		if isWhole(o) {
+			step = o.Size
 		}
-		step := (o.Size + parts - 1) / parts
 		for start := int64(0); start < o.Size; start += step {
 			end := min(start+step, o.Size)
 			places = append(places, place{o.Range(start, end), end - start})
@@ -108,51 +175,25 @@ func placesIn(objects []inputformat.Object, format inputformat.Format[row], n in
 	return places
 }
 
-// spread returns n places at even distances in bytes, or fewer where two of those fall in one.
-func spread(places []place, n int) (some []*place) {
+// spread picks n places at even distances in bytes, or fewer where two of those fall in one.
+func spread(places []place, n int) (picked, others []place) {
 	var total, passed float64
 	for _, p := range places {
 		total += float64(p.weight)
 	}
 	step := total / float64(n)
 	next := step / 2
-	for i := range places {
-		passed += float64(places[i].weight)
-		if passed > next || len(places) <= n {
-			some = append(some, &places[i])
+	others = places[:0]
+	for _, p := range places {
+		passed += float64(p.weight)
+		if passed > next {
+			picked = append(picked, p)
+		} else {
+			others = append(others, p)
 		}
 		for next < passed {
 			next += step
 		}
 	}
-	return some
-}
-
-// openAll starts to fetch them side by side. It returns the readers to close, also with an error.
-func openAll(ctx context.Context, in *inputformat.Input[row], places []*place) (readers []*inputformat.RecordReader[row], _ error) {
-	for _, p := range places {
-		r, err := in.Open(ctx, inputformat.Split{Ranges: []inputformat.Range{p.Range}})
-		if err != nil {
-			return readers, err
-		}
-		readers = append(readers, r)
-	}
-	return readers, nil
-}
-
-func take(ctx context.Context, r *inputformat.RecordReader[row], p *printer, print inputformat.ScanFunc[row]) error {
-	for before := int64(-1); p.left > 0 && p.left != before; {
-		before = p.left
-		if err := cmp.Or(print(ctx, r), r.Err()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *place) moveTo(rest inputformat.Split) {
-	p.Range = inputformat.Range{}
-	if !rest.Empty() {
-		p.Range = rest.Ranges[0]
-	}
+	return picked, others
 }
