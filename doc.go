@@ -27,7 +27,7 @@
 //
 // A [Format] (format.go) tells from an object's first bytes how it can be read,
 // and opens a [Decoder] on a range of it. Packages text, csv, jsonl, parquet, avro,
-// seqfile and auto have ours. [Map] and [FlatMap] make one from another.
+// seqfile, awslogs and auto have ours. [Map] and [FlatMap] make one from another.
 //
 // A [Source] (source.go) is that range as a format sees it: its bytes, in order or
 // as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] (tasks.go) or a
@@ -45,7 +45,7 @@
 //	paths ──▶ objects ──▶ splits ──▶ bytes ──▶ records
 //	     ListStatus    Splits   RangeReader  RecordReader
 //
-// [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go)
+// [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go, dates.go)
 // narrows them. Files that their writer never committed are left out or refused. What
 // a path cannot settle goes on as a [Condition] on its rows (condition.go, columns.go).
 // For a [Table] (table.go), such as packages delta and iceberg read, its metadata names the objects.
@@ -72,6 +72,7 @@
 //
 //	the first record of an object        0
 //	a line after LF, CR or CRLF          the last byte of that terminator
+//	a record of several lines            that of its first line
 //	a record after a custom delimiter    the first byte of that delimiter
 //	a pair in a SequenceFile             the start of the sync mark before it
 //	an Avro record                       the start of the sync mark before its block

@@ -112,8 +112,8 @@ func (inv *invocation[T, R]) receive(messages []events.SQSMessage) (answer event
 			answer.BatchItemFailures = append(answer.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: m.MessageId})
 		}
 	}
-	if len(answer.BatchItemFailures) == len(messages) {
-		return answer, first // which also shows in the function's metrics
+	if !inv.PartialBatches || len(answer.BatchItemFailures) == len(messages) { // an error also shows in the function's metrics
+		return answer, first
 	}
 	return answer, nil
 }

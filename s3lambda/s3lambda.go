@@ -22,8 +22,7 @@
 //   - S3's notification or EventBridge's event of a new object, direct or through SNS, or a
 //     split through SNS. It is read to its end, or its rest goes to [Handler.Continue].
 //   - A batch from SQS, whose messages are of those kinds and are read to their
-//     end likewise. The answer names the messages that failed, so the event
-//     source must have ReportBatchItemFailures turned on.
+//     end likewise. If one fails, so does the batch; see [Handler.PartialBatches].
 //   - The tasks of S3 Batch Operations, which are read to their end likewise. The
 //     answer says of each whether it is worth another try.
 package s3lambda
@@ -64,6 +63,9 @@ type Handler[T, R any] struct {
 	// fails. It may send the rest to the function's own queue, provided that the function's
 	// RecursiveLoop is Allow: Lambda otherwise stops such a chain after about 16 invocations.
 	Continue func(ctx context.Context, rest inputformat.Split) error
+	// PartialBatches says that the SQS event source has ReportBatchItemFailures turned on. Only the
+	// messages that failed then come again. Without that setting, Lambda would delete them.
+	PartialBatches bool
 	// Keep, if set, chooses further among the objects of events.
 	Keep func(inputformat.Object) bool
 }

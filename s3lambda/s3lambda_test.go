@@ -214,6 +214,10 @@ func TestUnfinishedWorkIsNeverDropped(t *testing.T) {
 		if _, err := invoke(t, h, longEvent); !strings.Contains(fmt.Sprint(err), "Continue") {
 			t.Errorf("direct, with no continuation: %v", err)
 		}
+		if _, err := invoke(t, h, queued("q", shortEvent, longEvent)); !strings.Contains(fmt.Sprint(err), "Continue") {
+			t.Errorf("queued, where an answer would delete the whole batch: %v", err)
+		}
+		h.PartialBatches = true
 		if answer, err := invoke(t, h, queued("q", shortEvent, longEvent, shortEvent)); answer != `{"batchItemFailures":[{"itemIdentifier":"m1"},{"itemIdentifier":"m2"}]}` {
 			t.Errorf("queued, with no continuation: %s, %v", answer, err)
 		}

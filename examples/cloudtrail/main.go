@@ -1,8 +1,10 @@
-// Command cloudtrail says which API calls failed most often in some days of
-// CloudTrail logs, which lie in partitions called dt.
+// Command cloudtrail says which API calls failed most often in some days of a trail, in all
+// its accounts and regions. It lists only those days:
 //
-//	go run ./examples/cloudtrail                                         # sample data in an embedded S3
-//	go run ./examples/cloudtrail s3://lake/trail/ 2026-03-02 2026-03-03  # your own
+//	AWSLogs/111122223333/CloudTrail/eu-west-1/2026/03/02/111122223333_CloudTrail_eu-west-1_….json.gz
+//
+//	go run ./examples/cloudtrail                                            # sample data in an embedded S3
+//	go run ./examples/cloudtrail s3://trail/AWSLogs/ 2026-03-02 2026-03-03  # your own
 package main
 
 import (
@@ -10,7 +12,6 @@ import (
 	"cmp"
 	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,20 +19,16 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/awslogs"
 	"github.com/inputformat/inputformat/s3input"
 	"github.com/inputformat/inputformat/s3test"
 )
 
-// event has the fields of a CloudTrail record that the job needs.
-type event struct {
-	EventSource string `json:"eventSource"`
-	EventName   string `json:"eventName"`
-	ErrorCode   string `json:"errorCode,omitempty"`
-}
+type failure struct{ source, name, code string }
 
 func main() {
 	if err := run(context.Background(), os.Stdout, os.Args[1:]); err != nil {
@@ -42,12 +39,9 @@ func main() {
 func run(ctx context.Context, out io.Writer, args []string) error {
 	var config s3input.Config
 	if len(args) == 0 {
-		srv := s3test.NewServer()
+		srv := sampleTrail()
 		defer srv.Close()
-		config.Client, args = srv.Client(), []string{"s3://lake/trail/", "2026-03-02", "2026-03-03"}
-		if err := putSamples(srv); err != nil {
-			return err
-		}
+		config.Client, args = srv.Client(), []string{"s3://trail/AWSLogs/", "2026-03-02", "2026-03-03"}
 	} else if len(args) != 3 {
 		return errors.New("usage: cloudtrail PATH FIRST-DAY LAST-DAY")
 	}
@@ -55,9 +49,9 @@ func run(ctx context.Context, out io.Writer, args []string) error {
 	if err != nil {
 		return err
 	}
-	in := &inputformat.Input[event]{
-		Store: store, Format: jsonl.Values[event]{}, Paths: args[:1],
-		Filters: []inputformat.Filter{inputformat.Where("dt>=" + args[1]), inputformat.Where("dt<=" + args[2])},
+	in := &inputformat.Input[awslogs.CloudTrail]{
+		Store: store, Format: awslogs.Format[awslogs.CloudTrail]{}, Paths: args[:1],
+		Filters: []inputformat.Filter{inputformat.Dates(args[1], args[2])},
 	}
 	defer in.Close()
 
@@ -65,50 +59,66 @@ func run(ctx context.Context, out io.Writer, args []string) error {
 	if err != nil {
 		return err
 	}
-	commonest := slices.SortedFunc(maps.Keys(failures), func(a, b event) int {
+	commonest := slices.SortedFunc(maps.Keys(failures), func(a, b failure) int {
 		return cmp.Or(failures[b]-failures[a], cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)))
 	})
-	for _, e := range commonest[:min(len(commonest), 10)] {
-		fmt.Fprintf(out, "%6d %q\n", failures[e], e)
+	for _, f := range commonest[:min(len(commonest), 10)] {
+		fmt.Fprintf(out, "%6d %q\n", failures[f], f)
 	}
 	fmt.Fprintf(out, "%d events in %d objects\n", in.Stats().Records, in.Stats().Objects)
 	return nil
 }
 
-func countFailures(ctx context.Context, in *inputformat.Input[event]) (map[event]int, error) {
+func countFailures(ctx context.Context, in *inputformat.Input[awslogs.CloudTrail]) (map[failure]int, error) {
 	var mu sync.Mutex
-	total := map[event]int{}
-	err := in.Scan(ctx, func(_ context.Context, r *inputformat.RecordReader[event]) error {
-		failures := map[event]int{}
+	total := map[failure]int{}
+	err := in.Scan(ctx, func(_ context.Context, r *inputformat.RecordReader[awslogs.CloudTrail]) error {
+		failures := map[failure]int{}
 		for r.Next() {
 			if e := r.Record(); e.ErrorCode != "" {
-				failures[e]++
+				failures[failure{e.EventSource, e.EventName, e.ErrorCode}]++
 			}
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		for e, n := range failures {
-			total[e] += n
+		for f, n := range failures {
+			total[f] += n
 		}
-		return r.Err()
+		return nil
 	})
 	return total, err
 }
 
-// putSamples makes up four days of logs, an object for each hour.
-func putSamples(srv *s3test.Server) error {
-	calls := []event{{"s3.amazonaws.com", "GetObject", ""}, {"s3.amazonaws.com", "GetObject", "NoSuchKey"}, {"sts.amazonaws.com", "AssumeRole", "AccessDenied"}}
-	var document struct{ Records []event }
-	for i := range 100 {
-		document.Records = append(document.Records, calls[i%7%3])
+// sampleTrail makes up four days in two regions, with a log and a digest for every other hour.
+func sampleTrail() *s3test.Server {
+	calls := []string{
+		`{"eventSource":"s3.amazonaws.com","eventName":"GetObject"}`,
+		`{"eventSource":"s3.amazonaws.com","eventName":"GetObject","errorCode":"NoSuchKey"}`,
+		`{"eventSource":"sts.amazonaws.com","eventName":"AssumeRole","errorCode":"AccessDenied"}`,
 	}
+	var events []string
+	for i := range 100 {
+		events = append(events, calls[i%7%3])
+	}
+	files := map[string][]byte{
+		"CloudTrail":        gzipped(`{"Records":[` + strings.Join(events, ",") + `]}`),
+		"CloudTrail-Digest": gzipped(`{"awsAccountId":"111122223333","logFiles":[]}`),
+	}
+	srv := s3test.NewServer()
+	for kind, file := range files {
+		for hour := range 4 * 24 {
+			region, day := []string{"eu-west-1", "us-east-1"}[hour%2], 1+hour/24
+			dir := fmt.Sprintf("s3://trail/AWSLogs/111122223333/%s/%s/2026/03/%02d/", kind, region, day)
+			srv.Put(dir+fmt.Sprintf("111122223333_%s_%s_202603%02dT%02d00Z.json.gz", kind, region, day, hour%24), file)
+		}
+	}
+	return srv
+}
+
+func gzipped(text string) []byte {
 	var file bytes.Buffer
 	w := gzip.NewWriter(&file)
-	if err := errors.Join(json.NewEncoder(w).Encode(document), w.Close()); err != nil {
-		return err
-	}
-	for hour := range 4 * 24 {
-		srv.Put(fmt.Sprintf("s3://lake/trail/dt=2026-03-%02d/CloudTrail_%02d.json.gz", 1+hour/24, hour%24), file.Bytes())
-	}
-	return nil
+	io.WriteString(w, text)
+	_ = w.Close() // writing to memory does not fail
+	return file.Bytes()
 }
