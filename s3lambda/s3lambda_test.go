@@ -315,7 +315,7 @@ func TestNotifications(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		h.Keep = func(o inputformat.Object) bool { return !strings.HasSuffix(o.URL, ".out") }
+		h.PartialBatches, h.Keep = true, func(o inputformat.Object) bool { return !strings.HasSuffix(o.URL, ".out") }
 		answer, err := invokeAtLeisure(t, h, c.payload)
 		if len(j.lines) != c.lines || !strings.Contains(fmt.Sprint(answer, err), c.says) {
 			t.Errorf("%v: got %v, %s, %v", c.payload, j.lines, answer, err)
