@@ -68,7 +68,7 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 			}
 			return in.reportUncommitted(f)
 		}
-		l.MayBeEmpty = past.isBegun()
+		l.MayBeEmpty = past.hadPath
 		search := in.newColumnSearch(ctx)
 		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), filter, past, func() { search.hasTables = true })
 		if in.Manifest != nil {

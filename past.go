@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/inputformat/inputformat/internal/listing"
 )
@@ -18,9 +19,10 @@ type Past struct {
 	Table func(root, snapshot string) (Mark, error)
 	// Listed is told of a snapshot of that table once Left was asked about all its rows.
 	Listed func(root, snapshot string)
-	// IsBegun says that something was read. So a path may match nothing now, and
-	// [Layout.Survey] has had its say.
+	// IsBegun says that something was read, so [Layout.Survey] has had its say.
 	IsBegun bool
+	// Paths are those of the input's that earlier reads had too. They may match nothing now.
+	Paths []string
 }
 
 // A Mark is how far a table has been read. Its snapshots are private to the table's
@@ -52,6 +54,8 @@ func (p *Past) left(o Object) ([]Range, error) {
 }
 
 func (p *Past) isBegun() bool { return p != nil && p.IsBegun }
+
+func (p *Past) hadPath(path string) bool { return p != nil && slices.Contains(p.Paths, path) }
 
 // unread passes on the entries of which something is left.
 func (p *Past) unread(entries iter.Seq2[entry, error], leftOut func()) iter.Seq2[entry, error] {

@@ -51,7 +51,8 @@ func (p *progress) splits(ctx context.Context) iter.Seq2[inputformat.Split, erro
 				return
 			}
 		}
-		for split, err := range p.source.splitsAfter(ctx, inputformat.Past{Left: p.left, Table: p.table, Listed: p.listed, IsBegun: p.isBegun}) {
+		past := inputformat.Past{Left: p.left, Table: p.table, Listed: p.listed, IsBegun: p.isBegun, Paths: p.source.knownPaths}
+		for split, err := range p.source.splitsAfter(ctx, past) {
 			if !yield(split, cmp.Or(err, p.plan(split))) {
 				return
 			}

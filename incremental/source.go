@@ -24,6 +24,7 @@ type source struct {
 	layoutOf    func(inputformat.Object, []byte) inputformat.Layout
 	conditions  []inputformat.Condition // all that the filters have
 	mayChange   bool
+	knownPaths  []string // of the input's, as it spells them; an adopted one must match something
 }
 
 func otherJob(format string, args ...any) error {
@@ -42,7 +43,11 @@ func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool
 		if err != nil {
 			return nil, err
 		}
-		s.Paths = append(s.Paths, inputformat.Printable(listing.TableRoot(url)))
+		root := inputformat.Printable(listing.TableRoot(url))
+		s.Paths = append(s.Paths, root)
+		if slices.Contains(stored.Contents().Source.Paths, root) {
+			s.knownPaths = append(s.knownPaths, path)
+		}
 	}
 	slices.Sort(s.Paths)
 	s.Paths = slices.Compact(s.Paths)

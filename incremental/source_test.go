@@ -40,6 +40,18 @@ func TestAStateIsRefusedUnderAnotherJobUntilAdopted(t *testing.T) {
 	}
 }
 
+func TestAnAdoptedPathMustMatchSomething(t *testing.T) {
+	for _, paths := range [][]string{{"mem://lake/ni"}, {"mem://lake/ni*"}, {"mem://lake/in", "mem://lake/ni"}} {
+		l := newLake()
+		l.add("a", 2)
+		expect(t, l.job(), lines{"a": 2})
+		j := l.job()
+		j.Input.Paths, j.Adopt = paths, true
+		expectError(t, j, inputformat.ErrNotFound, "mem://lake/ni")
+		expect(t, l.job(), lines{"a": 2}) // the state is as it was
+	}
+}
+
 func TestAdoptingCannotMisreadWhatIsPartlyRead(t *testing.T) {
 	l := newLake()
 	l.add("a", 9000)

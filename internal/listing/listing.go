@@ -83,8 +83,8 @@ type Listing[O any] struct {
 	Filter          Filter[O]
 	Shallow, Hidden bool
 	Requests        int
-	// MayBeEmpty allows paths that match nothing.
-	MayBeEmpty bool
+	// MayBeEmpty allows a path to match nothing.
+	MayBeEmpty func(path string) bool
 
 	undecided  error
 	targets    []*target[O]
@@ -224,7 +224,7 @@ func (l *Listing[O]) yieldedBefore(t *target[O], e Entry[O]) bool {
 func (l *Listing[O]) missing() error {
 	var errs []error
 	for _, t := range l.targets {
-		if t.found || l.MayBeEmpty && t.denied == nil {
+		if t.found || l.MayBeEmpty(t.path) && t.denied == nil {
 			continue
 		}
 		err := l.Locate(t.path, cmp.Or(t.denied, fmt.Errorf("%w: no object matches this path", fault.ErrNotFound)))
