@@ -155,15 +155,17 @@ func TestAMarkerIsFoundInADirectoryThatIsLeaptOver(t *testing.T) {
 	refusedAtOnce(t, in, "Iceberg")
 }
 
-func TestAGlobFindsOneTableAmongManyDirectories(t *testing.T) {
-	for dir, name := range map[string]string{"db/k%02d/": "0-" + someUUID, "db/t%02d/": "p.parquet", "db/u%02d/": "part-0"} {
-		f := plain(fmt.Sprintf(dir, 40) + "_delta_log/0.json")
+func TestAGlobFindsOneTableOrSinkAmongManyDirectories(t *testing.T) {
+	for _, dir := range []string{"db/t%02d/", "db/day=%02d/", "db/%02d/"} {
+		f, lone := files{}, fmt.Sprintf(dir, 40)
 		for i := range 50 {
-			f[fmt.Sprintf(dir, i)+"x/"+name] = "row"
+			f[fmt.Sprintf(dir, i)+"k=1/a"] = "row"
 		}
-		if objects := refusal(t, f.input("db/*/x/[0p]*"), "Delta"); len(objects) != 40 {
+		if objects := refusal(t, f.with(lone+"_delta_log/0.json", "{}").input("db/*/k=1/"), "Delta"); len(objects) != 40 {
 			t.Errorf("%s: refused after %d objects, want 40", dir, len(objects))
 		}
+		sink := f.with(lone+"k=1/aborted", "row").with(lone+"_spark_metadata/0", batch(lone+"k=1/a"))
+		equal(t, listed(t, sink.input("db/*/k=1/a*")), slices.Sorted(maps.Keys(f)))
 	}
 }
 
@@ -250,16 +252,6 @@ func TestTheNearestSinkDecides(t *testing.T) {
 		with("t/errors/_spark_metadata/0", batch("s3a://lake/t/errors/part-3"))
 	equal(t, listed(t, f.input("t/")), []string{"t/day=1/part-0", "t/day=2/part-1", "t/errors/part-3"})
 	equal(t, listed(t, f.input("t/day=2/")), []string{"t/day=2/part-1"})
-}
-
-func TestAGlobProbesEveryPartitionIfItsSamplesAreSinks(t *testing.T) {
-	f, want := files{}, []string(nil)
-	for i := range 30 {
-		dir := fmt.Sprintf("t/day=%02d/", i)
-		want = append(want, dir+"part-0-"+someUUID)
-		f[want[i]], f[dir+"part-1-"+someUUID], f[dir+"_spark_metadata/0"] = "row", "orphan", batch(want[i])
-	}
-	equal(t, listed(t, f.input("t/*/part-*")), want)
 }
 
 func TestALargeSinkBelowThePathIsReadByItsLog(t *testing.T) {
@@ -444,7 +436,7 @@ func TestProbesAreFewForEachPath(t *testing.T) {
 		{[]string{"a/t/"}, 3 + 2},
 		{named, 0},
 		{dirs, 3 + 3},
-		{[]string{"a/t/day=*/hour=1/"}, 1 + 2 + 8*2}, // each sample has a metadata/ to look into
+		{[]string{"a/t/day=*/hour=1/"}, 1 + 2 + 200*2}, // each day is passed through, and has a metadata/ to look into
 	} {
 		in, raw := f.input(c.paths...), f.input(c.paths...)
 		raw.Raw = true

@@ -26,15 +26,6 @@ type Probe struct {
 	Above bool
 }
 
-// ProbeIfLike is Probe, but makes no request unless one of the samples has a marker.
-func (p *Prober) ProbeIfLike(ctx context.Context, probe Probe, samples []Probe) ([]*Verdict, error) {
-	found, err := p.Probe(ctx, samples)
-	if err != nil || len(found) == 0 {
-		return nil, err
-	}
-	return p.Probe(ctx, []Probe{probe})
-}
-
 // Probe returns the verdicts on some directories. A request that fails is a
 // verdict too, since it matters only if a file there is wanted.
 func (p *Prober) Probe(ctx context.Context, probes []Probe) ([]*Verdict, error) {

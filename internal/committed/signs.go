@@ -79,19 +79,6 @@ func (s *Scanner) add(dir, marker string, kind Kind) {
 	s.Signs = append(s.Signs, Sign{dir, marker, kind})
 }
 
-// Suggests reports whether a file is reason to probe a directory above it that
-// the listing does not show.
-func Suggests(url, dir string) bool {
-	_, name := split(url)
-	return isWritersName(name) || strings.HasPrefix(name, "part-") && !IsOneOfMany(dir)
-}
-
-// NamesATransaction tells the files of Databricks, whose markers lie beside them.
-func NamesATransaction(url string) bool {
-	_, name := split(url)
-	return transactionOf(name) != ""
-}
-
 // IsOneOfMany tells partitions and the parts of a date, which are seldom tables unless all are.
 func IsOneOfMany(dir string) bool {
 	return isPartition(dir) || strings.Trim(dir[len(parent(dir)):], "0123456789-/") == ""

@@ -192,8 +192,7 @@ func (l *Listing[O]) resolved(t *target[O]) (tasks []task[O]) {
 	}
 	if t.isDirectory() && !l.satisfied(t) {
 		tasks = append(tasks, l.tableOr(t, func() []task[O] {
-			probe, unseen := l.approach(t)
-			return append([]task[O]{probe}, l.walk(t, t.base, unseen)...)
+			return append([]task[O]{l.approach(t)}, l.walk(t, t.base)...)
 		})...)
 	}
 	return tasks

@@ -10,10 +10,6 @@ import (
 	"github.com/inputformat/inputformat/internal/committed"
 )
 
-// maxSamples is how many of the directories that a glob passes through are probed
-// for each path, whatever their files are called.
-const maxSamples = 8
-
 // A note is the task that brings verdicts on a directory, and so goes before its files.
 type note[O any] struct {
 	dir  string
@@ -59,17 +55,18 @@ func DirsOf(url, top string) iter.Seq[string] {
 func (f folder) isListedWhole() bool { return slices.Equal(f.glob.Prefixes(), []string{""}) }
 
 // approach returns the probes of the directories that lead to a target, to be made
-// beside its first page, or else those directories as unseen.
-func (l *Listing[O]) approach(t *target[O]) (_ task[O], unseen []string) {
+// beside its first page.
+func (l *Listing[O]) approach(t *target[O]) task[O] {
 	dirs := slices.Collect(DirsOf(t.base.url, Root(t.base.url)))
 	if t.object != nil { // an empty object, which is seldom a directory too
-		return task[O]{}, dirs
+		t.unprobed = dirs
+		return task[O]{}
 	}
 	// The first object waits for the first path, which therefore asks at once what
 	// the others ask only if a page does not show it.
 	isFirst := t == l.targets[0]
 	if l.validating && !isFirst {
-		return task[O]{}, nil
+		return task[O]{}
 	}
 	var probes []committed.Probe
 	for _, dir := range dirs {
@@ -79,20 +76,16 @@ func (l *Listing[O]) approach(t *target[O]) (_ task[O], unseen []string) {
 			probes = append(probes, committed.Probe{Dir: dir, Large: isFirst && t.base.isListedWhole()})
 		}
 	}
-	return l.probe(probes...), nil
+	return l.probe(probes...)
 }
 
-// passThrough returns the probe of a directory that a glob does not list whole, or
-// else adds that to the unseen ones.
-func (l *Listing[O]) passThrough(t *target[O], dir folder, unseen []string) (task[O], []string) {
-	switch {
-	case l.validating || dir.url == t.base.url || dir.isListedWhole():
-		return task[O]{}, unseen
-	case len(t.samples) < maxSamples:
-		t.samples = append(t.samples, committed.Probe{Dir: dir.url})
-		return l.probe(committed.Probe{Dir: dir.url}), unseen
+// passThrough returns the probe of a directory that a glob does not list whole. Any one
+// of a thousand partitions may be a table or a sink, so none is spared.
+func (l *Listing[O]) passThrough(t *target[O], dir folder) task[O] {
+	if l.validating || dir.url == t.base.url || dir.isListedWhole() {
+		return task[O]{}
 	}
-	return task[O]{}, append(slices.Clip(unseen), dir.url)
+	return l.probe(committed.Probe{Dir: dir.url})
 }
 
 // notes returns what a page calls for, in the order of the directories.
@@ -102,7 +95,7 @@ func (l *Listing[O]) notes(p page[O]) (notes []note[O]) {
 	}
 	for _, probe := range p.probes() {
 		if l.isOpen(p, probe.Dir) {
-			notes = append(notes, note[O]{probe.Dir, l.probeFor(p, probe)})
+			notes = append(notes, note[O]{probe.Dir, l.probe(probe)})
 		}
 	}
 	var scanner committed.Scanner
@@ -120,19 +113,6 @@ func (l *Listing[O]) notes(p page[O]) (notes []note[O]) {
 	return notes
 }
 
-// probeFor spares a glob a request for each partition, if its samples had no marker.
-func (l *Listing[O]) probeFor(p page[O], probe committed.Probe) task[O] {
-	namesATransaction := func(e Entry[O]) bool { return committed.NamesATransaction(e.URL) }
-	isPassedThrough := !probe.Large && len(probe.Dir) > len(p.target.base.url)
-	if !isPassedThrough || !committed.IsOneOfMany(probe.Dir) || slices.ContainsFunc(p.entries, namesATransaction) {
-		return l.probe(probe)
-	}
-	samples := p.target.samples
-	return verdictsFrom[O](func(ctx context.Context) ([]*committed.Verdict, error) {
-		return l.Prober.ProbeIfLike(ctx, probe, samples)
-	})
-}
-
 // isOpen reports whether files may be wanted in a directory that a page touches.
 func (l *Listing[O]) isOpen(p page[O], dir string) bool {
 	if len(dir) < len(p.dir.url) {
@@ -144,11 +124,8 @@ func (l *Listing[O]) isOpen(p page[O], dir string) bool {
 // probes returns those for the directories whose markers this page cannot show.
 func (p page[O]) probes() (probes []committed.Probe) {
 	base := p.target.base.url
-	for _, dir := range p.unseen {
-		suggests := func(e Entry[O]) bool { return committed.Suggests(e.URL, dir) }
-		if len(dir) <= len(base) || slices.ContainsFunc(p.entries, suggests) {
-			probes = append(probes, committed.Probe{Dir: dir, Above: len(dir) < len(base)})
-		}
+	for _, dir := range p.target.unprobed {
+		probes = append(probes, committed.Probe{Dir: dir, Above: dir != base})
 	}
 	if p.isLast {
 		return probes

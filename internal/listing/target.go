@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inputformat/inputformat/internal/committed"
 	"github.com/inputformat/inputformat/internal/glob"
 )
 
@@ -29,8 +28,8 @@ type target[O any] struct {
 	object   *Entry[O] // what was there
 	denied   error     // or why nobody knows
 
-	found   bool
-	samples []committed.Probe // of directories below base, made without a reason
+	found    bool
+	unprobed []string // the directories that lead to it, which wait until it proves to be one
 }
 
 // isDirectory holds for an empty object too, which some tools leave as a marker.

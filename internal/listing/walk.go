@@ -60,27 +60,25 @@ func (l *Listing[O]) wants(t *target[O], dir folder, e *Entry[O]) bool {
 	return l.accepts(e, e.URL[len(t.base.url):])
 }
 
-// walk returns the tasks that list what may match in a directory. Of the
-// directories above it, the unseen ones were neither listed whole nor probed.
-func (l *Listing[O]) walk(t *target[O], dir folder, unseen []string) (tasks []task[O]) {
+// walk returns the tasks that list what may match in a directory.
+func (l *Listing[O]) walk(t *target[O], dir folder) (tasks []task[O]) {
 	if dir.closed() {
 		t.found = t.found || dir.visit == VisitNone // pruned is not missing
 		return nil
 	}
-	probe, unseen := l.passThrough(t, dir, unseen)
-	tasks = append(tasks, probe)
+	tasks = append(tasks, l.passThrough(t, dir))
 	for _, prefix := range dir.glob.Prefixes() {
 		if strings.HasSuffix(prefix, "/") {
-			tasks = append(tasks, l.walk(t, l.descend(t, dir, dir.url+prefix), unseen)...)
+			tasks = append(tasks, l.walk(t, l.descend(t, dir, dir.url+prefix))...)
 		} else {
-			tasks = append(tasks, l.list(t, dir, dir.url+prefix, unseen))
+			tasks = append(tasks, l.list(t, dir, dir.url+prefix))
 		}
 	}
 	return tasks
 }
 
 // list lists one prefix in dir: flat if all below it is wanted, else by level.
-func (l *Listing[O]) list(t *target[O], dir folder, prefix string, unseen []string) task[O] {
+func (l *Listing[O]) list(t *target[O], dir folder, prefix string) task[O] {
 	delimited := !dir.glob.Open() || dir.visit == VisitEach
 	isFirst := true
 	listing := &keyrange.Listing[Entry[O]]{
@@ -97,7 +95,7 @@ func (l *Listing[O]) list(t *target[O], dir folder, prefix string, unseen []stri
 		Emit: func(entries []Entry[O], isLast bool) ([]task[O], error) {
 			isBucket := prefix == Root(prefix) && prefix == t.base.url && dir.glob.Reached()
 			t.found = t.found || isBucket // it exists even when empty
-			p := page[O]{target: t, dir: dir, unseen: unseen, entries: entries, delimited: delimited, isFirst: isFirst, isLast: isLast}
+			p := page[O]{target: t, dir: dir, entries: entries, delimited: delimited, isFirst: isFirst, isLast: isLast}
 			isFirst = false
 			return l.emit(p), nil
 		},
@@ -117,7 +115,6 @@ func (l *Listing[O]) list(t *target[O], dir folder, prefix string, unseen []stri
 type page[O any] struct {
 	target  *target[O]
 	dir     folder
-	unseen  []string
 	entries []Entry[O]
 
 	delimited, isFirst, isLast bool
@@ -150,7 +147,7 @@ func (l *Listing[O]) emit(p page[O]) (tasks []task[O]) {
 				run = append(run, Entry[O]{URL: at.url, isSubdirectory: true})
 			}
 			flush()
-			tasks = append(tasks, l.walk(t, at, p.unseen)...)
+			tasks = append(tasks, l.walk(t, at)...)
 		case l.validating:
 		case l.wants(t, at, &e) && !l.yieldedBefore(t, e):
 			if run == nil && !p.delimited {
