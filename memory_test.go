@@ -59,13 +59,14 @@ func TestMemoryDependsOnTheBudgetAlone(t *testing.T) {
 	for _, store := range []endless{{objects: 1, size: 1 << 30}, {objects: 100_000, size: 1 << 10}} {
 		in := &inputformat.Input[text.View]{Store: store, Format: text.Views{}, Paths: []string{"mem://b/"}}
 		in.Memory = 16 << 20
+		const listedAhead = 8 << 20 // at most, under this budget; how much of it is reached depends on scheduling
 		records, want, before := int64(0), int64(store.objects)*store.size>>10, sample.LiveHeap()
 		for _, err := range in.Records(t.Context()) {
 			if err != nil {
 				t.Fatal(err)
 			}
 			if records++; records%(want/8) == 1 {
-				if held := sample.LiveHeap() - before; held > in.Memory {
+				if held := sample.LiveHeap() - before; held > in.Memory+listedAhead {
 					t.Fatalf("%+v: %d bytes are held after %d records", store, held, records)
 				}
 			}
