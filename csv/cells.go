@@ -6,6 +6,7 @@ import (
 	"errors"
 	"reflect"
 	"strconv"
+	"time"
 	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/structs"
@@ -31,6 +32,8 @@ var setters = map[reflect.Kind]setter{
 // setterFor returns nil for a type that no cell can fill.
 func setterFor(t reflect.Type) setter {
 	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[time.Time]():
+		return setTime
 	case structs.Has[Unmarshaler](t):
 		return byMethod(t, Unmarshaler.UnmarshalCSV)
 	case structs.Has[encoding.TextUnmarshaler](t):
@@ -84,6 +87,28 @@ func setBase64(a *structs.Arena, cell []byte, p unsafe.Pointer) (err error) {
 	room := a.Bytes(cell) // is more than enough
 	*(*[]byte)(p), err = base64.StdEncoding.AppendDecode(room[:0], cell)
 	return err
+}
+
+// timeLayouts are how databases and data frames write a time. Any may have a fraction of a second.
+var timeLayouts = []string{time.DateTime, "2006-01-02 15:04:05Z07", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z0700", "2006-01-02T15:04:05"}
+
+func setTime(_ *structs.Arena, cell []byte, p unsafe.Pointer) (err error) {
+	to := (*time.Time)(p)
+	if len(cell) == len(time.DateOnly) {
+		*to, err = time.Parse(time.DateOnly, string(cell))
+		return err
+	}
+	hasSpace := len(cell) > len(time.DateOnly) && cell[len(time.DateOnly)] == ' '
+	if !hasSpace && to.UnmarshalText(cell) == nil {
+		return nil
+	}
+	for _, layout := range timeLayouts {
+		*to, err = time.Parse(layout, string(cell))
+		if err == nil {
+			return nil
+		}
+	}
+	return errUnfit
 }
 
 func setBool(_ *structs.Arena, cell []byte, p unsafe.Pointer) error {

@@ -103,7 +103,9 @@ func TestCellsConvertAsForCsvutil(t *testing.T) {
 	}
 	for _, name := range names {
 		for _, cell := range cells {
-			agrees[everything](t, [][]string{{name, "other"}, {cell, "x"}})
+			if cell != "2026-03-01" || !strings.HasPrefix(name, "time") { // which csvutil refuses
+				agrees[everything](t, [][]string{{name, "other"}, {cell, "x"}})
+			}
 		}
 	}
 }
@@ -162,6 +164,32 @@ func TestTagsMeanWhatTheyDoForCsvutil(t *testing.T) {
 	}
 	agrees[nested](t, table)
 	agrees[**nested](t, table)
+}
+
+func TestTimesAsTheirWritersSpellThem(t *testing.T) {
+	type row struct{ At time.Time }
+	read := func(cell string) ([]row, error) {
+		return sample.Read(csv.Structs[row]{Rows: csv.Rows{Header: true}}, "a.csv", []byte("id,at\n1,"+cell+"\n"))
+	}
+	for cell, want := range map[string]string{
+		"2026-03-01":                   "2026-03-01T00:00:00Z",
+		"2026-03-01 12:30:00":          "2026-03-01T12:30:00Z",    // DuckDB
+		"2026-03-01 12:30:00.25+01":    "2026-03-01T11:30:00.25Z", // DuckDB, with a zone
+		"2026-03-01 12:30:00+05:30":    "2026-03-01T07:00:00Z",
+		"2026-03-01 12:30:00.000-0100": "2026-03-01T13:30:00Z", // pyarrow
+		"2026-03-01 12:30:00Z":         "2026-03-01T12:30:00Z",
+		"2026-03-01T12:30:00.000":      "2026-03-01T12:30:00Z",
+		"2026-03-01T12:30:00.000Z":     "2026-03-01T12:30:00Z",
+	} {
+		if got, err := read(cell); err != nil || got[0].At.UTC().Format(time.RFC3339Nano) != want {
+			t.Errorf("%s: got %v, %v", cell, got, err)
+		}
+	}
+	for _, cell := range []string{"", "01/03/2026", "1712120112", "20260301", "2026-02-30", "2026-03-01 12:30:00 CET"} {
+		if got, err := read(cell); !errors.Is(err, inputformat.ErrCorrupt) {
+			t.Errorf("%s: got %v, %v", cell, got, err)
+		}
+	}
 }
 
 func TestAnUnfitCellSaysWhereAndWhatHelps(t *testing.T) {

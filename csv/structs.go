@@ -25,6 +25,9 @@ import (
 // always. The fields of an embedded struct count as the outer one's. So do those of a struct
 // with the option inline, after its name as a prefix.
 //
+// Besides RFC 3339, a time.Time takes 2026-03-01 and 2026-03-01 12:30:00, which csvutil does
+// not. With no offset, they are in UTC.
+//
 // Unless [inputformat.Tuning.Workers] is 1, a field's methods are called from several
 // goroutines, and ahead of the row's turn. A result may be thrown away, so they should do
 // nothing but convert. Short values of neighbouring rows share memory, so one that is kept

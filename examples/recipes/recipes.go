@@ -27,7 +27,7 @@ import (
 type Order struct {
 	ID    int64
 	Cents int64
-	Day   time.Time // a column, or else the directory day=2026-03-01
+	Day   time.Time // from the directory day=2026-03-01
 }
 
 // Total sums the orders from some day on.
