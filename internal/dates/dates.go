@@ -5,6 +5,7 @@ package dates
 
 import (
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -54,44 +55,60 @@ func (d *date) add(number int) bool {
 
 var partitionKeys = [hour][]string{{"year=", "yyyy=", "y="}, {"month=", "mm=", "m="}, {"day=", "dd=", "d="}, {"hour=", "hh=", "h="}}
 
-// enter reports whether a directory's name is the next part. Firehose glues the year
-// to a prefix that lacks its slash.
+// enter reports whether a directory's name is the next part.
 func (d *date) enter(name string) bool {
-	label := strings.TrimRight(name, "0123456789")
-	digits := name[len(label):]
-	if d.n == hour || digits == "" {
+	if d.n == hour {
 		return false
 	}
-	isKey, width := slices.Contains(partitionKeys[d.n], strings.ToLower(label)), 2
+	width := 2
 	if d.n == 0 {
 		d.isPlain, width = true, 4
 	}
-	number, _ := strconv.Atoi(digits) // it fits, if the width does
-	if len(digits) > width || label != "" && !isKey && d.n > 0 || !d.add(number) {
+	digits := name[max(len(strings.TrimRight(name, "0123456789")), len(name)-width):]
+	label := name[:len(name)-len(digits)]
+	isKey := slices.Contains(partitionKeys[d.n], strings.ToLower(label))
+	mayBeGlued := d.n == 0 // as Firehose does to a prefix that lacks its slash
+	number, err := strconv.Atoi(digits)
+	if err != nil || label != "" && !isKey && !mayBeGlued || !d.add(number) {
 		return false
 	}
 	d.isPlain = d.isPlain && (isKey || label == "" && len(digits) == width)
 	return true
 }
 
+// dateAt returns as much of a date as a key's first directories spell, and what follows it.
+func dateAt(key string) (d date, rest string) {
+	for {
+		name, below, isDir := strings.Cut(key, "/")
+		if !isDir || !d.enter(name) {
+			return d, key
+		}
+		key = below
+	}
+}
+
+// datesIn yields dateAt for each directory of a key in turn, and at last for its name.
+func datesIn(key string) iter.Seq2[date, string] {
+	return func(yield func(date, string) bool) {
+		for isDir := true; isDir && yield(dateAt(key)); {
+			_, key, isDir = strings.Cut(key, "/")
+		}
+	}
+}
+
 // find returns the first whole date in the directories of a key, or else the part of one
 // that they end in. A date that ends within the first base bytes is returned as outer, since
 // the one that is meant may lie below it.
 func find(key string, base int) (found, outer date) {
-	for at := 0; ; {
-		var d date
-		end := at
-		for name, _, isDir := strings.Cut(key[end:], "/"); isDir && d.enter(name); name, _, isDir = strings.Cut(key[end:], "/") {
-			end += len(name) + 1
-		}
+	for d, rest := range datesIn(key) {
 		switch {
-		case d.n >= day && end < base:
+		case d.n >= day && len(key)-len(rest) <= base:
 			outer = d
-		case d.n >= day, !strings.Contains(key[end:], "/"):
+		case d.n >= day, !strings.Contains(rest, "/"):
 			return d, outer
 		}
-		at += strings.IndexByte(key[at:], '/') + 1
 	}
+	return date{}, outer
 }
 
 var bound = regexp.MustCompile(`^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[-/T ](\d\d?))?)?)?/?$`)

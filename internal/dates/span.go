@@ -64,30 +64,3 @@ func (s Span) Object(key string, base int) (bool, error) {
 	}
 	return false, errNoHour
 }
-
-// A Watch finds out if no path of a listing has a date. Its zero value is ready.
-type Watch struct {
-	sawDay, sawMonth bool
-	undated          string
-	lacksOnlyDay     bool // so the months that were pruned had none either
-}
-
-// See notes the key of a directory or an object.
-func (w *Watch) See(key string, isObject bool) {
-	if w.sawDay {
-		return
-	}
-	d, _ := find(key, 0)
-	w.sawDay, w.sawMonth = d.n >= day, w.sawMonth || d.isSure()
-	if isObject && (w.undated == "" || d.isSure()) {
-		w.undated, w.lacksOnlyDay = key, d.isSure()
-	}
-}
-
-// Err is for when the listing has ended.
-func (w *Watch) Err() error {
-	if w.undated == "" || w.sawDay || w.sawMonth && !w.lacksOnlyDay {
-		return nil
-	}
-	return fmt.Errorf("dates are asked for, but no path has directories such as 2026/03/01; one of them is %q", w.undated)
-}

@@ -1,0 +1,51 @@
+package dates
+
+import "fmt"
+
+// What a key may show of an input's directories. Each outweighs those before it.
+const (
+	undatedObject = iota + 1
+	aMonth        // which may have been pruned with its days
+	objectInMonth // with no day, so the other months have none either
+	aDay
+)
+
+// A Watch finds out if no path of a listing has a date. Its zero value is ready.
+type Watch struct {
+	evidence int
+	key      string // that showed it
+}
+
+// See notes the key of a directory or an object.
+func (w *Watch) See(key string, isObject bool) {
+	if w.evidence == aDay {
+		return
+	}
+	for d := range datesIn(key) {
+		if evidence := evidenceOf(d, isObject); evidence > w.evidence {
+			w.evidence, w.key = evidence, key
+		}
+	}
+}
+
+func evidenceOf(d date, isObject bool) int {
+	switch {
+	case d.n >= day:
+		return aDay
+	case d.isSure() && isObject:
+		return objectInMonth
+	case d.isSure():
+		return aMonth
+	case isObject:
+		return undatedObject
+	}
+	return 0
+}
+
+// Err is for when the listing has ended.
+func (w *Watch) Err() error {
+	if w.evidence != undatedObject && w.evidence != objectInMonth {
+		return nil
+	}
+	return fmt.Errorf("dates are asked for, but no path has directories such as 2026/03/01; one path is %q", w.key)
+}
