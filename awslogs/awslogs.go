@@ -41,7 +41,10 @@ type Format[T Log] struct {
 type JSON[T Log] Format[T]
 
 // settings are those of any format here.
-type settings Format[CloudTrail]
+type settings struct {
+	MaxLength int64
+	Codecs    codec.Set
+}
 
 // Layout implements [inputformat.Format].
 func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {

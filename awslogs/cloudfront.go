@@ -8,7 +8,7 @@ import (
 // CloudFront is a request in CloudFront's standard logs, whose header names the fields. Those that
 // it leaves out are zero. Logs that are delivered as JSON or Parquet are for those formats.
 type CloudFront struct {
-	Time                     time.Time      `log:"date,date time,clock timestamp(ms),ms"`
+	Time                     time.Time      `log:"date,date time,clock timestamp,s timestamp(ms),ms"`
 	EdgeLocation             string         `log:"x-edge-location"`
 	BytesSent                int64          `log:"sc-bytes"`
 	ClientIP                 netip.Addr     `log:"c-ip"`

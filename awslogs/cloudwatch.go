@@ -31,7 +31,8 @@ type message[Event any] struct {
 
 var errNoMessage = fmt.Errorf("%w: a record is no message of CloudWatch Logs; if Firehose extracts the messages, read them as text or JSON", inputformat.ErrCorrupt)
 
-func cloudWatch[Event, T any](s settings, convert func(*message[Event], Event) (T, error)) inputformat.Format[T] {
+// cloudWatch takes a conversion that reports whether it was given an event.
+func cloudWatch[Event, T any](s settings, convert func(*message[Event], Event) (T, bool)) inputformat.Format[T] {
 	messages := jsonl.Values[message[Event]]{MaxLength: s.MaxLength, Codecs: s.Codecs}
 	return inputformat.FlatMap(messages, "cloudwatch", func(_ inputformat.Object, m *message[Event], emit func(T)) error {
 		if m.MessageType == "CONTROL_MESSAGE" {
@@ -41,9 +42,9 @@ func cloudWatch[Event, T any](s settings, convert func(*message[Event], Event) (
 			return errNoMessage
 		}
 		for _, event := range m.LogEvents {
-			record, err := convert(m, event)
-			if err != nil {
-				return err
+			record, isEvent := convert(m, event)
+			if !isEvent {
+				return errNoMessage
 			}
 			emit(record)
 		}
@@ -57,14 +58,17 @@ type event struct {
 	ExtractedFields map[string]string
 }
 
-func typedEvent(m *message[event], e event) (CloudWatch, error) {
-	return CloudWatch{m.Owner, m.LogGroup, m.LogStream, e.ID, time.UnixMilli(e.Timestamp).UTC(), e.Message, e.ExtractedFields}, nil
+func typedEvent(m *message[*event], e *event) (CloudWatch, bool) {
+	if e == nil {
+		return CloudWatch{}, false
+	}
+	return CloudWatch{m.Owner, m.LogGroup, m.LogStream, e.ID, time.UnixMilli(e.Timestamp).UTC(), e.Message, e.ExtractedFields}, true
 }
 
-func rawEvent(m *message[json.RawMessage], e json.RawMessage) (json.RawMessage, error) {
+func rawEvent(m *message[json.RawMessage], e json.RawMessage) (json.RawMessage, bool) {
 	fields, isObject := bytes.CutPrefix(e, []byte("{"))
 	if !isObject {
-		return nil, errNoMessage
+		return nil, false
 	}
 	out := bytes.NewBuffer(make([]byte, 0, len(e)+len(m.LogGroup)+len(m.LogStream)+64))
 	for _, f := range [][2]string{{`{"owner":`, m.Owner}, {`,"logGroup":`, m.LogGroup}, {`,"logStream":`, m.LogStream}} {
@@ -75,5 +79,5 @@ func rawEvent(m *message[json.RawMessage], e json.RawMessage) (json.RawMessage, 
 		out.WriteByte(',')
 	}
 	out.Write(fields)
-	return out.Bytes(), nil
+	return out.Bytes(), true
 }

@@ -2,6 +2,7 @@ package awslogs
 
 import (
 	"errors"
+	"math"
 	"net/netip"
 	"strings"
 	"time"
@@ -108,7 +109,7 @@ func (elbGrammar) cut(line string, cells []string) (s *schema, _ []string, _ err
 		c.all()
 	case isTime(word(c.rest, 2)):
 		s, oldest = networkSchema, 18
-		c.words(len(line)) // its list of protocols has quotes, but no space
+		c.words(math.MaxInt) // its list of protocols has quotes, but no space
 	}
 	if s == nil || c.isBroken || len(c.cells) < oldest {
 		return nil, c.cells, errNotELB
@@ -117,7 +118,7 @@ func (elbGrammar) cut(line string, cells []string) (s *schema, _ []string, _ err
 }
 
 func (c *cutter) request() {
-	c.isBroken = !anotherQuote(c.rest)
+	c.isBroken = c.isBroken || !anotherQuote(c.rest)
 	c.quoted(firstQuote, anotherQuote, anything)
 }
 
@@ -125,8 +126,8 @@ func isTime(word string) bool {
 	return len(word) >= len("2006-01-02T15:04:05") && word[4] == '-' && word[10] == 'T' && word[13] == ':'
 }
 
-// targetGroup holds for a cipher, a protocol and the group's ARN.
+// targetGroup holds for a cipher, a protocol, the group's ARN and the quote of a trace's id.
 func targetGroup(after string) bool {
-	group := word(after, 2)
-	return group == null || strings.HasPrefix(group, "arn:")
+	protocol, group, trace := word(after, 1), word(after, 2), word(after, 3)
+	return (protocol == null || strings.HasPrefix(protocol, "TLS")) && (group == null || strings.HasPrefix(group, "arn:")) && anotherQuote(trace)
 }

@@ -52,7 +52,7 @@ func (h *headed) namesIn(line string) (names []string, separator string, isRecor
 		separator = strings.TrimSpace(line)[i : i+1]
 	}
 	names = strings.Fields(strings.ReplaceAll(line, separator, " "))
-	if match == nil && !h.areNames(names) {
+	if !h.areNames(names) {
 		return nil, "", true
 	}
 	return names, separator, false

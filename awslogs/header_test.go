@@ -40,6 +40,10 @@ func TestHeadersAsTheyAreWritten(t *testing.T) {
 			same(t, typed, []awslogs.CloudFront{want})
 		}
 	}
+	for _, data := range []string{"timestamp\n1772366405.007", "timestamp(ms) timestamp\n1772366405007 1772366405"} {
+		typed, _ := read[awslogs.CloudFront](t, data)
+		same(t, typed, []awslogs.CloudFront{{Time: want.Time}})
+	}
 	typed, _ := read[awslogs.CloudFront](t, "#Fields: CS(user-agent) sc-content-type\n#bot\ttext/html; charset=utf-8\n")
 	same(t, typed, []awslogs.CloudFront{{UserAgent: "#bot", ContentType: "text/html; charset=utf-8"}})
 	for _, data := range []string{"", "#Version: 1.0\n", cloudFrontHeader} {
@@ -54,6 +58,7 @@ func TestHeadersThatDoNotFit(t *testing.T) {
 	refused[awslogs.CloudFront](t, cloudFrontHeader+cloudFrontLine[:30], "a line has 5 fields, and the header names 33")
 	refused[awslogs.CloudFront](t, "#Fields: date time\n#Fields: time date\n", "a second header names other fields")
 	refused[awslogs.CloudFront](t, flowHeader+flowLines, "not a log of CloudFront")
+	refused[awslogs.VPCFlow](t, cloudFrontHeader+cloudFrontLine, "not a VPC flow log")
 	refused[awslogs.VPCFlow](t, flowLines, "no header names its fields")
 	refused[awslogs.VPCFlow](t, "srcport dstport\n1 2\ndstport srcport\n2 1\n", "a second header names other fields")
 }

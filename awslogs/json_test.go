@@ -32,7 +32,7 @@ func TestCloudWatch(t *testing.T) {
 		same(t, []any{objects[1]["logGroup"], objects[1]["logStream"], objects[1]["new"]}, []any{`/app/"a"`, "s", 1.0})
 	}
 	splitsAndResumes[awslogs.CloudWatch](t, control+"\n", messages+"\n")
-	for _, data := range []string{`{"level":"info"}`, `{"messageType":"DATA_MESSAGE"}`, trail} {
+	for _, data := range []string{`{"level":"info"}`, `{"messageType":"DATA_MESSAGE"}`, `{"messageType":"DATA_MESSAGE","logEvents":[null]}`, trail} {
 		refused[awslogs.CloudWatch](t, data, "no message of CloudWatch Logs")
 	}
 }

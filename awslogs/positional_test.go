@@ -115,9 +115,9 @@ func TestELB(t *testing.T) {
 
 func TestELBLinesOfOtherYears(t *testing.T) {
 	oldest, _, _ := strings.Cut(albLine, ` "example.com"`)
-	typed, _ := read[awslogs.ELB](t, strings.TrimSpace(albLine)+` "new one"`+"\n"+strings.Replace(oldest, "(a b)", `"a" b`, 1))
+	typed, _ := read[awslogs.ELB](t, strings.TrimSpace(albLine)+` "new one"`+"\n"+strings.Replace(oldest, "(a b)", `(15.6" Laptop X - EN)`, 1))
 	same(t, typed[0].Extra, map[string]string{"field_37": "new one"})
-	same(t, []any{typed[1].UserAgent, typed[1].TraceID, typed[1].MatchedRulePriority}, []any{`curl/8.5.0 "a" b`, "Root=1-5f", (*int)(nil)})
+	same(t, []any{typed[1].UserAgent, typed[1].TraceID, typed[1].MatchedRulePriority}, []any{`curl/8.5.0 (15.6" Laptop X - EN)`, "Root=1-5f", (*int)(nil)})
 
 	const connection = `2026-03-01T12:00:05.000000Z 192.0.2.3 36280 443 TLSv1.2 ECDHE 4.036 "-" - - Success TID_1 x25519`
 	for _, line := range []string{"Enable AccessLog for ELB: app/web/1f at 2026-03-01T12:00:05.000Z", s3Line, connection, albLine[:150], albLine[:200], nlbLine[:100]} {

@@ -79,7 +79,7 @@ func newFiller[T any]() builder[T] {
 			case i >= len(plan) || plan[i] == nil:
 				addExtra(to.Field(to.NumField()-1).Addr().Interface().(*map[string]string), s.name(i), cell)
 			case !assign(to.Field(plan[i].index).Addr().Interface(), cell, plan[i].unit):
-				return fmt.Errorf("the field %s is %.40q, which is no %v", s.name(i), cell, to.Field(plan[i].index).Type())
+				return fmt.Errorf("the field %s is %.40q, which does not fit %v.%s", s.name(i), cell, to.Type(), to.Type().Field(plan[i].index).Name)
 			}
 		}
 		return nil

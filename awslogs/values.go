@@ -74,8 +74,9 @@ func parseTime(t time.Time, cell, unit string) (time.Time, error) {
 		clock, err := time.Parse(time.TimeOnly, cell)
 		return t.Truncate(day).Add(clock.Sub(clock.Truncate(day)) + time.Duration(t.Nanosecond())), err
 	case "s":
-		seconds, err := strconv.ParseInt(cell, 10, 64)
-		return time.Unix(seconds, 0).UTC(), err
+		since, err := parseDuration(cell, unit)
+		since = since.Round(time.Millisecond) // a float has no finer digits here
+		return time.Unix(int64(since/time.Second), max(int64(since%time.Second), int64(t.Nanosecond()))).UTC(), err
 	case "ms":
 		milliseconds, err := strconv.ParseInt(cell, 10, 64)
 		return time.UnixMilli(milliseconds).UTC(), err
