@@ -159,7 +159,7 @@ func (s *columnSearch) verdict(partitions *hive.Watch) error {
 		case s.hasTables && s.lacked[key] == nil:
 		case s.found[key], !s.asked[key] && s.layoutOf(Object{URL: example}).Testable != nil:
 		case why == nil, errors.Is(why, ErrUntestable):
-			return fmt.Errorf("no path has a partition called %q; one of them is %q, and only such a format as Parquet takes conditions on columns", key, example)
+			return fmt.Errorf("no path has a partition called %q, and only Parquet, Avro and tables take conditions on columns; one path is %q", key, example)
 		default: // the cause goes in as text, since its advice is for a column that some object has
 			at, _ := errors.AsType[*Error](why)
 			return fmt.Errorf("no path has a partition called %q, and no object such a column: %s: %s", key, Printable(at.URL), withoutAdvice(at.Err))

@@ -158,7 +158,7 @@ func (r Range) check(l Layout, access Access) (former string, _ error) {
 		return l.Formerly[i], nil
 	}
 	return "", fmt.Errorf("%w: this rest was made under other settings than the present ones (%s), which would lose or repeat records; "+
-		"go on under those, or read this object again from its start", ErrBadSplit, l.Settings)
+		"use the settings of the read that left it, or read this object again from its start", ErrBadSplit, l.Settings)
 }
 
 // stamp sets the Layout of each range whose object has a stamp. A checkpoint's is

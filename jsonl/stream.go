@@ -130,7 +130,7 @@ func (s *stream) enterField() error {
 	}
 	found, err := s.findField()
 	if err == nil && !found {
-		return faultf([]inputformat.Remedy{{Field: "Shape"}, {When: "if another holds the records", Field: "Field"}}, "a document has no field %q", s.field)
+		return faultf([]inputformat.Remedy{{When: "if another holds the records", Field: "Field"}, {When: "if none does", Field: "Shape"}}, "a document has no field %q", s.field)
 	}
 	return err
 }

@@ -54,7 +54,7 @@ func (entries) Open(src *inputformat.Source) (inputformat.Decoder[entry], error)
 	case has("entries"):
 		return redshift(url).Open(src)
 	}
-	return nil, fmt.Errorf("%w: a manifest in JSON must be Redshift's, DynamoDB's or S3 Inventory's", inputformat.ErrUnsupported)
+	return nil, fmt.Errorf("%w: a manifest in JSON must be Redshift's manifest, DynamoDB's manifest-summary.json or S3 Inventory's manifest.json", inputformat.ErrUnsupported)
 }
 
 func topOf(src *inputformat.Source) ([]byte, error) {

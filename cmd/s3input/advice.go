@@ -68,7 +68,11 @@ func hintFor(err error) string {
 	return ""
 }
 
+var skipAdvice = regexp.MustCompile(`; [^;]*use --skip-bad`)
+
 func reportSkip(stderr io.Writer, why *inputformat.Error) error {
-	_, err := fmt.Fprintln(stderr, "s3input: skipped", inputformat.Printable(message(why)))
+	// The advice to skip such a record is taken already.
+	text := skipAdvice.ReplaceAllString(message(why), "")
+	_, err := fmt.Fprintln(stderr, "s3input: skipped", inputformat.Printable(text))
 	return err
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"iter"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/avro"
@@ -56,7 +58,7 @@ func described(f formats) auto.Format[sketch] {
 				}
 			}
 			if all.values > 0 {
-				s.text += fmt.Sprintf(", %d records sampled", all.values)
+				s.text += ", " + english.Plural(all.values, "record", "") + " sampled"
 				s.columns = all.columns("")
 			}
 			if all.objects < all.values {

@@ -62,20 +62,24 @@ func TestListingShowsDirectories(t *testing.T) {
 	}
 	const ls = "ls --recursive=false --urls "
 	expectOutputs(t, map[string]string{
-		ls + "s3://lake/d":                           urls(`d/_k=1/ d/a/ d/b.txt d/c\x1b/ d/empty/`),
-		ls + "s3://lake/d --hidden --exclude [bce]*": urls(`d/_hidden/ d/_k=1/ d/a/`),
-		ls + "s3://lake/only/ s3://lake/t/":          urls("only/x/ t/a.log t/sub/"),
-		ls + "s3://lake/o*/":                         urls("only/x/"),
-		ls + "s3://lake":                             urls("d/ only/ t/"),
-		"ls --urls s3://lake/only":                   urls("only/x/1"),
-		"ls --recursive=false s3://lake/only":        strings.Repeat(" ", 30) + "DIR s3://lake/only/x/\n",
+		ls + "s3://lake/d":                                   urls(`d/_k=1/ d/a/ d/b.txt d/c\x1b/ d/empty/`),
+		ls + "s3://lake/d --hidden --exclude [bce]*":         urls(`d/_hidden/ d/_k=1/ d/a/`),
+		ls + "s3://lake/only/ s3://lake/t/":                  urls("only/x/ t/a.log t/sub/"),
+		ls + "s3://lake/only s3://lake/o*/ s3://lake/only/x": urls("only/x/ only/x/1"),
+		ls + "s3://lake/o*/":                                 urls("only/x/"),
+		ls + "s3://lake":                                     urls("d/ only/ t/"),
+		"ls --urls s3://lake/only":                           urls("only/x/1"),
+		"ls --recursive=false s3://lake/only":                strings.Repeat(" ", 30) + "DIR s3://lake/only/x/\n",
 	})
+	if got := invoke(t, "", "cat", "--recursive=false", "s3://lake/only"); got.status != 0 || !strings.Contains(got.stderr, "only subdirectories") {
+		t.Errorf("got %+v", got)
+	}
 }
 
 func TestInspectShowsTheFieldsOfJSON(t *testing.T) {
 	lake(t).Put("s3://lake/a.jsonl", []byte(people+strings.Repeat(`{"id":2.5}`+"\n", 500_000)))
 	got := invoke(t, "", "inspect", "s3://lake/a.jsonl")
-	want := `JSON, codec none, 1000 records sampled
+	want := `JSON, codec none, 1,000 records sampled
  id number
  Name string, optional
  addr object or null, optional
@@ -94,7 +98,7 @@ func TestInspectShowsTheFieldsOfJSON(t *testing.T) {
 func TestStatsCountWhatWasPrinted(t *testing.T) {
 	lake(t).Put("s3://lake/n", numbers(100))
 	for _, args := range []string{"cat --limit 3", "count --limit 3", "cat --limit 3 --output csv", "cat --sample 3"} {
-		if got := invoke(t, "", strings.Fields(args+" --stats s3://lake/n")...); !regexp.MustCompile(`records +3 `).MatchString(got.stderr) {
+		if got := invoke(t, "", strings.Fields(args+" --stats s3://lake/n")...); !regexp.MustCompile(`1 listed, 1 read.*\nrecords +3 `).MatchString(got.stderr) {
 			t.Errorf("%s: got %s", args, got.stderr)
 		}
 	}
@@ -105,6 +109,7 @@ func TestAdviceFitsTheError(t *testing.T) {
 	srv.Put("s3://lake/a/a.csv", []byte("a,b\nx,1\n"))
 	srv.Put("s3://lake/a/z.zip", []byte("PK\x03\x04\x14\x00"))
 	srv.Put("s3://lake/long.jsonl", []byte(`{"a":"a long text"}`))
+	srv.Put("s3://lake/bad.jsonl", []byte("{}\nx\n"))
 	for args, want := range map[string]string{
 		"cat --columns c s3://lake/a/a.csv":                     "--allow-missing",
 		"cat s3://lake/a":                                       "--exclude",
@@ -113,6 +118,7 @@ func TestAdviceFitsTheError(t *testing.T) {
 		"cat --format seqfile s3://lake/a":                      "--exclude",
 		"cat --max-record 5 s3://lake/t":                        "--max-record --overlong",
 		"cat --max-record 5 s3://lake/long.jsonl":               "--max-record --json-shape --json-shape",
+		"cat --skip-bad s3://lake/bad.jsonl s3://lake/a/z.zip":  "--exclude",
 		"cat --manifest s3://lake/long.jsonl":                   "",
 		"cat --columns a s3://lake/t/a.log":                     "--columns --format --exclude",
 		"cat --max-record 9 --record-start x s3://lake/t/a.log": "--max-record --record-start --overlong",
@@ -131,5 +137,21 @@ func TestHelpGroupsTheFlags(t *testing.T) {
 		if !regexp.MustCompile(`\n` + subject + `:\n(  .*\n)*.* --` + flag + ` `).MatchString(help) {
 			t.Errorf("--%s is not under %s", flag, subject)
 		}
+	}
+}
+
+func TestATableIsBrowsedAsADirectory(t *testing.T) {
+	putTables(t)
+	got := invoke(t, "", "ls", "--recursive=false", "--urls", "s3://lake/delta/orders")
+	if got.status != 0 || got.stdout == "" || strings.Count(got.stdout, "/\n") != strings.Count(got.stdout, "\n") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestPartitionsOfATableAreAskedForByName(t *testing.T) {
+	putTables(t)
+	got := invoke(t, "", "cat", "--columns", "id", "--with-partitions", "s3://lake/delta/orders")
+	if got.status != exitFailed || got.stdout != "" || !strings.Contains(got.stderr, "name them in --columns") {
+		t.Errorf("got %+v", got)
 	}
 }

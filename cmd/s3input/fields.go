@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -79,6 +80,7 @@ func (all fields) named(name string) (value string, isFound bool) {
 }
 
 // at takes a name or a path such as addr.city, which through an array gives an array.
+// That is returned also if none of its items has the field.
 func (all fields) at(path string) (value string, isFound bool) {
 	value, isFound = all.named(path)
 	for dot := 0; !isFound && dot < len(path); dot++ {
@@ -101,19 +103,10 @@ func within(value, path string, depth int) (_ string, isFound bool) {
 	}
 	items := itemsOf(value)
 	for i, item := range items {
-		items[i] = null
-		if inner, has := within(item, path, depth-1); has {
-			items[i], isFound = inner, true
-		}
+		inner, has := within(item, path, depth-1)
+		items[i], isFound = cmp.Or(inner, null), isFound || has
 	}
-	return "[" + strings.Join(items, ",") + "]", isFound || len(items) == 0
-}
-
-func (all fields) names() (names []string) {
-	for _, f := range all {
-		names = append(names, f.name)
-	}
-	return names
+	return "[" + strings.Join(items, ",") + "]", isFound
 }
 
 func (all fields) writeJSON(out textio.Buffer) {

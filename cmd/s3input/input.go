@@ -47,6 +47,9 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 	}
 	all := v.format(formats)
 	all.Codecs = formats.codecs
+	if v.browses && in.Shallow && o.name == "auto" && !o.choosesSnapshot() {
+		all.Delta, all.Iceberg = nil, nil // so a table shows as the directory that it is
+	}
 	in.Format, err = chooseFormat(&o.formatOptions, all)
 	if err != nil {
 		return nil, err

@@ -17,6 +17,7 @@ var lsVerb = verb[unseen]{
 		example: `  s3input ls s3://lake/logs/
   s3input ls --recursive=false s3://lake/
   s3input ls --include '*.gz' --modified-since 24h 's3://lake/logs/dt=2026-*/'`,
+		browses: true,
 	},
 	format: decoded,
 	run: func(ctx context.Context, s *session[unseen]) error {

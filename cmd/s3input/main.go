@@ -105,6 +105,7 @@ type verb[T any] struct {
 type usage struct {
 	name, short, example string
 	plans, decodes, runs bool // which groups of flags it takes
+	browses              bool
 }
 
 func (v verb[T]) command() *cobra.Command {
@@ -116,7 +117,10 @@ func (v verb[T]) command() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		s := &session[T]{o, in, cmd.InOrStdin(), &output{to: cmd.OutOrStdout()}, cmd.ErrOrStderr().(*messages), func() {}, nil}
+		s := &session[T]{
+			options: o, in: in, stopProgress: func() {},
+			stdin: cmd.InOrStdin(), stdout: &output{to: cmd.OutOrStdout()}, stderr: cmd.ErrOrStderr().(*messages),
+		}
 		if err := s.work(cmd.Context(), v); err != nil {
 			return failure{err}
 		}

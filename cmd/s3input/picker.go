@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"sync"
@@ -75,24 +76,33 @@ func (d *picking) Next(record *json.RawMessage) (int64, error) {
 	if err != nil || d.skims {
 		return anchor, err
 	}
-	own := fieldsOf(string(*record))
 	if len(d.picker.Columns) == 0 && (*record)[0] != '{' {
 		return anchor, nil
 	}
-	picked, err := d.pick(own)
+	picked, err := d.pick(string(*record))
 	d.out.Reset()
 	picked.writeJSON(&d.out)
 	*record = d.out.Bytes()
 	return anchor, err
 }
 
-func (d *picking) pick(own fields) (picked fields, _ error) {
-	p := d.picker
-	header := func() tabular.Header { return tabular.Header{Columns: own.names(), Partitions: d.object.Partitions()} }
-	p.first.Do(func() { p.header = new(header()) })
+// headerOf has the paths of nested fields too.
+func (d *picking) headerOf(record string) tabular.Header {
+	var t jsonType
+	t.add(record, 0)
+	header := tabular.Header{Partitions: d.object.Partitions()}
+	for _, column := range t.columns("") {
+		header.Columns = append(header.Columns, column.Name)
+	}
+	return header
+}
+
+func (d *picking) pick(record string) (picked fields, _ error) {
+	p, own := d.picker, fieldsOf(record)
+	p.first.Do(func() { p.header = new(d.headerOf(record)) })
 	for i, name := range p.Columns {
 		value, isFound := own.at(name)
-		if !isFound {
+		if value == "" {
 			value, isFound = d.partitions.named(name)
 		}
 		switch {
@@ -100,12 +110,10 @@ func (d *picking) pick(own fields) (picked fields, _ error) {
 			p.isSeen[i].Store(true)
 		case isFound:
 		case p.isStrict && !p.IsOptional(name):
-			return nil, p.Lacks(header(), name)
-		default:
-			value = null
+			return nil, p.Lacks(d.headerOf(record), name)
 		}
 		if !slices.Contains(p.Columns[:i], name) {
-			picked = append(picked, field{name, value})
+			picked = append(picked, field{name, cmp.Or(value, null)})
 		}
 	}
 	if len(p.Columns) == 0 {

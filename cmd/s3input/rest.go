@@ -71,7 +71,7 @@ func (s *session[T]) saveRest(job *inputformat.Job[T], scanErr error) error {
 	if unfinished == nil && (scanErr == nil || isClosedPipe(scanErr)) {
 		return scanErr
 	}
-	return errors.Join(scanErr, unfinished, fmt.Errorf("what is left is in %s; go on with --splits %[1]s", s.rest))
+	return errors.Join(scanErr, unfinished, fmt.Errorf("what is left is in %s; go on with --splits %[1]s in place of the paths and filters, and the other flags as they were", s.rest))
 }
 
 // checkRestPath finds out before the work, not after it, that a rest can be written.

@@ -29,7 +29,7 @@ func (p *printer) formats(f formats) auto.Format[row] {
 		CSV:     rows[csv.View]{f.csv, p.cellRows},
 		JSON:    streamed(p, f.json, printJSON),
 		Parquet: streamed(p, f.parquet, printRow), Avro: streamed(p, f.avro, printRow),
-		Delta: streamed(p, f.delta, printRow), Iceberg: streamed(p, f.iceberg, printRow),
+		Delta: streamed(p, f.table(f.delta), printRow), Iceberg: streamed(p, f.table(f.iceberg), printRow),
 	}
 }
 

@@ -43,6 +43,7 @@ type sampler struct {
 
 	wanted, each int64
 	fresh, begun []place
+	opened       map[string]bool // by URL
 }
 
 func printSample(ctx context.Context, s *session[row], p *printer, printBatch inputformat.ScanFunc[row]) error {
@@ -59,7 +60,8 @@ func printSample(ctx context.Context, s *session[row], p *printer, printBatch in
 		return isLikeFirst && access == inputformat.Whole || s.in.Format.Layout(o, nil).Access == inputformat.Whole
 	}
 	share := divideUp(s.sampleRows, spacing.taken)
-	all := sampler{in: s.in, printer: p, print: printBatch, wanted: s.sampleRows, each: share}
+	all := sampler{in: s.in, printer: p, print: printBatch, wanted: s.sampleRows, each: share, opened: map[string]bool{}}
+	defer func() { s.sampledObjects.Store(int64(len(all.opened))) }()
 	all.fresh = placesIn(objects, isWhole, spacing.cut)
 	for all.wanted > 0 && len(all.fresh)+len(all.begun) > 0 {
 		if len(all.fresh) == 0 {
@@ -70,7 +72,7 @@ func printSample(ctx context.Context, s *session[row], p *printer, printBatch in
 		}
 	}
 	isAtTop := func(p place) bool { return p.Start == 0 && p.Delivered > share }
-	if slices.ContainsFunc(all.begun, isAtTop) {
+	if access != inputformat.Random && slices.ContainsFunc(all.begun, isAtTop) {
 		fmt.Fprintln(s.stderr, "s3input: the sample has the first rows of objects that cannot be split, such as gzip, or CSV without --single-line")
 	}
 	return nil
@@ -100,7 +102,7 @@ func (s *sampler) takeRound(ctx context.Context, n int64) error {
 			return err
 		}
 		defer r.Close()
-		readers[i] = r
+		readers[i], s.opened[p.URL] = r, true
 	}
 	for i, r := range readers {
 		if err := s.take(ctx, r); err != nil {

@@ -34,6 +34,8 @@ type session[T any] struct {
 	stderr       *messages
 	stopProgress func()
 	records      *atomic.Int64 // that are printed or counted, if the verb does either
+
+	sampledObjects atomic.Int64
 }
 
 // work runs a verb against the store, and reports on it.
@@ -59,6 +61,9 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 		ctx = onlyTables(ctx, s.in)
 	}
 
+	var subdirectories atomic.Int64
+	s.in.OnSubdirectory = func(string) { subdirectories.Add(1) }
+
 	began := time.Now()
 	if v.runs || s.index { // a job has its rest to write after that
 		err = v.run(ctx, s)
@@ -72,6 +77,12 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 	stats := s.in.Stats()
 	if s.records != nil {
 		stats.Records = s.records.Load()
+	}
+	if s.sampleRows > 0 {
+		stats.Objects = s.sampledObjects.Load()
+	}
+	if err == nil && stats.Listed == 0 && subdirectories.Load() > 0 {
+		fmt.Fprintln(s.stderr, "s3input: warning: there are only subdirectories, which --recursive=false leaves out")
 	}
 	if s.stats {
 		s.printStats(stats, time.Since(began))

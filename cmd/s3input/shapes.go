@@ -4,12 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 var outputs = []string{"auto", "json", "csv", "raw-csv", "table"}
@@ -86,10 +86,22 @@ func (s *shaper) finish(isComplete bool) error {
 func (s *shaper) flush() error {
 	rows := s.rows
 	s.rows, s.size = nil, 0
+	if s.withSource && slices.ContainsFunc(rows, repeatsSource) {
+		return errOwnSource
+	}
 	if err := s.shape(s.out, rows); err != nil {
 		return err
 	}
 	return s.flushRows(int64(len(rows)))
+}
+
+var (
+	sourceColumns = []string{"_url", "_anchor", "_ordinal"}
+	errOwnSource  = errors.New("--with-source adds the columns _url, _anchor and _ordinal, and a row has one of those already; name only the others in --columns")
+)
+
+func repeatsSource(row fields) bool {
+	return slices.ContainsFunc(row[len(sourceColumns):], func(f field) bool { return slices.Contains(sourceColumns, f.name) })
 }
 
 func (s *shaper) fieldsAt(r *inputformat.RecordReader[row]) (all fields) {
@@ -125,52 +137,4 @@ func (s *shaper) fieldsOfRow(r *inputformat.RecordReader[row]) fields {
 		return fieldsOf(line)
 	}
 	return fields{{"value", s.line.String()}}
-}
-
-// A header is the columns of the rows so far.
-type header struct {
-	names  []string
-	places map[string]int // by each spelling
-}
-
-// learn adds the columns that some rows bring.
-func (h *header) learn(rows []fields) {
-	if h.places == nil {
-		h.places = map[string]int{}
-	}
-	for _, row := range rows {
-		for _, f := range row {
-			if _, isKnown := h.places[f.name]; !isKnown {
-				h.places[f.name] = h.placeFor(f.name, row)
-			}
-		}
-	}
-}
-
-// maxFolded is how many columns a new name is compared with.
-const maxFolded = 1000
-
-// placeFor takes a name in another letter case for the same column, unless the row has both.
-func (h *header) placeFor(name string, row fields) int {
-	i := tabular.Find(h.names[:min(len(h.names), maxFolded)], name)
-	isThere := func(f field) bool {
-		place, isKnown := h.places[f.name]
-		return isKnown && place == i
-	}
-	if i < 0 || slices.ContainsFunc(row, isThere) {
-		i, h.names = len(h.names), append(h.names, name)
-	}
-	return i
-}
-
-// arrange puts a row's values under the first columns. It leaves a missing one null.
-func (h *header) arrange(row fields, cells fields) {
-	for i := range cells {
-		cells[i].value = null
-	}
-	for _, f := range row {
-		if i := h.places[f.name]; i < len(cells) {
-			cells[i] = f
-		}
-	}
 }

@@ -31,6 +31,7 @@ func TestOutputs(t *testing.T) {
 	srv.Put("s3://lake/mixed/dt=2/b.csv", []byte("text,n\nx,1\n"))
 	srv.Put("s3://lake/mixed/dt=3/c.jsonl", []byte("[1]\n"))
 	srv.Put("s3://lake/both.jsonl", []byte(`{"a":1,"A":2}`+"\n"+`{"A":3}`))
+	srv.Put("s3://lake/later.jsonl", []byte(`{"a":1,"b":1}{"A":2,"B":2}{"a":3,"A":4}{"B":5,"b":6}`))
 	srv.Put("s3://lake/none.jsonl", nil)
 	expectOutputs(t, map[string]string{
 		"cat --output csv s3://lake/p": "id,Name,addr,tags,a.b,late\n" + `1,Ada,"{""city"":""Graz""}","[{""k"":""a""},{}]",12345678901234567890.10,` + "\n" + `2,"",,,,true` + "\n",
@@ -40,6 +41,7 @@ func TestOutputs(t *testing.T) {
 		"cat --output csv s3://lake/none.jsonl":                      "",
 		"cat --output csv --limit 1 --columns id s3://lake/p":        "id\n1\n",
 		"cat --output csv s3://lake/both.jsonl":                      "a,A\n1,2\n,3\n",
+		"cat --output csv s3://lake/later.jsonl":                     "a,b,A,B\n1,1,,\n,,2,2\n3,,4,\n,6,,5\n",
 
 		"cat --output csv --pack=false s3://lake/mixed":            "text,n,value\n\"a \"\"line\"\"\",,\nx,1,\n,,[1]\n",
 		"cat --output json --with-partitions s3://lake/mixed/dt=1": `{"text":"a \"line\"","dt":"1"}` + "\n",
@@ -61,8 +63,8 @@ func TestColumnsOfJSON(t *testing.T) {
 		"cat --allow-missing x --limit 1 --output csv" + path: "id,Name,addr,tags,a.b,x\n" + `1,Ada,"{""city"":""Graz""}","[{""k"":""a""},{}]",12345678901234567890.10,` + "\n",
 	})
 	for _, verb := range []string{"cat", "count"} {
-		got := invoke(t, "", strings.Fields(verb+" --columns id,nmae"+path)...)
-		if got.status != exitFailed || !strings.Contains(got.stderr, `no column "nmae"`) || verb == "count" && got.stdout != "" {
+		got := invoke(t, "", strings.Fields(verb+" --columns id,nick"+path)...)
+		if got.status != exitFailed || !strings.Contains(got.stderr, `no column "nick"`) || verb == "count" && got.stdout != "" {
 			t.Errorf("%s: got %+v", verb, got)
 		}
 	}
@@ -70,6 +72,35 @@ func TestColumnsOfJSON(t *testing.T) {
 	if got := invoke(t, "", strings.Fields("cat --limit 1 --columns x"+path)...); got.status != 0 || !strings.Contains(got.stderr, `warning`) {
 		t.Errorf("got %+v", got)
 	}
+}
+
+func TestAMistypedPathIntoArrays(t *testing.T) {
+	lake(t).Put("s3://lake/a.jsonl", []byte(`{"m":[{"k":1}]}{"m":[]}{"m":[{}]}`))
+	expectOutputs(t, map[string]string{"cat --columns m.k s3://lake/a.jsonl": `{"m.k":[1]}` + "\n" + `{"m.k":[]}` + "\n" + `{"m.k":[null]}` + "\n"})
+	if got := invoke(t, "", "cat", "--columns", "m.c", "s3://lake/a.jsonl"); got.status != exitFailed || !strings.Contains(got.stderr, `only ["m" "m.k"]`) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAMistypedColumnDoesNotUseUpANewState(t *testing.T) {
+	srv := lake(t)
+	srv.Put("s3://lake/p/1.jsonl", []byte(`{"a":1}`))
+	cat := "cat s3://lake/p --state " + filepath.Join(t.TempDir(), "state") + " --columns "
+	if got := invoke(t, "", strings.Fields(cat+"b")...); got.status != exitFailed || !strings.Contains(got.stderr, "--allow-missing b") {
+		t.Errorf("got %+v", got)
+	}
+	expectOutputs(t, map[string]string{cat + "a": `{"a":1}` + "\n"})
+	srv.Put("s3://lake/p/2.jsonl", []byte(`{}`))
+	expectOutputs(t, map[string]string{cat + "a": `{"a":null}` + "\n"})
+}
+
+func TestTheSourceHidesNoColumn(t *testing.T) {
+	lake(t).Put("s3://lake/a.jsonl", []byte(`{"_url":"own","a":1}`))
+	const cat = "cat --with-source --output csv s3://lake/a.jsonl"
+	if got := invoke(t, "", strings.Fields(cat)...); got.status != exitFailed || got.stdout != "" || !strings.Contains(got.stderr, "--columns") {
+		t.Errorf("got %+v", got)
+	}
+	expectOutputs(t, map[string]string{cat + " --columns a": "_url,_anchor,_ordinal,a\ns3://lake/a.jsonl,0,0,1\n"})
 }
 
 func TestNoCellBecomesAFormula(t *testing.T) {

@@ -54,8 +54,12 @@ func (s *session[T]) runWithState(ctx context.Context, printsAtEnd bool, scan fu
 			return nil
 		}
 	}
-	job := incremental.New(s.in, s.state, func(_ context.Context, batch *incremental.Batch[T], _ *noValue) error {
+	job := incremental.New(s.in, s.state, func(_ context.Context, batch *incremental.Batch[T], state *noValue) error {
 		err := scan(scanner[T]{batch.Scan, func(fn inputformat.ScanFunc[T]) error { return batch.ScanInOrder(leaving(fn)) }})
+		// Later runs only warn, since a rare field may well be missing from what is new.
+		if unseen := s.picker.unseen(); unseen != nil && !state.IsStored && err == nil && why == nil {
+			return errors.Join(unseen, errors.New("the state counts none of the records as read"))
+		}
 		if err == nil || errors.As(err, new(unprinted)) {
 			return err
 		}
@@ -76,9 +80,12 @@ func (s *session[T]) runWithState(ctx context.Context, printsAtEnd bool, scan fu
 }
 
 // noValue keeps the command from a program's state, whose value would then lack the records.
-type noValue struct{}
+type noValue struct {
+	IsStored bool `json:"-"` // or else this is the state's first batch
+}
 
-func (*noValue) UnmarshalJSON(text []byte) error {
+func (v *noValue) UnmarshalJSON(text []byte) error {
+	v.IsStored = true
 	if string(text) != "{}" {
 		return errors.New("a program keeps its results in it")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/iceberg"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // tableOptions are the values of the flags that choose a table's snapshot.
@@ -36,6 +37,16 @@ func (o *formatOptions) tables() (delta.Rows, iceberg.Rows, error) {
 	}
 	return delta.Rows{At: delta.At{Version: version, Time: o.snapshot.time.Time}, Columns: o.columns, Optional: o.optional},
 		iceberg.Rows{At: iceberg.At{Snapshot: version, Time: o.snapshot.time.Time}, Columns: o.columns, Optional: o.optional}, err
+}
+
+// table refuses --with-partitions where it would be ignored.
+func (f formats) table(format inputformat.Format[tabular.Row]) inputformat.Format[tabular.Row] {
+	if !f.partitions || len(f.delta.Columns) == 0 {
+		return format
+	}
+	return inputformat.Map(format, func(_, _ *tabular.Row) error {
+		return errors.New("a table's partitions are among its columns; name them in --columns, and leave out --with-partitions")
+	})
 }
 
 var errNoTable = errors.New("this is not read as part of a table, and --table-version and --table-time are only for those")

@@ -167,6 +167,11 @@ func (l *Listing[O]) showsSubdirectory(t *target[O], dir, sub folder) bool {
 	if l.OnSubdirectory == nil || !l.Shallow || l.validating || !dir.glob.Reached() || !sub.glob.Dead() {
 		return false
 	}
+	for earlier := range l.index.before(t.rank, sub.url) {
+		if earlier.isDirectory() && strings.HasPrefix(dir.url, earlier.base.url) && l.descend(earlier, earlier.base, dir.url).glob.Reached() {
+			return false // that one has shown it
+		}
+	}
 	l.Keys.Dir(sub.url)
 	return !l.hidesDir(leaf(strings.TrimSuffix(sub.url, "/"))) && l.Filter.Visit(sub.url, sub.url[len(t.base.url):]) != VisitNone
 }
