@@ -94,5 +94,25 @@ func (h *headed) cut(line string, cells []string) (*schema, []string, error) {
 	if len(cells) != len(h.names) {
 		return nil, cells, fmt.Errorf("a line has %d fields, and the header names %d", len(cells), len(h.names))
 	}
-	return &h.schema, cells, nil
+	return &h.schema, cells, tidy(cells)
+}
+
+// tidy trims cells, and refuses a line that has been through a spreadsheet.
+func tidy(cells []string) error {
+	var empty, quoted int
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+		if cells[i] == "" {
+			empty++
+		} else if cells[i][0] == '"' {
+			quoted++
+		}
+	}
+	switch {
+	case empty > 1 && empty >= len(cells)/2:
+		return errors.New("many fields of a line are empty, where AWS writes a dash; it may be a title or a total")
+	case quoted > 1 && quoted == len(cells):
+		return errors.New("all fields of a line are in quotes, which AWS does not write; read it as CSV")
+	}
+	return nil
 }

@@ -35,7 +35,7 @@ func TestHeadersAsTheyAreWritten(t *testing.T) {
 	want := awslogs.CloudFront{Time: noon.Add(7 * time.Millisecond), ContentType: "text/html", Extra: map[string]string{"x-new": "n"}}
 	const names, cells = "timestamp(ms)|time|date|sc-content-type|x-new|x-other", "1772366405007|12:00:05|2026-03-01|text/html|n|-"
 	for _, top := range []string{"#Version: 1.0\n#Fields: ", "#Fields:", "\ufeff\r\n#version: 1.0\r\n#Date: today\r\n#fields: ", ""} {
-		for _, separator := range []string{"\t", " ", ",", ";"} {
+		for _, separator := range []string{"\t", " ", ",", ";", ", "} {
 			typed, _ := read[awslogs.CloudFront](t, top+strings.ReplaceAll(names+"\r\n \r\n"+cells+"\r\n\r\n", "|", separator))
 			same(t, typed, []awslogs.CloudFront{want})
 		}
@@ -59,6 +59,8 @@ func TestHeadersThatDoNotFit(t *testing.T) {
 	refused[awslogs.CloudFront](t, "#Fields: date time\n#Fields: time date\n", "a second header names other fields")
 	refused[awslogs.CloudFront](t, flowHeader+flowLines, "not a log of CloudFront")
 	refused[awslogs.VPCFlow](t, cloudFrontHeader+cloudFrontLine, "not a VPC flow log")
+	refused[awslogs.VPCFlow](t, "srcport,dstport,bytes\n,,12\n", "a title or a total")
+	refused[awslogs.VPCFlow](t, "srcport,dstport\n\"1\",\"2\"\n", "read it as CSV")
 	refused[awslogs.VPCFlow](t, flowLines, "no header names its fields")
 	refused[awslogs.VPCFlow](t, "srcport dstport\n1 2\ndstport srcport\n2 1\n", "a second header names other fields")
 }
