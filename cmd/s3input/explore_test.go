@@ -96,7 +96,7 @@ func TestInspectShowsTheFieldsOfJSON(t *testing.T) {
 }
 
 func TestStatsCountWhatWasPrinted(t *testing.T) {
-	lake(t).Put("s3://lake/n", numbers(100))
+	lake(t).Put("s3://lake/n", numbers(10_000)) // too long for a sample to be taken from its start
 	for _, args := range []string{"cat --limit 3", "count --limit 3", "cat --limit 3 --output csv", "cat --sample 3"} {
 		if got := invoke(t, "", strings.Fields(args+" --stats s3://lake/n")...); !regexp.MustCompile(`1 listed, 1 read.*\nrecords +3 `).MatchString(got.stderr) {
 			t.Errorf("%s: got %s", args, got.stderr)
@@ -109,7 +109,7 @@ func TestAdviceFitsTheError(t *testing.T) {
 	srv.Put("s3://lake/a/a.csv", []byte("a,b\nx,1\n"))
 	srv.Put("s3://lake/a/z.zip", []byte("PK\x03\x04\x14\x00"))
 	srv.Put("s3://lake/long.jsonl", []byte(`{"a":"a long text"}`))
-	srv.Put("s3://lake/bad.jsonl", []byte("{}\nx\n"))
+	srv.Put("s3://lake/bad.jsonl", []byte("{}\n{\"a\":NaN}\n"))
 	for args, want := range map[string]string{
 		"cat --columns c s3://lake/a/a.csv":                     "--allow-missing",
 		"cat s3://lake/a":                                       "--exclude",
@@ -118,6 +118,7 @@ func TestAdviceFitsTheError(t *testing.T) {
 		"cat --format seqfile s3://lake/a":                      "--exclude",
 		"cat --max-record 5 s3://lake/t":                        "--max-record --overlong",
 		"cat --max-record 5 s3://lake/long.jsonl":               "--max-record --json-shape --json-shape",
+		"cat s3://lake/bad.jsonl":                               "--skip-bad",
 		"cat --skip-bad s3://lake/bad.jsonl s3://lake/a/z.zip":  "--exclude",
 		"cat --manifest s3://lake/long.jsonl":                   "",
 		"cat --columns a s3://lake/t/a.log":                     "--columns --format --exclude",
