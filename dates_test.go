@@ -54,6 +54,7 @@ func TestDates(t *testing.T) {
 		{"2024/05/12/", "2026-03-01", "2026-03-01", "2024/05/12/2026/03/01/+ 2024/05/12/a 2024/05/12/x/2026/03/01/+"},
 		{"2026/03/01/", "2026-03-01T07", "2026-03-01T07", "2026/03/01/06/a 2026/03/01/07/+"},
 		{"", "2026-03-01", "2026-03-01", "2026/003/01/a app-v22026/03/01/+ ec22026/03/01/07/+ ec22026/03/02/07/a"},
+		{"", "2026-03-01", "2026-03-01", "102001/1/2/2026/03/01/+ device-12001/01/02/2026/03/01/+ device-12026/03/01/2026/03/02/a id=12026/3/1/a"},
 		{"", "2020-01-01", "2020-01-01", "2026/03/01/a README"},
 	} {
 		keys := strings.Fields(c.keys)
@@ -80,12 +81,12 @@ func TestDatesPrune(t *testing.T) {
 }
 
 func TestDatesThatCannotBeMet(t *testing.T) {
-	const none = "no path has directories such as"
+	const none, noDays = "no path has directories such as", "no path in their months has directories such as"
 	for _, c := range []struct{ first, last, keys, says string }{
 		{"2026-03-01", "", "dt=2026-03-01/a", none},
-		{"2026-03-01", "", "2026/02/a 2026/03/a README", none},
-		{"2026-03", "", "2026/02/2026-02-01/a 2026/03/2026-03-01/a", none},
-		{"2026-03-01", "", "year=2026/month=03/region=eu/day=01/a", none},
+		{"2026-03-01", "", "2026/02/a 2026/03/a README", noDays},
+		{"2026-03", "", "2026/02/2026-02-01/a 2026/03/2026-03-01/a", noDays},
+		{"2026-03-01", "", "year=2026/month=03/region=eu/day=01/a", noDays},
 		{"2026-03-01", "", "2025/a 2026/a", none},
 		{"2026-03-01T07", "", "2026/03/01/a", "ask for whole days"},
 		{"2026-03-02", "2026-03-01", "a", "is after the last"},

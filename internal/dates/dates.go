@@ -27,6 +27,8 @@ type date struct {
 	n     int
 	// isPlain says that its first parts are written so that they can hardly be other numbers.
 	isPlain bool
+	// isCut says that its year is the end of a longer number, which may as well be an id.
+	isCut bool
 }
 
 func (d date) start() time.Time {
@@ -69,9 +71,10 @@ func (d *date) enter(name string) bool {
 	isKey := slices.Contains(partitionKeys[d.n], strings.ToLower(label))
 	mayBeGlued := d.n == 0 // as Firehose does to a prefix that lacks its slash
 	number, err := strconv.Atoi(digits)
-	if err != nil || label != "" && !isKey && !mayBeGlued || !d.add(number) {
+	if err != nil || label != "" && !isKey && !mayBeGlued || d.isCut && len(digits) < width || !d.add(number) {
 		return false
 	}
+	d.isCut = d.isCut || label != strings.TrimRight(label, "0123456789")
 	d.isPlain = d.isPlain && (isKey || label == "" && len(digits) == width)
 	return true
 }
@@ -96,13 +99,13 @@ func datesIn(key string) iter.Seq2[date, string] {
 	}
 }
 
-// find returns the first whole date in the directories of a key, or else the part of one
-// that they end in. A date that ends within the first base bytes is returned as outer, since
-// the one that is meant may lie below it.
+// find returns the first whole date in the directories of a key, or else the part of one that
+// they end in. A date that is cut, or that ends within the first base bytes, is returned as
+// outer, since the one that is meant may lie below it.
 func find(key string, base int) (found, outer date) {
 	for d, rest := range datesIn(key) {
 		switch {
-		case d.n >= day && len(key)-len(rest) <= base:
+		case d.n >= day && (d.isCut || len(key)-len(rest) <= base):
 			outer = d
 		case d.n >= day, !strings.Contains(rest, "/"):
 			return d, outer

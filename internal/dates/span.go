@@ -39,9 +39,9 @@ func (s Span) misses(d date) bool { return !d.start().Before(s.end) || !d.end().
 // the part that the input's path spells. A year alone rules out nothing, since it may be
 // a port or a tenant with the dates below it.
 func (s Span) Dir(key string, base int) (all, none bool) {
-	d, _ := find(key, base)
+	d, outer := find(key, base)
 	if d.n == 0 {
-		return false, false
+		return outer.isCut, false // most likely a day, whose hours are not worth a request each
 	}
 	return s.covers(d), d.isSure() && s.misses(d)
 }

@@ -6,7 +6,7 @@ import "fmt"
 const (
 	undatedObject = iota + 1
 	aMonth        // which may have been pruned with its days
-	objectInMonth // with no day, so the other months have none either
+	objectInMonth // with no day; the other months were pruned, and may have none either
 	aDay
 )
 
@@ -44,8 +44,11 @@ func evidenceOf(d date, isObject bool) int {
 
 // Err is for when the listing has ended.
 func (w *Watch) Err() error {
-	if w.evidence != undatedObject && w.evidence != objectInMonth {
-		return nil
+	switch w.evidence {
+	case undatedObject:
+		return fmt.Errorf("dates are asked for, but no path has directories such as 2026/03/01; one path is %q", w.key)
+	case objectInMonth:
+		return fmt.Errorf("dates are asked for, but no path in their months has directories such as 2026/03/01; one path is %q", w.key)
 	}
-	return fmt.Errorf("dates are asked for, but no path has directories such as 2026/03/01; one path is %q", w.key)
+	return nil
 }
