@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -71,7 +72,12 @@ func TestListingShowsDirectories(t *testing.T) {
 		"ls --urls s3://lake/only":                           urls("only/x/1"),
 		"ls --recursive=false s3://lake/only":                strings.Repeat(" ", 30) + "DIR s3://lake/only/x/\n",
 	})
-	if got := invoke(t, "", "cat", "--recursive=false", "s3://lake/only"); got.status != 0 || !strings.Contains(got.stderr, "only subdirectories") {
+	if got := invoke(t, "", "cat", "--recursive=false", "s3://lake/only"); got.status != 0 || !strings.Contains(got.stderr, "leaves out the subdirectories") {
+		t.Errorf("got %+v", got)
+	}
+	idle := []string{"count", "--recursive=false", "--state", filepath.Join(t.TempDir(), "state"), "s3://lake/t"}
+	invoke(t, "", idle...)
+	if got := invoke(t, "", idle...); got != (result{stdout: "0\n"}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -147,12 +153,16 @@ func TestATableIsBrowsedAsADirectory(t *testing.T) {
 	if got.status != 0 || got.stdout == "" || strings.Count(got.stdout, "/\n") != strings.Count(got.stdout, "\n") {
 		t.Errorf("got %+v", got)
 	}
+	got = invoke(t, "", "ls", "--recursive=false", "--where", "id=40", "s3://lake/delta/orders")
+	if got.status != 0 || !strings.Contains(got.stdout, ".parquet") {
+		t.Errorf("with a condition on a column: got %+v", got)
+	}
 }
 
 func TestPartitionsOfATableAreAskedForByName(t *testing.T) {
 	putTables(t)
 	got := invoke(t, "", "cat", "--columns", "id", "--with-partitions", "s3://lake/delta/orders")
-	if got.status != exitFailed || got.stdout != "" || !strings.Contains(got.stderr, "name them in --columns") {
+	if got.status != exitFailed || got.stdout != "" || !strings.Contains(got.stderr, "name them in --columns") || strings.Contains(got.stderr, "mapping") {
 		t.Errorf("got %+v", got)
 	}
 }

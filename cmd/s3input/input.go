@@ -47,7 +47,7 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 	}
 	all := v.format(formats)
 	all.Codecs = formats.codecs
-	if v.browses && in.Shallow && o.name == "auto" && !o.choosesSnapshot() {
+	if v.browses && in.Shallow && o.name == "auto" && !o.choosesSnapshot() && len(o.where) == 0 {
 		all.Delta, all.Iceberg = nil, nil // so a table shows as the directory that it is
 	}
 	in.Format, err = chooseFormat(&o.formatOptions, all)

@@ -81,8 +81,8 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 	if s.sampleRows > 0 {
 		stats.Objects = s.sampledObjects.Load()
 	}
-	if err == nil && stats.Listed == 0 && subdirectories.Load() > 0 {
-		fmt.Fprintln(s.stderr, "s3input: warning: there are only subdirectories, which --recursive=false leaves out")
+	if err == nil && stats.Listed == 0 && subdirectories.Load() > 0 && s.state == "" {
+		fmt.Fprintln(s.stderr, "s3input: warning: no object was read, and --recursive=false leaves out the subdirectories")
 	}
 	if s.stats {
 		s.printStats(stats, time.Since(began))

@@ -44,9 +44,15 @@ func (f formats) table(format inputformat.Format[tabular.Row]) inputformat.Forma
 	if !f.partitions || len(f.delta.Columns) == 0 {
 		return format
 	}
-	return inputformat.Map(format, func(_, _ *tabular.Row) error {
-		return errors.New("a table's partitions are among its columns; name them in --columns, and leave out --with-partitions")
-	})
+	return withoutPartitions{format}
+}
+
+type withoutPartitions struct {
+	inputformat.Format[tabular.Row]
+}
+
+func (withoutPartitions) Open(*inputformat.Source) (inputformat.Decoder[tabular.Row], error) {
+	return nil, errors.New("leave out --with-partitions: a table's partitions are among its columns, so name them in --columns if you want them")
 }
 
 var errNoTable = errors.New("this is not read as part of a table, and --table-version and --table-time are only for those")

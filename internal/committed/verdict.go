@@ -80,7 +80,7 @@ func (v *Verdict) explain() error {
 		writer = "Databricks wrote here, and its record in _started_ and _committed_ files"
 	default:
 		table := map[Kind]string{Delta: "a Delta", Iceberg: "an Iceberg"}[v.Kind]
-		return fmt.Errorf("this is %s table (it has %s), whose files include deleted rows; give it as a path of its own, to a format that reads tables", table, v.Marker)
+		return fmt.Errorf("this is %s table (it has %s), whose files include deleted rows; to read it, give it as a path of its own, to a format that reads tables", table, v.Marker)
 	}
 	if v.cause != nil {
 		return fmt.Errorf("%s %w", writer, v.cause)
