@@ -44,14 +44,14 @@ func (f formats) table(format inputformat.Format[tabular.Row]) inputformat.Forma
 	if !f.partitions || len(f.delta.Columns) == 0 {
 		return format
 	}
-	return withoutPartitions{format}
+	return partitionsRefused{format}
 }
 
-type withoutPartitions struct {
+type partitionsRefused struct {
 	inputformat.Format[tabular.Row]
 }
 
-func (withoutPartitions) Open(*inputformat.Source) (inputformat.Decoder[tabular.Row], error) {
+func (partitionsRefused) Open(*inputformat.Source) (inputformat.Decoder[tabular.Row], error) {
 	return nil, errors.New("leave out --with-partitions: a table's partitions are among its columns, so name them in --columns if you want them")
 }
 

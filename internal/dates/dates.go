@@ -66,16 +66,21 @@ func (d *date) enter(name string) bool {
 	if d.n == 0 {
 		d.isPlain, width = true, 4
 	}
-	digits := name[max(len(strings.TrimRight(name, "0123456789")), len(name)-width):]
-	label := name[:len(name)-len(digits)]
+	firstDigit := len(strings.TrimRight(name, "0123456789"))
+	at := max(firstDigit, len(name)-width)
+	label, digits := name[:at], name[at:]
 	isKey := slices.Contains(partitionKeys[d.n], strings.ToLower(label))
-	mayBeGlued := d.n == 0 // as Firehose does to a prefix that lacks its slash
-	number, err := strconv.Atoi(digits)
-	if err != nil || label != "" && !isKey && !mayBeGlued || d.isCut && len(digits) < width || !d.add(number) {
+	// Firehose glues the year to a prefix that lacks its slash, and pads the other parts.
+	isGlued, isShort := label != "" && !isKey, len(digits) < width
+	if isGlued && d.n > 0 || isShort && d.isCut {
 		return false
 	}
-	d.isCut = d.isCut || label != strings.TrimRight(label, "0123456789")
-	d.isPlain = d.isPlain && (isKey || label == "" && len(digits) == width)
+	number, err := strconv.Atoi(digits)
+	if err != nil || !d.add(number) {
+		return false
+	}
+	d.isCut = d.isCut || firstDigit < at
+	d.isPlain = d.isPlain && (isKey || label == "" && !isShort)
 	return true
 }
 
