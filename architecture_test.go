@@ -12,7 +12,7 @@ import (
 const module = "github.com/inputformat/inputformat"
 
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
-	decoding := []string{module + "/internal/magic", module + "/internal/bzip2", module + "/internal/recycle", module + "/internal/structs", module + "/internal/syncmark"}
+	decoding := []string{module + "/internal/magic", module + "/internal/bzip2", module + "/internal/recycle", module + "/internal/structs", module + "/internal/syncmark", module + "/internal/sparktime"}
 	tables := []string{module + "/internal/table"}
 	packages := map[string][]string{
 		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding,

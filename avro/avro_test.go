@@ -285,3 +285,49 @@ func TestRecordsThatAreDecodedTogetherAreAsThoseAlone(t *testing.T) {
 		t.Errorf("got %d rows, %v", len(rows), err)
 	}
 }
+
+func TestSparksLegacyCalendarIsConverted(t *testing.T) {
+	const firstJulianDay = -719_164 // 0001-01-01 there, and 0000-12-30 in ours
+	schema := record(`{"name":"d","type":{"type":"int","logicalType":"date"}},{"name":"ts","type":["null",{"type":"long","logicalType":"timestamp-millis"}]}`)
+	block := blockOf(long(firstJulianDay) + long(1) + long((firstJulianDay*24+23)*3_600_000))
+	type typed struct {
+		D  time.Time  `json:"d"`
+		TS *time.Time `json:"ts"`
+	}
+	store := memstore.Store{}
+	for keys, want := range map[string]string{
+		"version=3.5.1": "0000-12-30",
+		"version=3.5.1 legacyDateTime= timeZone=UTC":    "0001-01-01",
+		"version=3.5.1 legacyDateTime= timeZone=+02:00": "0001-01-01",
+		"version=2.4.8": "",
+	} {
+		var entries []string
+		for pair := range strings.FieldsSeq(keys) {
+			key, value, _ := strings.Cut(pair, "=")
+			entries = append(entries, "org.apache.spark."+key, value)
+		}
+		data := container(schema, "null", entries, block)
+		rows, err := sample.Read(avro.Rows{}, "a", data)
+		if want == "" {
+			if !errors.Is(err, inputformat.ErrUnsupported) || !strings.Contains(err.Error(), `"ts" has a timestamp before 1900`) {
+				t.Errorf("%s: got %v, %v", keys, rows, err)
+			}
+			if rows, err := sample.Read(avro.Rows{Columns: []string{"d"}}, "a", data); lines(rows) != `{"d":"0001-01-01"}`+"\n" {
+				t.Errorf("%s: got %v, %v", keys, rows, err)
+			}
+			continue
+		}
+		if lines(rows) != fmt.Sprintf(`{"d":"%s","ts":"%[1]sT23:00:00Z"}`+"\n", want) {
+			t.Errorf("%s: got %v, %v", keys, rows, err)
+		}
+		if got, err := sample.Read(avro.Structs[typed]{}, "a", data); sample.Printed(got) != fmt.Sprintf(`{"d":"%sT00:00:00Z","ts":"%[1]sT23:00:00Z"}`+"\n", want) {
+			t.Errorf("%s: got %v, %v", keys, got, err)
+		}
+		store["mem://b/"+keys] = data
+	}
+	// The files share a schema, and not a calendar.
+	in := &inputformat.Input[avro.Row]{Store: store, Format: avro.Rows{}, Paths: []string{"mem://b/"}, Filters: []inputformat.Filter{inputformat.Where("d=0001-01-01")}}
+	if rows, err := sample.All(in); len(rows) != 2 || err != nil {
+		t.Errorf("got %v, %v", rows, err)
+	}
+}

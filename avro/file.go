@@ -8,6 +8,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/avro/internal/values"
+	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/internal/syncmark"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -35,10 +36,11 @@ type header struct {
 	schemaText, codec string
 	sync              [syncSize]byte
 	end               int64
+	spark             map[string]string // the entries that name its calendar
 }
 
 func open(src *inputformat.Source, viewer tabular.Viewer) (_ *file, err error) {
-	f := &file{src: src}
+	f := &file{src: src, header: header{spark: map[string]string{}}}
 	if viewer != nil {
 		f.view, err = viewer(src)
 		if err != nil {
@@ -53,7 +55,8 @@ func open(src *inputformat.Source, viewer tabular.Viewer) (_ *file, err error) {
 		return nil, err
 	}
 	// Most files of an input have one schema.
-	f.schema, err = inputformat.OnceFor(src, f.schemaText, f.parseSchema)
+	key := schemaKey{f.schemaText, sparktime.CalendarOf(f.spark, false)}
+	f.schema, err = inputformat.OnceFor(src, key, key.parse)
 	if err != nil {
 		return nil, err
 	}
@@ -65,11 +68,17 @@ func open(src *inputformat.Source, viewer tabular.Viewer) (_ *file, err error) {
 	return f, err
 }
 
-func (h *header) parseSchema(claim *inputformat.Claim) (*values.Schema, error) {
-	if err := claim.Reserve(schemaFactor * int64(len(h.schemaText))); err != nil {
+// A schemaKey is all that a parsed schema depends on.
+type schemaKey struct {
+	text     string
+	calendar sparktime.Calendar
+}
+
+func (k schemaKey) parse(claim *inputformat.Claim) (*values.Schema, error) {
+	if err := claim.Reserve(schemaFactor * int64(len(k.text))); err != nil {
 		return nil, err
 	}
-	schema, err := values.Parse([]byte(h.schemaText))
+	schema, err := values.Parse([]byte(k.text), k.calendar)
 	if err != nil && !errors.Is(err, inputformat.ErrTooLarge) {
 		return nil, corrupt("its schema is not valid: %.300s", err)
 	}
@@ -103,14 +112,17 @@ func (h *header) readHeader(in *syncmark.Cursor) error {
 }
 
 func (h *header) readEntry(in *syncmark.Cursor) error {
-	const longestKnown = len("avro.schema")
-	key, _, err := readBytes(in, longestKnown)
+	const maxWord = 64 // is more than any key that is of use, and any value of Spark's
+	key, _, err := readBytes(in, maxWord)
 	if err != nil {
 		return err
 	}
 	kept := map[string]*string{"avro.schema": &h.schemaText, "avro.codec": &h.codec}[key]
 	if kept == nil {
-		_, _, err = readBytes(in, 0)
+		value, _, err := readBytes(in, maxWord)
+		if sparktime.IsKey(key) {
+			h.spark[key] = value
+		}
 		return err
 	}
 	value, length, err := readBytes(in, maxSchema)

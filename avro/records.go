@@ -142,6 +142,8 @@ func (r *records[T]) decodeOne(to []T, isLive bool) (isWanted bool, _ error) {
 			return r.isWanted[0], nil
 		case errors.As(err, new(values.UnfitError)):
 			return false, fmt.Errorf("%w: %w", inputformat.ErrUnsupported, err)
+		case errors.Is(err, inputformat.ErrUnsupported):
+			return false, err
 		case isPastLimit(err):
 			return false, fmt.Errorf("%w: %.200s", inputformat.ErrTooLarge, reason(err))
 		case r.more == nil:

@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	parquetgo "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/sample"
@@ -100,6 +101,7 @@ func TestAPageThatClaimsGigabytesIsCorrupt(t *testing.T) {
 	size := data[len("PAR1")+3:]
 	copy(size[3:len(size)/4], size)
 	copy(size, "\xfe\xff\xff\xff\x0f")
+	data = edited(t, data, func(f *format.FileMetaData) { lastColumn(f).TotalCompressedSize += 3 })
 	if _, err := sample.Read(parquet.Rows{}, "a", data); !errors.Is(err, inputformat.ErrCorrupt) || !strings.Contains(err.Error(), "claims 2147483647 bytes") {
 		t.Errorf("got %v", err)
 	}

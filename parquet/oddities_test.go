@@ -56,9 +56,12 @@ func TestOldWritersOffsetsAreRead(t *testing.T) {
 			c := lastColumn(f)
 			c.DataPageOffset, c.DictionaryPageOffset = c.DictionaryPageOffset, 0
 		}),
-		"a size without the dictionary's header": edited(t, withDictionary, func(f *format.FileMetaData) { lastColumn(f).TotalCompressedSize -= 13 }),
-		"no dictionary, behind the data":         edited(t, plain, func(f *format.FileMetaData) { lastColumn(f).DictionaryPageOffset = 20 }),
-		"no dictionary, in the magic":            edited(t, plain, func(f *format.FileMetaData) { lastColumn(f).DictionaryPageOffset = 1 }),
+		"a size without the dictionary's header": edited(t, withDictionary, func(f *format.FileMetaData) {
+			lastColumn(f).TotalCompressedSize -= 13
+			f.CreatedBy = "parquet-mr version 1.2.8 (build 1)"
+		}),
+		"no dictionary, behind the data": edited(t, plain, func(f *format.FileMetaData) { lastColumn(f).DictionaryPageOffset = 20 }),
+		"no dictionary, in the magic":    edited(t, plain, func(f *format.FileMetaData) { lastColumn(f).DictionaryPageOffset = 1 }),
 	} {
 		if got, err := cat(parquet.Rows{}, data); got != `[{"Word":"a"}]` || err != nil {
 			t.Errorf("%s: got %s, %v", name, got, err)
@@ -91,7 +94,7 @@ func TestUnsafeStatisticsAreNotBelieved(t *testing.T) {
 		{"bounds in the wrong order", texts, format.Statistics{MinValue: []byte("é"), MaxValue: []byte("b")}, "", "v=zebra"},
 		{"numbers compared as signed", unsigned, format.Statistics{Min: word(1), Max: word(2)}, "", "v=5"},
 		{"bounds of another size", unsigned, format.Statistics{MinValue: []byte{1}, MaxValue: []byte{2}}, "", "v=5"},
-		{"NaN as the least", floats, format.Statistics{MinValue: word(math.Float64bits(math.NaN())), MaxValue: word(math.Float64bits(1))}, "", "v=5"},
+		{"NaN as the least", floats, format.Statistics{MinValue: word(math.Float64bits(math.NaN())), MaxValue: word(math.Float64bits(1))}, "parquet-mr", "v=5"},
 		{"decimals of old Arrow", decimals, format.Statistics{MinValue: []byte{0, 1}, MaxValue: []byte{0, 100}}, "parquet-cpp version 1.5.1-SNAPSHOT", "v=200"},
 	} {
 		data := edited(t, c.data, func(f *format.FileMetaData) {

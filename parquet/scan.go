@@ -60,7 +60,7 @@ func newScan(r reading, src *inputformat.Source) (_ *scan, err error) {
 		}
 	}
 	s.scatter = src.Scatter(p.spans())
-	s.pages = column.NewFile(src, s.scatter, s.memory)
+	s.pages = column.NewFile(src, p.Footer, s.scatter, s.memory)
 	for _, l := range p.leaves {
 		s.add(l)
 	}
@@ -104,7 +104,7 @@ func (s *scan) beginGroup() error {
 	s.groups, s.anchor, s.before, s.wanted, s.row = s.groups[1:], g.Anchor, g.FirstRow, g.Wanted, 0
 	err := s.scatter.NextGroup()
 	for i := 0; err == nil && i < len(s.columns); i++ {
-		err = s.columns[i].Start(g.Part(s.columns[i].leaf), g.Rows, s.src.Object.Size)
+		err = s.columns[i].Start(g.Part(s.columns[i].leaf), g.Rows)
 	}
 	return err
 }

@@ -138,7 +138,7 @@ func isSameRow(a, b parquet.Row) bool {
 }
 
 func TestPrunedReadsGiveTheRowsOfUnprunedOnes(t *testing.T) {
-	for _, writer := range []string{"arrow", "spark", "duckdb", "polars"} {
+	for _, writer := range []string{"arrow", "spark", "duckdb", "polars", "parquet-go", "arrow-go", "xitongsys"} {
 		t.Run(writer, func(t *testing.T) {
 			columns := strings.Fields("id scattered word price amount day at sparse addr.city addr.zip big")
 			if writer == "spark" {

@@ -68,8 +68,13 @@ func TestWritersOfIndexedFilesAgree(t *testing.T) {
 	if len(want) != 2000 || err != nil {
 		t.Fatalf("got %d rows, %v", len(want), err)
 	}
-	for _, name := range []string{"indexed-spark.parquet", "indexed-duckdb.parquet", "indexed-polars.parquet"} {
-		t.Run(name, func(t *testing.T) { checkWritten(t, name, want, columns...) })
+	for _, writer := range []string{"spark", "duckdb", "polars", "arrow-go"} {
+		t.Run(writer, func(t *testing.T) { checkWritten(t, "indexed-"+writer+".parquet", want, columns...) })
+	}
+	columns = columns[:len(columns)-1] // a Go slice of strings has no nulls
+	want, _ = printWritten(t, "indexed-arrow.parquet", columns...)
+	for _, writer := range []string{"parquet-go", "xitongsys"} {
+		t.Run(writer, func(t *testing.T) { checkWritten(t, "indexed-"+writer+".parquet", want, columns...) })
 	}
 }
 

@@ -6,12 +6,16 @@ import (
 	"strings"
 
 	"github.com/twmb/avro"
+
+	"github.com/inputformat/inputformat/internal/sparktime"
 )
 
 // A nodeBuilder makes the nodes of one schema.
 type nodeBuilder struct {
-	known map[string]*Node // the named types so far, by their full names
-	lists int              // the arrays and maps around the node at hand
+	calendar sparktime.Calendar
+	column   string           // the name of the field at hand
+	known    map[string]*Node // the named types so far, by their full names
+	lists    int              // the arrays and maps around the node at hand
 	// mostFree is the most values that one byte within those can bring along.
 	mostFree int
 }
@@ -43,6 +47,7 @@ func (b *nodeBuilder) node(s *avro.SchemaNode, namespace string) *Node {
 		}
 	case "boolean", "int", "long", "float", "double", "bytes", "string":
 		n.leaf = leafOf(s)
+		n.rebase = rebasing(b.calendar, n.kind, b.column)
 	default:
 		n = b.known[b.resolve(s.Type, namespace)]
 		n.isLoose = n.isLoose || n.size == 0 // it holds itself
@@ -77,7 +82,9 @@ func (b *nodeBuilder) fillRecord(n *Node, s *avro.SchemaNode) {
 	n.shape, n.size, b.known[name] = record, 0, n
 	size, free := 1, 1
 	for _, stored := range s.Fields {
-		f := field{name: fmt.Sprint(stored.Props[nameProp]), id: -1, key: stored.Name, node: b.node(&stored.Type, namespace)}
+		f := field{name: fmt.Sprint(stored.Props[nameProp]), id: -1, key: stored.Name}
+		b.column = f.name
+		f.node = b.node(&stored.Type, namespace)
 		if id, found := stored.Props["field-id"].(int64); found {
 			f.id = int(id)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/twmb/avro"
 
+	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -23,6 +24,8 @@ type leaf struct {
 	held             reflect.Type // by the library
 	width            int          // of a stored value in bytes, or varying or prefixed
 	isBig            bool         // a decimal whose values each have their own scale
+	// rebase converts a time from Spark's legacy calendar. It is nil for any other.
+	rebase func(time.Time) (time.Time, error)
 }
 
 // The widths of a number that takes as many bytes as it needs, and of bytes after their length.
@@ -80,6 +83,17 @@ func meaningOf(s *avro.SchemaNode) leaf {
 	return l
 }
 
+// rebasing returns the rebase of a leaf.
+func rebasing(calendar sparktime.Calendar, kind tabular.Kind, column string) func(time.Time) (time.Time, error) {
+	switch {
+	case calendar.IsLegacy && kind == tabular.KindDate:
+		return func(t time.Time) (time.Time, error) { return sparktime.Date(t), nil }
+	case calendar.IsLegacy && kind == tabular.KindTimestamp:
+		return func(t time.Time) (time.Time, error) { return calendar.Timestamp(t, column) }
+	}
+	return nil
+}
+
 // inRow returns what the library has decoded as a row holds it.
 func (l *leaf) inRow(v reflect.Value) (any, error) {
 	switch l.kind {
@@ -92,11 +106,13 @@ func (l *leaf) inRow(v reflect.Value) (any, error) {
 	case tabular.KindBool:
 		return v.Bool(), nil
 	case tabular.KindDate:
-		t, _ := reflect.TypeAssert[time.Time](v)
-		return tabular.Date(t), nil
+		t, err := l.timeIn(v)
+		return tabular.Date(t), err
 	case tabular.KindLocalTime:
-		t, _ := reflect.TypeAssert[time.Time](v)
-		return tabular.LocalTime(t), nil
+		t, err := l.timeIn(v)
+		return tabular.LocalTime(t), err
+	case tabular.KindTimestamp:
+		return l.timeIn(v)
 	case tabular.KindUUID:
 		return uuid.UUID(v.Bytes()).String(), nil
 	case tabular.KindInterval:
@@ -108,6 +124,14 @@ func (l *leaf) inRow(v reflect.Value) (any, error) {
 		return decimal(v.Bytes(), l.scale), nil
 	}
 	return v.Interface(), nil
+}
+
+func (l *leaf) timeIn(v reflect.Value) (time.Time, error) {
+	t, _ := reflect.TypeAssert[time.Time](v)
+	if l.rebase != nil {
+		return l.rebase(t)
+	}
+	return t, nil
 }
 
 func decimal(unscaled []byte, scale int) tabular.Decimal {

@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/avro"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/sparktime"
 )
 
 // maxExpanded bounds a wire type. A short schema whose records each hold the one before
@@ -32,7 +33,7 @@ type Schema struct {
 }
 
 // Parse reads a schema. One that is not a record becomes the one column, "value".
-func Parse(text []byte) (*Schema, error) {
+func Parse(text []byte, calendar sparktime.Calendar) (*Schema, error) {
 	var given any
 	decoder := json.NewDecoder(bytes.NewReader(withoutNaN(text)))
 	decoder.UseNumber()
@@ -47,7 +48,7 @@ func Parse(text []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := nodeBuilder{known: map[string]*Node{}, mostFree: 1}
+	b := nodeBuilder{calendar: calendar, known: map[string]*Node{}, mostFree: 1}
 	s := &Schema{Root: b.node(library.Root(), ""), library: library, several: sync.OnceValue(func() *avro.Schema { return severalOf(library) })}
 	for name, n := range b.known {
 		if n.free == maxExpanded {

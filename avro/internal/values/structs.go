@@ -192,7 +192,7 @@ func (l *leaf) alike(t reflect.Type) reflect.Type {
 	kind, held := t.Kind(), l.held.Kind()
 	switch {
 	case l.kind.IsTime():
-		if kind == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()) {
+		if l.rebase == nil && kind == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()) {
 			return l.held
 		}
 	case l.kind == tabular.KindInt && (kind == reflect.Int64 || kind == reflect.Int) && t.Size() == 8:

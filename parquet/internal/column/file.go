@@ -17,6 +17,7 @@ var errOverrun = errors.New("a page runs past the end of its column")
 // A File is what the columns of one range share. It belongs to one goroutine.
 type File struct {
 	src     *inputformat.Source
+	footer  *meta.Footer
 	bytes   *inputformat.Scatter
 	memory  *Memory
 	joined  buffer // for stored bytes that came in several requests
@@ -24,8 +25,8 @@ type File struct {
 }
 
 // NewFile reads the pages that a scatter fetches.
-func NewFile(src *inputformat.Source, bytes *inputformat.Scatter, memory *Memory) *File {
-	return &File{src: src, bytes: bytes, memory: memory}
+func NewFile(src *inputformat.Source, footer *meta.Footer, bytes *inputformat.Scatter, memory *Memory) *File {
+	return &File{src: src, footer: footer, bytes: bytes, memory: memory}
 }
 
 // Close frees the buffers of the file and its readers.

@@ -10,12 +10,8 @@ import (
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 )
 
-const (
-	// Before version 1.2.9, parquet-mr left the dictionary's header out of a chunk's size.
-	unsizedHeader = 100
-	// A page of up to this size is believed whatever the footer says of its chunk.
-	plausiblePage = 16 << 20
-)
+// A page of up to this size is believed whatever the footer says of its chunk.
+const plausiblePage = 16 << 20
 
 var (
 	errCount        = errors.New("its pages have more values than the footer says")
@@ -66,6 +62,9 @@ func (p *pages) nextHeader() (entries int, _ error) {
 		p.at, entries = p.page.End, p.page.Values()
 		switch {
 		case p.page.Type == format.DictionaryPage:
+			if at == p.chunk.Start && p.file.footer.OmitsDictionaryHeader() {
+				p.end = min(p.end+p.page.Start-at, p.file.src.Object.Size)
+			}
 			if err := p.readDictionary(&p.page, at); err != nil {
 				return 0, err
 			}

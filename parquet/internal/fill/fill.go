@@ -20,6 +20,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -68,7 +69,7 @@ type scope struct{ def, rep uint8 }
 
 // A Builder makes the fillers for one object.
 type Builder struct {
-	Calendar meta.Calendar
+	Calendar sparktime.Calendar
 	Binder   tabular.Binder
 
 	// Columns are what the fillers read. The vectors must be set for each batch.

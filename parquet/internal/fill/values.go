@@ -6,6 +6,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -20,7 +21,7 @@ type source struct {
 	leaf     *meta.Leaf
 	vector   *column.Vector
 	scope    scope
-	calendar meta.Calendar
+	calendar sparktime.Calendar
 }
 
 func (b *Builder) sourceOf(l *meta.Leaf, s scope) source {

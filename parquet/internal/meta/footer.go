@@ -13,11 +13,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 	"unsafe"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/inputformat/inputformat/internal/sparktime"
 )
 
 // Magic starts and ends a file.
@@ -29,9 +30,9 @@ type Footer struct {
 	Leaves   []*Leaf
 	Groups   []Group // those that have rows
 	Rows     int64
-	Calendar Calendar
+	Calendar sparktime.Calendar
 
-	createdBy string
+	writer    writer
 	isOrdered []bool // by leaf: the writer says that bounds follow the order of the type
 	bounds    []byte // of all chunks
 }
@@ -59,10 +60,11 @@ type Chunk struct {
 	columnIndexAt, offsetIndexAt, bloomAt       int64
 	columnIndexSize, offsetIndexSize, bloomSize int32
 
-	Uncompressed int32 // the size of all pages, as far as it fits
-	pages        uint16
-	codec        uint8
-	IsEncrypted  bool
+	Uncompressed  int32 // the size of all pages, as far as it fits
+	pages         uint16
+	codec         uint8
+	IsEncrypted   bool
+	hasDictionary bool // as far as the footer says
 
 	boundsAt         uint32
 	minSize, maxSize uint8
@@ -164,8 +166,9 @@ func ParseFooter(data []byte, fileSize int64, reserve func(total int64) error) (
 	if wire.Rows > p.Rows || len(data)-size > signature {
 		return nil, errors.New("a part of the footer is lost")
 	}
-	p.createdBy = strings.Clone(wire.CreatedBy[:min(len(wire.CreatedBy), 100)])
-	p.Calendar = calendarOf(p.keyValues, p.createdBy)
+	p.writer = writerOf(wire.CreatedBy)
+	p.Calendar = sparktime.CalendarOf(p.keyValues, p.writer.isParquetMR)
+	p.dropDoubtfulIndexes()
 	return p.Footer, p.finishSchema()
 }
 
@@ -191,7 +194,7 @@ func (p *footerParser) finishSchema() (err error) {
 }
 
 func (p *footerParser) takeKeyValue(pair *wireKeyValue) error {
-	if isAboutCalendar(pair.Key) {
+	if sparktime.IsKey(pair.Key) {
 		p.keyValues[pair.Key] = pair.Value
 	}
 	return nil
@@ -225,7 +228,7 @@ func (p *footerParser) takeChunk(wire *wireChunk) error {
 	}
 	column := &wire.Column
 	c := Chunk{
-		Extent: column.extent(), Values: column.Values, IsEncrypted: wire.Crypto.Valid,
+		Extent: column.extent(), Values: column.Values, IsEncrypted: wire.Crypto.Valid, hasDictionary: column.DictionaryAt > 0,
 		Uncompressed: int32(max(0, min(column.Uncompressed, math.MaxInt32))), pages: uint16(min(p.pages, math.MaxUint16)),
 		codec:         uint8(min(uint32(column.Codec), math.MaxUint8)),
 		columnIndexAt: wire.ColumnIndexAt, offsetIndexAt: wire.OffsetIndexAt, bloomAt: column.BloomAt,

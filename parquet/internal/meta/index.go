@@ -40,7 +40,8 @@ type wireLocation struct {
 	FirstRow int64 `thrift:"3,required"`
 }
 
-// ParseOffsetIndex returns the pages of a chunk of some rows.
+// ParseOffsetIndex returns the pages of a chunk of some rows. It fails unless they follow
+// each other without a gap, up to the end of the chunk.
 func ParseOffsetIndex(data []byte, c *Chunk, rows int64) (pages []Page, _ error) {
 	var wire struct {
 		Locations each[wireLocation] `thrift:"1,required"`
@@ -48,7 +49,8 @@ func ParseOffsetIndex(data []byte, c *Chunk, rows int64) (pages []Page, _ error)
 	end, row := c.Start, int64(0)
 	wire.Locations.take = func(l *wireLocation) error {
 		isInChunk := l.At >= end && l.Size > 0 && l.At <= c.End-int64(l.Size)
-		if !isInChunk || l.FirstRow < row || l.FirstRow > rows || len(pages) == 0 && l.FirstRow != 0 {
+		isNext := len(pages) == 0 && l.FirstRow == 0 || len(pages) > 0 && l.At == end && l.FirstRow >= row
+		if !isInChunk || !isNext || l.FirstRow > rows {
 			return errIndex
 		}
 		end, row = l.At+int64(l.Size), l.FirstRow
@@ -58,7 +60,7 @@ func ParseOffsetIndex(data []byte, c *Chunk, rows int64) (pages []Page, _ error)
 		pages = append(pages, Page{Extent{l.At, end}, row, rows})
 		return nil
 	}
-	if _, err := decode(data, &wire); err != nil || len(pages) == 0 {
+	if _, err := decode(data, &wire); err != nil || end != c.End {
 		return nil, errIndex
 	}
 	return pages, nil
@@ -84,7 +86,7 @@ func (f *Footer) ParseColumnIndex(data []byte, l *Leaf, pages []Page) ([]Statist
 		}
 		s := Statistics{Min: wire.Mins[i], Max: wire.Maxes[i]}
 		s.HasBounds = !wire.OnlyNulls[i] && len(s.Max) > 0 && f.trusts(l, typedBounds, s)
-		s.HasNoNull = l.MaxDef == 0 || nulls == 0 && !wire.OnlyNulls[i]
+		s.HasNoNull = l.MaxDef == 0 || nulls == 0 && !wire.OnlyNulls[i] && f.writer.isTrusted
 		// Some writers also mark a page for which they have no bounds, such as one of NaN.
 		s.HasOnlyNulls = l.MaxDef > 0 && wire.OnlyNulls[i] && nulls == page.EndRow-page.FirstRow
 		all[i] = s

@@ -2,7 +2,6 @@ package meta
 
 import (
 	"math"
-	"strings"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -62,11 +61,10 @@ func (p *footerParser) keepStatistics(c *Chunk, wire *wireStatistics) error {
 func (f *Footer) Statistics(l *Leaf, c *Chunk) Statistics {
 	bounds := f.bounds[c.boundsAt:]
 	s := Statistics{Min: bounds[:c.minSize], Max: bounds[c.minSize:][:c.maxSize]}
-	// Polars joins the bounds of its pages wrongly for these, though it has each of those right.
-	isMisjoined := strings.HasPrefix(f.createdBy, "Polars") && (l.IsFloat() || l.Kind == Decimal && l.HasBytes())
+	isMisjoined := f.writer.misjoinsBounds && (l.IsFloat() || l.Kind == Decimal && l.HasBytes())
 	s.HasBounds = !isMisjoined && f.trusts(l, c.boundsFrom, s)
 	// Writers that gather no statistics may yet say that there are no nulls.
-	s.HasNoNull = l.MaxDef == 0 || c.nulls == 0 && c.boundsFrom != noBounds
+	s.HasNoNull = l.MaxDef == 0 || c.nulls == 0 && c.boundsFrom != noBounds && f.writer.isTrusted
 	s.HasOnlyNulls = l.MaxDef > 0 && c.nulls == c.Values && c.boundsFrom == noBounds
 	return s
 }
@@ -77,15 +75,13 @@ func (f *Footer) trusts(l *Leaf, source boundsSource, s Statistics) bool {
 	isWhole := len(s.Min) == width && len(s.Max) == width
 	isOrdered := source == typedBounds && l.Index < len(f.isOrdered) && f.isOrdered[l.Index]
 	switch {
-	case source == noBounds, l.Kind == Int96, l.Kind == Interval:
+	case source == noBounds, l.Kind == Int96, l.Kind == Interval, l.IsFloat() && !f.writer.isTrusted:
 		return false
 	case l.Kind == String, l.Kind == Bytes, l.Kind == UUID:
 		return isOrdered
 	case l.Kind == Decimal && l.HasBytes():
-		// Before it took Arrow's name and version 4, this writer compared their bytes as unsigned.
-		isMisordered := strings.HasPrefix(f.createdBy, "parquet-cpp version")
 		mayBeCut := l.Physical == format.ByteArray && max(len(s.Min), len(s.Max)) >= 16 || min(len(s.Min), len(s.Max)) == 0
-		return isOrdered && !isMisordered && !mayBeCut && (isWhole || l.Physical == format.ByteArray)
+		return isOrdered && !f.writer.misordersDecimals && !mayBeCut && (isWhole || l.Physical == format.ByteArray)
 	case l.Kind == Uint, l.Kind == Float16:
 		return isOrdered && isWhole
 	}

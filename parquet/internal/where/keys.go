@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -134,7 +135,7 @@ func (t *numbers) mayMeet(s meta.Statistics) bool {
 		return true
 	}
 	least, most := keys[0], keys[1]
-	isRebased := t.clock != nil && t.clock.IsLegacy && !column.IsSettled(time.Unix(least.high, 0)) // which can change the order
+	isRebased := t.clock != nil && t.clock.IsLegacy && !sparktime.IsSettled(time.Unix(least.high, 0)) // which can change the order
 	if isRebased || most == notANumber || least.compare(most) > 0 {
 		return true
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/google/uuid"
 
+	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -23,7 +24,7 @@ type literal struct {
 }
 
 // take gives the comparison its values, which are those of a [tabular.Comparison].
-func (c *comparison) take(values []any, calendar meta.Calendar) error {
+func (c *comparison) take(values []any, calendar sparktime.Calendar) error {
 	if kind := c.leaf.Kind; kind == meta.String || kind == meta.Bytes || kind == meta.UUID {
 		c.takeTexts(values)
 		return nil

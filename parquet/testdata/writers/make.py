@@ -33,6 +33,9 @@ def with_arrow() -> None:
         return {"use_dictionary": False, "column_encoding": by_column}
 
     small = {"row_group_size": 190, "max_rows_per_page": 40, "write_statistics": False}
+    few = pa.table({"id": [1, 2, 3], "price": [10, None, 30], "n": [7, 8, 7], "word": ["a", "b", "a"], "yes": [True, False, True]})
+    for name in "plain", "dictionary":
+        write("checksums." + name, few, **small, use_dictionary=name == "dictionary", write_page_checksum=True)
     for v in "12":
         pages = small | {"data_page_version": v + ".0"}
         variants: dict[str, dict[str, Any]] = {

@@ -1,0 +1,116 @@
+// Package sparktime converts the dates and timestamps of Spark's legacy calendar, which counts
+// days as the Julian calendar does before October 1582. Spark wrote them so before version 3, and
+// still can. It says so under the same keys in a Parquet footer and in an Avro header.
+package sparktime
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inputformat/inputformat"
+)
+
+const (
+	versionKey     = "org.apache.spark.version"
+	schemaKey      = "org.apache.spark.sql.parquet.row.metadata"
+	zoneKey        = "org.apache.spark.timeZone"
+	legacyDatesKey = "org.apache.spark.legacyDateTime"
+	legacyInt96Key = "org.apache.spark.legacyINT96"
+)
+
+// IsKey reports whether a key of a file's metadata matters to [CalendarOf].
+func IsKey(key string) bool {
+	return slices.Contains([]string{versionKey, schemaKey, zoneKey, legacyDatesKey, legacyInt96Key}, key)
+}
+
+// A Calendar says which of a file's values are in the legacy calendar. In the zero value, none are.
+type Calendar struct {
+	IsLegacy      bool // for dates, and timestamps in UTC
+	IsLegacyInt96 bool // for Parquet's timestamps of that type
+
+	zone    string        // the writer's time zone, or "" if the file does not name it
+	offset  time.Duration // of the zone, if isFixed
+	isFixed bool
+}
+
+// CalendarOf returns the calendar that a file's metadata names. Spark states its version only since 2.4.6.
+// Its older files are known by its schema, but other writers copy that, so it counts only if isByParquetMR.
+func CalendarOf(metadata map[string]string, isByParquetMR bool) Calendar {
+	has := func(key string) bool {
+		_, found := metadata[key]
+		return found
+	}
+	isVersion := func(prefixes ...string) bool {
+		version := metadata[versionKey]
+		if version == "" {
+			return has(schemaKey) && isByParquetMR
+		}
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(version, prefix) })
+	}
+	c := Calendar{
+		IsLegacy:      has(legacyDatesKey) || isVersion("1.", "2."),
+		IsLegacyInt96: has(legacyInt96Key) || isVersion("1.", "2.", "3.0."),
+		zone:          fmt.Sprintf("%.64s", metadata[zoneKey]),
+	}
+	c.offset, c.isFixed = fixedOffset(c.zone)
+	return c
+}
+
+// IsSettled reports whether a time is the same in both calendars. Before 1900, a legacy timestamp
+// is also off by what Java's two libraries of time zones disagree on.
+func IsSettled(t time.Time) bool {
+	const year1900 = -2_208_988_800
+	return t.Unix() >= year1900
+}
+
+// Timestamp returns the moment that the writer meant by a legacy timestamp in some column.
+// It fails if that depends on the history of the writer's time zone.
+func (c Calendar) Timestamp(t time.Time, column string) (time.Time, error) {
+	switch {
+	case IsSettled(t):
+		return t, nil
+	case c.isFixed:
+		return Date(t.Add(c.offset)).Add(-c.offset), nil
+	}
+	zone := "a time zone that the file does not name"
+	if c.zone != "" {
+		zone = fmt.Sprintf("the time zone %q", c.zone)
+	}
+	err := fmt.Errorf("%w: %q has a timestamp before 1900 in Spark's legacy calendar and %s, which only Spark can convert; have it write the file in the mode CORRECTED",
+		inputformat.ErrUnsupported, column, zone)
+	return t, inputformat.Advise(err, inputformat.Remedy{When: "to read the other columns", Field: "Columns"})
+}
+
+var fixedZone = regexp.MustCompile(`^(?:Z|(?:Etc/)?(?:UTC|UT|UCT|GMT0?|Zulu|Universal|Greenwich)|(?:UTC|UT|GMT)?([-+]\d\d):(\d\d))$`)
+
+// fixedOffset reports false for a zone that has a history.
+func fixedOffset(zone string) (time.Duration, bool) {
+	m := fixedZone.FindStringSubmatch(zone)
+	if m == nil || m[1] == "" {
+		return 0, m != nil
+	}
+	offset, err := time.ParseDuration(m[1] + "h" + m[2] + "m")
+	return offset, err == nil
+}
+
+// Date returns the day that the writer meant by a legacy date, with t's time of day. A 29th of
+// February that only the Julian calendar has becomes the 1st of March, as in Spark.
+func Date(t time.Time) time.Time {
+	const secondsPerDay = 24 * 60 * 60
+	const gregorianDay = -141_427 // 1582-10-15, in days since 1970
+	day := floorDiv(t.Unix(), secondsPerDay)
+	if day >= gregorianDay {
+		return t
+	}
+	const daysBefore1970, daysIn4Years = 719_470, 1461 // from the 1st of March of the year 0
+	year := floorDiv(4*(day+daysBefore1970)+3, daysIn4Years)
+	inYear := day + daysBefore1970 - floorDiv(daysIn4Years*year, 4)
+	month := (5*inYear + 2) / 153 // from March
+	inMonth := inYear - (153*month+2)/5
+	return time.Date(int(year), time.March+time.Month(month), 1+int(inMonth), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), time.UTC)
+}
+
+func floorDiv(a, b int64) int64 { return (a - (a%b+b)%b) / b }
