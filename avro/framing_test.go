@@ -196,3 +196,15 @@ func TestABlockOfSnappyMayTakeMoreThanOneClaim(t *testing.T) {
 		}
 	}
 }
+
+func FuzzFiles(f *testing.F) {
+	for _, name := range []string{"types.null", "types.snappy", "types.deflate", "tree", "polars.nameless"} {
+		f.Add(sample.File(f, name+".avro"))
+	}
+	f.Add(container(idSchema, "null", []string{"org.apache.spark.legacyDateTime", ""}, blockOf(long(1), long(2))))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		sample.CheckDamaged(t, sample.Input(avro.Rows{}, "a", data))
+		sample.CheckDamaged(t, sample.Input(avro.Count{}, "a", data))
+		sample.CheckDamaged(t, sample.Input(avro.Structs[event]{}, "region=eu/a", data))
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -63,7 +64,7 @@ type (
 		Sidecar  *sidecar
 	}
 	addRow struct {
-		Path             *string           `parquet:"add.path"`
+		Path             string            `parquet:"add.path"`
 		Size             int64             `parquet:"add.size"`
 		ModificationTime int64             `parquet:"add.modificationTime"`
 		PartitionValues  map[string]string `parquet:"add.partitionValues"`
@@ -78,8 +79,8 @@ var (
 		return nil
 	})
 	parquetAdds = inputformat.Map(parquet.Structs[addRow]{AllowMissing: true}, func(row *addRow, a *action) error {
-		if row.Path != nil {
-			a.Add = &fileAction{*row.Path, row.Size, row.ModificationTime, row.PartitionValues, row.DeletionVector, "", nil}
+		if row.Path != "" || row.Size != 0 || row.ModificationTime != 0 { // an add that has lost its path is refused later
+			a.Add = &fileAction{row.Path, row.Size, row.ModificationTime, row.PartitionValues, row.DeletionVector, "", nil}
 		}
 		return nil
 	})
@@ -101,7 +102,7 @@ func parquetAddsWithStats(paths [][]string) inputformat.Format[action] {
 	}
 	binder := tabular.Binder{AllowMissing: true, Key: "parquet"}
 	return inputformat.Map(parquet.Rows{Columns: columns, Optional: columns}, func(row *tabular.Row, a *action) error {
-		if row.Values[0] == nil {
+		if isAdd := func(value any) bool { return value != nil && value != "" && value != int64(0) }; !slices.ContainsFunc(row.Values[:3], isAdd) {
 			return nil
 		}
 		a.Add = new(fileAction)

@@ -20,6 +20,10 @@ func (s *snapshot) filesAt(ctx context.Context, filter *table.Filter, version in
 			yield(table.File{}, fmt.Errorf("version %d of the table is partly read: %w", version, err))
 			return
 		}
+		if err := s.checkMappingSince(ctx, version); err != nil {
+			yield(table.File{}, err)
+			return
+		}
 		then.schema, then.physical, then.partitions = s.schema, s.physical, s.partitions
 		then.files(ctx, filter)(yield)
 	}
@@ -35,12 +39,17 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version
 			return
 		}
 		seen := map[xxh3.Uint128]bool{}
+		firstAdd := int64(latest) // the version of the oldest file that is yielded
 		for a, err := range s.readCommits(ctx, commits) {
 			if a.Object.URL != commit.URL {
 				commit, _ = parseName(a.Object, s.dir)
 			}
 			switch add := a.Record.Add; {
 			case err != nil:
+			case a.Record.MetaData != nil && firstAdd < commit.version:
+				if err = s.checkMapping(ctx, a.Record.MetaData, commit.version); err == nil {
+					continue
+				}
 			case a.Record.Remove.changesRows():
 				err = table.Rewritten("its version %d deletes, updates or overwrites rows", commit.version)
 			case !add.changesRows() || seen[s.pathKey(add)]:
@@ -48,7 +57,7 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version
 			case int64(len(seen))*perFile > s.lake.Room():
 				err = s.lake.TooLarge("the files that were added since the Delta table was last read")
 			default:
-				seen[s.pathKey(add)] = true
+				seen[s.pathKey(add)], firstAdd = true, min(firstAdd, commit.version)
 			}
 			if !yield(a, err) || err != nil {
 				return
@@ -63,6 +72,43 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version
 			}
 		}
 	}
+}
+
+// checkMappingSince is checkMapping for all commits after a version.
+func (s *snapshot) checkMappingSince(ctx context.Context, version int64) error {
+	commits, err := s.commitsSince(ctx, version)
+	if err != nil {
+		return err
+	}
+	for a, err := range s.readCommits(ctx, commits) {
+		if err == nil && a.Record.MetaData != nil {
+			commit, _ := parseName(a.Object, s.dir)
+			err = s.checkMapping(ctx, a.Record.MetaData, commit.version)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkMapping refuses the metaData action of a version if it removes the column mapping. The files
+// from before that version name their columns in a way that the present schema no longer knows.
+func (s *snapshot) checkMapping(ctx context.Context, changed *metadata, version int64) error {
+	if changed.isMapped() {
+		return nil
+	}
+	before, err := s.snapshot(ctx, version-1)
+	if err != nil {
+		return err
+	}
+	for field, name := range before.physical {
+		if name != field.Name {
+			err := fmt.Errorf("%w: its version %d removes the column mapping, and older files are yet to be read", inputformat.ErrRewritten, version)
+			return inputformat.Advise(err, inputformat.Remedy{When: "for one run, which reads those", Field: "At.Version", Value: version - 1})
+		}
+	}
+	return nil
 }
 
 func (s *snapshot) follows(version int64) error {

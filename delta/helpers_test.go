@@ -23,12 +23,12 @@ const root, logDir = "mem://lake/t/", root + "_delta_log/"
 
 // A lake holds a table that is written by hand, for what delta-rs cannot write.
 type lake struct {
-	t *testing.T
+	t testing.TB
 	memstore.Store
 	next int
 }
 
-func newLake(t *testing.T) *lake { return &lake{t: t, Store: memstore.Store{}} }
+func newLake(t testing.TB) *lake { return &lake{t: t, Store: memstore.Store{}} }
 
 func (l *lake) commit(actions ...string) *lake {
 	l.Store[fmt.Sprintf("%s%020d.json", logDir, l.next)] = []byte(strings.Join(actions, "\n") + "\n")
@@ -136,7 +136,7 @@ func inputOf[T any](store inputformat.Store, format inputformat.Format[T], path 
 }
 
 // read returns the rows, which must be the same when the table is cut small and read elsewhere.
-func read(t *testing.T, store inputformat.Store, format delta.Rows, path string, where ...string) (string, error) {
+func read(t testing.TB, store inputformat.Store, format delta.Rows, path string, where ...string) (string, error) {
 	t.Helper()
 	rows, err := sample.All(inputOf(store, format, path, where...))
 	in := inputOf(store, format, path, where...)

@@ -99,6 +99,24 @@ func TestCheckpoints(t *testing.T) {
 	}
 }
 
+func TestAnAddThatHasLostItsPathIsRefused(t *testing.T) {
+	type pathless struct {
+		Path *string `parquet:"path"`
+		Size int64   `parquet:"size"`
+	}
+	type row struct {
+		Add *pathless `parquet:"add"`
+	}
+	l := newLake(t)
+	l.checkpoint(5, "0000000001.0000000002.parquet", parquetOf(t, append(l.rowsOf(1), state...)))
+	l.checkpoint(5, "0000000002.0000000002.parquet", parquetOf(t, []row{{&pathless{Size: 7}}}))
+	for _, where := range [][]string{nil, {"id>0"}} { // under which statistics are read too
+		if rows, err := sample.All(inputOf(l.Store, delta.Rows{}, root, where...)); rows != nil || !strings.Contains(fmt.Sprint(err), "has no path") {
+			t.Errorf("%v: got %v, %v", where, rows, err)
+		}
+	}
+}
+
 func TestWhatIsRefusedComesBeforeAnyRow(t *testing.T) {
 	for words, last := range map[string]string{
 		`["catalogManaged" "future"]`: protocol("deletionVectors", "catalogManaged", "future"),
@@ -163,6 +181,18 @@ func TestTimeTravel(t *testing.T) {
 		`"delta.enableInCommitTimestamps":"true","delta.inCommitTimestampEnablementVersion":"3","delta.inCommitTimestampEnablementTimestamp":"100000"`))
 	l.commit(at(200), l.addID(4))
 	check(map[int64]int{10: 2, 99: 3, 100: 4, 199: 4, 200: 5})
+}
+
+func TestTimeTravelIntoAGapOfTheLogIsRefused(t *testing.T) {
+	l := newLake(t)
+	l.commit(protocol(), metaData(idSchema, ""), l.addID(0))
+	l.next = 2
+	l.commit(l.addID(2)).checkpoint(2, "parquet", parquetOf(t, append(l.rowsOf(0, 1, 2), state...)))
+	rows, err := sample.All(inputOf(datedStore{l.Store}, delta.Rows{At: delta.At{Time: time.Unix(15, 0)}}, root))
+	if !errors.Is(err, inputformat.ErrNotFound) || !strings.Contains(err.Error(), "0 came before, and 2 after") {
+		t.Errorf("got %v, %v", rows, err)
+	}
+	l.expectIDs(version(0), 0)
 }
 
 func TestMoreFilesThanThePlanHolds(t *testing.T) {

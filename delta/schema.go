@@ -82,6 +82,9 @@ var primitives = map[string]tabular.Kind{
 }
 
 func (s *snapshot) parseSchema() error {
+	if err := table.CheckDepth([]byte(s.metadata.SchemaString)); err != nil {
+		return err
+	}
 	var root dataType
 	if err := json.Unmarshal([]byte(s.metadata.SchemaString), &root); err != nil || root.Type != "struct" {
 		return broken("its schema is not a struct in JSON")
@@ -176,8 +179,13 @@ func (s *snapshot) fieldsOf(given []structField) (fields []table.Field, _ error)
 
 // isMappedInVain holds where the protocol says to go by a column's name, and all else says not to.
 func (s *snapshot) isMappedInVain(g structField) bool {
-	mode, physical := strings.ToLower(s.metadata.Configuration[mappingMode]), g.Metadata.PhysicalName
-	return mode != "" && mode != "none" && physical != "" && physical != g.Name
+	physical := g.Metadata.PhysicalName
+	return s.metadata.isMapped() && physical != "" && physical != g.Name
+}
+
+func (m *metadata) isMapped() bool {
+	mode := m.Configuration[mappingMode]
+	return mode != "" && !strings.EqualFold(mode, "none")
 }
 
 // checkChanges refuses a change of type under which older files could not be read.

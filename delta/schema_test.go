@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/delta"
@@ -49,11 +50,13 @@ func TestColumnMapping(t *testing.T) {
 
 func TestTypeWidening(t *testing.T) {
 	type narrow struct {
-		A, B, C int32
-		D       float32
-		E       int64 `parquet:",decimal(2:10)"`
-		F       int32 `parquet:",date"`
-		G       map[int32]int32
+		A int32           `parquet:"a"`
+		B int32           `parquet:"b"`
+		C int32           `parquet:"c"`
+		D float32         `parquet:"d"`
+		E int64           `parquet:"e,decimal(2:10)"`
+		F int32           `parquet:"f,date"`
+		G map[int32]int32 `parquet:"g"`
 	}
 	widened := func(name, from, to string) string {
 		return column(name, to, fmt.Sprintf(`"delta.typeChanges":[{"fromType":%q,"toType":%q}]`, from, to))
@@ -98,9 +101,9 @@ func TestPartitionValues(t *testing.T) {
 // Writers cut strings and times short, and round decimals.
 func TestStatisticsAreTakenLoosely(t *testing.T) {
 	type row struct {
-		S string
-		T int64 `parquet:",timestamp(microsecond)"`
-		D int64 `parquet:",decimal(0:18)"`
+		S string `parquet:"s"`
+		T int64  `parquet:"t,timestamp(microsecond)"`
+		D int64  `parquet:"d,decimal(0:18)"`
 	}
 	l := newLake(t)
 	l.commit(protocol(), metaData(structOf(column("s", "string", ""), column("t", "timestamp", ""), column("d", "decimal(18,0)", "")), ""),
@@ -111,7 +114,7 @@ func TestStatisticsAreTakenLoosely(t *testing.T) {
 	}
 
 	type wide struct {
-		D [9]byte `parquet:",decimal(0:20)"`
+		D [9]byte `parquet:"d,decimal(0:20)"`
 	}
 	l = newLake(t)
 	l.commit(protocol(), metaData(structOf(column("d", "decimal(20,0)", "")), ""),
@@ -152,4 +155,57 @@ func TestColumnsAreCheckedEvenIfThereIsNoFile(t *testing.T) {
 	if !errors.Is(ofRows, inputformat.ErrUnsupported) || !errors.Is(ofStructs, inputformat.ErrUnsupported) {
 		t.Errorf("got %v and %v", ofRows, ofStructs)
 	}
+}
+
+func TestBoundsWhoseZoneHasLostItsSeconds(t *testing.T) {
+	type row struct {
+		T int64 `parquet:"t,timestamp(microsecond)"`
+	}
+	// Amsterdam was 19 minutes and 32 seconds ahead of UTC, and Monrovia 44 and 30 behind.
+	for moment, bound := range map[string]string{"1930-01-01T12:00:00Z": "1930-01-01T12:19:32.000+00:19", "1972-01-01T12:00:00Z": "1972-01-01T11:15:30.000-00:44"} {
+		at, _ := time.Parse(time.RFC3339, moment)
+		l := newLake(t)
+		l.commit(protocol(), metaData(structOf(column("t", "timestamp", "")), ""),
+			l.add("a", parquetOf(t, []row{{at.UnixMicro()}}), `"stats":`+jsonOf(fmt.Sprintf(`{"minValues":{"t":%q},"maxValues":{"t":%[1]q}}`, bound))))
+		l.expect(delta.Rows{}, `{"t":"`+moment+`"}`, "t="+moment)
+	}
+}
+
+func TestACountOfNullsThatTheBoundsContradict(t *testing.T) {
+	l := newLake(t)
+	l.commit(protocol(), metaData(idSchema, ""),
+		l.add("a", parquetOf(t, ids(1, 2)), `"stats":`+jsonOf(`{"numRecords":1,"nullCount":{"id":1},"minValues":{"id":1},"maxValues":{"id":1}}`)))
+	l.expect(delta.Rows{}, `{"id":1}`, "id=1")
+}
+
+func TestStoredNamesMatchExactly(t *testing.T) {
+	with := func(names ...string) *lake {
+		var columns []string
+		for _, name := range names {
+			columns = append(columns, column(name, "long", ""))
+		}
+		l := newLake(t)
+		return l.commit(protocol(), metaData(structOf(columns...), ""), l.addID(1))
+	}
+	with("id", "id ").expect(delta.Rows{}, `{"id":1,"id ":null}`)
+	with("ID", "id").expect(delta.Rows{}, `{"ID":null,"id":1}`)
+	with("ID").expectRefusal(delta.At{}, "another letter case")
+}
+
+func TestAPartitionThatCannotBeReadCanBeLeftOut(t *testing.T) {
+	l := newLake(t)
+	l.commit(protocol(), metaData(structOf(column("id", "long", ""), column("span", "interval day to second", "")), "", "span"),
+		l.add("a", parquetOf(t, ids(1, 2)), `"partitionValues":{"span":"INTERVAL '1 02:00:00' DAY TO SECOND"}`))
+	l.expectRefusal(delta.At{}, "set Columns")
+	l.expect(delta.Rows{Columns: []string{"id"}}, `{"id":1}`)
+}
+
+func TestASchemaMayNest100Deep(t *testing.T) {
+	nested := func(depth int) *lake {
+		deep := strings.Repeat(`{"type":"struct","fields":[{"name":"a","type":`, depth-1) + `"long"` + strings.Repeat(`,"metadata":{}}]}`, depth-1)
+		l := newLake(t)
+		return l.commit(protocol(), metaData(structOf(column("id", "long", ""), column("deep", deep, "")), ""), l.addID(1))
+	}
+	nested(100).expect(delta.Rows{}, `{"id":1,"deep":null}`)
+	nested(3000).expectRefusal(delta.At{}, "more than 100 levels")
 }

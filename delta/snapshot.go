@@ -156,7 +156,9 @@ func withVector(path xxh3.Uint128, file *fileAction) xxh3.Uint128 {
 func (l log) resolve(dir, path string) (string, error) {
 	name, err := url.PathUnescape(path)
 	switch {
-	case err != nil || name == "":
+	case path == "":
+		return "", broken("a file in its log has no path")
+	case err != nil:
 		return "", broken("its log has the path %.300q, which is no URI", path)
 	case table.IsAbsolute(path):
 		return table.URL(l.root, name)

@@ -66,14 +66,11 @@ func bound(f *table.Field, text string, side float64) any {
 		return loosened(f.Kind, text, side)
 	}
 	value, _ := f.Type().Parse(spelled(f.Kind, text))
-	const lost = time.Millisecond // times are cut or rounded to that
-	switch v := value.(type) {
-	case time.Time:
-		return v.Add(time.Duration(side) * lost)
-	case tabular.LocalTime:
-		return time.Time(v).Add(time.Duration(side) * lost)
+	lost := time.Millisecond // times are cut or rounded to that
+	if moment, isMoment := value.(time.Time); isMoment && moment.Year() <= 1972 {
+		lost += time.Minute // until then a zone's offset could have seconds, which Spark leaves out
 	}
-	return value
+	return table.Shifted(value, time.Duration(side)*lost)
 }
 
 // loosened allows for delta-rs, which writes decimals by way of a float or a clamped int64, and for

@@ -56,6 +56,10 @@ func (s *snapshot) versionAt(ctx context.Context, moment time.Time) (int64, erro
 	if failure != nil {
 		return 0, failure
 	}
+	if later < len(commits) && commits[later].version != commits[later-1].version+1 {
+		return 0, fmt.Errorf("%w: the version that the Delta table had at %s may be gone from its log; choose one by its number: %d came before, and %d after",
+			inputformat.ErrNotFound, moment.UTC().Format(time.RFC3339Nano), commits[later-1].version, commits[later].version)
+	}
 	return commits[later-1].version, nil
 }
 

@@ -58,17 +58,31 @@ func (l log) vectorOf(v *deletionVector) (_ *table.Vector, err error) {
 const z85Digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#"
 
 // decodeZ85 makes four bytes of every five digits. It returns nil if the text is malformed.
+//
+// Spark pads the bytes to a multiple of four. Rust's z85 crate instead starts the last five digits
+// with one # for each byte that is missing: "##093" is two bytes. No other five can start so.
 func decodeZ85(text string) (data []byte) {
-	var word uint32
-	for i := range len(text) {
-		digit := strings.IndexByte(z85Digits, text[i])
-		if digit < 0 || len(text)%5 != 0 {
+	for ; len(text) >= 5; text = text[5:] {
+		digits := text[:5]
+		if len(text) == 5 {
+			digits = strings.TrimLeft(digits, "#")
+		}
+		var word uint64
+		for i := range len(digits) {
+			digit := strings.IndexByte(z85Digits, digits[i])
+			if digit < 0 {
+				return nil
+			}
+			word = word*85 + uint64(digit)
+		}
+		size := len(digits) - 1
+		if size < 1 || word>>(8*size) != 0 {
 			return nil
 		}
-		word = word*85 + uint32(digit)
-		if i%5 == 4 {
-			data, word = binary.BigEndian.AppendUint32(data, word), 0
-		}
+		data = append(data, binary.BigEndian.AppendUint32(nil, uint32(word))[4-size:]...)
+	}
+	if text != "" {
+		return nil
 	}
 	return data
 }

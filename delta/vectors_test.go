@@ -56,7 +56,32 @@ func TestALargeInlineVectorTravelsByReference(t *testing.T) {
 	for row := uint64(0); row < 600_000; row += 20 {
 		deleted = append(deleted, row)
 	}
+	rows := make([]struct {
+		ID int64 `parquet:"id,delta,zstd"`
+	}, 600_000)
+	for i := range rows {
+		rows[i].ID = int64(i)
+	}
 	l := newLake(t)
-	l.commit(protocol("deletionVectors"), metaData(idSchema, ""), l.addID(-1), l.add("a", parquetOf(t, ids(0, 22)), inline(deleted...)))
+	l.commit(protocol("deletionVectors"), metaData(idSchema, ""), l.addID(-1), l.add("a", parquetOf(t, rows), inline(deleted...)))
 	l.expect(delta.Rows{}, `{"id":-1} {"id":19} {"id":1} {"id":21}`, "id=-1,0,1,19,20,21")
+}
+
+func TestAnInlineVectorWithAShortTail(t *testing.T) {
+	const head = "^Bg9^0rr910000000000iXQKl0rr91000005c8Xg" // of a vector of one row, whose number follows in two bytes
+	with := func(tail string) *lake {
+		l := newLake(t)
+		return l.commit(protocol("deletionVectors"), metaData(idSchema, ""), l.add("a", parquetOf(t, ids(0, 4)), vector("i", head+tail, "", 3)))
+	}
+	with(z85([]byte{3, 0})).expectIDs(delta.At{}, 0, 1, 2)
+	with("##093").expectIDs(delta.At{}, 0, 1, 2)
+	for _, tail := range []string{"###03", "#####", "##zzz", "$0000", "093"} {
+		with(tail).expectRefusal(delta.At{}, "Z85")
+	}
+}
+
+func TestAVectorPastTheLastRowIsRefused(t *testing.T) {
+	l := newLake(t)
+	l.commit(protocol("deletionVectors"), metaData(idSchema, ""), l.add("a", parquetOf(t, ids(0, 4)), inline(1, 4)))
+	l.expectRefusal(delta.At{}, "its deletes name the row 4, and it has 4 rows")
 }

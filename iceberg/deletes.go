@@ -1,12 +1,11 @@
 package iceberg
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
-
-	lib "github.com/apache/iceberg-go"
 
 	"github.com/inputformat/inputformat/internal/table"
 )
@@ -14,27 +13,36 @@ import (
 // pathField is the id of the column in which position deletes name their data files.
 const pathField = 2147483546
 
-// A dataFile is what decides which deletes apply to one.
-type dataFile struct {
+// A place is what decides which deletes apply to a data file.
+type place struct {
 	Path      string `json:"path"`
 	Partition string `json:"partition"`
 	Sequence  int64  `json:"sequence"`
 }
 
-// maxCommonPositions is the most stored bytes of a partition's position deletes that are loaded
-// whole. Larger ones are searched for each data file.
+func (s *snapshot) placeOf(e *entry, partition []any) (*place, error) {
+	key, keyErr := s.partitionKey(e, partition)
+	sequence, err := e.sequence()
+	return &place{e.File.Path, key, sequence}, cmp.Or(keyErr, err)
+}
+
+// maxCommonPositions is the size of the largest file of position deletes that is loaded whole, once for
+// all data files. A larger one has row groups and pages enough to be searched for each.
 const maxCommonPositions = 4 << 20
 
 // A deleteIndex has the delete files of a snapshot, by what they may apply to.
 type deleteIndex struct {
 	byPath      map[string][]*deleteFile
 	byPartition map[string][]*deleteSet
+	searched    map[string][]*deleteFile // large files of positions, by partition
 	size        int64
 }
 
 // A deleteFile has a vector, or the fields of its keys, or else positions.
 type deleteFile struct {
 	table.DeleteFile
+	partition   string
+	path        string // of the one data file that it applies to, if that is known
 	vector      *table.Vector
 	fields      []table.Field
 	least, most string // of the paths that its positions are in, if known
@@ -43,84 +51,91 @@ type deleteFile struct {
 // A deleteSet is the files of one partition that have positions, or keys in the same fields.
 type deleteSet struct {
 	table.Common
-	members      []*deleteFile
-	newest, size int64
+	newest int64 // of their sequence numbers
 }
 
-func (s *snapshot) indexDeletes(ctx context.Context, manifests []manifest) (*deleteIndex, error) {
+func (s *snapshot) indexDeletes(ctx context.Context, manifests []*manifest) (*deleteIndex, error) {
 	const perFile = 256
-	index := &deleteIndex{byPath: map[string][]*deleteFile{}, byPartition: map[string][]*deleteSet{}}
+	index := &deleteIndex{byPath: map[string][]*deleteFile{}, byPartition: map[string][]*deleteSet{}, searched: map[string][]*deleteFile{}}
 	fields := map[string][]table.Field{} // by their ids
-	for entry, err := range s.entries(ctx, manifests, true) {
+	for e, err := range s.entries(ctx, manifests, true) {
 		if err != nil {
 			return nil, err
 		}
-		d, key, err := s.deleteFileOf(entry.Record, fields)
-		switch {
-		case err != nil:
-			return nil, table.At(entry.Object.URL, err)
-		case key != "":
-			index.byPath[key] = append(index.byPath[key], d)
-		default:
-			index.add(s.partitionOf(entry.Record.DataFile()), d)
+		d, err := s.deleteFileOf(&e.Record, fields)
+		if err != nil {
+			return nil, table.At(e.Object.URL, err)
 		}
-		index.size += perFile + int64(len(key)+len(d.URL)+len(d.least)+len(d.most))
+		index.size += perFile + int64(len(d.path)+len(d.partition)+len(d.URL)+len(d.least)+len(d.most))
 		if index.size > s.lake.Room() {
 			return nil, s.lake.TooLarge("the names of the Iceberg table's delete files")
 		}
+		index.add(d)
 	}
 	return index, nil
 }
 
-func (x *deleteIndex) add(partition string, d *deleteFile) {
-	sets := x.byPartition[partition]
-	i := slices.IndexFunc(sets, func(set *deleteSet) bool { // the fields of one set of ids are shared
-		return len(set.Fields) == len(d.fields) && (d.fields == nil || &set.Fields[0] == &d.fields[0])
-	})
-	if i < 0 {
-		i, x.byPartition[partition] = len(sets), append(sets, &deleteSet{Common: table.Common{Fields: d.fields}})
+func (x *deleteIndex) add(d *deleteFile) {
+	switch {
+	case d.path != "":
+		x.byPath[d.path] = append(x.byPath[d.path], d)
+	case d.fields == nil && d.Size > maxCommonPositions:
+		x.searched[d.partition] = append(x.searched[d.partition], d)
+	default:
+		set := x.setOf(d)
+		set.Files, set.newest = append(set.Files, d.DeleteFile), max(set.newest, d.Sequence)
 	}
-	set := x.byPartition[partition][i]
-	set.Files, set.members = append(set.Files, d.DeleteFile), append(set.members, d)
-	set.newest, set.size = max(set.newest, d.Sequence), set.size+d.Size
 }
 
-// deleteFileOf also returns the one data file that it applies to, if that is known.
-func (s *snapshot) deleteFileOf(entry lib.ManifestEntry, fields map[string][]table.Field) (_ *deleteFile, path string, err error) {
-	f := entry.DataFile()
-	url, isAvro, err := s.check(f)
-	if err != nil {
-		return nil, "", err
+// setOf returns the set that a file belongs in, which may be new.
+func (x *deleteIndex) setOf(d *deleteFile) *deleteSet {
+	for _, set := range x.byPartition[d.partition] {
+		if len(set.Fields) == len(d.fields) && (d.fields == nil || &set.Fields[0] == &d.fields[0]) { // the fields of one set of ids are shared
+			return set
+		}
 	}
-	d := &deleteFile{DeleteFile: table.DeleteFile{URL: url, Size: f.FileSizeBytes(), IsAvro: isAvro, Sequence: entry.SequenceNum()}}
-	if f.ContentType() == lib.EntryContentEqDeletes {
-		ids := slices.Sorted(slices.Values(f.EqualityFieldIDs()))
+	set := &deleteSet{Common: table.Common{Fields: d.fields}}
+	x.byPartition[d.partition] = append(x.byPartition[d.partition], set)
+	return set
+}
+
+func (s *snapshot) deleteFileOf(e *entry, fields map[string][]table.Field) (d *deleteFile, err error) {
+	f := &e.File
+	d = &deleteFile{DeleteFile: table.DeleteFile{Size: f.Size}}
+	d.URL, d.IsAvro, err = s.check(&f.storedFile)
+	if err != nil {
+		return nil, err
+	}
+	partition, err := s.partition(e)
+	if err != nil {
+		return nil, err
+	}
+	at, err := s.placeOf(e, partition)
+	if err != nil {
+		return nil, err
+	}
+	d.partition, d.Sequence = at.Partition, at.Sequence
+	least, most := string(f.Lower.of(pathField)), string(f.Upper.of(pathField))
+	switch {
+	case f.Content == keysContent:
+		ids := slices.Sorted(slices.Values(f.EqualityIDs))
 		key := fmt.Sprint(ids)
 		if fields[key] == nil {
 			fields[key], err = s.keyFields(ids)
 		}
 		d.fields = fields[key]
-		return d, "", err
-	}
-	if referenced := f.ReferencedDataFile(); referenced != nil {
-		path = strings.Clone(*referenced)
-	}
-	if strings.EqualFold(string(f.FileFormat()), string(lib.PuffinFile)) {
-		if path == "" || f.ContentOffset() == nil || f.ContentSizeInBytes() == nil {
-			return nil, "", broken("the deletion vector in %.300q lacks its data file, offset or size", f.FilePath())
-		}
-		d.vector = &table.Vector{URL: d.URL, FileSize: d.Size, Offset: *f.ContentOffset(), Length: *f.ContentSizeInBytes(), Count: f.Count()}
-		return d, path, nil
-	}
-	least, most := string(f.LowerBoundValues()[pathField]), string(f.UpperBoundValues()[pathField])
-	switch {
-	case path != "":
+	case f.isVector() && (f.DataFile == "" || f.VectorOffset == nil || f.VectorSize == nil):
+		err = broken("the deletion vector in %.300q lacks its data file, offset or size", f.Path)
+	case f.isVector():
+		d.path, d.vector = f.DataFile, &table.Vector{URL: d.URL, FileSize: d.Size, Offset: *f.VectorOffset, Length: *f.VectorSize, Count: f.Rows}
+	case f.DataFile != "":
+		d.path = f.DataFile
 	case least == most && isWholePath(least):
-		path = least
+		d.path = least
 	default:
 		d.least, d.most = least, most
 	}
-	return d, path, nil
+	return d, err
 }
 
 // isWholePath tells a bound that has not been cut short.
@@ -129,7 +144,7 @@ func isWholePath(bound string) bool {
 }
 
 // deletesOf returns nil if none apply.
-func (x *deleteIndex) deletesOf(f dataFile) *table.Deletes {
+func (x *deleteIndex) deletesOf(f place) *table.Deletes {
 	deletes := &table.Deletes{Sequence: f.Sequence}
 	candidates := slices.Clone(x.byPath[f.Path])
 	var newest int64 // of the vectors; a sound table has only one
@@ -144,12 +159,11 @@ func (x *deleteIndex) deletesOf(f dataFile) *table.Deletes {
 			case set.newest < f.Sequence, isKeys && set.newest == f.Sequence, !isKeys && deletes.Vector != nil:
 			case isKeys:
 				deletes.Common = append(deletes.Common, &set.Common)
-			case set.size <= maxCommonPositions:
-				deletes.Common, deletes.Path = append(deletes.Common, &set.Common), f.Path
 			default:
-				candidates = append(candidates, set.members...)
+				deletes.Common, deletes.Path = append(deletes.Common, &set.Common), f.Path
 			}
 		}
+		candidates = append(candidates, x.searched[partition]...)
 	}
 	for _, d := range candidates {
 		mayName := d.least <= f.Path && (f.Path <= d.most || strings.HasPrefix(f.Path, d.most))

@@ -1,12 +1,14 @@
 package iceberg_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	lib "github.com/apache/iceberg-go"
+	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/iceberg"
@@ -191,4 +194,64 @@ func TestLargePositionDeletesAreSearchedForEachFile(t *testing.T) {
 	l := newLake(t, idAndKind).add(numbered("a.parquet", 1, 0, 3), numbered("b.parquet", 1, 3, 5)).add(large)
 	l.Store[root+large.name] = stored
 	l.expectIDs(0, 2, 3, 4)
+}
+
+func TestAPositionPastTheLastRowIsRefused(t *testing.T) {
+	forBothFormats(t, func(t *testing.T, ending string) {
+		a := "a" + ending
+		for _, deletes := range []file{positions("d.parquet", 2, a, 1, 3), positions("d.parquet", 2, a, -1), vector(2, a, 3)} {
+			newLake(t, idAndKind).add(numbered(a, 1, 0, 3)).add(deletes).expectRefusal("its deletes name the row")
+		}
+	})
+}
+
+// Flink leaves a data file and a file of deletes with each commit, and the deletes name no data file in the manifest.
+func TestDeletesThatAreLargeTogetherAreFetchedOnce(t *testing.T) {
+	const commits, rows, memory = 300, 100, 16 << 20
+	for _, by := range []string{"keys", "positions"} {
+		var data, deletes []file
+		for i := range int64(commits) {
+			name, gone, places := fmt.Sprint(i, ".parquet"), []row{}, []int64{}
+			for n := int64(0); n < rows; n += 2 {
+				gone, places = append(gone, row{ID: i*rows + n}), append(places, n)
+			}
+			data = append(data, numbered(name, i+1, i*rows, (i+1)*rows))
+			if by == "keys" {
+				deletes = append(deletes, keys("k"+name, i+2, []int{1}, gone...))
+			} else {
+				deletes = append(deletes, padded(positions("p"+name, i+2, name, places...), 15<<10))
+			}
+		}
+		in := inputOf(newLake(t, idAndKind).add(data...).add(deletes...).Store, iceberg.Count{}, current)
+		in.Memory = memory
+		counted, err := sample.All(in)
+		if gets := in.Stats().Gets; len(counted) != commits*rows/2 || gets > 2*commits+20 {
+			t.Errorf("by %s: got %d rows in %d requests, %v", by, len(counted), gets, err)
+		}
+	}
+}
+
+// padded puts unused bytes before the footer of a Parquet file.
+func padded(f file, n int) file {
+	footer := len(f.data) - 8 - int(binary.LittleEndian.Uint32(f.data[len(f.data)-8:]))
+	f.data = slices.Insert(f.data, footer, make([]byte, n)...)
+	return f
+}
+
+func TestPositionsThatDoNotFitInMemoryAreSearched(t *testing.T) {
+	var deletes []file
+	for i := range int64(8) {
+		all := []position{{root + "a.parquet", i}}
+		for other := range 3000 {
+			all = append(all, position{fmt.Sprint(root, i, "-", other), 0})
+		}
+		var data bytes.Buffer
+		must(0, pq.Write(&data, append(all, position{root + "b.parquet", i})))
+		deletes = append(deletes, file{name: fmt.Sprint(i, ".parquet"), data: data.Bytes(), content: lib.EntryContentPosDeletes, sequence: 2})
+	}
+	in := inputOf(newLake(t, idAndKind).add(numbered("a.parquet", 1, 0, 9), numbered("b.parquet", 1, 10, 19)).add(deletes...).Store, iceberg.Structs[struct{ ID int }]{}, current)
+	in.Memory = 16 << 20
+	if rows, err := sample.All(in); fmt.Sprint(rows) != "[{8} {18}]" || err != nil {
+		t.Errorf("got %v, %v", rows, err)
+	}
 }

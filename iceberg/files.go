@@ -1,15 +1,13 @@
 package iceberg
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"strings"
 	"time"
 
-	lib "github.com/apache/iceberg-go"
-	"github.com/google/uuid"
-
+	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/table"
 )
 
@@ -32,40 +30,45 @@ func (s *snapshot) files(ctx context.Context, filter *table.Filter) iter.Seq2[ta
 
 func (s *snapshot) filesOf(all entries, p *pruner, index *deleteIndex) iter.Seq2[table.File, error] {
 	return func(yield func(table.File, error) bool) {
-		for entry, err := range all {
-			var file table.File
-			if err == nil && !p.admitsFile(entry.Record.DataFile()) {
+		for e, err := range all {
+			var partition []any
+			if err == nil {
+				partition, err = s.partition(&e.Record)
+			}
+			if err == nil && !p.admitsFile(&e.Record, partition) {
 				p.LeftOut()
 				continue
 			}
+			var file table.File
 			if err == nil {
-				file, err = s.fileOf(entry.Record, index)
-				err = table.At(entry.Object.URL, err)
+				file, err = s.fileOf(&e.Record, partition, index)
 			}
-			if !yield(file, err) || err != nil {
+			if !yield(file, table.At(cmp.Or(e.Object.URL, s.url), err)) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-func (s *snapshot) fileOf(entry lib.ManifestEntry, index *deleteIndex) (file table.File, err error) {
-	stored := entry.DataFile()
-	file.Size, file.Rows = stored.FileSizeBytes(), stored.Count()
-	file.URL, file.IsAvro, err = s.check(stored)
+func (s *snapshot) fileOf(e *entry, partition []any, index *deleteIndex) (file table.File, err error) {
+	file.Size, file.Rows = e.File.Size, e.File.Rows
+	file.URL, file.IsAvro, err = s.check(&e.File.storedFile)
 	if err != nil {
 		return file, err
 	}
 	file.Modified = time.UnixMilli(s.oldestTime)
-	if adder := s.history[entry.SnapshotID()]; adder != nil {
-		file.Modified = time.UnixMilli(adder.Time)
+	if adder := s.history[*e.SnapshotID]; adder != nil {
+		file.Modified, file.IsOverstated = time.UnixMilli(adder.Time), e.statesTotalsOf(adder)
 	}
-	file.Values, err = s.identityValues(stored)
-	if index.size == 0 {
+	file.Values, err = s.identityValues(e, partition)
+	if err != nil || index.size == 0 {
 		return file, err
 	}
 	to := s.reference
-	to.File = &dataFile{stored.FilePath(), s.partitionOf(stored), entry.SequenceNum()}
+	to.File, err = s.placeOf(e, partition)
+	if err != nil {
+		return file, err
+	}
 	file.Deletes = index.deletesOf(*to.File)
 	if file.Deletes != nil {
 		file.Reference = table.JSON(to)
@@ -73,75 +76,32 @@ func (s *snapshot) fileOf(entry lib.ManifestEntry, index *deleteIndex) (file tab
 	if file.Deletes != nil && file.Deletes.Common != nil {
 		file.Group = to.File.Partition
 	}
-	return file, err
+	return file, nil
+}
+
+// statesTotalsOf reports whether an entry has, for its size and rows, those of all the several files that
+// a snapshot added. ClickHouse wrote them so before 26.5, and may count the files as one.
+func (e *entry) statesTotalsOf(adder *snapshotEntry) bool {
+	summary := &adder.Summary
+	isOneOfSeveral := e.hasTwin || number(summary.AddedFiles) > 1
+	return isOneOfSeveral && e.File.Size == number(summary.AddedSize) && e.File.Rows == number(summary.AddedRows)
 }
 
 // check refuses a file of data or of deletes that cannot be read.
-func (s *snapshot) check(f lib.DataFile) (url string, isAvro bool, err error) {
-	format := lib.FileFormat(strings.ToUpper(string(f.FileFormat())))
-	isVector := format == lib.PuffinFile && f.ContentType() == lib.EntryContentPosDeletes
+func (s *snapshot) check(f *storedFile) (url string, isAvro bool, err error) {
+	format := strings.ToUpper(f.Format)
 	switch {
-	case format != lib.ParquetFile && format != lib.AvroFile && !isVector:
-		return "", false, unsupported("has the file %.300q in %.20s, and only Parquet and Avro are read", f.FilePath(), format)
-	case len(f.KeyMetadata()) > 0:
+	case format != "PARQUET" && format != "AVRO" && !f.isVector():
+		return "", false, unsupported("has the file %.300q in %.20s, and only Parquet and Avro are read", f.Path, inputformat.Printable(format))
+	case len(f.Key) > 0:
 		return "", false, errEncrypted
-	case f.FileSizeBytes() <= 0:
-		return "", false, broken("the file %.300q has no size", f.FilePath())
+	case f.Size <= 0:
+		return "", false, broken("the file %.300q has no size", f.Path)
 	}
-	url, err = s.urlOf(f.FilePath())
-	return url, format == lib.AvroFile, err
+	url, err = s.urlOf(f.Path)
+	return url, format == "AVRO", err
 }
 
-// identityValues returns those of the columns that a file is partitioned by as they are. They
-// stand in for a column that the file lacks, as one that Hive wrote does.
-func (s *snapshot) identityValues(f lib.DataFile) (values map[string]any, _ error) {
-	spec := s.specs[f.SpecID()]
-	if spec.NumFields() == 0 {
-		return nil, nil
-	}
-	partition := f.Partition()
-	for _, field := range spec.Fields() {
-		source, isInSchema := s.types[field.SourceID()]
-		given := partition[field.FieldID]
-		_, isIdentity := field.Transform.(lib.IdentityTransform)
-		if !isIdentity || !isInSchema || given == nil && source.InitialDefault == nil {
-			continue
-		}
-		if values == nil {
-			values = map[string]any{}
-		}
-		switch key, value := s.schema.Key(&table.Field{ID: source.ID}), rowValue(given, source.Type); {
-		case given == nil:
-			values[key] = nil
-		case value == nil:
-			return nil, broken("the partition %q of the file %.300q is %.100v, which is no %v", field.Name, f.FilePath(), given, source.Type)
-		default:
-			values[key] = table.Text(value)
-		}
-	}
-	return values, nil
-}
-
-// partitionOf returns a text that is the same only for the files of one partition. It is
-// empty for those that are in none.
-func (s *snapshot) partitionOf(f lib.DataFile) string {
-	spec := s.specs[f.SpecID()]
-	if spec.IsUnpartitioned() {
-		return ""
-	}
-	key, partition := fmt.Append(nil, f.SpecID()), f.Partition()
-	for _, field := range spec.Fields() {
-		value := partition[field.FieldID]
-		switch v := value.(type) {
-		case nil:
-			key = append(key, " null"...)
-			continue
-		case uuid.UUID: // which a manifest may also have as plain bytes
-			value = v[:]
-		case float32: // as in the manifests that were written after its promotion
-			value = float64(v)
-		}
-		key = fmt.Appendf(key, " %+q", fmt.Sprint(value))
-	}
-	return string(key)
+func (f *storedFile) isVector() bool {
+	return f.Content == positionsContent && strings.EqualFold(f.Format, "PUFFIN")
 }

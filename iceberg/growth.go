@@ -5,8 +5,6 @@ import (
 	"iter"
 	"slices"
 
-	lib "github.com/apache/iceberg-go"
-
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/table"
 )
@@ -44,10 +42,19 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, id int6
 			yield(table.File{}, err)
 			return
 		}
-		for _, entry := range steps {
+		var listed []*manifest // of the last step
+		for i, entry := range steps {
 			step := s.at(entry)
+			if i > 0 && *entry.ParentID != steps[i-1].ID {
+				listed = nil
+			}
+			listed, err = step.grownFrom(ctx, listed)
+			if err != nil {
+				yield(table.File{}, err)
+				return
+			}
 			p := step.newPruner(filter)
-			for file, err := range step.filesOf(step.added(ctx, p), p, &deleteIndex{}) {
+			for file, err := range step.filesOf(step.added(ctx, listed, p), p, &deleteIndex{}) {
 				file.After = entry.ParentID
 				if !yield(file, err) || err != nil {
 					return
@@ -83,38 +90,72 @@ func (s *snapshot) stepsSince(id int64) (steps []*snapshotEntry, _ error) {
 	return steps, nil
 }
 
-// added yields the entries that the snapshot has added, unless it has done more than that.
-func (s *snapshot) added(ctx context.Context, p *pruner) entries {
-	return func(yield func(inputformat.Located[lib.ManifestEntry], error) bool) {
-		written, err := s.manifestList(ctx)
-		written = slices.DeleteFunc(written, func(m lib.ManifestFile) bool { return m.SnapshotID() != s.entry.ID })
-		if err == nil && !s.onlyAdds(written) {
-			err = table.Rewritten("its snapshot %d deletes, updates or overwrites rows", s.entry.ID)
-		}
-		var ofData []manifest
-		if err == nil {
-			ofData, _, err = s.sift(written, p)
-		}
+// added yields the entries that the snapshot has added, from its manifest list.
+func (s *snapshot) added(ctx context.Context, listed []*manifest, p *pruner) entries {
+	return func(yield func(inputformat.Located[entry], error) bool) {
+		written, _, err := s.sift(s.written(listed), p)
 		if err != nil {
-			yield(inputformat.Located[lib.ManifestEntry]{}, err)
+			yield(inputformat.Located[entry]{}, err)
 			return
 		}
-		for entry, err := range s.entries(ctx, ofData, len(p.Paths()) > 0) {
-			isOlder := err == nil && (entry.Record.Status() != lib.EntryStatusADDED || entry.Record.SnapshotID() != s.entry.ID)
-			if !isOlder && !yield(entry, err) {
+		for e, err := range s.entries(ctx, written, len(p.Paths()) > 0) {
+			isOlder := err == nil && (e.Record.Status != added || *e.Record.SnapshotID != s.entry.ID)
+			if !isOlder && !yield(e, err) {
 				return
 			}
 		}
 	}
 }
 
-// onlyAdds also holds for an overwrite that found nothing to replace, as of a new partition.
-func (s *snapshot) onlyAdds(written []lib.ManifestFile) bool {
-	mayDelete := func(m lib.ManifestFile) bool {
-		hasNoCounts := m.AddedDataFiles()+m.ExistingDataFiles() <= 0
-		return hasNoCounts || m.DeletedDataFiles() != 0 || m.ManifestContent() != lib.ManifestContentData
+// written returns the manifests of a list that this snapshot has written.
+func (s *snapshot) written(listed []*manifest) []*manifest {
+	return slices.DeleteFunc(slices.Clone(listed), func(m *manifest) bool { return m.SnapshotID != s.entry.ID })
+}
+
+// grownFrom returns the snapshot's manifest list, provided that the snapshot only adds rows to its parent. An overwrite
+// that found nothing to replace does so too. before is the parent's list if that is at hand, or else nil.
+func (s *snapshot) grownFrom(ctx context.Context, before []*manifest) ([]*manifest, error) {
+	listed, err := s.manifestList(ctx)
+	parent, isAppend := s.history[*s.entry.ParentID], s.entry.Summary.Operation == "append"
+	if err == nil && before == nil && parent != nil {
+		before, err = s.manifestsOf(ctx, parent)
 	}
-	summary := s.entry.Summary
-	deletesFiles := summary.DeletedFiles != "" && summary.DeletedFiles != "0"
-	return summary.Operation == "append" || !deletesFiles && !slices.ContainsFunc(written, mayDelete)
+	if err != nil {
+		return nil, err
+	}
+	mayDelete := func(m *manifest) bool { return m.liveFiles() <= 0 || m.Deleted != 0 || m.Content != dataContent }
+	saysDeletes := number(s.entry.Summary.DeletedFiles) != 0 || slices.ContainsFunc(s.written(listed), mayDelete)
+	switch {
+	case saysDeletes && !isAppend, dropsFiles(before, listed, isAppend):
+		return nil, table.Rewritten("its snapshot %d deletes, updates or overwrites rows", s.entry.ID)
+	case parent == nil && !isAppend:
+		return nil, table.Rewritten("its snapshot %d may have overwritten rows, and the snapshot before it has expired", s.entry.ID)
+	}
+	return listed, nil
+}
+
+// dropsFiles reports whether a manifest list lacks a data file of the list before it. Writers such as Paimon overwrite
+// by leaving a manifest out, with no entry that says so. The files of a manifest that was merged are "existing"
+// in a new one. Where there are no counts to go by, only an append is believed.
+func dropsFiles(before, after []*manifest, isAppend bool) bool {
+	gone := map[string]*manifest{}
+	for _, m := range before {
+		gone[m.Path] = m
+	}
+	var dropped int64
+	for _, m := range after {
+		if gone[m.Path] == nil && m.Content == dataContent {
+			dropped -= m.Existing
+		}
+		delete(gone, m.Path)
+	}
+	for _, m := range gone {
+		switch {
+		case !m.hasCounts() && !isAppend:
+			return true
+		case m.Content == dataContent:
+			dropped += m.liveFiles()
+		}
+	}
+	return dropped > 0
 }

@@ -91,8 +91,8 @@ func TestWherePrunes(t *testing.T) {
 		return in.Stats()
 	}
 	all := plan("id!=-1")
-	// Within the bounds of several files, but in the bucket of one; by a promoted column's bounds; by nulls.
-	for where, files := range map[string]int64{"id=1099511627796": 1, "id<=9": 1, "ratio<0.05": 1, "price>8.4": 1, "region=zz": 0} {
+	// Within the bounds of several files, but in the bucket of one; by a promoted column's bounds. One file has only nulls for its region.
+	for where, files := range map[string]int64{"id=1099511627796": 1, "id<=9": 1, "ratio<0.05": 1, "price>8.4": 1, "region=zz": 1} {
 		if got := plan(where); got.Listed != files || got.Listed+got.LeftOut != all.Listed {
 			t.Errorf("%s: %+v", where, got)
 		}
@@ -152,6 +152,11 @@ func TestWhatIsRefusedComesBeforeAnyRow(t *testing.T) {
 	good().edit(`"string"`, `"geometry"`).expectRefusal("geometry")
 	good().edit(`"string"`, `"future"`).expectRefusal("future")
 	good().edit(`"current-snapshot-id":1`, `"current-snapshot-id":2`).expectRefusal("lacks its current snapshot")
+	for _, lost := range []string{``, `"current-snapshot-id":-1,`, `"current-snapshot-id":null,`} {
+		good().edit(`"current-snapshot-id":1,`, lost+`"refs":{"main":{"snapshot-id":1}},`).expectRefusal("its branch main")
+	}
+	deep := strings.Repeat(`{"type":"struct","fields":[{"id":9,"name":"a","required":false,"type":`, 3000) + `"long"` + strings.Repeat(`}]}`, 3000)
+	good().edit(`"string"`, deep).expectRefusal("more than 100 levels")
 	good().edit(`"current-schema-id":0`, `"current-schema-id":2`).expectRefusal("lacks its schema")
 	good().edit(`"spec-id":0`, `"spec-id":5`).expectRefusal("lacks its partition spec")
 	good().edit(`"manifest-list":"mem://lake/t`, `"manifest-list":"file:///etc`).expectRefusal("not in its store")

@@ -3,23 +3,53 @@ package iceberg
 import (
 	"context"
 	"errors"
-	"io"
-	"iter"
-
-	lib "github.com/apache/iceberg-go"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/table"
 )
 
-// A manifest is an entry of the manifest list.
+// A manifest is a record of a manifest list. It describes one file of entries.
 type manifest struct {
-	lib.ManifestFile
-	object inputformat.Object
+	Path       string `avro:"manifest_path"`
+	Length     int64  `avro:"manifest_length"`
+	SpecID     int32  `avro:"partition_spec_id"`
+	Content    int    `avro:"content,allowmissing"`
+	Sequence   int64  `avro:"sequence_number,allowmissing"`
+	SnapshotID int64  `avro:"added_snapshot_id,allowmissing"`
+
+	// The entries, counted by their status. In version 1 all three may be 0, for "unknown".
+	Added    int64 `avro:"added_files_count,allowmissing"`
+	Existing int64 `avro:"existing_files_count,allowmissing"`
+	Deleted  int64 `avro:"deleted_files_count,allowmissing"`
+
+	Partitions []partitionSummary `avro:"partitions,allowmissing"` // by field of the spec
+	Key        []byte             `avro:"key_metadata,allowmissing"`
 }
 
-// manifests returns those of the snapshot that may concern a wanted row.
-func (s *snapshot) manifests(ctx context.Context, p *pruner) (ofData, ofDeletes []manifest, _ error) {
+// A partitionSummary has the bounds of one partition field over all entries of a manifest.
+type partitionSummary struct {
+	ContainsNull *bool  `avro:"contains_null"`
+	Lower        []byte `avro:"lower_bound,allowmissing"`
+	Upper        []byte `avro:"upper_bound,allowmissing"`
+}
+
+// The Content of a manifest is data, or else any kind of deletes. That of a file tells the kinds apart.
+const (
+	dataContent = iota
+	positionsContent
+	keysContent
+)
+
+func (m *manifest) hasCounts() bool {
+	return min(m.Added, m.Existing, m.Deleted) >= 0 && m.Added+m.Existing+m.Deleted > 0
+}
+
+// liveFiles returns how many of the manifest's files belong to the snapshot.
+func (m *manifest) liveFiles() int64 { return m.Added + m.Existing }
+
+// manifests returns the snapshot's manifests that may concern a wanted row.
+func (s *snapshot) manifests(ctx context.Context, p *pruner) (ofData, ofDeletes []*manifest, _ error) {
 	listed, err := s.manifestList(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -27,22 +57,18 @@ func (s *snapshot) manifests(ctx context.Context, p *pruner) (ofData, ofDeletes 
 	return s.sift(listed, p)
 }
 
-func (s *snapshot) sift(listed []lib.ManifestFile, p *pruner) (ofData, ofDeletes []manifest, err error) {
-	for _, file := range listed {
-		m := manifest{file, inputformat.Object{Size: file.Length(), ETag: inputformat.AnyETag}}
-		m.object.URL, err = s.urlOf(file.FilePath())
-		isData := file.ManifestContent() == lib.ManifestContentData
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case len(file.KeyMetadata()) > 0:
+func (s *snapshot) sift(listed []*manifest, p *pruner) (ofData, ofDeletes []*manifest, _ error) {
+	const maxCounted = 1 << 20 // far more files than a manifest has
+	for _, m := range listed {
+		switch isData := m.Content == dataContent; {
+		case len(m.Key) > 0:
 			return nil, nil, errEncrypted
-		case file.Length() <= 0:
-			return nil, nil, broken("the manifest %.300q has no length", file.FilePath())
-		case s.specs[file.PartitionSpecID()] == nil:
-			return nil, nil, broken("it lacks its partition spec %d", file.PartitionSpecID())
-		case !p.admitsManifest(file):
-			for i := int32(0); isData && i < min(file.AddedDataFiles()+file.ExistingDataFiles(), maxCounted); i++ {
+		case m.Length <= 0:
+			return nil, nil, broken("the manifest %.300q has no length", m.Path)
+		case s.specs[m.SpecID] == nil:
+			return nil, nil, broken("it lacks its partition spec %d", m.SpecID)
+		case !p.admitsManifest(m):
+			for i := int64(0); isData && i < min(m.liveFiles(), maxCounted); i++ {
 				p.LeftOut()
 			}
 		case isData:
@@ -54,71 +80,12 @@ func (s *snapshot) sift(listed []lib.ManifestFile, p *pruner) (ofData, ofDeletes
 	return ofData, ofDeletes, nil
 }
 
-// maxCounted is far more files than a manifest has.
-const maxCounted = 1 << 20
-
-// malformed blames a file for an error of the library, unless a request has failed.
+// malformed says of an error in reading Avro that it is the table which is broken, and in which of its files.
 func malformed(what string, err error) error {
-	if err == nil || errors.As(err, new(*inputformat.Error)) {
+	at, isLocated := errors.AsType[*inputformat.Error](err)
+	if !isLocated || !errors.Is(err, inputformat.ErrCorrupt) && !errors.Is(err, inputformat.ErrUnsupported) {
 		return err
 	}
-	return broken("%s cannot be read: %.300v", what, err)
-}
-
-type entries = iter.Seq2[inputformat.Located[lib.ManifestEntry], error]
-
-// entries yields those that are live in some manifests. Their statistics are left out unless they are wanted.
-func (s *snapshot) entries(ctx context.Context, manifests []manifest, withStatistics bool) entries {
-	format := entryFormat{map[string]lib.ManifestFile{}, lib.ManifestEntryProjection{IncludePruningStats: withStatistics}}
-	var objects []inputformat.Object
-	for _, m := range manifests {
-		format.files[m.object.URL], objects = m.ManifestFile, append(objects, m.object)
-	}
-	return table.Read(ctx, s.lake, format, objects...)
-}
-
-// entryFormat has the library decode manifests, which are thus fetched ahead as any objects are.
-type entryFormat struct {
-	files      map[string]lib.ManifestFile // by URL
-	projection lib.ManifestEntryProjection
-}
-
-func (entryFormat) Layout(inputformat.Object, []byte) inputformat.Layout {
-	return inputformat.Layout{Access: inputformat.Whole, Resizes: true}
-}
-
-func (f entryFormat) Open(src *inputformat.Source) (inputformat.Decoder[lib.ManifestEntry], error) {
-	file := f.files[src.Object.URL]
-	r, err := lib.NewManifestReaderWithProjection(file, src.Reader(), f.projection)
-	if err != nil {
-		return nil, malformed("a manifest", err)
-	}
-	d := &entryDecoder{ManifestReader: r}
-	if src.Object.ETag != inputformat.AnyETag { // its length is not the list's: it was rewritten, or cut short
-		d.due = max(1, int64(file.AddedDataFiles())+int64(file.ExistingDataFiles())+int64(file.DeletedDataFiles()))
-	}
-	return d, nil
-}
-
-type entryDecoder struct {
-	*lib.ManifestReader
-	due int64 // entries that must yet come
-}
-
-func (d *entryDecoder) Next(entry *lib.ManifestEntry) (_ int64, err error) {
-	for {
-		*entry, err = d.ReadEntry()
-		switch {
-		case err == io.EOF && d.due > 0:
-			return -1, broken("a manifest is cut short")
-		case err == io.EOF:
-			return 0, err
-		case err != nil:
-			return -1, malformed("a manifest", err)
-		}
-		d.due--
-		if (*entry).Status() != lib.EntryStatusDELETED {
-			return 0, nil
-		}
-	}
+	_, cause, _ := strings.Cut(at.Err.Error(), ": ") // after the kind
+	return table.At(at.URL, broken("%s cannot be read: %.300s", what, cause))
 }

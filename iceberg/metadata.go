@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	lib "github.com/apache/iceberg-go"
 
@@ -32,17 +31,23 @@ type metadata struct {
 	Properties struct {
 		NameMapping string `json:"schema.name-mapping.default"`
 	}
-	SnapshotID *int64 `json:"current-snapshot-id"`
-	Snapshots  []snapshotEntry
-	Log        []struct {
-		Time int64 `json:"timestamp-ms"`
-		ID   int64 `json:"snapshot-id"`
-	} `json:"snapshot-log"`
+	SnapshotID   *int64              `json:"current-snapshot-id"`
+	Refs         map[string]logEntry // branches and tags, by name
+	Snapshots    []snapshotEntry
+	Log          []logEntry `json:"snapshot-log"`
+	LastSequence int64      `json:"last-sequence-number"`
+}
+
+// A logEntry says when a snapshot became the current one.
+type logEntry struct {
+	Time int64 `json:"timestamp-ms"`
+	ID   int64 `json:"snapshot-id"`
 }
 
 type snapshotEntry struct {
 	ID           int64  `json:"snapshot-id"`
 	Time         int64  `json:"timestamp-ms"`
+	Sequence     int64  `json:"sequence-number"` // 0 in version 1
 	ParentID     *int64 `json:"parent-snapshot-id"`
 	SchemaID     *int   `json:"schema-id"`
 	ManifestList string `json:"manifest-list"`
@@ -50,6 +55,9 @@ type snapshotEntry struct {
 	KeyID        string `json:"key-id"`
 	Summary      struct {
 		Operation    string
+		AddedFiles   string `json:"added-data-files"`
+		AddedSize    string `json:"added-files-size"`
+		AddedRows    string `json:"added-records"`
 		DeletedFiles string `json:"deleted-data-files"`
 		DataFiles    string `json:"total-data-files"`
 		DeleteFiles  string `json:"total-delete-files"`
@@ -91,42 +99,6 @@ func schemaID(schema json.RawMessage) int {
 	}
 	_ = json.Unmarshal(schema, &top) // parsing it will say what is wrong
 	return top.ID
-}
-
-var errTwoChoices = errors.New("choose a snapshot by its id or by a time, and not both")
-
-// choose returns nil for a table that has no snapshot yet.
-func (m *metadata) choose(at At) (*snapshotEntry, error) {
-	const none = -1
-	id := m.SnapshotID
-	switch {
-	case at.Snapshot != nil && !at.Time.IsZero():
-		return nil, errTwoChoices
-	case at.Snapshot != nil:
-		id = at.Snapshot
-	case !at.Time.IsZero():
-		id = nil
-		for _, entry := range m.Log {
-			if entry.Time <= at.Time.UnixMilli() {
-				id = &entry.ID
-			}
-		}
-		if id == nil {
-			return nil, fmt.Errorf("%w: the Iceberg table has no snapshot as old as %s", inputformat.ErrNotFound, at.Time.UTC().Format(time.RFC3339Nano))
-		}
-	case id == nil, *id == none:
-		return nil, nil
-	}
-	i := slices.IndexFunc(m.Snapshots, func(s snapshotEntry) bool { return s.ID == *id })
-	switch {
-	case i < 0 && at == At{}:
-		return nil, broken("it lacks its current snapshot, %d", *id)
-	case i < 0:
-		return nil, fmt.Errorf("%w: the Iceberg table has no snapshot with the id %d; it may have expired", inputformat.ErrNotFound, *id)
-	case m.Snapshots[i].KeyID != "":
-		return nil, errEncrypted
-	}
-	return new(m.Snapshots[i]), nil
 }
 
 var errEncrypted = unsupported("is encrypted, and encryption is not implemented")

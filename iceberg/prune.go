@@ -2,7 +2,9 @@ package iceberg
 
 import (
 	"fmt"
+	"math"
 	"math/big"
+	"time"
 
 	lib "github.com/apache/iceberg-go"
 
@@ -26,27 +28,32 @@ type projectionKey struct {
 // A projection is what a comparison asks of one field of a partition.
 type projection struct {
 	*tabular.Comparison
-	index, id int
-	t         lib.Type
+	index int // of the field in its spec
+	t     lib.Type
+	width int64 // of the transform "truncate", or 0
+}
+
+// mayHaveWrapped reports whether a partition's value may be that of the least numbers. Truncating those
+// overflows in Java: with a width of 10, the least long falls in the partition 9223372036854775806.
+func (to projection) mayHaveWrapped(value any) bool {
+	n, isInteger := value.(int64)
+	return isInteger && (n > math.MaxInt64-to.width || math.MaxInt32-to.width < n && n <= math.MaxInt32)
 }
 
 func (s *snapshot) newPruner(filter *table.Filter) *pruner {
 	return &pruner{s, filter, map[projectionKey][]projection{}}
 }
 
-func (p *pruner) admitsManifest(m lib.ManifestFile) bool {
-	summaries := m.Partitions()
+func (p *pruner) admitsManifest(m *manifest) bool {
 	return p.MayWant(func(c *tabular.Comparison, path []*table.Field) bool {
-		for _, to := range p.project(m.PartitionSpecID(), c, path[len(path)-1]) {
-			if to.index >= len(summaries) {
+		for _, to := range p.project(m.SpecID, c, path[len(path)-1]) {
+			if to.index >= len(m.Partitions) {
 				continue
 			}
-			summary := summaries[to.index]
-			bounds := tabular.Bounds{HasNoNull: !summary.ContainsNull}
-			if summary.LowerBound != nil && summary.UpperBound != nil {
-				bounds.Min, bounds.Max = boundOf(*summary.LowerBound, to.t), boundOf(*summary.UpperBound, to.t)
-			}
-			if !to.MayMeet(bounds) {
+			summary := m.Partitions[to.index]
+			bounds := tabular.Bounds{Min: boundOf(summary.Lower, to.t), Max: boundOf(summary.Upper, to.t)}
+			bounds.HasNoNull = summary.ContainsNull != nil && !*summary.ContainsNull
+			if !to.mayHaveWrapped(bounds.Max) && !to.MayMeet(bounds) {
 				return false
 			}
 		}
@@ -54,24 +61,26 @@ func (p *pruner) admitsManifest(m lib.ManifestFile) bool {
 	})
 }
 
-func (p *pruner) admitsFile(f lib.DataFile) bool {
+func (p *pruner) admitsFile(e *entry, partition []any) bool {
 	return p.MayWant(func(c *tabular.Comparison, path []*table.Field) bool {
 		column := path[len(path)-1]
-		for _, to := range p.project(f.SpecID(), c, column) {
-			given, found := f.Partition()[to.id]
-			if day, isDay := given.(lib.Date); isDay && kindOf(to.t) == tabular.KindInt {
-				given = int64(day)
-			}
-			if value := rowValue(given, to.t); found && (value != nil || given == nil) && !to.Meets(value) {
+		for _, to := range p.project(e.specID, c, column) {
+			value := rowValue(partition[to.index], to.t)
+			isKnown := value != nil || partition[to.index] == nil
+			if isKnown && !to.mayHaveWrapped(value) && !to.Meets(value) {
 				return false
 			}
 		}
+		// Delta's UniForm copies bounds that are cut to milliseconds.
 		t := p.types[column.ID].Type
-		bounds := tabular.Bounds{Min: boundOf(f.LowerBoundValues()[column.ID], t), Max: boundOf(f.UpperBoundValues()[column.ID], t)}
-		// Some writers do not count the nulls of the struct around a field.
-		if nulls, isKnown := f.NullValueCounts()[column.ID]; isKnown {
-			bounds.HasNoNull, bounds.HasOnlyNulls = nulls == 0 && len(path) == 1, nulls == f.Count()
+		bounds := tabular.Bounds{
+			Min: table.Shifted(boundOf(e.File.Lower.of(column.ID), t), -time.Millisecond),
+			Max: table.Shifted(boundOf(e.File.Upper.of(column.ID), t), time.Millisecond),
 		}
+		// A count of nulls says something only if it is 0, since ClickHouse has given each file that of a whole insert.
+		// And some writers do not count the nulls of the struct around a field.
+		nulls := e.File.Nulls.of(column.ID)
+		bounds.HasNoNull = nulls != nil && *nulls == 0 && len(path) == 1
 		return c.MayMeet(bounds)
 	})
 }
@@ -87,15 +96,19 @@ func (p *pruner) project(spec int32, c *tabular.Comparison, column *table.Field)
 		if len(field.SourceIDs) != 1 || field.SourceID() != column.ID {
 			continue
 		}
-		to := projection{c, i, field.FieldID, p.types[column.ID].Type}
-		switch field.Transform.(type) {
+		to := projection{index: i, t: p.partitionType(field)}
+		source := p.types[column.ID].Type
+		switch transform := field.Transform.(type) {
 		case lib.IdentityTransform:
+			to.Comparison = c
 		case lib.TruncateTransform:
-			to.Comparison = transformed(c, field.Transform, to.t, tabular.Type{Kind: column.Kind, Scale: column.Scale})
-		case lib.BucketTransform, lib.YearTransform, lib.MonthTransform, lib.DayTransform, lib.HourTransform:
-			to.Comparison, to.t = transformed(c, field.Transform, to.t, tabular.Type{Kind: tabular.KindInt}), lib.PrimitiveTypes.Int64
-		default:
-			continue
+			to.Comparison, to.width = transformed(c, transform, source, tabular.Type{Kind: column.Kind, Scale: column.Scale}), int64(transform.Width)
+		case lib.BucketTransform:
+			if column.Kind != tabular.KindDecimal { // iceberg-rust has hashed other bytes of some than the specification says
+				to.Comparison = transformed(c, transform, source, tabular.Type{Kind: tabular.KindInt})
+			}
+		case lib.YearTransform, lib.MonthTransform, lib.DayTransform, lib.HourTransform:
+			to.Comparison = transformed(c, transform, source, tabular.Type{Kind: tabular.KindInt})
 		}
 		if to.Comparison != nil {
 			all = append(all, to)
@@ -105,7 +118,8 @@ func (p *pruner) project(spec int32, c *tabular.Comparison, column *table.Field)
 	return all
 }
 
-// transformed returns a comparison that the transform of each value meets which meets c, or nil.
+// transformed turns c into a test on the partition: if v meets c, transform(v) meets the result.
+// So ts>=2026-03-01T07:00 becomes day>=20513. It returns nil if there is no such test.
 func transformed(c *tabular.Comparison, transform lib.Transform, source lib.Type, result tabular.Type) *tabular.Comparison {
 	condition := inputformat.Condition{Operator: "="}
 	switch {

@@ -33,6 +33,9 @@ func (s *snapshot) useSchema(id int) error {
 }
 
 func parseSchema(text json.RawMessage) (*lib.Schema, error) {
+	if err := table.CheckDepth(text); err != nil {
+		return nil, err
+	}
 	var tree any
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()

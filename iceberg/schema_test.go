@@ -82,3 +82,40 @@ func TestANullPartitionOutranksADefault(t *testing.T) {
 	l := newLake(t, structOf(field(1, "id", "long"), field(2, "kind", "string", `"initial-default":"d"`)))
 	l.add(file{name: "a.avro", data: avroOf(`{"name":"id","type":"long","field-id":1}`, map[string]any{"id": 1}), kind: null}).expect("kind", `{"kind":null}`)
 }
+
+func (l *lake) mapping(names ...string) *lake {
+	var fields []string
+	for i, name := range names {
+		fields = append(fields, fmt.Sprintf(`{"field-id":%d,"names":[%q]}`, i+1, name))
+	}
+	return l.edit(`"location"`, fmt.Sprintf(`"properties":{"schema.name-mapping.default":%q},"location"`, "["+strings.Join(fields, ",")+"]"))
+}
+
+type imported struct {
+	ID   int64  `parquet:"id" avro:"id"`
+	Kind string `parquet:"kind" avro:"kind"`
+}
+
+// importedFile has no field ids.
+func importedFile(ending, partition string) file {
+	data := parquetOf(imported{1, "stored"})
+	if ending == ".avro" {
+		data = avroOf(`{"name":"id","type":"long"},{"name":"kind","type":"string"}`, imported{1, "stored"})
+	}
+	return file{name: "a" + ending, data: data, kind: partition}
+}
+
+func TestAnIdentityPartitionOutranksTheNameMapping(t *testing.T) {
+	forBothFormats(t, func(t *testing.T, ending string) {
+		newLake(t, idAndKind).add(importedFile(ending, "x")).mapping("id", "kind").expect("", `{"id":1,"kind":"x"}`, "kind=x")
+		newLake(t, idAndKind).add(importedFile(ending, null)).mapping("id", "kind").expect("", `{"id":1,"kind":null}`)
+		newLake(t, idAndKind).add(importedFile(ending, "")).mapping("id", "kind").expect("", `{"id":1,"kind":"stored"}`)
+	})
+}
+
+func TestMappedNamesMatchExactly(t *testing.T) {
+	forBothFormats(t, func(t *testing.T, ending string) {
+		schema := structOf(field(1, "id", "long"), field(2, "Kind", "string"), field(3, "kind ", "string"))
+		newLake(t, schema).add(importedFile(ending, "")).mapping("id", "Kind", "kind ").expect("", `{"id":1,"Kind":null,"kind ":null}`)
+	})
+}

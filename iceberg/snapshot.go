@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"math"
 
 	lib "github.com/apache/iceberg-go"
@@ -32,9 +33,9 @@ type snapshot struct {
 
 // A reference leads a reader to a snapshot, or to one of its files.
 type reference struct {
-	Metadata string    `json:"metadata"`
-	Snapshot *int64    `json:"snapshot,omitempty"`
-	File     *dataFile `json:"file,omitempty"`
+	Metadata string `json:"metadata"`
+	Snapshot *int64 `json:"snapshot,omitempty"`
+	File     *place `json:"file,omitempty"`
 }
 
 func openSnapshot(ctx context.Context, lake table.Lake, url string, at At) (_ *snapshot, err error) {
@@ -58,6 +59,9 @@ func openSnapshot(ctx context.Context, lake table.Lake, url string, at At) (_ *s
 	}
 	s.specs, err = m.specs()
 	if err != nil {
+		return nil, err
+	}
+	if err := table.CheckDepth([]byte(m.Properties.NameMapping)); err != nil {
 		return nil, err
 	}
 	if text := m.Properties.NameMapping; text != "" && json.Unmarshal([]byte(text), &s.nameMapping) != nil {
@@ -92,7 +96,7 @@ func resolveDeletes(src *inputformat.Source, lake table.Lake, text string) (*tab
 	if err := table.Resolve(text, &to); err != nil {
 		return nil, err
 	}
-	file := cmp.Or(to.File, &dataFile{})
+	file := cmp.Or(to.File, &place{})
 	to.File = nil
 	index, err := inputformat.OnceFor(src, table.JSON(to), func(claim *inputformat.Claim) (*deleteIndex, error) {
 		s, err := to.follow(src.Context(), lake)
@@ -112,5 +116,9 @@ func resolveDeletes(src *inputformat.Source, lake table.Lake, text string) (*tab
 	if err != nil {
 		return nil, err
 	}
-	return index.deletesOf(*file), nil
+	deletes := index.deletesOf(*file)
+	if deletes == nil { // though only a file that has some refers to them
+		return nil, fmt.Errorf("%w: the snapshot of its table has no deletes for it", inputformat.ErrBadSplit)
+	}
+	return deletes, nil
 }

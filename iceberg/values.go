@@ -3,6 +3,7 @@ package iceberg
 import (
 	"cmp"
 	"math/big"
+	"reflect"
 	"slices"
 	"time"
 
@@ -14,7 +15,8 @@ import (
 
 const secondsPerDay = 24 * 60 * 60
 
-// rowValue returns what a row holds for a value of the library, or nil if that does not fit a type.
+// rowValue returns what a row holds for a value of a manifest or of the library, or nil if that does not fit a type.
+// Manifests may leave out a logical type, so a timestamp also comes as a plain number, and a decimal as bytes.
 func rowValue(given any, t lib.Type) any {
 	kind := kindOf(t)
 	only := func(value any, kinds ...tabular.Kind) any {
@@ -23,46 +25,118 @@ func rowValue(given any, t lib.Type) any {
 		}
 		return nil
 	}
-	moment := func(t time.Time) any {
-		return cmp.Or(only(t.UTC(), tabular.KindTimestamp), only(tabular.LocalTime(t.UTC()), tabular.KindLocalTime))
-	}
 	switch v := given.(type) {
 	case bool:
 		return only(v, tabular.KindBool)
-	case int:
-		return rowValue(int64(v), t)
 	case int32:
-		return rowValue(int64(v), t)
+		return ofInteger(int64(v), t)
 	case int64:
-		return only(v, tabular.KindInt)
+		return ofInteger(v, t)
 	case float32:
 		return cmp.Or(only(v, tabular.KindFloat32), only(float64(v), tabular.KindFloat64))
 	case float64:
-		return only(v, tabular.KindFloat64)
+		return cmp.Or(only(v, tabular.KindFloat64), only(float32(v), tabular.KindFloat32))
 	case string:
-		return only(v, tabular.KindString, tabular.KindUUID)
-	case uuid.UUID:
-		return only(v.String(), tabular.KindUUID)
-	case []byte:
-		if id, err := uuid.FromBytes(v); err == nil && kind == tabular.KindUUID {
-			return id.String()
+		if kind == tabular.KindUUID || kind == tabular.KindString {
+			return v
 		}
-		return only(v, tabular.KindBytes)
-	case lib.DecimalLiteral:
-		return rowValue(lib.Decimal(v), t)
+		return only([]byte(v), tabular.KindBytes)
+	case []byte:
+		return ofBytes(v, t)
+	case tabular.Decimal:
+		return ofDecimal(v, t)
 	case lib.Decimal:
-		return only(tabular.Decimal(v.Val.ToString(int32(v.Scale))), tabular.KindDecimal)
+		return ofDecimal(tabular.Decimal(v.String()), t)
+	case tabular.TimeOfDay:
+		return only(v, tabular.KindTimeOfDay)
+	case time.Time:
+		return cmp.Or(only(v.UTC(), tabular.KindTimestamp), only(tabular.LocalTime(v.UTC()), tabular.KindLocalTime))
+	case tabular.LocalTime:
+		return rowValue(time.Time(v), t)
+	case tabular.Date: // which is also the result of the transform "day", and may have been promoted
+		return cmp.Or(only(v, tabular.KindDate), only(physical(v, t), tabular.KindInt), rowValue(time.Time(v), t))
 	case lib.Date:
-		day := time.Unix(int64(v)*secondsPerDay, 0).UTC()
-		return cmp.Or(only(tabular.Date(day), tabular.KindDate), moment(day))
-	case lib.Time:
-		return only(tabular.TimeOfDay(time.Duration(v)*time.Microsecond), tabular.KindTimeOfDay)
-	case lib.Timestamp:
-		return moment(time.UnixMicro(int64(v)))
-	case lib.TimestampNano:
-		return moment(time.Unix(0, int64(v)))
+		return rowValue(ofInteger(int64(v), lib.PrimitiveTypes.Date), t)
+	case lib.Time, lib.Timestamp, lib.TimestampNano:
+		return ofInteger(reflect.ValueOf(v).Int(), t)
 	}
 	return nil
+}
+
+// ofInteger is rowValue for a number in the units of a type.
+func ofInteger(n int64, t lib.Type) any {
+	switch t := t.(type) {
+	case lib.Int32Type, lib.Int64Type:
+		return n
+	case lib.DecimalType:
+		return tabular.Decimal(tabular.AppendDecimal(nil, n, t.Scale()))
+	case lib.DateType:
+		return tabular.Date(time.Unix(n*secondsPerDay, 0).UTC())
+	case lib.TimeType:
+		return tabular.TimeOfDay(time.Duration(n) * time.Microsecond)
+	}
+	if hasNanoseconds(t) {
+		return rowValue(time.Unix(0, n), t)
+	}
+	return rowValue(time.UnixMicro(n), t)
+}
+
+func ofBytes(b []byte, t lib.Type) any {
+	switch t := t.(type) {
+	case lib.BinaryType, lib.FixedType:
+		return b
+	case lib.StringType:
+		return string(b)
+	case lib.DecimalType:
+		return tabular.Decimal(tabular.AppendWideDecimal(nil, string(b), t.Scale()))
+	case lib.UUIDType:
+		if id, err := uuid.FromBytes(b); err == nil {
+			return id.String()
+		}
+	}
+	return nil
+}
+
+// ofDecimal gives a decimal the scale of its type, unless that would round it.
+func ofDecimal(d tabular.Decimal, t lib.Type) any {
+	decimal, isDecimal := t.(lib.DecimalType)
+	x, isNumber := new(big.Rat).SetString(string(d))
+	if !isDecimal || !isNumber {
+		return nil
+	}
+	if digits, _ := x.FloatPrec(); digits > decimal.Scale() {
+		return nil
+	}
+	return tabular.Decimal(x.FloatString(decimal.Scale()))
+}
+
+func hasNanoseconds(t lib.Type) bool {
+	return t == lib.PrimitiveTypes.TimestampNs || t == lib.PrimitiveTypes.TimestampTzNs
+}
+
+// physical returns a row's value without its logical type: a date is its days, a time its units, and a UUID its bytes.
+// The type may be nil.
+func physical(value any, t lib.Type) any {
+	switch v := value.(type) {
+	case float32: // as in the manifests that were written after its promotion
+		return float64(v)
+	case tabular.Date:
+		return time.Time(v).Unix() / secondsPerDay
+	case tabular.TimeOfDay:
+		return time.Duration(v).Microseconds()
+	case tabular.LocalTime:
+		return physical(time.Time(v), t)
+	case time.Time:
+		if hasNanoseconds(t) {
+			return v.UnixNano()
+		}
+		return v.UnixMicro()
+	case string:
+		if id, err := uuid.Parse(v); err == nil && t == lib.PrimitiveTypes.UUID {
+			return id[:]
+		}
+	}
+	return value
 }
 
 // boundOf returns what a row holds for a bound in a manifest, or nil if that is of no use.

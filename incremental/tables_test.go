@@ -3,12 +3,16 @@ package incremental_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
+
+	lib "github.com/apache/iceberg-go"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
@@ -272,4 +276,63 @@ func TestATableThatCannotTellItsGrowthIsRefused(t *testing.T) {
 	j := l.job()
 	j.Input.Format = flat{}
 	expectError(t, j, inputformat.ErrUnsupported, "what was added")
+}
+
+// mappedTable has two versions with a column mapping, then one that removes it, and then an append.
+func mappedTable(t *testing.T) table {
+	type mapped struct {
+		ID int64 `parquet:"col-1"`
+	}
+	type plain struct {
+		ID int64 `parquet:"id"`
+	}
+	tb, version := table{newLake(), true}, 0
+	commit := func(actions ...string) {
+		tb.set(fmt.Sprintf("s3://lake/delta/_delta_log/%020d.json", version), []byte(strings.Join(actions, "\n")))
+		version++
+	}
+	add := func(name string, changesRows bool, data []byte) string {
+		tb.set("s3://lake/delta/"+name, data)
+		return fmt.Sprintf(`{"add":{"path":%q,"size":%d,"dataChange":%t}}`, name, len(data), changesRows)
+	}
+	metaData := func(mode, ofField string) string {
+		schema := `{"type":"struct","fields":[{"name":"id","type":"long","metadata":{` + ofField + `}}]}`
+		return fmt.Sprintf(`{"metaData":{"id":"t","schemaString":%q,"configuration":{"delta.columnMapping.mode":%q}}}`, schema, mode)
+	}
+	commit(`{"protocol":{"minReaderVersion":2}}`, metaData("name", `"delta.columnMapping.physicalName":"col-1"`), add("a", true, parquetOf(t, mapped{0}, mapped{1})))
+	commit(add("b", true, parquetOf(t, mapped{2})))
+	commit(metaData("none", ""), `{"remove":{"path":"a","dataChange":false}}`, `{"remove":{"path":"b","dataChange":false}}`, add("c", false, parquetOf(t, plain{0}, plain{1}, plain{2})))
+	commit(add("d", true, parquetOf(t, plain{3})))
+	return tb
+}
+
+func TestFilesFromBeforeAColumnMappingWasRemoved(t *testing.T) {
+	for _, begin := range []func(table){
+		func(tb table) { expectRows(t, tb.at(0), whole(2)) },
+		func(tb table) { upToRows(t, tb.at(1), 2) },
+	} {
+		tb := mappedTable(t)
+		begin(tb)
+		expectError(t, tb.at(3), inputformat.ErrRewritten, "removes the column mapping, and older files are yet to be read; for one run, which reads those, set At.Version to 1")
+		expectRows(t, tb.at(1), whole(3))
+		expectRows(t, tb.at(3), whole(4))
+	}
+}
+
+func TestAnOverwriteThatOnlyLeavesAManifestOut(t *testing.T) {
+	for _, operation := range []string{"overwrite", "append"} {
+		tb := newTable(t, false)
+		expectRows(t, tb.at(6), whole(30))
+		// The next step adds a manifest. Take the older one out of its list.
+		lists := regexp.MustCompile(`"manifest-list":"([^"]*)"`).FindAllSubmatch(tb.objects[tb.metadata(7)], -1)
+		url := string(lists[len(lists)-1][1])
+		listed, err := lib.ReadManifestList(bytes.NewReader(tb.objects[url]))
+		var list bytes.Buffer
+		if err := errors.Join(err, lib.WriteManifestList(2, &list, listed[0].SnapshotID(), nil, new(int64(2)), 0, listed[:1])); err != nil {
+			t.Fatal(err)
+		}
+		tb.set(url, list.Bytes())
+		tb.set(tb.metadata(7), []byte(strings.NewReplacer(`"overwrite"`, strconv.Quote(operation), "total-data-files", "x").Replace(string(tb.objects[tb.metadata(7)]))))
+		expectError(t, tb.at(7), inputformat.ErrRewritten, "overwrites rows")
+	}
 }

@@ -140,7 +140,7 @@ func (c *Comparison) MayMeet(b Bounds) bool {
 	switch {
 	case c.Null && !b.HasNoNull:
 		return true
-	case b.HasOnlyNulls:
+	case b.HasOnlyNulls && least == nil && most == nil: // bounds would contradict that
 		return false
 	case c.NaN, c.Less && c.Greater, isNaN(least), isNaN(most):
 		return true

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -48,6 +49,7 @@ type StoredFields struct {
 }
 
 // Match returns, for each of the columns of a struct, its index among the stored fields, or -1.
+// Names must match exactly, since a table may have both "code" and "Code".
 func (v *View) Match(columns []Column, stored StoredFields) ([]int, error) {
 	byID, byName := map[int]int{}, map[string]int{}
 	for i, id := range stored.IDs {
@@ -56,7 +58,7 @@ func (v *View) Match(columns []Column, stored StoredFields) ([]int, error) {
 			byID[id] = i
 		}
 	}
-	hasNames := func(c Column) bool { return len(c.Stored) > 0 }
+	hasNames := func(c Column) bool { return c.Stored != nil }
 	if v.ByID && len(byID) == 0 && len(stored.Names) > 0 && len(columns) > 0 && !slices.ContainsFunc(columns, hasNames) {
 		return nil, fmt.Errorf("%w: the table finds its columns by field ids, and the file has none", inputformat.ErrUnsupported)
 	}
@@ -65,11 +67,7 @@ func (v *View) Match(columns []Column, stored StoredFields) ([]int, error) {
 			return i
 		}
 		for _, name := range c.Stored {
-			i, found := byName[name]
-			if !found {
-				i = Find(stored.Names, name)
-			}
-			if i >= 0 && (!v.ByID || stored.IDs[i] < 0) {
+			if i, found := byName[name]; found && (!v.ByID || stored.IDs[i] < 0) {
 				return i
 			}
 		}
@@ -81,11 +79,29 @@ func (v *View) Match(columns []Column, stored StoredFields) ([]int, error) {
 		if !c.IsConstant {
 			indexes[i] = find(c)
 		}
+		if indexes[i] < 0 && !v.ByID && !c.IsConstant {
+			if err := checkCase(c, stored.Names, columns); err != nil {
+				return nil, err
+			}
+		}
 		if v.NeedsAll && indexes[i] < 0 {
 			return nil, fmt.Errorf("%w: it lacks the column %q", inputformat.ErrCorrupt, c.Name)
 		}
 	}
 	return indexes, nil
+}
+
+// checkCase refuses a file that lacks a column, but has an otherwise unused one whose name differs only in letter case.
+// Spark would take that for the column, and other readers would give nulls.
+func checkCase(c Column, stored []string, columns []Column) error {
+	for _, name := range stored {
+		isAlike := len(c.Stored) > 0 && strings.EqualFold(name, c.Stored[0])
+		if isAlike && !slices.ContainsFunc(columns, func(other Column) bool { return slices.Contains(other.Stored, name) }) {
+			return fmt.Errorf("%w: the table has the column %q, and this file has it in another letter case, as %q; have Spark write the file again",
+				inputformat.ErrUnsupported, c.Stored[0], name)
+		}
+	}
+	return nil
 }
 
 // Convert returns the function that gives a value of a stored type, which is not null, the

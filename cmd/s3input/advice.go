@@ -19,7 +19,7 @@ var flagsByField = map[string]string{
 	"Profile": "profile", "Endpoint": "endpoint-url", "Region": "region", "Anonymous": "no-sign-request", "VirtualHost": "virtual-host",
 	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file",
 	"Filters": "exclude", "Overlong": "overlong", "RecordStart": "record-start",
-	"Raw": "raw", "Adopt": "adopt-state", "Restart": "restart-partial", "Overwrites": "overwrites", "Skip.Missing": "skip",
+	"Raw": "raw", "Adopt": "adopt-state", "Restart": "restart-partial", "Overwrites": "overwrites", "Skip.Missing": "skip", "At.Version": "table-version",
 }
 
 // asFlag words a remedy for the command line.

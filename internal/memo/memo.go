@@ -2,11 +2,14 @@
 // again, such as a parsed footer, and keeps it within the budget.
 //
 // A value is claimed from the budget for as long as it is kept. It is kept while a
-// range uses it, and for a little longer, since the next range may be about to.
+// range uses it. After that it is idle, and stays until a new value of its kind needs the
+// room, or until many others have been used. So the footers of one file after another
+// push each other out, but not the deletes that those files share.
 package memo
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -19,7 +22,7 @@ const maxIdle = 64
 // A Memo is safe for concurrent use.
 type Memo struct {
 	budget *budget.Budget
-	room   int64 // for the idle values, besides the one that was used last
+	room   int64 // for the idle values of one kind, when another of that kind is loaded
 
 	mu      sync.Mutex
 	entries map[any]*entry
@@ -53,7 +56,7 @@ type Use struct {
 	Release func()
 }
 
-// Get returns the value of a key. One caller loads it while the others wait. If that
+// Get returns the value of a key, whose type is the value's kind. One caller loads it while the others wait. If that
 // fails, the next tries for itself.
 func (m *Memo) Get(ctx context.Context, account *budget.Account, key any, load Load) (Use, error) {
 	for {
@@ -80,7 +83,7 @@ func (m *Memo) enter(key any, account *budget.Account) (_ *entry, isNew bool) {
 	defer m.mu.Unlock()
 	e, isKnown := m.entries[key]
 	if !isKnown {
-		m.trim(0)
+		m.makeRoom(key)
 		e = &entry{key: key, loader: account, done: make(chan struct{})}
 		m.entries[key] = e
 	}
@@ -116,20 +119,28 @@ func (m *Memo) leave(e *entry) {
 	e.users--
 	if e.users == 0 && e.isLoaded {
 		m.idle = append(m.idle, e)
-		m.trim(1)
+	}
+	if len(m.idle) > maxIdle {
+		m.drop(0)
 	}
 }
 
-// trim drops the oldest idle values until the others fit, but spares some of the newest.
-func (m *Memo) trim(spared int) {
+// makeRoom drops the idle values of a key's kind, but for the newest as far as they fit.
+func (m *Memo) makeRoom(key any) {
 	var size int64
-	for _, e := range m.idle {
-		size += e.size
+	for i := len(m.idle) - 1; i >= 0; i-- {
+		if e := m.idle[i]; reflect.TypeOf(e.key) == reflect.TypeOf(key) {
+			size += e.size
+			if size > m.room {
+				m.drop(i)
+			}
+		}
 	}
-	for len(m.idle) > spared && (size > m.room || len(m.idle) > maxIdle) {
-		oldest := m.idle[0]
-		m.idle, size = slices.Delete(m.idle, 0, 1), size-oldest.size
-		delete(m.entries, oldest.key)
-		m.budget.Keep(-oldest.size)
-	}
+}
+
+func (m *Memo) drop(i int) {
+	e := m.idle[i]
+	m.idle = slices.Delete(m.idle, i, i+1)
+	delete(m.entries, e.key)
+	m.budget.Keep(-e.size)
 }

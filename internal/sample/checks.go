@@ -1,12 +1,18 @@
 package sample
 
 import (
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/memstore"
 )
 
 // LiveHeap returns the bytes that are in use, without garbage and pools.
@@ -42,4 +48,36 @@ func CheckSnippets(t *testing.T, page string) {
 			t.Errorf("this is not in the example:%s", snippet[1])
 		}
 	}
+}
+
+// CheckDamaged reads an input whose bytes may be anything. It fails on a panic, and on an error of no known kind.
+func CheckDamaged[T any](t *testing.T, in *inputformat.Input[T]) {
+	t.Helper()
+	kinds := []error{inputformat.ErrCorrupt, inputformat.ErrUnsupported, inputformat.ErrTooLarge, inputformat.ErrNotFound, inputformat.ErrChanged}
+	in.Memory, in.Workers = 16<<20, 1
+	records := 0
+	for _, err := range in.Records(t.Context()) {
+		isKnown := slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
+		if err != nil && (!isKnown || strings.Contains(err.Error(), "goroutine ")) {
+			t.Fatal(err)
+		}
+		if records++; records > 10_000 { // a few bytes can rightly hold billions
+			break
+		}
+	}
+}
+
+// FuzzTable fuzzes the files of a table, one at a time. newInput is given the damaged store.
+func FuzzTable[T any](f *testing.F, store memstore.Store, newInput func(memstore.Store) []*inputformat.Input[T]) {
+	urls := slices.Sorted(maps.Keys(store))
+	for i, url := range urls {
+		f.Add(uint8(i), store[url])
+	}
+	f.Fuzz(func(t *testing.T, i uint8, data []byte) {
+		damaged := maps.Clone(store)
+		damaged[urls[int(i)%len(urls)]] = data
+		for _, in := range newInput(damaged) {
+			CheckDamaged(t, in)
+		}
+	})
 }

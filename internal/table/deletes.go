@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -101,12 +102,31 @@ func (d deleting) apply(view *tabular.View) error {
 		return nil
 	}
 	all, err := d.positions()
+	if err != nil {
+		return err
+	}
 	view.Unmark = func(first int64, marks []bool) {
 		for _, rows := range all {
 			unmark(rows, uint64(first), marks)
 		}
 	}
-	return err
+	checkSize := view.CheckRows
+	view.CheckRows = func(n int64) error { return cmp.Or(checkSize(n), checkPositions(all, n)) }
+	if d.file.IsAvro { // which does not say how many rows it has
+		return view.CheckRows(d.file.Rows)
+	}
+	return nil
+}
+
+// checkPositions refuses deletes that name a row which the file does not have. They are damaged, or
+// those of another file, so the rows that they leave are in doubt.
+func checkPositions(all []*roaring64.Bitmap, rows int64) error {
+	for _, deleted := range all {
+		if !deleted.IsEmpty() && deleted.Maximum() >= uint64(rows) {
+			return fmt.Errorf("%w: its deletes name the row %d, and it has %d rows", inputformat.ErrCorrupt, int64(deleted.Maximum()), rows)
+		}
+	}
+	return nil
 }
 
 func unmark(rows *roaring64.Bitmap, first uint64, marks []bool) {
@@ -117,10 +137,10 @@ func unmark(rows *roaring64.Bitmap, first uint64, marks []bool) {
 	}
 }
 
-// eachRow calls use with the rows of some files and their sequence numbers, whichever of the two formats they are in.
-func eachRow[T any](src *inputformat.Source, files []DeleteFile, where inputformat.Selection, asParquet, asAvro inputformat.Format[T], use func(T, int64) error) error {
+// eachRow calls use with the rows of some files and the file of each, whichever of the two formats they are in.
+func eachRow[T any](src *inputformat.Source, files []DeleteFile, where inputformat.Selection, asParquet, asAvro inputformat.Format[T], use func(T, DeleteFile) error) error {
 	var ofParquet, ofAvro []inputformat.Object
-	sequences := map[string]int64{}
+	byURL := map[string]DeleteFile{}
 	for _, f := range files {
 		o := inputformat.Object{URL: f.URL, Size: f.Size, ETag: inputformat.AnyETag, Where: where}
 		if f.IsAvro {
@@ -128,12 +148,13 @@ func eachRow[T any](src *inputformat.Source, files []DeleteFile, where inputform
 		} else {
 			ofParquet = append(ofParquet, o)
 		}
-		sequences[f.URL] = max(sequences[f.URL], f.Sequence)
+		f.Sequence = max(f.Sequence, byURL[f.URL].Sequence)
+		byURL[f.URL] = f
 	}
 	read := func(format inputformat.Format[T], objects []inputformat.Object) error {
 		for row, err := range Read(src.Context(), lakeOf(src), format, objects...) {
 			if err == nil {
-				err = At(row.Object.URL, use(row.Record, sequences[row.Object.URL]))
+				err = At(row.Object.URL, use(row.Record, byURL[row.Object.URL]))
 			}
 			if err != nil {
 				return fmt.Errorf("its deletes: %w", err)

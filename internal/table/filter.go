@@ -1,6 +1,8 @@
 package table
 
 import (
+	"time"
+
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -52,4 +54,17 @@ func (f *Filter) MayWant(mayMeet func(c *tabular.Comparison, path []*Field) bool
 		}
 		return mayMeet(c, path)
 	})
+}
+
+// Shifted moves a bound that is a time, to allow for a writer that has rounded it. It leaves any other as it is.
+func Shifted(bound any, by time.Duration) any {
+	switch v := bound.(type) {
+	case time.Time:
+		return v.Add(by)
+	case tabular.LocalTime:
+		return tabular.LocalTime(time.Time(v).Add(by))
+	case tabular.TimeOfDay:
+		return v + tabular.TimeOfDay(by)
+	}
+	return bound
 }

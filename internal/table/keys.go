@@ -33,14 +33,14 @@ func (d deleting) loadKeys(c *Common, claim *inputformat.Claim) (keySet, error) 
 	}
 	set, size := keySet{}, int64(0)
 	var key []byte
-	return set, eachRow(d.src, c.Files, "", parquet.Rows{}.Through(viewer), d.kind.Avro.Rows(viewer), func(row tabular.Row, sequence int64) error {
+	return set, eachRow(d.src, c.Files, "", parquet.Rows{}.Through(viewer), d.kind.Avro.Rows(viewer), func(row tabular.Row, f DeleteFile) error {
 		key = appendKey(key[:0], row)
 		last, isKnown := set[string(key)]
 		if !isKnown {
 			size += perKey + int64(len(key))
 		}
-		if !isKnown || sequence > last {
-			set[string(key)] = sequence
+		if !isKnown || f.Sequence > last {
+			set[string(key)] = f.Sequence
 		}
 		return reserveInSteps(claim, size)
 	})

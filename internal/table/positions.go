@@ -1,9 +1,12 @@
 package table
 
 import (
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
+	"github.com/zeebo/xxh3"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/parquet"
@@ -17,63 +20,98 @@ type Position struct {
 
 // positions returns the rows that are deleted by their position. A vector has all of them.
 func (d deleting) positions() (all []*roaring64.Bitmap, _ error) {
-	if d.Vector != nil || d.Positions != nil {
-		own := JSON(Deletes{Vector: d.Vector, Positions: d.Positions, Path: d.Path})
-		rows, err := inputformat.OnceFor(d.src, own, d.loadOwn)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, rows)
-	}
+	searched := slices.Clone(d.Positions)
 	for _, c := range d.Common {
 		if c.Fields != nil {
 			continue
 		}
-		set, err := inputformat.OnceFor(d.src, c.key(), func(claim *inputformat.Claim) (positionSet, error) { return d.load(c.Files, "", claim) })
+		common, err := inputformat.OnceFor(d.src, c.key(), func(claim *inputformat.Claim) (commonPositions, error) { return d.loadCommon(c, claim) })
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, set.of(d.Path, d.Sequence))
+		all, searched = append(all, common.of(d.Path, d.Sequence)), append(searched, common.unloaded...)
 	}
-	return all, nil
+	if d.Vector == nil && len(searched) == 0 {
+		return all, nil
+	}
+	own := xxh3.HashString128(JSON(Deletes{Vector: d.Vector, Positions: searched, Path: d.Path, Sequence: d.Sequence}))
+	rows, err := inputformat.OnceFor(d.src, own, func(claim *inputformat.Claim) (*roaring64.Bitmap, error) {
+		if d.Vector != nil {
+			return d.Vector.load(d.src, claim)
+		}
+		return d.search(searched, claim)
+	})
+	return append(all, rows), err
 }
 
-func (d deleting) loadOwn(claim *inputformat.Claim) (*roaring64.Bitmap, error) {
-	if d.Vector != nil {
-		return d.Vector.load(d.src, claim)
+// commonPositions are the positions for all data files of a partition, as far as they fit in memory.
+type commonPositions struct {
+	*positionSet
+	unloaded []DeleteFile // which have to be searched for each data file
+}
+
+var errFull = errors.New("no more positions fit")
+
+func (d deleting) loadCommon(c *Common, claim *inputformat.Claim) (commonPositions, error) {
+	common, room := commonPositions{positionSet: newPositionSet()}, lakeOf(d.src).Room()
+	isLoaded, last := map[string]bool{}, ""
+	err := eachRow(d.src, c.Files, "", parquet.Structs[Position]{}, d.kind.Avro.Positions, func(p Position, f DeleteFile) error {
+		if f.URL != last {
+			isLoaded[last], last = true, f.URL
+		}
+		if common.size > room {
+			return errFull
+		}
+		return common.add(p, f.Sequence, claim)
+	})
+	if errors.Is(err, errFull) {
+		common.unloaded, err = slices.DeleteFunc(slices.Clone(c.Files), func(f DeleteFile) bool { return isLoaded[f.URL] }), nil
 	}
-	where := JSON(inputformat.Condition{Operator: "=", Column: "file_path", Values: []string{d.Path}})
-	set, err := d.load(d.Positions, inputformat.Selection(where), claim)
+	return common, err
+}
+
+// search reads only the data file's own positions, as far as statistics and indexes allow.
+func (d deleting) search(files []DeleteFile, claim *inputformat.Claim) (*roaring64.Bitmap, error) {
+	set := newPositionSet()
+	where := inputformat.Selection(JSON(inputformat.Condition{Operator: "=", Column: "file_path", Values: []string{d.Path}}))
+	err := eachRow(d.src, files, where, parquet.Structs[Position]{}, d.kind.Avro.Positions, func(p Position, f DeleteFile) error {
+		return set.add(p, f.Sequence, claim)
+	})
 	return set.of(d.Path, d.Sequence), err
 }
 
 // A positionSet has the deleted rows by their data file, and then by the sequence number of their deletion.
-type positionSet map[string]map[int64]*roaring64.Bitmap
+type positionSet struct {
+	byPath map[string]map[int64]*roaring64.Bitmap
+	size   int64
+}
 
-func (s positionSet) of(path string, since int64) *roaring64.Bitmap {
+func newPositionSet() *positionSet {
+	return &positionSet{byPath: map[string]map[int64]*roaring64.Bitmap{}}
+}
+
+func (s *positionSet) add(p Position, sequence int64, claim *inputformat.Claim) error {
+	const perBitmap, perRow = 512, 2 // at most, unless the rows are very far apart
+	rows := s.byPath[p.Path][sequence]
+	if rows == nil {
+		if s.byPath[p.Path] == nil {
+			s.byPath[strings.Clone(p.Path)] = map[int64]*roaring64.Bitmap{}
+		}
+		rows, s.size = roaring64.New(), s.size+perBitmap+int64(len(p.Path))
+		s.byPath[p.Path][sequence] = rows
+	}
+	rows.Add(uint64(p.Pos))
+	s.size += perRow
+	return reserveInSteps(claim, s.size)
+}
+
+// of returns the rows of a data file that were deleted with some sequence number or a later one.
+func (s *positionSet) of(path string, since int64) *roaring64.Bitmap {
 	all := roaring64.New()
-	for sequence, rows := range s[path] {
+	for sequence, rows := range s.byPath[path] {
 		if sequence >= since {
 			all.Or(rows)
 		}
 	}
 	return all
-}
-
-func (d deleting) load(files []DeleteFile, where inputformat.Selection, claim *inputformat.Claim) (positionSet, error) {
-	const perBitmap, perRow = 512, 2 // at most, unless the rows are very far apart
-	set, size := positionSet{}, int64(0)
-	return set, eachRow(d.src, files, where, parquet.Structs[Position]{}, d.kind.Avro.Positions, func(p Position, sequence int64) error {
-		rows := set[p.Path][sequence]
-		if rows == nil {
-			if set[p.Path] == nil {
-				set[strings.Clone(p.Path)] = map[int64]*roaring64.Bitmap{}
-			}
-			rows, size = roaring64.New(), size+perBitmap+int64(len(p.Path))
-			set[p.Path][sequence] = rows
-		}
-		rows.Add(uint64(p.Pos))
-		size += perRow
-		return reserveInSteps(claim, size)
-	})
 }

@@ -1,12 +1,15 @@
 package table
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -77,6 +80,7 @@ func (s *Schema) column(f *Field, values map[string]any) (c tabular.Column, err 
 	given := f.Default
 	if value, found := values[s.Key(f)]; found && (s.ByID || f.IsPartition) {
 		given = value
+		c.Stored = c.Stored[:0] // in Iceberg, only a column with the field's id outranks the partition
 	}
 	c.Default, err = valueOf(c.Type, given)
 	if err != nil {
@@ -146,4 +150,25 @@ func Text(value any) string {
 		fmt.Fprintf(&text, `\x%02x`, c)
 	}
 	return text.String()
+}
+
+// maxDepth is how deep a schema's types may nest, as in a Parquet file.
+const maxDepth = 100
+
+// CheckDepth refuses the JSON of a schema that nests too deep, since parsing that takes quadratic time.
+// It leaves any other fault to the parser.
+func CheckDepth(schema []byte) error {
+	const perStruct = 3 // {"fields":[{
+	decoder := json.NewDecoder(bytes.NewReader(schema))
+	for depth := 0; depth <= perStruct*(maxDepth+1); {
+		switch token, err := decoder.Token(); {
+		case err != nil:
+			return nil
+		case token == json.Delim('{'), token == json.Delim('['):
+			depth++
+		case token == json.Delim('}'), token == json.Delim(']'):
+			depth--
+		}
+	}
+	return fmt.Errorf("%w: the table's schema nests more than %d levels deep", inputformat.ErrTooLarge, maxDepth)
 }

@@ -57,6 +57,8 @@ type File struct {
 	// Rows, if set, is how many it has. A Parquet file that has so many is read even if its size is
 	// not the stated one, as after a tool has rewritten it.
 	Rows int64 `json:"rows,omitempty"`
+	// IsOverstated says that its size and Rows are only the most that it may have.
+	IsOverstated bool `json:"overstated,omitempty"`
 	// Values are those of its partition, as text, by [Schema.Key]. A null may be left out.
 	Values  map[string]any `json:"values,omitempty"`
 	Deletes *Deletes       `json:"deletes,omitempty"`

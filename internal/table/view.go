@@ -75,9 +75,7 @@ func (k *Kind) view(src *inputformat.Source, file *File) (*tabular.View, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", inputformat.ErrBadSplit, err)
 	}
-	if src.Object.ETag != inputformat.AnyETag && file.Rows > 0 { // see [inputformat.Layout.Resizes]
-		view.CheckRows = file.checkRows
-	}
+	view.CheckRows = func(n int64) error { return file.checkRows(src.Object, n) }
 	deletes := file.Deletes
 	if file.Reference != "" {
 		deletes, err = k.Deletes(src, lakeOf(src), file.Reference)
@@ -88,9 +86,11 @@ func (k *Kind) view(src *inputformat.Source, file *File) (*tabular.View, error) 
 	return view, deleting{deletes, k, src, schema, file}.apply(view)
 }
 
-func (file *File) checkRows(n int64) error {
-	if n != file.Rows {
-		return fmt.Errorf("%w: it has neither the size that its table states, nor the %d rows", inputformat.ErrChanged, file.Rows)
+// checkRows tells a file that a tool has rewritten, which has another size but the same rows, from another file.
+func (file *File) checkRows(found inputformat.Object, n int64) error {
+	isResized := found.ETag != inputformat.AnyETag && file.Rows > 0 // see [inputformat.Layout.Resizes]
+	if isResized && (n > file.Rows || n < file.Rows && !file.IsOverstated) {
+		return fmt.Errorf("%w: it has neither the size that its table's manifest states, nor the %d rows", inputformat.ErrChanged, file.Rows)
 	}
 	return nil
 }

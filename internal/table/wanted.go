@@ -42,13 +42,13 @@ func (w Wanted) find(schema *Schema, name string) ([]*Field, error) {
 func (w Wanted) check(schema *Schema) error {
 	names := w.choice().Columns
 	if len(names) == 0 && w.Struct == nil {
-		return refusal(&Field{Kind: tabular.KindStruct, Fields: schema.Fields})
+		return (&Field{Kind: tabular.KindStruct, Fields: schema.Fields}).Refusal()
 	}
 	for _, name := range names {
 		path, err := w.find(schema, name)
 		// A struct may take only some of what a column holds.
 		if path != nil && (w.Struct == nil || !path[len(path)-1].Kind.IsNested()) {
-			err = refusal(path[len(path)-1])
+			err = path[len(path)-1].Refusal()
 		}
 		if err != nil {
 			return err
@@ -57,10 +57,11 @@ func (w Wanted) check(schema *Schema) error {
 	return nil
 }
 
-func refusal(f *Field) error {
+// Refusal returns the error for a field that has, or holds, a type that cannot be read.
+func (f *Field) Refusal() error {
 	err := tabular.Column{Name: f.Name, Type: tabular.Type{Kind: f.Kind}}.Refusal()
 	for i := 0; i < len(f.Fields) && err == nil; i++ {
-		err = refusal(&f.Fields[i])
+		err = f.Fields[i].Refusal()
 	}
 	return err
 }

@@ -1,0 +1,98 @@
+package iceberg
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/inputformat/inputformat"
+)
+
+var errTwoChoices = errors.New("choose a snapshot by its id or by a time, and not both")
+
+// choose returns nil for a table that has no snapshot yet.
+func (m *metadata) choose(at At) (_ *snapshotEntry, err error) {
+	id := at.Snapshot
+	switch {
+	case id != nil && !at.Time.IsZero():
+		err = errTwoChoices
+	case !at.Time.IsZero():
+		id, err = m.currentAt(at.Time)
+	case id == nil:
+		id, err = m.current()
+	}
+	if id == nil || err != nil {
+		return nil, err
+	}
+	switch chosen := m.snapshot(*id); {
+	case chosen == nil && at == At{}:
+		return nil, broken("it lacks its current snapshot, %d", *id)
+	case chosen == nil:
+		return nil, fmt.Errorf("%w: the Iceberg table has no snapshot with the id %d; it may have expired", inputformat.ErrNotFound, *id)
+	case chosen.KeyID != "":
+		return nil, errEncrypted
+	default:
+		return new(*chosen), nil
+	}
+}
+
+// snapshot returns nil for an id that the table does not have.
+func (m *metadata) snapshot(id int64) *snapshotEntry {
+	if i := slices.IndexFunc(m.Snapshots, func(s snapshotEntry) bool { return s.ID == id }); i >= 0 {
+		return &m.Snapshots[i]
+	}
+	return nil
+}
+
+// current returns the id of the current snapshot, or nil. The metadata states it twice.
+func (m *metadata) current() (*int64, error) {
+	const none = -1
+	id := *cmp.Or(m.SnapshotID, new(int64(none)))
+	if main, hasMain := m.Refs["main"]; hasMain && main.ID != id {
+		return nil, broken("its branch main is at the snapshot %d, and its current-snapshot-id is not", main.ID)
+	}
+	if id == none {
+		return nil, nil
+	}
+	return &id, nil
+}
+
+// currentAt returns the id of the snapshot that was current at some time.
+func (m *metadata) currentAt(moment time.Time) (*int64, error) {
+	shown, last := moment.UTC().Format(time.RFC3339Nano), -1
+	for i, logged := range m.Log {
+		if logged.Time <= moment.UnixMilli() {
+			last = i
+		}
+	}
+	switch {
+	case last < 0:
+		return nil, fmt.Errorf("%w: the Iceberg table has no snapshot as old as %s", inputformat.ErrNotFound, shown)
+	case last+1 < len(m.Log) && m.mayLackBetween(m.Log[last], m.Log[last+1], moment.UnixMilli()):
+		return nil, fmt.Errorf("%w: the snapshot that the Iceberg table had at %s may have expired; choose one by its id: %d came before, and %d after",
+			inputformat.ErrNotFound, shown, m.Log[last].ID, m.Log[last+1].ID)
+	}
+	return &m.Log[last].ID, nil
+}
+
+// mayLackBetween reports whether a snapshot that has expired may have been current at a time between two entries
+// of the log. Java cuts the log off at an expired snapshot, but pyiceberg closes the gap and keeps no trace of it.
+func (m *metadata) mayLackBetween(before, after logEntry, millis int64) bool {
+	next := m.snapshot(after.ID)
+	if before.Time == millis || next == nil || next.ParentID != nil && *next.ParentID == before.ID {
+		return false
+	}
+	// The table was rolled back, replaced or moved to a branch, or else there is a gap.
+	var newest int64 // of the sequence numbers by that time
+	for _, s := range m.Snapshots {
+		if s.Time <= millis {
+			newest = max(newest, s.Sequence)
+		}
+	}
+	if newest == 0 { // version 1 has none, so only a rollback can be told from a gap
+		return next.Time > millis
+	}
+	return newest < m.LastSequence && !slices.ContainsFunc(m.Snapshots, func(s snapshotEntry) bool { return s.Sequence == newest+1 })
+}
