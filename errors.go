@@ -95,10 +95,18 @@ func (r Remedy) String() string {
 	case false:
 		return "do not set " + r.Field
 	}
+	if n, isSize := r.Value.(int64); isSize && r.Field == "Memory" {
+		return fmt.Sprintf("set Memory to %d MiB", n>>20)
+	}
 	if b, isByte := r.Value.(byte); isByte {
 		return fmt.Sprintf("set %s to %q", r.Field, b)
 	}
 	return fmt.Sprintf("set %s to %v", r.Field, r.Value)
+}
+
+// RaiseMemory returns the remedy of a [Tuning.Memory] that is enough. Its Value is n bytes, rounded up to MiB, as an int64.
+func RaiseMemory(n int64) Remedy {
+	return Remedy{When: "to allow that", Field: "Memory", Value: (min(n, 1<<60)>>20 + 1) << 20}
 }
 
 // Advise returns err with remedies, which its message goes on to name.

@@ -201,6 +201,15 @@ func (s *Source) MaxRecord() int64 {
 	return clamp(s.reading.shared.tuning.Memory/4, 1<<20, DefaultMaxRecord)
 }
 
+// TooLong returns the error for something, such as "a row", that is longer than [Source.MaxRecord].
+func (s *Source) TooLong(what string) error {
+	err := fmt.Errorf("%w: %s is longer than the limit of %d bytes", ErrTooLarge, what, s.MaxRecord())
+	if s.MaxRecord() == DefaultMaxRecord {
+		return err
+	}
+	return Advise(err, Remedy{When: "for the highest limit", Field: "Memory", Value: int64(DefaultMemory)})
+}
+
 // MaxScratch returns the most that one claim, or [Source.Reserve] in all, is granted.
 func (s *Source) MaxScratch() int64 { return s.scratch }
 
@@ -226,7 +235,7 @@ func (s *Source) Reserve(n int64) error {
 
 func (s *Source) tooMuch(n int64) error {
 	err := fmt.Errorf("%w: decoding needs %d bytes, and the memory budget allows %d", ErrTooLarge, n, s.MaxScratch())
-	return Advise(err, Remedy{When: "to allow more", Field: "Memory"})
+	return Advise(err, RaiseMemory(2*n))
 }
 
 // A Claim is the part of the budget that one buffer or decoder has. Claims add

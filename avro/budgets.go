@@ -30,7 +30,7 @@ func (b *needed) MaxScratch() int64 { return b.src.MaxScratch() }
 func (b *needed) Reserve(n int64) error {
 	if n > b.src.MaxNeed() {
 		err := fmt.Errorf("%w: a block needs %d bytes, and the memory budget allows %d", inputformat.ErrTooLarge, n, b.src.MaxNeed())
-		return inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "Memory"})
+		return inputformat.Advise(err, inputformat.RaiseMemory(3*n)) // n may be that of the stored bytes alone
 	}
 	for b.size < n {
 		more := min(n-b.size, b.MaxScratch())

@@ -70,8 +70,7 @@ func (r *records[T]) refill() error {
 	if len(r.window) == len(buf) {
 		size := min(max(2*int64(len(buf)), firstWindow), r.src.MaxRecord())
 		if size == int64(len(buf)) {
-			err := fmt.Errorf("%w: a record is longer than the limit of %d bytes, or is damaged", inputformat.ErrTooLarge, size)
-			return inputformat.Advise(err, inputformat.Remedy{When: "to allow up to 64 MiB", Field: "Memory"})
+			return r.src.TooLong("a record, unless it is damaged,")
 		}
 		if err := r.grow(size); err != nil {
 			return err

@@ -55,7 +55,7 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version
 			case !add.changesRows() || seen[s.pathKey(add)]:
 				continue
 			case int64(len(seen))*perFile > s.lake.Room():
-				err = s.lake.TooLarge("the files that were added since the Delta table was last read")
+				err = s.tooManyFiles(ctx, "added since the Delta table was last read", commits)
 			default:
 				seen[s.pathKey(add)], firstAdd = true, min(firstAdd, commit.version)
 			}
@@ -126,7 +126,7 @@ func (s *snapshot) commitsSince(ctx context.Context, version int64) ([]inputform
 	case version >= s.version:
 		return nil, nil
 	case s.version-version > s.lake.Room()/perCommit:
-		return nil, s.lake.TooLarge("the commits since the Delta table was last read")
+		return nil, s.lake.TooLarge("the commits since the Delta table was last read", (s.version-version)*perCommit)
 	}
 	commits := make([]inputformat.Object, s.version-version)
 	for f, err := range s.list(ctx, version+1, s.version) {

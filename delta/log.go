@@ -141,7 +141,7 @@ func (l log) find(ctx context.Context, from, to int64) (*findings, error) {
 		case err != nil:
 			return nil, err
 		case int64(len(found.commits))*perCommit > l.lake.Room():
-			return nil, l.lake.TooLarge("the commits since the Delta table's last checkpoint")
+			return nil, l.tooManyCommits(ctx, found.base+1, to)
 		case f.version <= found.base:
 		case f.isCommit:
 			found.commits[f.version], found.newest = f.Object, max(found.newest, f.version)
@@ -158,6 +158,18 @@ func (l log) find(ctx context.Context, from, to int64) (*findings, error) {
 		}
 	}
 	return found, nil
+}
+
+// tooManyCommits counts the files of some versions, so that its error can name the memory that is enough.
+func (l log) tooManyCommits(ctx context.Context, from, to int64) error {
+	var n int64
+	for _, err := range l.list(ctx, from, to) {
+		if err != nil {
+			return err
+		}
+		n++
+	}
+	return l.lake.TooLarge("the commits since the Delta table's last checkpoint", n*perCommit)
 }
 
 func (f *findings) startAt(version int64, parts map[int]inputformat.Object) {

@@ -12,6 +12,7 @@ import (
 	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 type (
@@ -228,5 +229,18 @@ func TestMoreFilesThanThePlanHolds(t *testing.T) {
 	l.commit(many...)
 	if _, err := plan(); !errors.Is(err, inputformat.ErrTooLarge) || inputformat.Remedies(err)[0].Field != "Memory" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheMemoryThatAnErrorNamesHoldsTheWholeLog(t *testing.T) {
+	manyCommits, manyFiles := newLake(t).commit(protocol(), metaData(idSchema, "")), []string{protocol(), metaData(idSchema, "")}
+	for range 3000 {
+		manyCommits.commit("{}")
+	}
+	for i := range 30_000 {
+		manyFiles = append(manyFiles, remove(fmt.Sprint(i)))
+	}
+	for _, l := range []*lake{manyCommits, newLake(t).commit(manyFiles...)} {
+		sample.FollowMemory(t, 1<<20, func() *inputformat.Input[tabular.Row] { return inputOf(l.Store, delta.Rows{}, root) })
 	}
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 type position struct {
@@ -253,5 +254,27 @@ func TestPositionsThatDoNotFitInMemoryAreSearched(t *testing.T) {
 	in.Memory = 16 << 20
 	if rows, err := sample.All(in); fmt.Sprint(rows) != "[{8} {18}]" || err != nil {
 		t.Errorf("got %v, %v", rows, err)
+	}
+}
+
+func TestTheMemoryThatAnErrorNamesHoldsAllDeletes(t *testing.T) {
+	type key struct {
+		ID int64 `parquet:"id,id(1),delta"`
+	}
+	ids := make([]key, 400_000)
+	for i := range ids {
+		ids[i].ID = int64(i)
+	}
+	var data bytes.Buffer
+	must(0, pq.Write(&data, ids))
+	manyKeys := keys("k.parquet", 2, []int{1})
+	manyKeys.data = data.Bytes()
+	var manyFiles []file
+	for i := range 12_000 {
+		manyFiles = append(manyFiles, file{name: fmt.Sprint(i, ".parquet"), content: lib.EntryContentPosDeletes, kind: "other"})
+	}
+	for _, deletes := range [][]file{{manyKeys}, manyFiles} {
+		l := newLake(t, idAndKind).add(numbered("a.parquet", 1, 0, 3)).add(deletes...)
+		sample.FollowMemory(t, 4<<20, func() *inputformat.Input[tabular.Row] { return inputOf(l.Store, iceberg.Rows{}, current) })
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	lib "github.com/apache/iceberg-go"
 
@@ -69,7 +71,11 @@ func readMetadata(ctx context.Context, lake table.Lake, o inputformat.Object) (*
 	m := &metadata{}
 	for value, err := range table.Read(ctx, lake, jsonl.Values[json.RawMessage]{Shape: jsonl.Concatenated, MaxLength: lake.Room()}, o) {
 		if errors.Is(err, inputformat.ErrTooLarge) {
-			return nil, lake.TooLarge("the Iceberg table's snapshots and schemas")
+			size := o.Size
+			if strings.Contains(path.Base(o.URL), ".gz") || size <= lake.Room() {
+				size = max(20*size, 2*lake.Room()) // JSON seldom packs tighter
+			}
+			return nil, lake.TooLarge("the Iceberg table's snapshots and schemas", size)
 		} else if err != nil {
 			return nil, fmt.Errorf("the metadata of the Iceberg table cannot be read: %w", err)
 		}

@@ -18,6 +18,8 @@ const (
 	tailSize = 32 << 10
 	// trailerSize is that of the footer's length and the magic.
 	trailerSize = 8
+	// parsedFactor is how many times its length a footer takes once it is parsed, at most.
+	parsedFactor = 8
 )
 
 // A file is a range of an object whose footer has been read.
@@ -76,7 +78,12 @@ func openWithin(src *inputformat.Source, limit int64) (*file, error) {
 		if err != nil {
 			return nil, err
 		}
-		return meta.ParseFooter(data, src.Object.Size, kept.Reserve)
+		return meta.ParseFooter(data, src.Object.Size, func(total int64) error {
+			if total > kept.MaxScratch() {
+				return footerTooLarge(max(int64(len(data)), total/parsedFactor))
+			}
+			return kept.Reserve(total)
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -104,8 +111,7 @@ func fetchFooter(src *inputformat.Source, limit int64, claim *inputformat.Claim)
 	case length <= int64(len(tail)):
 		return tail[len(tail)-int(length):], nil
 	case length > limit:
-		err := fmt.Errorf("%w: the Parquet footer has %d bytes, and the limit is %d", inputformat.ErrTooLarge, length, limit)
-		return nil, inputformat.Advise(err, inputformat.Remedy{When: "to allow up to 64 MiB", Field: "Memory"})
+		return nil, footerTooLarge(length)
 	}
 	if err := claim.Reserve(length); err != nil {
 		return nil, err
@@ -115,6 +121,14 @@ func fetchFooter(src *inputformat.Source, limit int64, claim *inputformat.Claim)
 	copy(footer[unfetched:], tail)
 	_, err := src.ReadAt(footer[:unfetched], size-trailerSize-length)
 	return footer, err
+}
+
+func footerTooLarge(length int64) error {
+	if length > inputformat.DefaultMaxRecord {
+		return fmt.Errorf("%w: the Parquet footer has %d bytes, and the limit is %d", inputformat.ErrTooLarge, length, inputformat.DefaultMaxRecord)
+	}
+	err := fmt.Errorf("%w: the Parquet footer has %d bytes, which is more than the memory budget allows", inputformat.ErrTooLarge, length)
+	return inputformat.Advise(err, inputformat.RaiseMemory(2*parsedFactor*length)) // one claim may take half of the budget
 }
 
 func (f *file) header() tabular.Header {

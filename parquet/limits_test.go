@@ -1,12 +1,14 @@
 package parquet_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -115,13 +117,9 @@ func TestWhatIsPastALimitIsRefusedWithAdviceThatWorks(t *testing.T) {
 		"row":   write(t, []list{{}, {make([]int32, 200_000)}}),
 		"value": write(t, []struct{ A string }{{strings.Repeat("x", 5*mib)}}, parquetgo.SkipPageBounds("A"), parquetgo.DataPageStatistics(false)),
 	} {
-		for memory, want := range map[int64]error{16 * mib: inputformat.ErrTooLarge, 64 * mib: nil} {
-			in := sample.Input(parquet.Rows{}, "a", data)
-			in.Memory = memory
-			if err := sample.Drain(in); !errors.Is(err, want) {
-				t.Errorf("%s in %d MiB: %v", name, memory/mib, err)
-			}
-		}
+		t.Run(name, func(t *testing.T) {
+			sample.FollowMemory(t, 16*mib, func() *inputformat.Input[parquet.Row] { return sample.Input(parquet.Rows{}, "a", data) })
+		})
 	}
 	type texts struct{ A []string }
 	data := write(t, slices.Repeat([]struct{ A string }{{strings.Repeat("x", 4000)}}, 2000))
@@ -131,6 +129,49 @@ func TestWhatIsPastALimitIsRefusedWithAdviceThatWorks(t *testing.T) {
 		if err := sample.Drain(in); !errors.Is(err, want) {
 			t.Errorf("batches of %d: %v", size, err)
 		}
+	}
+}
+
+// wideFile has so many columns of random integers, in pages of some size.
+func wideFile(t *testing.T, columns, rows int, tag string, options ...parquetgo.WriterOption) []byte {
+	var fields []reflect.StructField
+	for i := range columns {
+		fields = append(fields, reflect.StructField{Name: fmt.Sprint("C", i), Type: reflect.TypeFor[int64](), Tag: reflect.StructTag(`parquet:"` + tag + `"`)})
+	}
+	var file bytes.Buffer
+	row, random := reflect.New(reflect.StructOf(fields)), rand.New(rand.NewPCG(1, 1))
+	w := parquetgo.NewWriter(&file, append(options, parquetgo.SchemaOf(row.Interface()))...)
+	for range rows {
+		for _, field := range row.Elem().Fields() {
+			field.SetInt(random.Int64())
+		}
+		if err := w.Write(row.Interface()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func TestTheMemoryThatAnErrorNamesIsEnoughAndNotFarMore(t *testing.T) {
+	for name, c := range map[string]struct {
+		data []byte
+		most int64
+	}{
+		"many columns":      {wideFile(t, 80, 50_000, "", parquetgo.PageBufferSize(256<<10)), 48 * mib},
+		"many dictionaries": {wideFile(t, 80, 40_000, ",dict"), 64 * mib},
+		"a long footer":     {wideFile(t, 100, 700, "", parquetgo.MaxRowsPerRowGroup(1)), 160 * mib},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := sample.FollowMemory(t, 16*mib, func() *inputformat.Input[struct{}] {
+				return sample.Input(inputformat.Map(parquet.Rows{}, func(*parquet.Row, *struct{}) error { return nil }), "a", c.data)
+			})
+			if got > c.most {
+				t.Errorf("it names %d MiB", got/mib)
+			}
+		})
 	}
 }
 

@@ -50,7 +50,7 @@ func newPlan(r reading, src *inputformat.Source) (*plan, error) {
 
 // spansAhead returns the bytes of each group, unless an index may yet rule out most of them.
 func spansAhead(r reading, src *inputformat.Source) ([][]inputformat.Span, error) {
-	const parsedFactor = 8 // at most, so that no footer is fetched only to be found too large
+	// No footer is fetched only to be found too large.
 	if _, err := openWithin(src, src.MaxScratch()/parsedFactor); err != nil {
 		return nil, err
 	}

@@ -49,7 +49,8 @@ func newScan(r reading, src *inputformat.Source) (_ *scan, err error) {
 	}
 	// A batch of vectors should stay in the processor's cache.
 	const entries, leastStep, mostStep = 1 << 15, 64, 1024
-	s := &scan{plan: p, memory: column.NewMemory(src, p.pageSize()), step: entries}
+	need := func() int64 { return column.Need(src, p.Footer, p.leaves) }
+	s := &scan{plan: p, memory: column.NewMemory(src, p.pageSize(), need), step: entries}
 	if len(p.leaves) > 0 {
 		s.step = max(leastStep, min(entries/len(p.leaves), mostStep))
 	}

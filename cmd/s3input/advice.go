@@ -44,6 +44,10 @@ func asArgument(r inputformat.Remedy) string {
 	switch v := r.Value.(type) {
 	case fmt.Stringer: // a constant
 		return strings.ToLower(value)
+	case int64:
+		if r.Field == "Memory" {
+			return fmt.Sprintf("%dMiB", v>>20)
+		}
 	case byte:
 		value = strings.NewReplacer("\x00", "", "\t", `\t`).Replace(string(v))
 	}

@@ -2,6 +2,7 @@ package sample
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -80,4 +81,22 @@ func FuzzTable[T any](f *testing.F, store memstore.Store, newInput func(memstore
 			CheckDamaged(t, in)
 		}
 	})
+}
+
+// FollowMemory reads an input in a budget that is too small for it, and then in the one that the error names. It returns that.
+func FollowMemory[T any](t *testing.T, memory int64, newInput func() *inputformat.Input[T]) int64 {
+	t.Helper()
+	in := newInput()
+	in.Memory = memory
+	err := Drain(in)
+	remedies := inputformat.Remedies(err)
+	if !errors.Is(err, inputformat.ErrTooLarge) || len(remedies) == 0 {
+		t.Fatalf("in %d MiB: got %v", memory>>20, err)
+	}
+	in = newInput()
+	in.Memory, _ = remedies[len(remedies)-1].Value.(int64)
+	if again := Drain(in); again != nil || in.Memory <= memory || !strings.HasSuffix(err.Error(), fmt.Sprintf("set Memory to %d MiB", in.Memory>>20)) {
+		t.Errorf("%v\nand then: %v", err, again)
+	}
+	return in.Memory
 }

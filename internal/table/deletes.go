@@ -181,9 +181,19 @@ func (f resizing[T]) Layout(o inputformat.Object, head []byte) inputformat.Layou
 // claimStep is how much is claimed at a time for what grows row by row.
 const claimStep = 256 << 10
 
-func reserveInSteps(claim *inputformat.Claim, size int64) error {
+// reserveInSteps raises a claim to cover some size. It reports false if no claim can. The caller should
+// then only go on to count, so that its error can name the memory that is enough.
+func reserveInSteps(claim *inputformat.Claim, size int64) (fits bool, _ error) {
 	if size > claim.MaxScratch() {
-		return tooLarge("they", claim.MaxScratch())
+		return false, nil
 	}
-	return claim.Reserve(min(size+claimStep-size%claimStep, 2*size, claim.MaxScratch()))
+	return true, claim.Reserve(min(size+claimStep-size%claimStep, 2*size, claim.MaxScratch()))
+}
+
+// checkFit returns the error for deletes of a size that did not fit a claim, or nil.
+func checkFit(claim *inputformat.Claim, size int64) error {
+	if size <= claim.MaxScratch() {
+		return nil
+	}
+	return tooLarge("its deletes", claim.MaxScratch(), 2*size)
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 
@@ -33,17 +34,19 @@ func (d deleting) loadKeys(c *Common, claim *inputformat.Claim) (keySet, error) 
 	}
 	set, size := keySet{}, int64(0)
 	var key []byte
-	return set, eachRow(d.src, c.Files, "", parquet.Rows{}.Through(viewer), d.kind.Avro.Rows(viewer), func(row tabular.Row, f DeleteFile) error {
+	err := eachRow(d.src, c.Files, "", parquet.Rows{}.Through(viewer), d.kind.Avro.Rows(viewer), func(row tabular.Row, f DeleteFile) error {
 		key = appendKey(key[:0], row)
 		last, isKnown := set[string(key)]
 		if !isKnown {
 			size += perKey + int64(len(key))
 		}
-		if !isKnown || f.Sequence > last {
+		fits, err := reserveInSteps(claim, size)
+		if fits && (!isKnown || f.Sequence > last) {
 			set[string(key)] = f.Sequence
 		}
-		return reserveInSteps(claim, size)
+		return err
 	})
+	return set, cmp.Or(err, checkFit(claim, size))
 }
 
 // appendKey spells values of one type so that only equal ones are alike. A null equals a null.

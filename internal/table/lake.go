@@ -79,12 +79,12 @@ func At(url string, err error) error {
 	return &inputformat.Error{URL: url, Offset: -1, Err: err}
 }
 
-// TooLarge returns the error for metadata that has to be held, and does not fit.
-func (l Lake) TooLarge(what string) error { return tooLarge(what, l.Room()) }
+// TooLarge returns the error for metadata that has to be held, and takes up to need bytes, which is more than the room.
+func (l Lake) TooLarge(what string, need int64) error { return tooLarge(what, l.Room(), 4*need) }
 
-func tooLarge(what string, limit int64) error {
+func tooLarge(what string, limit, enough int64) error {
 	err := fmt.Errorf("%w: %s take more than the %d bytes that the memory budget allows", inputformat.ErrTooLarge, what, limit)
-	return inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "Memory"})
+	return inputformat.Advise(err, inputformat.RaiseMemory(enough))
 }
 
 // Room is what planning may hold of a table's metadata.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -67,7 +68,7 @@ func (d deleting) loadCommon(c *Common, claim *inputformat.Claim) (commonPositio
 	if errors.Is(err, errFull) {
 		common.unloaded, err = slices.DeleteFunc(slices.Clone(c.Files), func(f DeleteFile) bool { return isLoaded[f.URL] }), nil
 	}
-	return common, err
+	return common, cmp.Or(err, checkFit(claim, common.size))
 }
 
 // search reads only the data file's own positions, as far as statistics and indexes allow.
@@ -77,7 +78,7 @@ func (d deleting) search(files []DeleteFile, claim *inputformat.Claim) (*roaring
 	err := eachRow(d.src, files, where, parquet.Structs[Position]{}, d.kind.Avro.Positions, func(p Position, f DeleteFile) error {
 		return set.add(p, f.Sequence, claim)
 	})
-	return set.of(d.Path, d.Sequence), err
+	return set.of(d.Path, d.Sequence), cmp.Or(err, checkFit(claim, set.size))
 }
 
 // A positionSet has the deleted rows by their data file, and then by the sequence number of their deletion.
@@ -100,9 +101,12 @@ func (s *positionSet) add(p Position, sequence int64, claim *inputformat.Claim) 
 		rows, s.size = roaring64.New(), s.size+perBitmap+int64(len(p.Path))
 		s.byPath[p.Path][sequence] = rows
 	}
-	rows.Add(uint64(p.Pos))
 	s.size += perRow
-	return reserveInSteps(claim, s.size)
+	fits, err := reserveInSteps(claim, s.size)
+	if fits {
+		rows.Add(uint64(p.Pos))
+	}
+	return err
 }
 
 // of returns the rows of a data file that were deleted with some sequence number or a later one.

@@ -42,7 +42,7 @@ func (s *State) Load(ctx context.Context, more Entries) (_ Set, err error) {
 	// That is what readahead and decoders leave.
 	if need, room := int64(s.Len())*entrySize, s.store.tuning.Memory/4; need > room {
 		err := fmt.Errorf("%w: its %d objects take %d bytes, and a quarter of the memory budget is %d", inputformat.ErrTooLarge, s.Len(), need, room)
-		return nil, s.Locate(inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "Memory"}))
+		return nil, s.Locate(inputformat.Advise(err, inputformat.RaiseMemory(4*need)))
 	}
 	all := make(Entries, 0, s.Len()+len(more))
 	for _, p := range s.head.Parts {

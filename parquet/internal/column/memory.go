@@ -12,12 +12,14 @@ import (
 type Memory struct {
 	src           *inputformat.Source
 	likely        int64
+	need          func() int64
 	used, claimed int64
 }
 
-// NewMemory returns that of a range that is likely to need so many bytes.
-func NewMemory(src *inputformat.Source, likely int64) *Memory {
-	return &Memory{src: src, likely: likely}
+// NewMemory returns the memory of a range that is likely to need so many bytes. need is called only
+// if the budget proves too small, and returns a surer figure.
+func NewMemory(src *inputformat.Source, likely int64, need func() int64) *Memory {
+	return &Memory{src: src, likely: likely, need: need}
 }
 
 // Await waits until the likely need, and so many bytes besides, are the range's to claim.
@@ -32,8 +34,10 @@ func (m *Memory) Await(besides int64) error {
 func (m *Memory) Resize(part *int64, size int64) error {
 	used := m.used - *part + size
 	if limit := m.src.MaxNeed(); used > limit {
-		err := fmt.Errorf("%w: a page of each wanted column takes about %d MiB in all, and the limit is %d MiB", inputformat.ErrTooLarge, max(used, m.likely)>>20+1, limit>>20)
-		return inputformat.Advise(err, inputformat.Remedy{When: "to read fewer", Field: "Columns"}, inputformat.Remedy{When: "for a higher limit, which is three quarters of the budget", Field: "Memory"})
+		need := max(used, m.need())
+		err := fmt.Errorf("%w: a page of each wanted column takes up to %d MiB in all, and the limit is %d MiB", inputformat.ErrTooLarge, need>>20+1, limit>>20)
+		// The limit is three quarters of the budget, and other row groups may need a little more.
+		return inputformat.Advise(err, inputformat.Remedy{When: "to read fewer", Field: "Columns"}, inputformat.RaiseMemory(need*3/2))
 	}
 	for m.claimed < used {
 		more := min(used-m.claimed, m.src.MaxScratch())

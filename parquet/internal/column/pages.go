@@ -197,11 +197,7 @@ func (p *pages) readDictionary(page *page, at int64) (err error) {
 	if int64(n) > int64(page.Uncompressed)+2 { // none but truth values takes less than a byte
 		return encoding.ErrShort
 	}
-	size := encoding.DictionarySize(n, l.HasBytes())
-	if l.HasBytes() {
-		size += int64(page.Uncompressed)
-	}
-	if err := p.file.memory.Resize(&d.held, size); err != nil {
+	if err := p.file.memory.Resize(&d.held, dictionarySize(l, &page.PageHeader)); err != nil {
 		return err
 	}
 	if !l.HasBytes() {

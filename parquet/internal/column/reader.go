@@ -242,8 +242,7 @@ func extend[T any](s *[]T, n int) []T {
 // account claims what the queue has grown by. A step adds no more than a page.
 func (r *Reader) account() error {
 	if r.starts == 1 && r.queued() > r.file.src.MaxRecord() {
-		err := fmt.Errorf("%w: a row is longer than the limit of %d bytes", inputformat.ErrTooLarge, r.file.src.MaxRecord())
-		return inputformat.Advise(err, inputformat.Remedy{When: "to allow up to 64 MiB", Field: "Memory"})
+		return r.file.src.TooLong("a row")
 	}
 	if queued := r.queued(); queued > r.held || queued < r.held/4-fullQueue {
 		return r.file.memory.Resize(&r.held, queued+min(queued/4, fullQueue))
