@@ -11,7 +11,7 @@ import (
 
 // Admit reports whether [Input.ListStatus] would yield an object that came some other way,
 // such as by a notification, and returns it as that would. If the input has no Paths, the
-// object's bucket stands for them. It knows nothing of tables and uncommitted files.
+// object's bucket stands for them. A table's file is refused, as a [Manifest]'s would be.
 func (in *Input[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted bool, err error) {
 	if err := All(in.Filters...).Err(); err != nil {
 		return o, false, err
@@ -28,8 +28,14 @@ func (in *Input[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted boo
 	if test := in.testOf(&Screening{Store: in.resources().store}, o); test != nil {
 		isWanted, err = test(ctx)
 	}
+	if isWanted && err == nil && !o.Named {
+		err = in.refuseTables(ctx, o)
+	}
+	if isWanted && err == nil {
+		err = in.compareEvent(ctx, o)
+	}
 	if !isWanted || err != nil || o.Where == "" {
-		return o, isWanted, err
+		return o, isWanted && err == nil, err
 	}
 	search := in.newColumnSearch(ctx)
 	for o, err := range search.over(func(yield func(Object, error) bool) { yield(o, nil) }) {

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 )
 
 // HeadSize is how many of an object's first bytes a [Format] is shown.
@@ -37,6 +40,10 @@ type Layout struct {
 	// checkpoints from that time still open. [Source.Former] tells their decoders.
 	Formerly []string
 
+	// Strict is for a setting that only goes on where the format would fail, such as one that skips bad
+	// records. It maps Settings, as the format itself has them, to what they are without that setting.
+	// A rest or a state from a read that has failed then goes on once the setting is made.
+	Strict map[string][]string
 	// Lends says that a record is valid only until the next is read. Otherwise
 	// records are the caller's to keep, which package formattest checks.
 	Lends bool
@@ -73,6 +80,7 @@ type Layout struct {
 	// Compare is for a format that checks the objects of a read against each other,
 	// by way of [Shared]. Planning calls it for the first few, so that its error comes
 	// before any record, and even if each reader of a saved plan sees only one object.
+	// For objects that come one at a time, it can keep [Notes].
 	Compare func(src *Source) error
 
 	// Table is set for a path that is a table. The listing asks about each path, as an object
@@ -88,8 +96,26 @@ type Layout struct {
 	Tables map[string]Table
 }
 
+// StricterSettings returns what Settings is without each choice of the settings in Strict. The
+// first is Settings itself, and the last has none of them.
+func (l Layout) StricterSettings() []string {
+	all := []string{l.Settings}
+	for _, relaxed := range slices.Sorted(maps.Keys(l.Strict)) {
+		for _, settings := range all {
+			for _, strict := range l.Strict[relaxed] {
+				all = append(all, strings.Replace(settings, relaxed, strict, 1))
+			}
+		}
+	}
+	return all
+}
+
 // A Test decides whether a listed object is read.
 type Test func(ctx context.Context) (keep bool, err error)
+
+// Notes are what [Layout.Compare] remembers of the objects of earlier reads. It finds them as Shared[Notes], and may
+// change them. An incremental job stores them, so they must be short, in UTF-8, and readable by later releases.
+type Notes []string
 
 // A Screening is what the calls of [Layout.Screen] in one listing share.
 type Screening struct {

@@ -93,7 +93,7 @@ func (h *hints) at(delivered int64, ranges []Range) Hint {
 	h.sealed = m
 	before := m.Before[max(0, len(m.Before)-KeySize):]
 	message := append(binary.AppendUvarint(nil, uint64(m.records)), m.State...)
-	state, err := seal.Seal(h.secret(before), h.contextAt(m.Offset), message)
+	state, err := seal.Seal(h.secret(before), h.contextAt(m.Offset, h.of.former), message)
 	if h.room == 0 {
 		h.room = roomIn(ranges)
 	}
@@ -120,9 +120,9 @@ func (h *hints) secret(before []byte) []byte {
 	return append(head[:], before...)
 }
 
-// contextAt is all that an entry depends on, besides the bytes.
-func (h *hints) contextAt(offset int64) string {
-	r, settings := h.of.rg, cmp.Or(h.of.former, h.of.top.layout.Settings)
+// contextAt is all that an entry depends on, besides the bytes. The settings are the present ones, unless others are given.
+func (h *hints) contextAt(offset int64, others string) string {
+	r, settings := h.of.rg, cmp.Or(others, h.of.top.layout.Settings)
 	return fmt.Sprintf("inputformat hint 1 %q %d %q %q %q %d", r.URL, r.Size, strings.Trim(r.ETag, `"`), r.VersionID, settings, offset)
 }
 
@@ -134,7 +134,7 @@ func (h *hints) open(r *RangeReader) (*mark, error) {
 	if _, err := io.ReadFull(r, before); err != nil {
 		return nil, err
 	}
-	message, _ := seal.Open(h.secret(before), h.contextAt(hint.Start), hint.State) // no message is empty
+	message, _ := seal.Open(h.secret(before), h.contextAt(hint.Start, cmp.Or(h.of.former, h.of.strict)), hint.State) // no message is empty
 	records, n := binary.Uvarint(message)
 	if n <= 0 || records > uint64(h.of.rg.Delivered) {
 		return nil, nil

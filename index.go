@@ -184,11 +184,11 @@ func (x *indexing[T]) awaitTop(c *cutting) error {
 	if t.err != nil {
 		return x.unlessSkipped(locate(rg.URL, -1, t.err))
 	}
-	former, err := rg.check(t.layout, t.access)
+	counted, err := rg.check(t.layout, t.access)
 	if err != nil {
 		return locate(rg.URL, -1, err)
 	}
-	c.isWhole, c.stamp = t.access == Whole, stamp(t.layout, former)
+	c.isWhole, c.stamp = t.access == Whole, stamp(t.layout, counted.former)
 	return nil
 }
 

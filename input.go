@@ -48,8 +48,9 @@ type Input[T any] struct {
 	// OnUncommitted, if set, is told once of each directory that holds more than
 	// was committed, and the listing fails with what it returns. An error that wraps
 	// [ErrUnsupported] is a refusal, and to return nil for it is to take the raw
-	// files there. Any other says that files are left out; if those are a
-	// Spark sink's and no file is left, a refusal follows.
+	// files there. One that wraps [ErrDenied] says that the objects of a manifest or
+	// an event may be a table's, since their bucket cannot be listed. Any other says that
+	// files are left out; if those are a Spark sink's and no file is left, a refusal follows.
 	OnUncommitted func(*Error) error
 
 	// Objects are cut into ranges of max(MinSplitSize, min(MaxSplitSize,
@@ -92,13 +93,15 @@ func (in *Input[T]) Close() error {
 
 // resources are what all listings and readers of one Input share.
 type resources struct {
-	tuning    Tuning
-	store     *retrying
-	budget    *budget.Budget
-	memo      *memo.Memo
-	maxNeed   int64
-	totals    totals
-	reporting sync.Mutex // held around Skip.Report
+	tuning     Tuning
+	store      *retrying
+	budget     *budget.Budget
+	memo       *memo.Memo
+	maxNeed    int64
+	totals     totals
+	eventGuard atomic.Pointer[eventGuard]
+	eventNotes atomic.Pointer[Notes]
+	reporting  sync.Mutex // held around Skip.Report
 }
 
 func (in *Input[T]) resources() *resources {

@@ -44,7 +44,8 @@ type Manifest func(ctx context.Context, store Store, t Tuning) iter.Seq2[Object,
 // A path that the format reads as a table gives the objects that its metadata names, in that
 // order; see [Layout.Table]. Otherwise the files of a Delta, Iceberg, Hudi or transactional Hive
 // table are [ErrUnsupported], and those that Spark's streaming sink or Databricks did not commit
-// are left out. Neither holds for objects that are [Object.Named], or under [Input.Raw].
+// are left out. Of a manifest's objects, only those of tables are refused. None of that holds for
+// a file that a path names in full, or under [Input.Raw].
 func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 	return in.list(ctx, nil)
 }
@@ -72,6 +73,7 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 		search := in.newColumnSearch(ctx)
 		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), filter, past, func() { search.hasTables = true })
 		if in.Manifest != nil {
+			l.Guard = in.newGuard()
 			entries = l.Named(ctx, entriesOf(in.Manifest(ctx, in.Store, shared.tuning)))
 		}
 		if past != nil {
@@ -183,48 +185,6 @@ func (in *Input[T]) newListing(filter Filter) *listing.Listing[Object] {
 
 		OnSubdirectory: in.OnSubdirectory,
 	}
-}
-
-func (in *Input[T]) newProber() *committed.Prober {
-	if in.Raw {
-		return nil
-	}
-	store := in.resources().store
-	list := func(ctx context.Context, prefix, token string) (committed.Page, error) {
-		page, err := store.List(ctx, ListRequest{Prefix: prefix, Delimited: true, Token: token})
-		files := make([]committed.File, len(page.Objects))
-		for i, o := range page.Objects {
-			files[i] = committed.File{URL: o.URL, Size: o.Size, ReadAt: func(ctx context.Context, p []byte, offset int64) error {
-				return store.pool.ReadAt(ctx, store.remote(o, nil), p, offset)
-			}}
-		}
-		return committed.Page{Files: files, Dirs: page.Dirs, Token: page.Token}, err
-	}
-	return &committed.Prober{List: list, Memory: in.Settings().Memory / 8}
-}
-
-func (in *Input[T]) reportUncommitted(f committed.Finding) error {
-	found := &Error{URL: f.Dir, Offset: -1, Err: f.Why}
-	if f.Refused {
-		found = refusalOf(f)
-	}
-	switch {
-	case in.OnUncommitted != nil:
-		return in.OnUncommitted(found)
-	case f.Refused:
-		return found
-	}
-	in.Settings().Logger.Warn("left out", "url", found.URL, "reason", found.Err)
-	return nil
-}
-
-func refusalOf(f committed.Finding) *Error {
-	remedies := []Remedy{{When: "to read the files as they lie, with any deleted, repeated or uncommitted rows", Field: "Raw"}}
-	if errors.Is(f.Why, ErrTooLarge) {
-		remedies = slices.Insert(remedies, 0, Remedy{When: "to allow it more", Field: "Memory"})
-	}
-	// The cause goes in as text: a log that is missing or corrupt is nothing to skip.
-	return &Error{URL: f.Dir, Offset: -1, Err: Advise(fmt.Errorf("%w: %s", ErrUnsupported, f.Why.Error()), remedies...)}
 }
 
 // layoutByName is the layout as far as it can be told without reading.

@@ -19,6 +19,9 @@ type Past struct {
 	Table func(root, snapshot string) (Mark, error)
 	// Listed is told of a snapshot of that table once Left was asked about all its rows.
 	Listed func(root, snapshot string)
+	// Notes are those of the earlier reads, and Noted is given the new ones.
+	Notes Notes
+	Noted func(Notes)
 	// IsBegun says that something was read, so [Layout.Survey] has had its say.
 	IsBegun bool
 	// Paths are those of the input's that earlier reads had too. They may match nothing now.

@@ -115,7 +115,7 @@ func isWorthCutting(length, size int64) bool { return float64(length)/float64(si
 // plan cuts and packs what a past, which may be nil, has left of some objects.
 func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], past *Past) iter.Seq2[work, error] {
 	size := in.splitSize()
-	objects = in.compared(ctx, objects)
+	objects = in.compared(ctx, objects, past)
 	if !past.isBegun() {
 		objects = in.surveyed(ctx, objects, past != nil)
 	}

@@ -79,7 +79,7 @@ type fetched struct {
 	midway   *RangeReader
 	isPlaced atomic.Bool // it has done so or not, and body is the reader of the records
 
-	former   string      // see [Source.Former]
+	counting             // of its checkpoint
 	isPutOff atomic.Bool // it was cancelled for a pause
 
 	prospect *prospect // if it is probed

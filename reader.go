@@ -270,7 +270,11 @@ func (r *RecordReader[T]) Rest() Split {
 	r.settle()
 	first, f := r.left.Ranges[0], r.fetched[0]
 	start, delivered := r.cursor.Checkpoint()
-	if start != first.Start || delivered != first.Delivered {
+	hasMoved := delivered != first.Delivered
+	if f.strict != "" { // the count is under the present settings only once the replay is over
+		hasMoved = delivered > 0 && r.cursor.Seen() == delivered
+	}
+	if hasMoved || start != first.Start {
 		first.Start, first.Delivered = start, delivered
 		first.Fingerprint, first.Layout = fingerprint(f.top.layout, f.former), stamp(f.top.layout, f.former)
 		r.begun[f.top.object] = first.Layout

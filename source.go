@@ -31,6 +31,8 @@ type Source struct {
 	// Former is the one of [Layout.Formerly] under which the range's checkpoint was
 	// made, or "". The decoder must then find the records that it found at that time.
 	Former string
+	// Strict is likewise the one of [Layout.StricterSettings], or "".
+	Strict string
 	// Indexing says that the range is read for [Job.Index]. For that to give the same splits
 	// each time, where entries lie must depend on the data alone.
 	Indexing bool
@@ -45,6 +47,7 @@ type Source struct {
 	spacing atomic.Int64
 	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
 	onDrop  func()
+	uncount func(anchor int64) // see [ownership.Cursor.Uncount]
 
 	// inBatch tells for each [Pipeline], the innermost first, whether its last piece came in a batch.
 	inBatch []*bool
@@ -188,6 +191,9 @@ func (s *Source) Truncated(anchor int64) {
 // record is not this range's, or was passed over before a checkpoint.
 func (s *Source) Dropped(anchor int64) bool {
 	if !s.isNew(anchor) {
+		if s.Strict != "" {
+			s.uncount(anchor)
+		}
 		return false
 	}
 	s.onDrop()

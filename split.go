@@ -10,7 +10,6 @@ import (
 	"io"
 	"iter"
 	"os"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -136,28 +135,41 @@ func stamp(l Layout, former string) string {
 	return digest(fmt.Sprint(l.Access == Whole, " ", l.Settings, former), 8)
 }
 
-// check refuses a range that was left under other settings than the present ones,
-// or else returns the former ones that it goes on under, if any. access is the
-// layout's, once the object has been examined.
-func (r Range) check(l Layout, access Access) (former string, _ error) {
+// A counting is the settings under which a range's checkpoint has counted records, if they are not the present ones.
+type counting struct {
+	former string // one of [Layout.Formerly]
+	strict string // one of [Layout.StricterSettings]
+}
+
+// check refuses a range that was left under other settings than the present ones, unless it
+// can go on from those. access is the layout's, once the object has been examined.
+func (r Range) check(l Layout, access Access) (counting, error) {
 	if err := r.checkTable(l); err != nil {
-		return "", err
+		return counting{}, err
 	}
 	if r.Where != "" && l.Testable == nil {
-		return "", ErrUntestable
+		return counting{}, ErrUntestable
 	}
 	isCheckpoint := r.isCounted()
-	fits := func(former string) bool {
-		return (r.Layout == "" || r.Layout == stamp(l, former)) && (!isCheckpoint || r.Fingerprint == fingerprint(l, former))
-	}
 	ownsNothing := isCheckpoint && r.Start > 0 && access == Whole
-	if !ownsNothing && fits("") {
-		return "", nil
+	fits := func(settings, former string) bool {
+		then := Layout{Access: l.Access, Settings: settings}
+		return !ownsNothing && (r.Layout == "" || r.Layout == stamp(then, former)) && (!isCheckpoint || r.Fingerprint == fingerprint(then, former))
 	}
-	if i := slices.IndexFunc(l.Formerly, fits); !ownsNothing && i >= 0 {
-		return l.Formerly[i], nil
+	if fits(l.Settings, "") {
+		return counting{}, nil
 	}
-	return "", fmt.Errorf("%w: this rest was made under other settings than the present ones (%s), which would lose or repeat records; "+
+	for _, strict := range l.StricterSettings()[1:] {
+		if r.Until == 0 && fits(strict, "") { // an index has also counted the records that are still to come
+			return counting{strict: strict}, nil
+		}
+	}
+	for _, former := range l.Formerly {
+		if fits(l.Settings, former) {
+			return counting{former: former}, nil
+		}
+	}
+	return counting{}, fmt.Errorf("%w: this rest was made under other settings than the present ones (%s), which would lose or repeat records; "+
 		"use the settings of the read that left it, or read this object again from its start", ErrBadSplit, l.Settings)
 }
 

@@ -19,8 +19,6 @@ const (
 	// perHeldObject is about the memory that one takes meanwhile.
 	perHeldObject = 320
 	maxSurveys    = 32 // at once
-	// maxCompared objects are enough to show a setting that is wrong for all.
-	maxCompared = 4
 )
 
 // survey is the state of [Layout.Survey] over one listing.
@@ -127,41 +125,6 @@ func (s *survey) verdict() error {
 	return fmt.Errorf("no object of the input has %q: %w", name, s.lacking[name])
 }
 
-// compared passes objects on, once [Layout.Compare] has accepted the first few.
-func (in *Input[T]) compared(ctx context.Context, objects iter.Seq2[Object, error]) iter.Seq2[Object, error] {
-	return func(yield func(Object, error) bool) {
-		var held, chosen []Object
-		holding := true
-		release := func() bool {
-			holding = false
-			if err := in.compare(ctx, chosen); err != nil {
-				yield(Object{}, err)
-				return false
-			}
-			return yieldAll(held, yield)
-		}
-		for o, err := range objects {
-			if holding && err == nil && o.Size > 0 && in.layoutByName(o).Compare != nil {
-				chosen = append(chosen, o)
-			}
-			wantsMore := len(chosen) > 0 && len(chosen) < maxCompared && len(held) < maxHeldBack
-			if holding && err == nil && wantsMore {
-				held = append(held, o)
-				continue
-			}
-			if holding && len(chosen) > 0 && !release() {
-				return
-			}
-			if !yield(o, err) {
-				return
-			}
-		}
-		if holding {
-			release()
-		}
-	}
-}
-
 func yieldAll(objects []Object, yield func(Object, error) bool) bool {
 	for _, o := range objects {
 		if !yield(o, nil) {
@@ -169,35 +132,4 @@ func yieldAll(objects []Object, yield func(Object, error) bool) bool {
 		}
 	}
 	return true
-}
-
-// compare fetches the heads at once, and compares them in order.
-func (in *Input[T]) compare(ctx context.Context, objects []Object) error {
-	if len(objects) < 2 {
-		return nil
-	}
-	reading := in.newReading(ctx)
-	defer reading.probes.Wait()
-	var tops []*top
-	for _, o := range objects {
-		tops = append(tops, reading.probe(o, false))
-	}
-	for _, t := range tops {
-		<-t.known
-		var verdict error
-		err := t.err
-		if err == nil {
-			err = reading.look(ctx, reading.group, t.object, t.head, func(src *Source) error {
-				verdict = in.layoutByName(t.object).Compare(src)
-				return nil
-			})
-		}
-		if !fault.IsPassing(err) { // a lasting fault is for the object's reader to report
-			err = cmp.Or(verdict, context.Cause(ctx))
-		}
-		if err != nil {
-			return locate(t.object.URL, -1, err)
-		}
-	}
-	return nil
 }

@@ -32,7 +32,7 @@ func (r *RecordReader[T]) enter() bool {
 			continue
 		}
 		if err == nil && !f.rg.isEmpty() {
-			f.former, err = f.rg.check(f.top.layout, f.top.access)
+			f.counting, err = f.rg.check(f.top.layout, f.top.access)
 		}
 		if err == nil && f.rg.Start == 0 && !f.rg.isEntered() {
 			r.reading.shared.totals.objects.Add(1)
@@ -105,11 +105,12 @@ func (r *RecordReader[T]) newSource(f *fetched) *Source {
 		o.Modified = *cmp.Or(f.top.modified.Load(), &time.Time{})
 	}
 	src := &Source{
-		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined, Former: f.former, Indexing: r.reading.skims,
+		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.top.examined, Former: f.former, Strict: f.strict, Indexing: r.reading.skims,
 		reading: r.reading, scratch: shared.budget.Share(), blob: f.blob, body: f.body, account: r.account,
-		cores:  func() int { return r.coresFor(f) },
-		isNew:  func(anchor int64) bool { return !r.reading.skims && r.cursor.Judge(anchor) == ownership.New },
-		onDrop: func() { r.hints.lastDrop = r.cursor.Seen() },
+		cores:   func() int { return r.coresFor(f) },
+		isNew:   func(anchor int64) bool { return !r.reading.skims && r.cursor.Judge(anchor) == ownership.New },
+		onDrop:  func() { r.hints.lastDrop = r.cursor.Seen() },
+		uncount: r.cursor.Uncount,
 	}
 	if f.top.access == Whole {
 		src.End = o.Size
@@ -188,7 +189,7 @@ func (r *RecordReader[T]) unlessSkipped(f *fetched, offset int64, err error) err
 	}
 	err = locate(f.rg.URL, offset, err)
 	if at, _ := errors.AsType[*Error](err); f.rg.Table.isSet() && errors.Is(err, ErrNotFound) {
-		err = &Error{at.URL, at.Offset, fmt.Errorf("%w, though this snapshot of its table has it; it may have been vacuumed or expired", at.Err)}
+		err = &Error{at.URL, at.Offset, fmt.Errorf("%w, though its table's metadata names it, so it may have been vacuumed or expired", at.Err)}
 	}
 	if r.reading.skipper.Corrupt && errors.Is(err, ErrCorrupt) && f.rg.End < f.rg.Size {
 		at, _ := errors.AsType[*Error](err)

@@ -18,6 +18,7 @@ package auto
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/inputformat/inputformat"
@@ -85,6 +86,10 @@ func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 	default:
 		layout = f.textOrJSON(o, head)
 	}
+	if len(layout.Strict) > 0 && f.overridesGuess(o, head) {
+		guessed := f.guessing().Layout(o, head).StricterSettings()
+		layout.Strict = map[string][]string{layout.Settings: append(layout.StricterSettings()[1:], guessed[len(guessed)-1])}
+	}
 	if head != nil || o.Table.Format != "" {
 		return layout
 	}
@@ -112,7 +117,11 @@ func (f Format[T]) layoutAs(kind Kind, o inputformat.Object, head []byte) inputf
 // A checkpoint that was made under one of the two goes on under that.
 func (f Format[T]) textOrJSON(o inputformat.Object, head []byte) inputformat.Layout {
 	asText, asJSON := f.Text.Layout(o, head), f.JSON.Layout(o, head)
+	strict := map[string][]string{}
+	maps.Copy(strict, asText.Strict)
+	maps.Copy(strict, asJSON.Strict)
 	return inputformat.Layout{
+		Strict: strict,
 		Access: asText.Access, Lends: asText.Lends || asJSON.Lends, Examine: f.examine,
 		Settings: asText.Settings + " or " + asJSON.Settings,
 		Formerly: slices.Concat([]string{asText.Settings}, asText.Formerly, asJSON.Formerly),
@@ -164,6 +173,9 @@ func (f Format[T]) testable(src *inputformat.Source, column string) error {
 func (f Format[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
 	kind, err := f.Detect(src)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.checkGuess(src, kind); err != nil {
 		return nil, err
 	}
 	format := f.For(kind)

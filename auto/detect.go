@@ -90,6 +90,29 @@ func (f Format[T]) countedAsText(src *inputformat.Source) bool {
 	return src.Former == layout.Settings || slices.Contains(layout.Formerly, src.Former)
 }
 
+func (f Format[T]) guessing() Format[T] {
+	f.Assume = ""
+	return f
+}
+
+// overridesGuess reports whether Assume has settled what would be a guess between text and JSON. The command sets it
+// along with any setting of those formats, so a read that has failed under a guess must be able to go on under Assume.
+func (f Format[T]) overridesGuess(o inputformat.Object, head []byte) bool {
+	return (f.Assume == Text || f.Assume == JSON) && f.guessing().kindByHead(o, head) == ""
+}
+
+// checkGuess refuses the checkpoint of such a read if it has counted the records of the other kind.
+func (f Format[T]) checkGuess(src *inputformat.Source, kind Kind) error {
+	if src.Strict == "" || slices.Contains(f.layoutAs(kind, src.Object, src.Head()).StricterSettings(), src.Strict) || !f.overridesGuess(src.Object, src.Head()) {
+		return nil
+	}
+	guessed, err := f.guessing().Detect(src)
+	if err == nil && guessed != kind {
+		err = fmt.Errorf("%w: this rest was made while the object was taken for %s, and not for %s", inputformat.ErrBadSplit, guessed, kind)
+	}
+	return err
+}
+
 // isBinary goes by the control characters that no text has a use for. One stray
 // among sound UTF-8 is no proof. The others separate Hive's fields, or colour logs.
 func isBinary(sample []byte) bool {

@@ -29,6 +29,9 @@ type Log interface {
 // Format is the format of the log whose records are of type T. They are the caller's to
 // keep. Its zero value is ready to use.
 type Format[T Log] struct {
+	// Reject, if set, gets each bad record in place of the read failing, as for [jsonl.Views]. In a log
+	// of lines that is a line, which may hold a signed URL. In CloudWatch's it is a message, with all its events.
+	Reject func(record []byte, why *inputformat.Error) error
 	// MaxLength is the longest record in bytes. The default is 64 MiB, or a quarter
 	// of a small memory budget.
 	MaxLength int64
@@ -42,17 +45,24 @@ type JSON[T Log] Format[T]
 
 // settings are those of any format here.
 type settings struct {
+	Reject    func(record []byte, why *inputformat.Error) error
 	MaxLength int64
 	Codecs    codec.Set
 }
 
 // Layout implements [inputformat.Format].
 func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	return JSON[T](f).Layout(o, head)
+	layout := f.format().Layout(o, head)
+	layout.Screen = screen
+	return layout
 }
 
 // Open implements [inputformat.Format].
 func (f Format[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	return f.format().Open(src)
+}
+
+func (f Format[T]) format() inputformat.Format[T] {
 	var format any
 	switch log := any(*new(T)).(type) {
 	case CloudWatch:
@@ -62,7 +72,7 @@ func (f Format[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error)
 	case lineLog:
 		format = lines[T]{settings(f), log, newFiller[T]}
 	}
-	return format.(inputformat.Format[T]).Open(src)
+	return format.(inputformat.Format[T])
 }
 
 // Layout implements [inputformat.Format].

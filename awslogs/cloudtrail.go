@@ -69,5 +69,5 @@ func (f *Flag) UnmarshalJSON(text []byte) error {
 }
 
 func cloudTrail[T any](s settings) inputformat.Format[T] {
-	return jsonl.Values[T]{Field: "Records", MaxLength: s.MaxLength, Codecs: s.Codecs}
+	return jsonl.Values[T]{Field: "Records", Reject: s.Reject, MaxLength: s.MaxLength, Codecs: s.Codecs}
 }

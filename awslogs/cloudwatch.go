@@ -3,7 +3,9 @@ package awslogs
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/inputformat/inputformat"
@@ -29,16 +31,43 @@ type message[Event any] struct {
 	LogEvents                  []Event
 }
 
-var errNoMessage = fmt.Errorf("%w: a record is no message of CloudWatch Logs; if Firehose extracts the messages, read them as text or JSON", inputformat.ErrCorrupt)
+func (m *message[Event]) isControl() bool { return m.MessageType == "CONTROL_MESSAGE" }
+func (m *message[Event]) hasEvents() bool {
+	return m.MessageType == "DATA_MESSAGE" && m.LogEvents != nil
+}
+
+var (
+	errUnsound   = errors.New("a record is no message of CloudWatch Logs; if Firehose extracts the messages, read them as text or JSON")
+	errNoMessage = fmt.Errorf("%w: %w", inputformat.ErrCorrupt, errUnsound)
+)
+
+// checked is a message that fails to decode unless it is sound, so that Reject gets it. That takes a second pass.
+type checked[Event any] struct{ message message[Event] }
+
+func (c *checked[Event]) UnmarshalJSON(text []byte) error {
+	var m message[json.RawMessage]
+	isNoEvent := func(e json.RawMessage) bool { return !bytes.HasPrefix(e, []byte("{")) }
+	if json.Unmarshal(text, &m) != nil || !m.isControl() && (!m.hasEvents() || slices.ContainsFunc(m.LogEvents, isNoEvent)) {
+		return errUnsound
+	}
+	return json.Unmarshal(text, &c.message)
+}
 
 // cloudWatch takes a conversion that reports whether it was given an event.
 func cloudWatch[Event, T any](s settings, convert func(*message[Event], Event) (T, bool)) inputformat.Format[T] {
-	messages := jsonl.Values[message[Event]]{MaxLength: s.MaxLength, Codecs: s.Codecs}
+	views := jsonl.Views{Reject: s.Reject, MaxLength: s.MaxLength, Codecs: s.Codecs}
+	var messages inputformat.Format[message[Event]] = jsonl.Values[message[Event]](views)
+	if s.Reject != nil {
+		messages = inputformat.Map(jsonl.Values[checked[Event]](views), func(from *checked[Event], to *message[Event]) error {
+			*to = from.message
+			return nil
+		})
+	}
 	return inputformat.FlatMap(messages, "cloudwatch", func(_ inputformat.Object, m *message[Event], emit func(T)) error {
-		if m.MessageType == "CONTROL_MESSAGE" {
+		if m.isControl() {
 			return nil
 		}
-		if m.MessageType != "DATA_MESSAGE" || m.LogEvents == nil {
+		if !m.hasEvents() {
 			return errNoMessage
 		}
 		for _, event := range m.LogEvents {

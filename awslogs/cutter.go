@@ -24,6 +24,18 @@ func (c *cutter) words(n int) {
 	}
 }
 
+// phrase takes a field that has no quotes, but may have spaces. It ends at the first space after which
+// the line fits. If no space before the line's first quote will do, the field is one word.
+func (c *cutter) phrase(fits test) {
+	for i := 0; i < len(c.rest) && c.rest[i] != '"'; i++ {
+		if c.rest[i] == ' ' && fits(c.rest[i+1:]) {
+			c.cells, c.rest = append(c.cells, c.rest[:i]), c.rest[i+1:]
+			return
+		}
+	}
+	c.words(1)
+}
+
 // quoted takes a field that may be in quotes. It ends where search finds one that passes
 // the first test, or failing that the next.
 func (c *cutter) quoted(search func(text string, fits test) int, tests ...test) {

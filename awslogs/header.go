@@ -90,8 +90,10 @@ func (h *headed) cut(line string, cells []string) (*schema, []string, error) {
 	} else if separator == " " {
 		line = strings.TrimSpace(line)
 	}
-	cells = slices.AppendSeq(cells, strings.SplitSeq(line, separator))
-	if len(cells) != len(h.names) {
+	switch cells = slices.AppendSeq(cells, strings.SplitSeq(line, separator)); {
+	case len(cells) > 1 && strings.HasPrefix(cells[1], "TransitGateway") && !slices.Contains(h.names, "resource-type"):
+		return nil, cells, errors.New("a record of a transit gateway lies among those of a VPC, whose header does not name its fields; deliver the two logs to different prefixes")
+	case len(cells) != len(h.names):
 		return nil, cells, fmt.Errorf("a line has %d fields, and the header names %d", len(cells), len(h.names))
 	}
 	return &h.schema, cells, tidy(cells)

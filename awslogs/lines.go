@@ -3,6 +3,7 @@ package awslogs
 import (
 	"bytes"
 	"fmt"
+	"reflect"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/text"
@@ -52,6 +53,10 @@ type lines[T any] struct {
 func (f lines[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := textio.Layout(f.Codecs, o, head)
 	layout.Settings = f.log.name() + " " + layout.Settings
+	if strict := layout.Settings; f.Reject != nil { // a struct rejects values that JSON takes as text
+		layout.Settings += " reject " + reflect.TypeFor[T]().Name()
+		layout.Strict = map[string][]string{layout.Settings: {strict}}
+	}
 	return layout
 }
 
@@ -60,7 +65,7 @@ func (f lines[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) 
 	if err != nil {
 		return nil, err
 	}
-	d := &lineDecoder[T]{text: in, newBuilder: f.newBuilder}
+	d := &lineDecoder[T]{src: src, reject: f.Reject, text: in, newBuilder: f.newBuilder}
 	d.grammar, err = f.log.grammar(func() (string, error) { return f.top(src, in) })
 	if err != nil {
 		in.Close()
@@ -91,6 +96,8 @@ func (f lines[T]) top(src *inputformat.Source, in *textio.Reader) (_ string, err
 
 // A lineDecoder parses on spare cores, and in their turn the lines that are left.
 type lineDecoder[T any] struct {
+	src        *inputformat.Source
+	reject     func([]byte, *inputformat.Error) error
 	text       *textio.Reader
 	lines      text.Decoder
 	grammar    grammar
@@ -144,19 +151,38 @@ func (d *lineDecoder[T]) newHelper() func([]inputformat.Piece[T]) {
 func (d *lineDecoder[T]) Enter(m inputformat.Midway) error { return d.lines.Enter(m) }
 
 func (d *lineDecoder[T]) Next(record *T) (int64, error) {
-	piece, err := d.pipeline.Next()
-	if err != nil {
-		return piece.Anchor, err
+	for {
+		piece, err := d.pipeline.Next()
+		if err != nil {
+			return piece.Anchor, err
+		}
+		d.text.Mark(piece.Offset, nil)
+		if piece.Done {
+			*record = piece.Record
+			return piece.Anchor, nil
+		}
+		bad := d.parse(piece.Bytes, record)
+		if bad == nil {
+			return piece.Anchor, nil
+		}
+		if err := d.passOver(piece.Frame, d.explain(piece.Frame, bad)); err != nil {
+			return piece.Anchor, err
+		}
 	}
-	d.text.Mark(piece.Offset, nil)
-	if piece.Done {
-		*record = piece.Record
-		return piece.Anchor, nil
+}
+
+// passOver gives a bad line to Reject, unless an earlier read has. Without Reject, the line is an error.
+func (d *lineDecoder[T]) passOver(line inputformat.Frame, bad error) error {
+	switch {
+	case d.reject == nil:
+		return inputformat.Advise(bad, inputformat.Remedy{When: "to leave out such lines", Field: "Reject"})
+	case !d.src.Dropped(line.Anchor):
+		return nil
 	}
-	if err := d.parse(piece.Bytes, record); err != nil {
-		return piece.Anchor, d.explain(piece.Frame, err)
+	if err := d.reject(line.Bytes, &inputformat.Error{URL: d.src.Object.URL, Offset: line.Anchor, Err: bad}); err != nil {
+		return fmt.Errorf("rejecting a record: %w", err) // wrapped, so that io.EOF ends nothing
 	}
-	return piece.Anchor, nil
+	return d.src.Context().Err()
 }
 
 // explain does not quote the line, which may hold a signed URL.

@@ -124,3 +124,11 @@ func TestELBLinesOfOtherYears(t *testing.T) {
 		refused[awslogs.ELB](t, line, "none of a load balancer's access logs")
 	}
 }
+
+func TestARequesterWithSpaces(t *testing.T) {
+	const identity = "arn:aws:iam::cloudfront:user/CloudFront Origin Access Identity E2QWRUHAPOMQZL"
+	for _, operation := range []string{"REST.GET.OBJECT", "S3.EXPIRE.OBJECT", "SOAP.ListAllMyBuckets"} {
+		typed, _ := read[awslogs.S3Access](t, strings.NewReplacer("arn:aws:iam::1:user/etl", identity, "REST.GET.OBJECT", operation, "a%2520b", "A.B").Replace(s3Line))
+		same(t, []any{typed[0].Requester, typed[0].RequestID, typed[0].Operation, typed[0].Key, typed[0].HTTPStatus}, []any{identity, "3E57", operation, "A.B", 404})
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // S3Access is a request in S3's server access logs. In [JSON], the time has no brackets.
@@ -62,7 +63,9 @@ func (s3Grammar) cut(line string, cells []string) (*schema, []string, error) {
 		return nil, c.cells, errNotS3
 	}
 	c.cells, c.rest = append(c.cells, moment[1:]), rest
-	c.words(5)
+	c.words(1)
+	c.phrase(s3Operation)
+	c.words(3)
 	c.quoted(firstQuote, s3Status)
 	hasStatus := s3Status(c.rest)
 	c.words(6)
@@ -73,6 +76,13 @@ func (s3Grammar) cut(line string, cells []string) (*schema, []string, error) {
 		return nil, c.cells, errNotS3
 	}
 	return s3Schema, c.cells, nil
+}
+
+// s3Operation holds for a request's id and an operation, such as REST.GET.OBJECT. They follow the requester, who
+// may be "arn:aws:iam::cloudfront:user/CloudFront Origin Access Identity E2QWRUHAPOMQZL".
+func s3Operation(after string) bool {
+	kind, _, hasDot := strings.Cut(word(after, 1), ".")
+	return hasDot && kind != "" && !strings.ContainsFunc(kind, func(r rune) bool { return !unicode.IsUpper(r) && !unicode.IsDigit(r) })
 }
 
 // s3Status holds for a status, an error's code and a number of bytes.

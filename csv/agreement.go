@@ -1,10 +1,10 @@
 package csv
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -22,11 +22,13 @@ type headers struct {
 	seen []header
 }
 
+// A header is one object's. Its JSON is a note, which an incremental job stores.
 type header struct {
-	url      string
-	text     string          // for messages
-	names    map[uint64]bool // hashed; false for one that is also a value below it
-	isProven bool
+	URL      string   `json:"url"`
+	Digest   uint64   `json:"digest"`          // of all names
+	Names    []uint64 `json:"names,omitempty"` // sorted digests, without the names that are also a value below them
+	IsProven bool     `json:"proven,omitempty"`
+	text     string   // for messages; a note has none, since it may be a row
 }
 
 var errDisagreement = errors.New("shares no name")
@@ -34,14 +36,22 @@ var errDisagreement = errors.New("shares no name")
 func (f Rows) guessesHeader() bool { return f.hasHeader() && !f.Header }
 
 func headerOf(url string, t table) header {
-	h := header{url, fmt.Sprintf("%.200s", fmt.Sprintf("%.200q", t.names)), map[uint64]bool{}, t.isProven}
+	text := fmt.Sprintf("%.200s", fmt.Sprintf("%.200q", t.names))
+	h := header{URL: inputformat.Printable(url), Digest: digest(text), IsProven: t.isProven, text: ", " + text + ","}
 	for i, name := range t.names {
-		hash := fnv.New64a()
-		hash.Write([]byte(strings.ToLower(strings.TrimSpace(name))))
 		isValue := !t.isProven && slices.ContainsFunc(t.below, func(row []string) bool { return i < len(row) && row[i] == name })
-		h.names[hash.Sum64()] = name != "" && !isValue
+		if name != "" && !isValue {
+			h.Names = append(h.Names, digest(strings.ToLower(strings.TrimSpace(name))))
+		}
 	}
+	slices.Sort(h.Names)
 	return h
+}
+
+func digest(text string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(text))
+	return hash.Sum64()
 }
 
 // add fails if a header shares no name with another, unless both are proven.
@@ -55,9 +65,9 @@ func (h *headers) add(url string, t table) error {
 	isKnown := false
 	for _, other := range h.seen {
 		switch {
-		case own.text == other.text, own.sharesWith(other), own.isProven && other.isProven:
-			isKnown = isKnown || own.isProven == other.isProven && maps.Equal(own.names, other.names)
-		case own.isProven:
+		case own.Digest == other.Digest, own.sharesWith(other), own.IsProven && other.IsProven:
+			isKnown = isKnown || own.IsProven == other.IsProven && slices.Equal(own.Names, other.Names)
+		case own.IsProven:
 			return other.errAgainst(own)
 		default:
 			return own.errAgainst(other)
@@ -70,28 +80,49 @@ func (h *headers) add(url string, t table) error {
 }
 
 func (h header) sharesWith(other header) bool {
-	for name, isName := range h.names {
-		if isName && other.names[name] {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(h.Names, func(name uint64) bool {
+		_, isShared := slices.BinarySearch(other.Names, name)
+		return isShared
+	})
 }
 
 func (h header) errAgainst(other header) error {
-	err := fmt.Errorf("%w: the header of %s, %s, %w with that of %s, and may be a row, so that the read has to start over",
-		inputformat.ErrUnsupported, inputformat.Printable(h.url), h.text, errDisagreement, inputformat.Printable(other.url))
+	err := fmt.Errorf("%w: the header of %s%s %w with that of %s, and may be a row, so that the read has to start over",
+		inputformat.ErrUnsupported, h.URL, h.text, errDisagreement, other.URL)
 	return inputformat.Advise(err, headerOrNot...)
 }
 
-// compare leaves any other fault to the object's reader.
+// compare also holds a header against those of earlier reads. It leaves any other fault to the object's reader.
 func (f Rows) compare(src *inputformat.Source) error {
+	const maxNotes = 4
+	h, notes := inputformat.Shared[headers](src), inputformat.Shared[inputformat.Notes](src)
+	if h.seen == nil {
+		h.seen = recall(*notes)
+	}
+	recalled := len(h.seen)
 	d, err := f.openTable(src, true)
 	if err == nil {
 		d.close()
+	}
+	if len(h.seen) > recalled && recalled < maxNotes {
+		note, _ := json.Marshal(h.seen[recalled]) // numbers and text cannot fail
+		*notes = append(*notes, notePrefix+string(note))
 	}
 	if errors.Is(err, errDisagreement) {
 		return err
 	}
 	return nil
+}
+
+// notePrefix tells our notes from those of another format in the same input.
+const notePrefix = "csv "
+
+func recall(notes inputformat.Notes) (seen []header) {
+	for _, note := range notes {
+		var h header
+		if text, isOurs := strings.CutPrefix(note, notePrefix); isOurs && json.Unmarshal([]byte(text), &h) == nil {
+			seen = append(seen, h)
+		}
+	}
+	return seen
 }

@@ -189,7 +189,8 @@ func TestStoredNamesMatchExactly(t *testing.T) {
 	}
 	with("id", "id ").expect(delta.Rows{}, `{"id":1,"id ":null}`)
 	with("ID", "id").expect(delta.Rows{}, `{"ID":null,"id":1}`)
-	with("ID").expectRefusal(delta.At{}, "another letter case")
+	with("id ").expect(delta.Rows{}, `{"id ":null}`)
+	with("ID").expect(delta.Rows{}, `{"ID":1}`) // as Spark has it
 }
 
 func TestAPartitionThatCannotBeReadCanBeLeftOut(t *testing.T) {

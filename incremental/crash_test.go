@@ -54,7 +54,7 @@ var ways = []incremental.Func[line, totals]{inOrder, inParallel}
 
 func (w *world) run(t *testing.T, way int, batchSize int64) (totals, error) {
 	j := jobOn(w.lake, ways[way])
-	j.BatchSize = batchSize
+	j.BatchSize, j.Overwrites = batchSize, incremental.Read
 	j.Input.Skip = inputformat.Skip{Missing: true, Report: func(err *inputformat.Error) { w.reported[err.URL] = true }}
 	return j.Run(t.Context())
 }

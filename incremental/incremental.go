@@ -67,10 +67,10 @@ type Job[T, V any] struct {
 	// A batch ends soon after BatchSize stored bytes or after BatchTime, by default 512 MiB and a minute.
 	BatchSize int64
 	BatchTime time.Duration
-	// Overwrites says what becomes of a new version of an object that was read.
+	// Overwrites says what becomes of a new version of an object that was read. By default it is refused.
 	Overwrites Overwrites
 	// Adopt takes over a state that was made under other paths, settings or conditions, or whose value
-	// has more fields. What was read stays read.
+	// has more fields. What was read stays read. The state must exist.
 	Adopt bool
 	// Restart reads the objects that are partly read from their start, and so repeats some records.
 	Restart bool
@@ -83,12 +83,12 @@ type Overwrites int
 
 // The ways.
 const (
-	Read   Overwrites = iota // the new version is read whole, with any records that the old one had too
-	Refuse                   // the run fails with [ErrOverwritten]
+	Refuse Overwrites = iota // the run fails with [ErrOverwritten]
+	Read                     // the new version is read whole, with any records that the old one had too
 	Ignore                   // it is left out
 )
 
-func (o Overwrites) String() string { return [...]string{"Read", "Refuse", "Ignore"}[o] }
+func (o Overwrites) String() string { return [...]string{"Refuse", "Read", "Ignore"}[o] }
 
 // A Store can hold a state, as that of package s3input can. It makes one attempt at each call.
 type Store interface {

@@ -35,9 +35,8 @@ func TestARunReadsOnlyWhatIsNew(t *testing.T) {
 	}
 
 	l.add("a", 3)
-	l.set(dir+"m", numbered("again", 10))
 	l.set(dir+"z", nil)
-	expect(t, l.job(), lines{"a": 3, "m": 10, "again": 10, "z": 9000, "manifest": 1})
+	expect(t, l.job(), lines{"a": 3, "m": 10, "z": 9000, "manifest": 1})
 }
 
 func TestAnInputMayBecomeEmptyButNotStartSo(t *testing.T) {
@@ -58,7 +57,6 @@ func TestOverwrites(t *testing.T) {
 	expect(t, l.job(), lines{"a": 2})
 	l.add("b", 2)
 	j := l.job()
-	j.Overwrites = incremental.Refuse
 	expect(t, j, lines{"a": 2, "b": 2})
 	l.set(dir+"a", numbered("c", 2))
 	expectError(t, j, incremental.ErrOverwritten, "in/a: ")
@@ -98,6 +96,7 @@ func TestAVersionThatVanishesWhilePartlyReadIsReported(t *testing.T) {
 		}
 		j := l.job()
 		j.Input.Skip = inputformat.Skip{Missing: true, Report: func(*inputformat.Error) { reports++ }}
+		j.Overwrites = incremental.Read
 		expect(t, j, want)
 		expect(t, l.job(), want)
 		if reports != 1 {
@@ -133,7 +132,9 @@ func TestAPinnedVersionIsFinishedAfterAnOverwrite(t *testing.T) {
 	store := versioned{l, l.clone()}
 	expect(t, jobOn(store, upTo(10)), lines{"a": 10})
 	l.set(dir+"a", numbered("b", 7))
-	expect(t, jobOn(store, inOrder), lines{"a": 100, "b": 7})
+	j := jobOn(store, inOrder)
+	j.Overwrites = incremental.Read
+	expect(t, j, lines{"a": 100, "b": 7})
 }
 
 // tiered is a lake whose listing does not show which object cannot be had.

@@ -3,6 +3,8 @@ package incremental
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -20,11 +22,12 @@ type progress struct {
 	known      state.Set           // when the run began; a listing has no object twice
 	unlisted   []inputformat.Range // of versions that can be read, though they are replaced
 
-	mu     sync.Mutex
-	source *source
-	rests  map[state.Entry]rest
-	done   state.Entries // since the last commit
-	marks  *marks
+	mu       sync.Mutex
+	source   *source
+	rests    map[state.Entry]rest
+	done     state.Entries // since the last commit
+	marks    *marks
+	hasFound bool // the listing has come to an object or a table
 }
 
 func newProgress(ctx context.Context, s *state.State, source *source, overwrites Overwrites, restarts bool) (_ *progress, err error) {
@@ -51,7 +54,10 @@ func (p *progress) splits(ctx context.Context) iter.Seq2[inputformat.Split, erro
 				return
 			}
 		}
-		past := inputformat.Past{Left: p.left, Table: p.table, Listed: p.listed, IsBegun: p.isBegun, Paths: p.source.knownPaths}
+		past := inputformat.Past{
+			Left: p.left, Table: p.table, Listed: p.listed, Noted: p.noted,
+			Notes: p.source.Notes, IsBegun: p.isBegun, Paths: p.source.knownPaths,
+		}
 		for split, err := range p.source.splitsAfter(ctx, past) {
 			if !yield(split, cmp.Or(err, p.plan(split))) {
 				return
@@ -78,6 +84,7 @@ func (p *progress) left(o inputformat.Object) ([]inputformat.Range, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	entry := state.EntryOf(o)
+	p.hasFound = true
 	left, err := p.restOf(o, entry)
 	if len(left) > 0 && o.Table.Format != "" {
 		p.marks.add(entry)
@@ -95,7 +102,7 @@ func (p *progress) restOf(o inputformat.Object, entry state.Entry) (rest, error)
 		return nil, nil
 	case len(versions) > 0 && p.overwrites == Refuse:
 		return nil, inputformat.Advise(ErrOverwritten,
-			inputformat.Remedy{When: "to read this one whole", Field: "Overwrites", Value: Read},
+			inputformat.Remedy{When: "to read it whole, with any records that were read before", Field: "Overwrites", Value: Read},
 			inputformat.Remedy{When: "to leave it out", Field: "Overwrites", Value: Ignore})
 	}
 	return rest{o.Range(0, o.Size)}, nil
@@ -104,10 +111,17 @@ func (p *progress) restOf(o inputformat.Object, entry state.Entry) (rest, error)
 func (p *progress) table(root, snapshot string) (inputformat.Mark, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.hasFound = true
 	if err := p.source.noteTable(root); err != nil {
 		return inputformat.Mark{}, err
 	}
 	return p.marks.begin(root, snapshot)
+}
+
+func (p *progress) noted(notes inputformat.Notes) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.source.Notes = notes
 }
 
 func (p *progress) listed(root, snapshot string) {
@@ -169,4 +183,17 @@ func (p *progress) take() (_ state.Contents, done state.Entries, areAll bool) {
 		return c, nil, true
 	}
 	return c, done, false
+}
+
+// explainMissing adds the ways on to the error for a table's file that is gone before it was read.
+func (p *progress) explainMissing(err error) error {
+	at, isLocated := errors.AsType[*inputformat.Error](err)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !isLocated || !errors.Is(err, inputformat.ErrNotFound) || p.marks.open[state.EntryOfTableFile(at.URL)] == nil {
+		return err
+	}
+	err = fmt.Errorf("%w; a job reads each file as it was first written, and after a compaction nothing tells its rows from those that were read; "+
+		"to read the table anew, start with another state", err)
+	return inputformat.Advise(err, inputformat.Remedy{When: "to go on without its rows", Field: "Skip.Missing"})
 }

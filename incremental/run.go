@@ -36,9 +36,9 @@ func (r *run[T, V]) all(ctx context.Context) error {
 	case errors.Is(err, inputformat.ErrBadSplit) && len(r.state.Contents().Rests) > 0:
 		return inputformat.Advise(err, inputformat.Remedy{When: "to start it again, which repeats the records that were read of it", Field: "Restart"})
 	case fault.IsOnly(err, context.Canceled) && ctx.Err() == nil: // the scan has failed outside any call
-		return cmp.Or(readers.close(), err)
+		err = cmp.Or(readers.close(), err)
 	}
-	return err
+	return r.progress.explainMissing(err)
 }
 
 func (r *run[T, V]) batches(ctx context.Context, readers *lender[T]) error {
@@ -61,10 +61,12 @@ func (r *run[T, V]) batches(ctx context.Context, readers *lender[T]) error {
 func (r *run[T, V]) end(ctx context.Context) error {
 	text := r.state.Contents().Value
 	switch {
+	case r.Adopt && !r.progress.hasFound && len(r.progress.source.knownPaths) < len(r.Input.Paths):
+		return r.state.Locate(fmt.Errorf("%w: the paths that are to adopt this state have no object", inputformat.ErrNotFound))
 	case r.Adopt && text != nil: // without the fields that it has lost
 		value, _ := decode[V](text, true) // publish has done so before
 		return r.commitValue(ctx, &value)
-	case r.progress.isAhead(), r.Adopt && !r.state.IsNew():
+	case r.progress.isAhead(), r.Adopt:
 		return r.commit(ctx, text)
 	}
 	return nil
@@ -74,6 +76,10 @@ func (r *run[T, V]) end(ctx context.Context) error {
 func (r *run[T, V]) begin(ctx context.Context) error {
 	if r.Func == nil {
 		return errors.New("the job has no function")
+	}
+	if r.Adopt && r.state.IsNew() { // a new state would read everything again
+		err := fmt.Errorf("%w: there is no state here to adopt; check its path", inputformat.ErrNotFound)
+		return r.state.Locate(inputformat.Advise(err, inputformat.Remedy{When: "to start a new one", Field: "Adopt", Value: false}))
 	}
 	source, err := newSource(r.Input, r.state, r.Adopt)
 	if err != nil {

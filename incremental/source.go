@@ -63,7 +63,7 @@ func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool
 
 // takeOver keeps what still holds of a state's source, and returns the first difference.
 func (s *source) takeOver(was state.Source) (err error) {
-	s.HasFiles, s.Directories = was.HasFiles, was.Directories
+	s.HasFiles, s.Directories, s.Notes = was.HasFiles, was.Directories, was.Notes
 	for _, c := range was.Conditions {
 		if has(s.conditions, c) {
 			s.Conditions = append(s.Conditions, c)
@@ -73,10 +73,11 @@ func (s *source) takeOver(was state.Source) (err error) {
 	}
 	for _, sample := range was.Formats {
 		now := s.layoutFor(sample)
-		if now.Settings != sample.Settings && !slices.Contains(now.Formerly, sample.Settings) {
+		if !slices.Contains(now.StricterSettings(), sample.Settings) && !slices.Contains(now.Formerly, sample.Settings) {
 			err = otherJob("it read %s as {%s}, and this format would as {%s}", sample.URL, sample.Settings, now.Settings)
+			s.Notes = nil
 		}
-		sample.Settings = now.Settings
+		sample.Settings = strictest(now)
 		s.Formats = append(s.Formats, sample)
 	}
 	switch {
@@ -88,6 +89,12 @@ func (s *source) takeOver(was state.Source) (err error) {
 	return err
 }
 
+// strictest returns the settings that a state keeps. Those that only go on past an error may change from run to run.
+func strictest(l inputformat.Layout) string {
+	all := l.StricterSettings()
+	return all[len(all)-1]
+}
+
 func (s *source) layoutFor(sample state.Sample) inputformat.Layout {
 	return s.layoutOf(inputformat.Object{URL: sample.URL, Table: inputformat.TablePart{Format: sample.Table}}, nil)
 }
@@ -95,7 +102,7 @@ func (s *source) layoutFor(sample state.Sample) inputformat.Layout {
 // noteFormat takes in how a range was read.
 func (s *source) noteFormat(r inputformat.Range) {
 	sample := state.Sample{URL: strings.ToValidUTF8(r.URL, "?"), Table: r.Table.Format}
-	sample.Settings = s.layoutFor(sample).Settings
+	sample.Settings = strictest(s.layoutFor(sample))
 	isAlike := func(other state.Sample) bool { return other.Settings == sample.Settings && other.Table == sample.Table }
 	if len(s.Formats) < maxSamples && !slices.ContainsFunc(s.Formats, isAlike) {
 		s.Formats = append(s.Formats, sample)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -49,6 +50,45 @@ func TestAnAdoptedPathMustMatchSomething(t *testing.T) {
 		j.Input.Paths, j.Adopt = paths, true
 		expectError(t, j, inputformat.ErrNotFound, "mem://lake/ni")
 		expect(t, l.job(), lines{"a": 2}) // the state is as it was
+	}
+}
+
+func TestAMistypedPathIsNotAdopted(t *testing.T) {
+	l := newLake()
+	l.add("a", 2)
+	expect(t, l.job(), lines{"a": 2})
+	j := l.job()
+	j.State, j.Adopt = statePlace+"x", true
+	expectError(t, j, inputformat.ErrNotFound, "no state here to adopt")
+
+	j = l.job()
+	j.Input.Paths, j.Input.Skip.Missing, j.Adopt = []string{"mem://lake/ni"}, true, true
+	expectError(t, j, inputformat.ErrNotFound, "have no object")
+	expect(t, l.job(), lines{"a": 2})
+}
+
+func TestAHeaderIsHeldAgainstThoseOfEarlierRuns(t *testing.T) {
+	run := func(l *lake, format csv.Rows, name, text string) error {
+		isInput := func(url string, _ []byte) bool { return strings.HasPrefix(url, dir) }
+		maps.DeleteFunc(l.objects, isInput) // as if each file were moved away once it is read
+		l.set(dir+name, []byte(text))
+		_, err := count(l, inputformat.Map(format, func(*csv.Row, *row) error { return nil }), dir).Run(t.Context())
+		return err
+	}
+	l := newLake()
+	first, second := run(l, csv.Rows{}, "a", "ann,oslo\nbob,lyon\n"), run(l, csv.Rows{}, "b", "eve,pune\njoe,graz\n")
+	if first != nil || !strings.Contains(fmt.Sprint(second), "shares no name with that of mem://lake/in/a") || bytes.Contains(l.objects[statePlace], []byte("oslo")) {
+		t.Errorf("got %v, and then %v, with the state %s", first, second, l.objects[statePlace])
+	}
+	if err := run(l, csv.Rows{Header: true}, "b", "eve,pune\njoe,graz\n"); err != nil {
+		t.Errorf("with Header: %v", err)
+	}
+
+	l = newLake()
+	for i, text := range []string{"name,city\nann,oslo\n", "name,city\nbob,lyon\n", "City,land\npune,india\n"} {
+		if err := run(l, csv.Rows{}, fmt.Sprint(i), text); err != nil {
+			t.Errorf("%q: %v", text, err)
+		}
 	}
 }
 

@@ -336,3 +336,22 @@ func TestAnOverwriteThatOnlyLeavesAManifestOut(t *testing.T) {
 		expectError(t, tb.at(7), inputformat.ErrRewritten, "overwrites rows")
 	}
 }
+
+func TestAFileThatWasCompactedAndVacuumedBeforeItWasRead(t *testing.T) {
+	tb := newTable(t, true)
+	expectRows(t, tb.at(0), whole(10))
+	live := map[string]bool{}
+	for o := range tb.at(2).Input.ListStatus(t.Context()) {
+		live[o.URL] = true
+	}
+	maps.DeleteFunc(tb.objects, func(url string, _ []byte) bool { return strings.Contains(url, "/delta/half=") && !live[url] })
+	expectError(t, tb.at(2), inputformat.ErrNotFound, "to read the table anew, start with another state; to go on without its rows, set Skip.Missing")
+
+	anew := tb.at(2)
+	anew.State += "2"
+	expectRows(t, anew, whole(20))
+	without := tb.at(2)
+	without.Input.Skip.Missing = true
+	expectRows(t, without, whole(10))
+	expectRows(t, tb.at(2), whole(10))
+}

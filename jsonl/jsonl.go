@@ -97,6 +97,25 @@ type Values[T any] Views
 
 // Layout implements [inputformat.Format].
 func (f Views) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	return f.layout(o, head, "")
+}
+
+// layout adds more to the settings if records may be rejected.
+func (f Views) layout(o inputformat.Object, head []byte, more string) inputformat.Layout {
+	layout := f.plainLayout(o, head)
+	if f.Reject == nil {
+		return layout
+	}
+	layout.Settings += more
+	for i := range layout.Formerly {
+		layout.Formerly[i] += more
+	}
+	f.Reject = nil
+	layout.Strict = map[string][]string{layout.Settings: {f.plainLayout(o, head).Settings}}
+	return layout
+}
+
+func (f Views) plainLayout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := textio.Layout(f.Codecs, o, head)
 	settings := func(shape Shape) string {
 		return fmt.Sprintf("json shape=%d field=%q reject=%t %s", shape, f.Field, f.Reject != nil, layout.Settings)
@@ -138,20 +157,13 @@ func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[json.RawMessag
 
 // Layout implements [inputformat.Format].
 func (f Values[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	layout := Views(f).Layout(o, head)
-	layout.Lends = false
-	if f.Reject == nil {
-		return layout
-	}
-	// Which records there are then depends on the type, and on whether partitions fit it.
+	// Which records are rejected depends on the type, and on whether partitions fit it.
 	more := " " + reflect.TypeFor[T]().String()
 	if f.Partitions {
 		more += " partitions"
 	}
-	layout.Settings += more
-	for i := range layout.Formerly {
-		layout.Formerly[i] += more
-	}
+	layout := Views(f).layout(o, head, more)
+	layout.Lends = false
 	return layout
 }
 

@@ -21,6 +21,7 @@ var (
 	usePathStyle    = inputformat.Remedy{When: "if the store has no host name for each bucket", Field: "VirtualHost", Value: false}
 	pay             = inputformat.Remedy{When: "if the requester pays", Field: "RequesterPays", Value: true}
 	unpin           = inputformat.Remedy{When: "if versions cannot be read", Field: "PinVersions", Value: false}
+	encrypt         = inputformat.Remedy{When: "if the bucket's policy demands a kind of encryption", Field: "SSE"}
 	giveCustomerKey = inputformat.Remedy{When: "if the object is encrypted with a key of your own", Field: "OnRequest"}
 )
 
@@ -67,6 +68,7 @@ func (f failure) remediesForAnswer() (remedies []inputformat.Remedy) {
 		remedies = append(remedies, beAnonymous)
 	case isDenial(status):
 		adviseIf(config.Anonymous, sign)
+		adviseIf(f.sent.Method == http.MethodPut, encrypt)
 		adviseIf(!config.Anonymous && !config.RequesterPays && !isDirectoryBucket(f.bucket.name), pay)
 		adviseIf(hasVersions, unpin)
 	case status == http.StatusNotImplemented:

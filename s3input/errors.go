@@ -208,7 +208,8 @@ func isOverload(status int, code string) bool {
 	_, throttles := retry.DefaultThrottleErrorCodes[code]
 	_, timedOut := retry.DefaultRetryableErrorCodes[code]
 	serverFails := status >= http.StatusInternalServerError && status != http.StatusNotImplemented
-	return throttles || timedOut || serverFails || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	collides := code == "OperationAborted" // with another request for the same object
+	return throttles || timedOut || collides || serverFails || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 }
 
 func isDenial(status int) bool {

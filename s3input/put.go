@@ -2,7 +2,10 @@ package s3input
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/md5"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +13,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/inputformat/inputformat"
 )
@@ -26,6 +30,8 @@ func (s *Store) Put(ctx context.Context, url string, data []byte, etag string) (
 	if etag != "" {
 		in.IfNoneMatch, in.IfMatch = nil, aws.String(`"`+unquote(etag)+`"`)
 	}
+	s.encrypt(in)
+	s.addChecksum(in, data)
 	put := func(ctx context.Context, in *s3.PutObjectInput, options ...func(*s3.Options)) (*s3.PutObjectOutput, error) {
 		in.Body = upload{bytes.NewReader(data), ctx} // anew for each pass
 		return s.client.PutObject(ctx, in, options...)
@@ -44,6 +50,26 @@ func (s *Store) Put(ctx context.Context, url string, data []byte, etag string) (
 		return "", errNotS3
 	}
 	return *stored.output.ETag, nil
+}
+
+func (s *Store) encrypt(in *s3.PutObjectInput) {
+	in.ServerSideEncryption = types.ServerSideEncryption(s.config.SSE)
+	if s.config.SSEKMSKeyID != "" {
+		in.ServerSideEncryption, in.SSEKMSKeyId = cmp.Or(in.ServerSideEncryption, types.ServerSideEncryptionAwsKms), &s.config.SSEKMSKeyID
+	}
+}
+
+// addChecksum makes sure that a write has one, which Object Lock demands. People turn the SDK's own off for
+// stores that know only Content-MD5, and only a directory bucket does not know that.
+func (s *Store) addChecksum(in *s3.PutObjectInput, data []byte) {
+	switch {
+	case s.client.Options().RequestChecksumCalculation == aws.RequestChecksumCalculationWhenSupported:
+	case isDirectoryBucket(*in.Bucket):
+		in.ChecksumAlgorithm = types.ChecksumAlgorithmCrc32
+	default:
+		sum := md5.Sum(data)
+		in.ContentMD5 = aws.String(base64.StdEncoding.EncodeToString(sum[:]))
+	}
 }
 
 // upload keeps a write that is only slow from being taken for a stall.

@@ -64,6 +64,9 @@ type Config struct {
 	// PinVersions reads the version that was listed even after it is replaced or
 	// deleted. It needs s3:ListBucketVersions and s3:GetObjectVersion.
 	PinVersions bool
+	// SSE is the server-side encryption that writes ask for, where a bucket's policy demands one: "AES256",
+	// "aws:kms" or "aws:kms:dsse". SSEKMSKeyID names the key for the last two, and implies "aws:kms".
+	SSE, SSEKMSKeyID string
 	// LocalFiles also serves local paths. Leave it off where splits come from others.
 	LocalFiles bool
 

@@ -16,11 +16,11 @@ import (
 
 var errUnknownEvent = errors.New("the payload is not a split, an event of S3, a batch from SQS or a task of S3 Batch Operations")
 
-// These are the events that bring an object to read, as S3 and EventBridge name them.
-var (
-	arrivals        = []string{"ObjectCreated:Put", "ObjectCreated:Post", "ObjectCreated:Copy", "ObjectCreated:CompleteMultipartUpload", "ObjectRestore:Completed"}
-	bridgedArrivals = []string{"Object Created", "Object Restore Completed"}
-)
+// These are the events that bring a new object, as S3 and EventBridge name them. An object
+// that is restored from an archive is not new: it had its event when it was written.
+var arrivals = []string{"ObjectCreated:Put", "ObjectCreated:Post", "ObjectCreated:Copy", "ObjectCreated:CompleteMultipartUpload"}
+
+const bridgedArrival = "Object Created"
 
 // event is a payload's work.
 type event struct {
@@ -144,8 +144,8 @@ func (e *event) addBridged(payload []byte) error {
 	case err != nil:
 		return err
 	case !strings.HasPrefix(shape.Type, "Object "): // such as CloudTrail's record of a call, which must not pass for done
-		return fmt.Errorf("%w: EventBridge has sent %.100q, and not %q", errUnknownEvent, shape.Type, bridgedArrivals[0])
-	case !slices.Contains(bridgedArrivals, shape.Type):
+		return fmt.Errorf("%w: EventBridge has sent %.100q, and not %q", errUnknownEvent, shape.Type, bridgedArrival)
+	case shape.Type != bridgedArrival:
 		return nil
 	case bucket == "" || o.Key == "" || o.Size == nil:
 		return fmt.Errorf("%w: EventBridge's event lacks the object's bucket, key or size", errUnknownEvent)

@@ -18,6 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/s3test"
 	"github.com/inputformat/inputformat/s3test/miniotest"
@@ -63,7 +64,7 @@ func TestEventBridgesKeyMayBeEncodedOrNot(t *testing.T) {
 		o, _ := srv.Store().Stat(t.Context(), "s3://lake/"+key)
 		for _, spelled := range []string{key, url.QueryEscape(key)} {
 			event := bridged("Object Created", spelled, o)
-			for _, payload := range []any{event, queued("q", event), published(event), bridged("Object Restore Completed", spelled, o)} {
+			for _, payload := range []any{event, queued("q", event), published(event)} {
 				if got, _, err := sources(t, &inputformat.Input[text.Line]{Store: srv.Store()}, payload); got != key+":"+content || err != nil {
 					t.Errorf("%s as %s: got %q, %v", key, spelled, got, err)
 				}
@@ -284,5 +285,49 @@ func TestAnOlderVersionOnMinIO(t *testing.T) {
 	}
 	if got, _, err := sources(t, &inputformat.Input[text.Line]{Store: srv.Store()}, event); got != "" || err != nil {
 		t.Errorf("once it has expired: %q, %v", got, err)
+	}
+}
+
+func TestARestoredObjectIsNotNew(t *testing.T) {
+	store := memstore.Store{"s3://lake/a": []byte("x")}
+	for _, event := range []string{notification("ObjectRestore:Completed", "a", 1, "e"), bridged("Object Restore Completed", "a", inputformat.Object{Size: 1, ETag: `"e"`})} {
+		if got, _, err := sources(t, &inputformat.Input[text.Line]{Store: store}, event); got != "" || err != nil {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}
+
+func TestTheFileOfATableIsRefused(t *testing.T) {
+	type input = inputformat.Input[text.Line]
+	store, event := memstore.Store{"s3://lake/t/day=1/a": []byte("x")}, notification("ObjectCreated:Put", "t/day=1/a", 1, "e")
+	synctest.Test(t, func(t *testing.T) {
+		in := &input{Store: store}
+		for range 3 {
+			if got, _, err := sources(t, in, event); got == "" || in.Stats().Lists != 3 {
+				t.Errorf("before the first commit: got %q, %v, after %d listings", got, err, in.Stats().Lists)
+			}
+		}
+		store["s3://lake/t/_delta_log/0.json"] = []byte("{}")
+		time.Sleep(2 * time.Minute)
+		for range 2 {
+			if got, _, err := sources(t, in, event); got != "" || !errors.Is(err, inputformat.ErrUnsupported) || !strings.HasPrefix(err.Error(), "s3://lake/t/: ") {
+				t.Errorf("got %q, %v", got, err)
+			}
+		}
+	})
+	for _, in := range []*input{{Store: store, Raw: true}, {Store: store, Paths: []string{"s3://lake/t/day=1/a"}}} {
+		if got, _, err := sources(t, in, event); got == "" {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestEventsOfTablesWithNoHeaderAreHeldAgainstEachOther(t *testing.T) {
+	store := memstore.Store{"s3://lake/a": []byte("ann,oslo\nbob,lyon\n"), "s3://lake/b": []byte("eve,pune\njoe,graz\n")}
+	in := &inputformat.Input[text.Line]{Store: store, Format: inputformat.Map(csv.Rows{}, func(*csv.Row, *text.Line) error { return nil })}
+	_, _, first := sources(t, in, notification("ObjectCreated:Put", "a", 18, "e"))
+	got, _, err := sources(t, in, notification("ObjectCreated:Put", "b", 18, "e"))
+	if first != nil || got != "" || !strings.Contains(fmt.Sprint(err), "set NoHeader") {
+		t.Errorf("got %v, and then %q, %v", first, got, err)
 	}
 }

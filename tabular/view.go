@@ -49,7 +49,7 @@ type StoredFields struct {
 }
 
 // Match returns, for each of the columns of a struct, its index among the stored fields, or -1.
-// Names must match exactly, since a table may have both "code" and "Code".
+// Names are compared exactly, since a table may have both "code" and "Code", or "code ". But see [inOtherCase].
 func (v *View) Match(columns []Column, stored StoredFields) ([]int, error) {
 	byID, byName := map[int]int{}, map[string]int{}
 	for i, id := range stored.IDs {
@@ -80,9 +80,7 @@ func (v *View) Match(columns []Column, stored StoredFields) ([]int, error) {
 			indexes[i] = find(c)
 		}
 		if indexes[i] < 0 && !v.ByID && !c.IsConstant {
-			if err := checkCase(c, stored.Names, columns); err != nil {
-				return nil, err
-			}
+			indexes[i] = inOtherCase(c, stored.Names, columns)
 		}
 		if v.NeedsAll && indexes[i] < 0 {
 			return nil, fmt.Errorf("%w: it lacks the column %q", inputformat.ErrCorrupt, c.Name)
@@ -91,17 +89,13 @@ func (v *View) Match(columns []Column, stored StoredFields) ([]int, error) {
 	return indexes, nil
 }
 
-// checkCase refuses a file that lacks a column, but has an otherwise unused one whose name differs only in letter case.
-// Spark would take that for the column, and other readers would give nulls.
-func checkCase(c Column, stored []string, columns []Column) error {
-	for _, name := range stored {
+// inOtherCase returns the stored field that has a column's name in another letter case, and is no other column's, or -1.
+// To Delta those are one name, so Spark reads such files, and would find a column where we gave nulls.
+func inOtherCase(c Column, stored []string, columns []Column) int {
+	return slices.IndexFunc(stored, func(name string) bool {
 		isAlike := len(c.Stored) > 0 && strings.EqualFold(name, c.Stored[0])
-		if isAlike && !slices.ContainsFunc(columns, func(other Column) bool { return slices.Contains(other.Stored, name) }) {
-			return fmt.Errorf("%w: the table has the column %q, and this file has it in another letter case, as %q; have Spark write the file again",
-				inputformat.ErrUnsupported, c.Stored[0], name)
-		}
-	}
-	return nil
+		return isAlike && !slices.ContainsFunc(columns, func(other Column) bool { return slices.Contains(other.Stored, name) })
+	})
 }
 
 // Convert returns the function that gives a value of a stored type, which is not null, the

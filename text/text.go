@@ -80,7 +80,9 @@ func (f Lines) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 		layout.Settings += fmt.Sprintf(" start=%q", f.RecordStart)
 	}
 	if f.Overlong == Drop {
+		strict := layout.Settings
 		layout.Settings += fmt.Sprintf(" drop>%d", f.maxLength())
+		layout.Strict = map[string][]string{layout.Settings: {strict}}
 	}
 	if f.ambiguous() {
 		layout.Access = inputformat.Whole

@@ -17,7 +17,7 @@ var flagsByField = map[string]string{
 	"Null": "null", "Names": "names", "Header": "header", "NoHeader": "no-header", "SingleLine": "single-line", "Ragged": "ragged", "EmptyRows": "empty-rows",
 	"Format": "dialect", "Shape": "json-shape", "Field": "json-field", "Reject": "skip-bad", "Assume": "format",
 	"Profile": "profile", "Endpoint": "endpoint-url", "Region": "region", "Anonymous": "no-sign-request", "VirtualHost": "virtual-host",
-	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file",
+	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file", "SSE": "sse",
 	"Filters": "exclude", "Overlong": "overlong", "RecordStart": "record-start",
 	"Raw": "raw", "Adopt": "adopt-state", "Restart": "restart-partial", "Overwrites": "overwrites", "Skip.Missing": "skip", "At.Version": "table-version",
 }

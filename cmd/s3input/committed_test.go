@@ -25,8 +25,9 @@ func TestDirectoriesWithUncommittedFiles(t *testing.T) {
 		"cat --raw s3://lake/db/[hs]*":  {0, "old\nnew\nfailed\ngood\n", ""},
 		"cat --raw s3://lake/db/d*/[1]": {0, "deleted\n", ""},
 
-		"cat --manifest s3://lake/db/delta/_symlink_format_manifest/": {0, "live\n", ""},
-		"cat --manifest s3://lake/db/delta/*.txt":                     {0, "live\n", ""},
+		"cat --manifest s3://lake/db/delta/*.txt":                           {1, "", "s3://lake/db/delta/: unsupported data: this is a Delta table"},
+		"cat --raw --manifest s3://lake/db/delta/_symlink_format_manifest/": {0, "live\n", ""},
+		"cat --raw --manifest s3://lake/db/delta/*.txt":                     {0, "live\n", ""},
 	} {
 		got := invoke(t, "", strings.Fields(args)...)
 		if got.status != want.status || got.stdout != want.stdout || !strings.Contains(got.stderr, want.stderr) || want.stderr == "" && got.stderr != "" {

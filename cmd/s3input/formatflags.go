@@ -48,7 +48,7 @@ var formatFlags = map[string][]string{
 	"delimiter": {"text"}, "overlong": {"text"}, "record-start": {"text"},
 	"separator": {"csv"}, "quote": {"csv"}, "no-quotes": {"csv"}, "escape": {"csv"}, "null": {"csv"}, "encoding": {"csv"}, "dialect": {"csv"},
 	"names": {"csv"}, "no-header": {"csv"}, "header": {"csv"}, "single-line": {"csv"}, "ragged": {"csv"}, "empty-rows": {"csv"},
-	"json-shape": {"json"}, "json-field": {"json"}, "skip-bad": {"json"},
+	"json-shape": {"json"}, "json-field": {"json"}, "skip-bad": append([]string{"json"}, logNames...),
 }
 
 func (o *formatOptions) register(f flagSet, decodes bool) {
@@ -93,7 +93,7 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 
 	f.choice(&o.jsonShape, "json-shape", "the `SHAPE` in which an object holds its records: "+strings.Join(jsonShapes, ", "), jsonShapes...)
 	f.StringVar(&o.jsonField, "json-field", "", "the records are the array under this `NAME`")
-	f.BoolVar(&o.skipBad, "skip-bad", false, "pass over and report bad records")
+	f.BoolVar(&o.skipBad, "skip-bad", false, "pass over and report bad records, also in AWS's logs")
 	f.about("JSON")
 }
 
@@ -101,12 +101,14 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 // flags of one format choose it.
 func (o *formatOptions) impliedFormat() (implied string, _ error) {
 	for _, flag := range slices.Sorted(maps.Keys(formatFlags)) {
-		switch formats := formatFlags[flag]; {
+		formats := formatFlags[flag]
+		guessable := slices.DeleteFunc(slices.Clone(formats), func(name string) bool { return slices.Contains(logNames, name) })
+		switch {
 		case !o.flags.Changed(flag):
-		case o.name != "auto" && !slices.Contains(formats, o.name), len(formats) == 1 && implied != "" && implied != formats[0]:
+		case o.name != "auto" && !slices.Contains(formats, o.name), len(guessable) == 1 && implied != "" && implied != guessable[0]:
 			return "", fmt.Errorf("--%s is only for --format %s", flag, strings.Join(formats, " or "))
-		case len(formats) == 1:
-			implied = formats[0]
+		case len(guessable) == 1:
+			implied = guessable[0]
 		}
 	}
 	return implied, nil

@@ -85,18 +85,17 @@ func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
 func (o *formatOptions) jsonFormat(codecs codec.Set, stderr io.Writer) (format inputformat.Format[json.RawMessage]) {
 	choice := tabular.Choice{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
 	picks := len(o.columns)+len(o.optional) > 0
+	views := jsonl.Views{
+		Shape: constant[jsonl.Shape](jsonShapes, o.jsonShape), Field: o.jsonField, Partitions: o.withPartitions && len(o.columns) == 0,
+		MaxLength: o.maxRecord, Codecs: codecs,
+	}
+	if o.skipBad {
+		views.Reject = func(_ []byte, why *inputformat.Error) error { return reportSkip(stderr, why) }
+	}
+	format = views
 	log, isLog := logs[o.name]
 	if isLog {
-		format, picks = log.format(o.maxRecord, codecs), picks || o.withPartitions
-	} else {
-		views := jsonl.Views{
-			Shape: constant[jsonl.Shape](jsonShapes, o.jsonShape), Field: o.jsonField, Partitions: o.withPartitions && len(o.columns) == 0,
-			MaxLength: o.maxRecord, Codecs: codecs,
-		}
-		if o.skipBad {
-			views.Reject = func(_ []byte, why *inputformat.Error) error { return reportSkip(stderr, why) }
-		}
-		format = views
+		format, picks = log.format(views), picks || o.withPartitions
 	}
 	if !picks {
 		return format

@@ -78,6 +78,7 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 	if err := o.checkState(cmd.Flags()); err != nil {
 		return nil, err
 	}
+	o.s3.SSE, o.s3.SSEKMSKeyID = o.sse, o.sseKMSKeyID
 	if o.sseKey != "" {
 		key, err := os.ReadFile(o.sseKey)
 		if err != nil || len(key) != 32 {

@@ -5,12 +5,12 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/awslogs"
-	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/jsonl"
 )
 
 // An awsLog is a --format that the rest of the command takes for JSON.
 type awsLog struct {
-	format   func(maxLength int64, codecs codec.Set) inputformat.Format[json.RawMessage]
+	format   func(jsonl.Views) inputformat.Format[json.RawMessage]
 	hasLines bool // so its records have the same columns
 }
 
@@ -25,6 +25,7 @@ var logs = map[string]awsLog{
 	"cloudtrail": {logFormat[awslogs.CloudTrail], false},
 }
 
-func logFormat[T awslogs.Log](maxLength int64, codecs codec.Set) inputformat.Format[json.RawMessage] {
-	return awslogs.JSON[T]{MaxLength: maxLength, Codecs: codecs}
+// logFormat takes the settings that logs share with JSON.
+func logFormat[T awslogs.Log](f jsonl.Views) inputformat.Format[json.RawMessage] {
+	return awslogs.JSON[T]{Reject: f.Reject, MaxLength: f.MaxLength, Codecs: f.Codecs}
 }

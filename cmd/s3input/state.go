@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -15,15 +17,21 @@ import (
 // stateOptions are the values of the flags for reading only what is new.
 type stateOptions struct {
 	state, overwrites string
+	sse, sseKMSKeyID  string
 	adopt, restart    bool
 }
 
 // overwrites are in the order of their constants.
-var overwrites = []string{"read", "refuse", "ignore"}
+var overwrites = []string{"refuse", "read", "ignore"}
+
+var encryptions = []string{"AES256", "aws:kms", "aws:kms:dsse"}
 
 func (o *stateOptions) register(f flagSet) {
 	f.StringVar(&o.state, "state", "", "read only what earlier runs with the state at `FILE|URL` have not: exactly once, but at least once after a kill")
 	f.choice(&o.overwrites, "overwrites", "with --state, what to do with a new version of an object that was read", overwrites...)
+	f.StringVar(&o.sse, "sse", "", "with --state on S3, have it encrypted in this `WAY`: "+strings.Join(encryptions, ", "))
+	f.complete("sse", encryptions)
+	f.StringVar(&o.sseKMSKeyID, "sse-kms-key-id", "", "with --state on S3, have it encrypted under the KMS key with this `ID`")
 	f.BoolVar(&o.adopt, "adopt-state", false, "with --state, go on from a state that was made for other paths, conditions or another format")
 	f.BoolVar(&o.restart, "restart-partial", false, "with --state, read the objects that are partly read from their start, which repeats some records")
 }
@@ -32,8 +40,14 @@ func (o *options) checkState(flags *pflag.FlagSet) error {
 	switch {
 	case o.state == "" && flags.Changed("state"), o.state == "-":
 		return errors.New("--state takes a file or a URL")
-	case o.state == "" && (o.adopt || o.restart || flags.Changed("overwrites")):
-		return errors.New("--overwrites, --adopt-state and --restart-partial need --state")
+	case o.state == "" && slices.ContainsFunc([]string{"overwrites", "adopt-state", "restart-partial", "sse", "sse-kms-key-id"}, flags.Changed):
+		return errors.New("--overwrites, --adopt-state, --restart-partial, --sse and --sse-kms-key-id need --state")
+	case flags.Changed("sse") && !slices.Contains(encryptions, o.sse):
+		return fmt.Errorf("--sse takes %s", strings.Join(encryptions, ", "))
+	case o.sse == "AES256" && o.sseKMSKeyID != "":
+		return errors.New("--sse-kms-key-id needs --sse aws:kms or aws:kms:dsse")
+	case o.sseKey != "" && o.sse+o.sseKMSKeyID != "":
+		return errors.New("--sse-c-key-file encrypts the state too, so it takes neither --sse nor --sse-kms-key-id")
 	case o.state != "" && (o.splits != "" || o.rest != ""):
 		return errors.New("--state keeps what is left itself, so it takes neither --splits nor --rest")
 	}

@@ -5,13 +5,19 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
 
+	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/incremental"
+	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/s3input"
 	"github.com/inputformat/inputformat/text"
 )
@@ -127,11 +133,11 @@ func TestAdviceAboutAStateWorks(t *testing.T) {
 	}
 	invoke(t, "", "cat", "--state", state, "--limit", "1", "s3://lake/t/a.log")
 	srv.Put("s3://lake/t/a.log", []byte("new\n"))
-	follow("--skip missing", "new\n", "s3://lake/t/a.log")
+	follow("--skip missing", "new\n", "--overwrites", "read", "s3://lake/t/a.log")
 	follow("--adopt-state", "four\n", "s3://lake/t/")
 	srv.Put("s3://lake/t/a.log", []byte("newer\n"))
-	follow("--overwrites ignore", "", "--overwrites", "refuse", "s3://lake/t/")
-	follow("--overwrites read", "newer\n", "--overwrites", "refuse", "s3://lake/t/")
+	follow("--overwrites ignore", "", "s3://lake/t/")
+	follow("--overwrites read", "newer\n", "s3://lake/t/")
 
 	srv.Put("s3://lake/j/a.jsonl", []byte("1\n{\n3\n"))
 	state += "2"
@@ -164,5 +170,72 @@ func TestAProgramsStateIsRefused(t *testing.T) {
 	}).Run(t.Context())
 	if r := invoke(t, "", "cat", "--state", "s3://lake/state", "--adopt-state", "s3://lake/t/"); err != nil || !strings.Contains(r.stderr, "a program keeps") {
 		t.Errorf("got %v, %v", err, r)
+	}
+}
+
+func TestAFlagThatOnlyRelaxesAnErrorGoesOn(t *testing.T) {
+	srv := lake(t)
+	const flows = "srcaddr dstport\n10.0.0.1 1\nbad 1 2\n10.0.0.3 3\n"
+	for _, c := range []struct{ name, data, always, relaxed, want string }{
+		{"a.jsonl", "1\n{x\n3\n", "", "--skip-bad", "1\n3\n"},
+		{"guessed", "{\"a\":1}\n{\"a\":2}\n{\"a\n{\"a\":3}\n", "", "--skip-bad", "{\"a\":1}\n{\"a\":2}\n{\"a\":3}\n"},
+		{"plain", "1\ntoo long\n3\n", "--max-record 4", "--overlong skip", "1\n3\n"},
+		{"a.log", "1\ntoo long\n3\n", "--max-record 4", "--overlong skip", "1\n3\n"},
+		{"a.csv", "a,b\n1,2\n,\n3,4\n", "--columns a", "--empty-rows skip", "{\"a\":\"1\"}\n{\"a\":\"3\"}\n"},
+		{"b.csv", "a,b\n1,2\n,\n3,4\n", "--columns a", "--empty-rows keep", "{\"a\":\"1\"}\n{\"a\":\"\"}\n{\"a\":\"3\"}\n"},
+		{"flows", flows, "--format vpc-flow --columns dstport", "--skip-bad", "{\"dstport\":\"1\"}\n{\"dstport\":\"3\"}\n"},
+	} {
+		for ending, data := range map[string][]byte{"": []byte(c.data), ".gz": sample.Compress(codec.Gzip, []byte(c.data))} {
+			url, file := "s3://lake/r/"+c.name+ending, filepath.Join(t.TempDir(), "file")
+			srv.Put(url, data)
+			cat := func(args ...string) result {
+				return invoke(t, "", strings.Fields("cat "+c.always+" "+strings.Join(args, " "))...)
+			}
+			for way, runs := range map[string][]result{
+				"a state": {cat("--state", file, url), cat("--state", file, c.relaxed, url), cat("--state", file, url)},
+				"a rest":  {cat("--rest", file+"2", url), cat("--splits", file+"2", c.relaxed), {}},
+			} {
+				if runs[0].status != exitFailed || runs[1].status+runs[2].status != 0 || runs[0].stdout+runs[1].stdout+runs[2].stdout != c.want {
+					t.Errorf("%s, by %s: got %+v", url, way, runs)
+				}
+			}
+		}
+	}
+}
+
+func TestARestOfTextDoesNotGoOnAsJSON(t *testing.T) {
+	lake(t).Put("s3://lake/a.gz", sample.Compress(codec.Gzip, []byte("1\n\n2\n3\n")))
+	rest := filepath.Join(t.TempDir(), "rest")
+	invoke(t, "", "cat", "--limit", "2", "--rest", rest, "s3://lake/a.gz")
+	if r := invoke(t, "", "cat", "--skip-bad", "--splits", rest); r.stdout != "" || !strings.Contains(r.stderr, "was taken for text") {
+		t.Errorf("got %v", r)
+	}
+}
+
+func TestAStateInABucketThatDemandsEncryption(t *testing.T) {
+	srv := lake(t)
+	target, _ := url.Parse(srv.URL)
+	policy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked := r.Header.Get("X-Amz-Server-Side-Encryption") + " " + r.Header.Get("X-Amz-Server-Side-Encryption-Aws-Kms-Key-Id")
+		if r.Method == http.MethodPut && asked != "aws:kms key" && asked != "AES256 " {
+			http.Error(w, "<Error><Code>AccessDenied</Code></Error>", http.StatusForbidden)
+			return
+		}
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+	}))
+	defer policy.Close()
+	for flags, want := range map[string]result{
+		"":                                   {exitFailed, "", "use --sse"},
+		"--sse AES256":                       {0, "one\ntwo;three\n", ""},
+		"--sse aws:kms --sse-kms-key-id key": {0, "one\ntwo;three\n", ""},
+		"--sse-kms-key-id key":               {0, "one\ntwo;three\n", ""},
+		"--sse AES256 --sse-kms-key-id key":  {exitUsage, "", "needs --sse aws:kms"},
+		"--sse aes":                          {exitUsage, "", "--sse takes AES256"},
+	} {
+		srv.Delete("s3://lake/state")
+		got := invoke(t, "", strings.Fields("cat --endpoint-url "+policy.URL+" --state s3://lake/state s3://lake/t/a.log "+flags)...)
+		if got.status != want.status || got.stdout != want.stdout || !strings.Contains(got.stderr, want.stderr) {
+			t.Errorf("%s: got %+v", flags, got)
+		}
 	}
 }

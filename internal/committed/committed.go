@@ -12,6 +12,8 @@
 // line before the files of that directory. A [Sieve] then follows the line:
 //
 //	keys, probes ──▶ signs ──▶ verdicts ──▶ files kept, left out or refused
+//
+// Files that come without a listing pass a [Guard], which only refuses those of tables.
 package committed
 
 import (
@@ -34,6 +36,8 @@ const (
 	Sink
 	Databricks
 )
+
+func (k Kind) isTable() bool { return k == Delta || k == Hudi || k == Iceberg || k == Hive }
 
 // The markers that are directories with a fixed name.
 const (

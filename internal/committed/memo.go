@@ -9,6 +9,8 @@ import (
 // A memo does the work for a key once. Keys that have not come up for long are
 // forgotten. It is safe for concurrent use.
 type memo[K comparable, V any] struct {
+	size int // how many keys are sure to be remembered; at least 256
+
 	mu            sync.Mutex
 	recent, older map[K]*outcome[V]
 }
@@ -31,7 +33,6 @@ func (m *memo[K, V]) do(key K, work func() (V, error)) (V, error) {
 }
 
 func (m *memo[K, V]) find(key K) (o *outcome[V], isNew bool) {
-	const remembered = 256
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if o := m.recent[key]; o != nil {
@@ -41,7 +42,7 @@ func (m *memo[K, V]) find(key K) (o *outcome[V], isNew bool) {
 	if o == nil {
 		o, isNew = &outcome[V]{done: make(chan struct{})}, true
 	}
-	if m.recent == nil || len(m.recent) == remembered {
+	if m.recent == nil || len(m.recent) == max(m.size, 256) {
 		m.recent, m.older = map[K]*outcome[V]{}, m.recent
 	}
 	m.recent[key] = o

@@ -106,10 +106,7 @@ func (s *Sieve) report(v *Verdict) error {
 	if v.failure != nil {
 		return v.failure
 	}
-	f := Finding{Dir: v.Dir, Refused: v.record == nil, MayBeStale: v.Kind == Sink}
-	if v.Kind == Hive {
-		f.Dir = abovePartitions(v.Dir)
-	}
+	f := Finding{Dir: v.table(), Refused: v.record == nil, MayBeStale: v.Kind == Sink}
 	_, err := s.reported.do(f, func() (struct{}, error) {
 		f.Why = v.explain()
 		return struct{}{}, s.Report(f)

@@ -102,3 +102,8 @@ func isWritersName(name string) bool {
 func isParquet(name string) bool {
 	return strings.HasSuffix(name, ".parquet") || strings.HasSuffix(name, ".parq")
 }
+
+// MayBeOfTable reports whether a file is named as the data files of tables are.
+func MayBeOfTable(url string) bool {
+	return isParquet(url) || strings.HasSuffix(url, ".avro") || strings.HasSuffix(url, ".orc")
+}

@@ -39,6 +39,14 @@ func (v *Verdict) settle(ctx context.Context, r record, err error) {
 	}
 }
 
+// table returns the directory that the verdict is reported on. Hive has its markers in each partition.
+func (v *Verdict) table() string {
+	if v.Kind == Hive {
+		return abovePartitions(v.Dir)
+	}
+	return v.Dir
+}
+
 // covers reports whether the verdict is about the file at a path within its directory.
 func (v *Verdict) covers(path string) bool {
 	isDirect := !strings.Contains(path, "/")

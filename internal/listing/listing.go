@@ -75,6 +75,8 @@ type Listing[O any] struct {
 	// Prober and Sieve keep paths to what was committed, unless Prober is nil.
 	Prober *committed.Prober
 	Sieve  committed.Sieve
+	// Guard, unless it is nil, keeps the files of tables out of a manifest.
+	Guard *committed.Guard
 
 	// Keys is shown the paths, to tell afterwards which partitions none had.
 	Keys *hive.Watch

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/inputformat/inputformat/internal/committed"
 	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/ordered"
 )
@@ -102,13 +104,29 @@ func (l *Listing[O]) lookUp(unknown Entry[O], key string) task[O] {
 
 func (l *Listing[O]) ifAccepted(e Entry[O], key string) task[O] {
 	if l.accepts(&e, key) {
-		return ordered.Just(e)
+		return l.guarded(e)
 	}
 	l.LeftOut()
 	if err := l.undecided; err != nil {
 		return task[O]{Work: func(context.Context) error { return err }}
 	}
 	return task[O]{}
+}
+
+// guarded returns the task that yields an entry, unless it is the file of a table. An inventory may have millions
+// of directories, and shows most markers itself, so of its files only those that look like a table's are asked about.
+func (l *Listing[O]) guarded(e Entry[O]) task[O] {
+	if l.Guard == nil || !e.Named && !committed.MayBeOfTable(e.URL) {
+		return ordered.Just(e)
+	}
+	var found committed.Finding
+	return task[O]{
+		Work: func(ctx context.Context) (err error) {
+			found, err = l.Guard.Look(ctx, e.URL, slices.Collect(DirsOf(e.URL, Root(e.URL))))
+			return err
+		},
+		Then: func() ([]task[O], error) { return []task[O]{ordered.Just(e)}, l.Guard.Report(found) },
+	}
 }
 
 // Yields reports whether a listing of some paths would, by their names and the filter. It makes no request.

@@ -88,6 +88,14 @@ func (c *Cursor) PassNew(anchor int64) bool {
 	return true
 }
 
+// Uncount is for a record that is dropped now, if the checkpoint was made by a read that dropped
+// none. If that read has counted the record, there is one fewer to skip.
+func (c *Cursor) Uncount(anchor int64) {
+	if c.Judge(anchor) == Delivered {
+		c.delivered--
+	}
+}
+
 // PassMore moves past n further records at the present anchor.
 func (c *Cursor) PassMore(n int64) { c.seen += n }
 

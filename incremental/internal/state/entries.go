@@ -20,14 +20,20 @@ const entrySize, urlSize = 16, 10
 // An Entry stands for one version of an object: a digest of its URL, and then one of its ETag and size.
 type Entry [entrySize]byte
 
-// EntryOf returns that of an object. The file of a table has only one version.
-func EntryOf(o inputformat.Object) (e Entry) {
-	url := sha256.Sum256([]byte(o.URL))
-	copy(e[:urlSize], url[:])
+// EntryOf returns the entry of an object.
+func EntryOf(o inputformat.Object) Entry {
+	e := EntryOfTableFile(o.URL)
 	if o.Table.Format == "" {
 		version := sha256.Sum256(fmt.Append(nil, strings.Trim(o.ETag, `"`), " ", o.Size))
 		copy(e[urlSize:], version[:])
 	}
+	return e
+}
+
+// EntryOfTableFile is EntryOf for the file of a table, which has only one version.
+func EntryOfTableFile(url string) (e Entry) {
+	digest := sha256.Sum256([]byte(url))
+	copy(e[:urlSize], digest[:])
 	return e
 }
 

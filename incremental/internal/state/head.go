@@ -34,6 +34,8 @@ type Source struct {
 	// HasFiles says that objects outside tables were read, and Directories below which of the paths.
 	HasFiles    bool     `json:"files,omitempty"`
 	Directories []string `json:"directories,omitempty"`
+	// Notes are the format's, on the objects that were read.
+	Notes inputformat.Notes `json:"notes,omitempty"`
 	// Conditions are those that have chosen among the rows of some object.
 	Conditions []inputformat.Condition `json:"conditions,omitempty"`
 }
