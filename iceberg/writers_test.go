@@ -30,7 +30,7 @@ func partitioned(t *testing.T, dataType string, transform lib.Transform) *lake {
 
 // addTyped adds a manifest of one file, whose partition has some Avro type. As DuckDB 1.4 does, it
 // makes every field nullable and says in the header that the manifest has data.
-func (l *lake) addTyped(f file, avroType string, summary ...lib.FieldSummary) *lake {
+func (l *lake) addTyped(f file, avroType string, summary ...lib.FieldSummary) {
 	nullable := func(name, avroType string) string {
 		return fmt.Sprintf(`{"name":%q,"type":["null",%s]}`, name, avroType)
 	}
@@ -50,7 +50,7 @@ func (l *lake) addTyped(f file, avroType string, summary ...lib.FieldSummary) *l
 	url := fmt.Sprintf("%smetadata/m%d.avro", root, len(l.manifests))
 	m := lib.NewManifestFile(3, url, int64(out.Len()), 0, 1).SequenceNum(1, 1).Content(lib.ManifestContent(min(1, f.content))).AddedFiles(1).Partitions(summary)
 	l.Store[url], l.Store[root+f.name], l.manifests = out.Bytes(), f.data, append(l.manifests, m.Build())
-	return l.save()
+	l.save()
 }
 
 type idOnly struct {
@@ -77,7 +77,7 @@ func TestDeletesApplyHoweverAManifestTypesTheirPartition(t *testing.T) {
 		{"double", lib.IdentityTransform{}, map[string]any{`"float"`: float32(0.5), `"double"`: 0.5}, "0.5"},
 		{"uuid", lib.IdentityTransform{}, map[string]any{
 			`{"type":"fixed","name":"u","size":16,"logicalType":"uuid"}`: [16]byte(id), `"bytes"`: id[:], `"string"`: id.String(),
-		}, fmt.Sprint(id[:])},
+		}, "[0 17 34 51 68 85 102 119 136 153 170 187 204 221 238 255]"},
 		{"decimal(9, 2)", lib.TruncateTransform{Width: 10}, map[string]any{
 			`{"type":"bytes","logicalType":"decimal","precision":9,"scale":2}`: big.NewRat(-1, 2), `"bytes"`: []byte{0xce}, `"int"`: -50,
 		}, "-0.50"},

@@ -128,8 +128,8 @@ func (m *Memo) leave(e *entry) {
 // makeRoom drops the idle values of a key's kind, but for the newest as far as they fit.
 func (m *Memo) makeRoom(key any) {
 	var size int64
-	for i := len(m.idle) - 1; i >= 0; i-- {
-		if e := m.idle[i]; reflect.TypeOf(e.key) == reflect.TypeOf(key) {
+	for i, e := range slices.Backward(m.idle) { // so dropping one moves only those that were seen
+		if reflect.TypeOf(e.key) == reflect.TypeOf(key) {
 			size += e.size
 			if size > m.room {
 				m.drop(i)
