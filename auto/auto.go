@@ -86,7 +86,7 @@ func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 	default:
 		layout = f.textOrJSON(o, head)
 	}
-	if len(layout.Strict) > 0 && f.overridesGuess(o, head) {
+	if (len(layout.Strict) > 0 || f.Assume == Text) && f.overridesGuess(o, head) {
 		guessed := f.guessing().Layout(o, head).StricterSettings()
 		layout.Strict = map[string][]string{layout.Settings: append(layout.StricterSettings()[1:], guessed[len(guessed)-1])}
 	}

@@ -87,7 +87,7 @@ func (h header) sharesWith(other header) bool {
 }
 
 func (h header) errAgainst(other header) error {
-	err := fmt.Errorf("%w: the header of %s%s %w with that of %s, and may be a row, so that the read has to start over",
+	err := fmt.Errorf("%w: the header of %s%s %w with that of %s, and may be a row, so that the read has to start over, an incremental one with a new state",
 		inputformat.ErrUnsupported, h.URL, h.text, errDisagreement, other.URL)
 	return inputformat.Advise(err, headerOrNot...)
 }

@@ -64,6 +64,9 @@ func (f Rows) openTable(src *inputformat.Source, onlyTheTop bool) (*reader, erro
 		r.table = table{}
 		return r, nil
 	}
+	if err == nil && src.Strict != "" && r.width == 1 && f.EmptyIsNull && f.EmptyRows == Skip {
+		err = fmt.Errorf("%w: this rest has counted blank lines as nulls, and they would now be skipped", inputformat.ErrBadSplit)
+	}
 	if err == nil && f.guessesHeader() {
 		err = inputformat.Shared[headers](src).add(src.Object.URL, r.table)
 	}

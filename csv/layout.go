@@ -13,7 +13,7 @@ func (f Rows) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := textio.Layout(f.Codecs, o, head)
 	ofText, rare := layout.Settings, f.rareSettings()
 	layout.Settings = f.settings() + ofText + rare
-	if f.EmptyRows == Keep || f.EmptyRows == Skip && !f.EmptyIsNull { // under which a blank line would be a row
+	if f.EmptyRows != Fail {
 		strict := f
 		strict.EmptyRows = Fail
 		layout.Strict = map[string][]string{layout.Settings: {strict.settings() + ofText + rare}}

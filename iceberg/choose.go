@@ -84,15 +84,22 @@ func (m *metadata) mayLackBetween(before, after logEntry, millis int64) bool {
 	if before.Time == millis || next == nil || next.ParentID != nil && *next.ParentID == before.ID {
 		return false
 	}
-	// The table was rolled back, replaced or moved to a branch, or else there is a gap.
-	var newest int64 // of the sequence numbers by that time
+	// Either there is a gap, or the table was rolled back, replaced or moved to a branch. Sequence numbers tell:
+	// none may be missing from the entry before, up to the first that was given out after that time.
+	newestBy := func(millis int64) (sequence int64) {
+		for _, s := range m.Snapshots {
+			if s.Time <= millis {
+				sequence = max(sequence, s.Sequence)
+			}
+		}
+		return sequence
+	}
+	from, to := newestBy(before.Time), min(newestBy(millis)+1, m.LastSequence)
+	missing := to - from
 	for _, s := range m.Snapshots {
-		if s.Time <= millis {
-			newest = max(newest, s.Sequence)
+		if from < s.Sequence && s.Sequence <= to {
+			missing--
 		}
 	}
-	if newest == 0 { // version 1 has none, so only a rollback can be told from a gap
-		return next.Time > millis
-	}
-	return newest < m.LastSequence && !slices.ContainsFunc(m.Snapshots, func(s snapshotEntry) bool { return s.Sequence == newest+1 })
+	return missing > 0 || from == 0 // version 1 has no such numbers
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,37 +27,36 @@ func (s *snapshot) placeOf(e *entry, partition []any) (*place, error) {
 	return &place{e.File.Path, key, sequence}, cmp.Or(keyErr, err)
 }
 
-// maxCommonPositions is the size of the largest file of position deletes that is loaded whole, once for
-// all data files. A larger one has row groups and pages enough to be searched for each.
-const maxCommonPositions = 4 << 20
-
 // A deleteIndex has the delete files of a snapshot, by what they may apply to.
 type deleteIndex struct {
 	byPath      map[string][]*deleteFile
 	byPartition map[string][]*deleteSet
-	searched    map[string][]*deleteFile // large files of positions, by partition
-	size        int64
+	aliases     map[string]string // the keys of partitions, by the other texts that stored splits may have for them
+	size, room  int64
 }
 
 // A deleteFile has a vector, or the fields of its keys, or else positions.
 type deleteFile struct {
 	table.DeleteFile
-	partition   string
-	path        string // of the one data file that it applies to, if that is known
-	vector      *table.Vector
-	fields      []table.Field
-	least, most string // of the paths that its positions are in, if known
+	partition, alias string
+	rows             int64
+	path             string // of the one data file that it applies to, if that is known
+	vector           *table.Vector
+	fields           []table.Field
+	least, most      string // of the paths that its positions are in, if known
 }
 
 // A deleteSet is the files of one partition that have positions, or keys in the same fields.
 type deleteSet struct {
 	table.Common
-	newest int64 // of their sequence numbers
+	members    []*deleteFile
+	newest     int64 // of their sequence numbers
+	size, rows int64
 }
 
 func (s *snapshot) indexDeletes(ctx context.Context, manifests []*manifest) (*deleteIndex, error) {
 	const perFile = 256
-	index := &deleteIndex{byPath: map[string][]*deleteFile{}, byPartition: map[string][]*deleteSet{}, searched: map[string][]*deleteFile{}}
+	index := &deleteIndex{byPath: map[string][]*deleteFile{}, byPartition: map[string][]*deleteSet{}, aliases: map[string]string{}, room: s.lake.Room()}
 	fields := map[string][]table.Field{} // by their ids
 	for e, err := range s.entries(ctx, manifests, true) {
 		if err != nil {
@@ -78,15 +78,16 @@ func (s *snapshot) indexDeletes(ctx context.Context, manifests []*manifest) (*de
 }
 
 func (x *deleteIndex) add(d *deleteFile) {
-	switch {
-	case d.path != "":
+	if d.path != "" {
 		x.byPath[d.path] = append(x.byPath[d.path], d)
-	case d.fields == nil && d.Size > maxCommonPositions:
-		x.searched[d.partition] = append(x.searched[d.partition], d)
-	default:
-		set := x.setOf(d)
-		set.Files, set.newest = append(set.Files, d.DeleteFile), max(set.newest, d.Sequence)
+		return
 	}
+	if d.alias != d.partition {
+		x.aliases[d.alias] = d.partition
+	}
+	set := x.setOf(d)
+	set.Files, set.members = append(set.Files, d.DeleteFile), append(set.members, d)
+	set.newest, set.size, set.rows = max(set.newest, d.Sequence), set.size+d.Size, set.rows+d.rows
 }
 
 // setOf returns the set that a file belongs in, which may be new.
@@ -116,7 +117,7 @@ func (s *snapshot) deleteFileOf(e *entry, fields map[string][]table.Field) (d *d
 	if err != nil {
 		return nil, err
 	}
-	d.partition, d.Sequence = at.Partition, at.Sequence
+	d.partition, d.alias, d.Sequence, d.rows = at.Partition, aliasOf(e, partition), at.Sequence, f.Rows
 	least, most := string(f.Lower.of(pathField)), string(f.Upper.of(pathField))
 	switch {
 	case f.Content == keysContent:
@@ -148,33 +149,59 @@ func isWholePath(bound string) bool {
 // deletesOf returns nil if none apply.
 func (x *deleteIndex) deletesOf(f place) *table.Deletes {
 	deletes := &table.Deletes{Sequence: f.Sequence}
-	candidates := slices.Clone(x.byPath[f.Path])
 	var newest int64 // of the vectors; a sound table has only one
-	for _, d := range candidates {
+	for _, d := range x.byPath[f.Path] {
 		if d.vector != nil && d.Sequence >= max(newest, f.Sequence) {
 			deletes.Vector, newest = d.vector, d.Sequence
 		}
 	}
+	takesPositions := deletes.Vector == nil // a vector has all the earlier ones
+	if takesPositions {
+		deletes.Positions = naming(f, x.byPath[f.Path], math.MaxInt)
+	}
 	for _, partition := range slices.Compact([]string{"", f.Partition}) {
 		for _, set := range x.byPartition[partition] {
 			switch isKeys := set.Fields != nil; {
-			case set.newest < f.Sequence, isKeys && set.newest == f.Sequence, !isKeys && deletes.Vector != nil:
-			case isKeys:
+			case isKeys && set.newest > f.Sequence:
 				deletes.Common = append(deletes.Common, &set.Common)
-			default:
-				deletes.Common, deletes.Path = append(deletes.Common, &set.Common), f.Path
+			case !isKeys && takesPositions && set.newest >= f.Sequence:
+				x.addPositions(deletes, set, f)
 			}
-		}
-		candidates = append(candidates, x.searched[partition]...)
-	}
-	for _, d := range candidates {
-		mayName := d.least <= f.Path && (f.Path <= d.most || strings.HasPrefix(f.Path, d.most))
-		if deletes.Vector == nil && d.vector == nil && d.Sequence >= f.Sequence && mayName { // a vector has all the earlier positions
-			deletes.Positions, deletes.Path = append(deletes.Positions, d.DeleteFile), f.Path
 		}
 	}
 	if deletes.Vector == nil && deletes.Positions == nil && deletes.Common == nil {
 		return nil
 	}
+	if deletes.Positions != nil || slices.ContainsFunc(deletes.Common, func(c *table.Common) bool { return c.Fields == nil }) {
+		deletes.Path = f.Path
+	}
 	return deletes
+}
+
+// addPositions chooses between loading a set of positions once for all data files, and searching those of its files that may
+// name this one. A large set is searched if its bounds leave only a few files to search, or if it would not fit in memory.
+func (x *deleteIndex) addPositions(deletes *table.Deletes, set *deleteSet, f place) {
+	const small, few = 4 << 20, 8
+	most := few
+	if table.PositionsSize(int64(len(set.Files)), set.rows) > x.room {
+		most = math.MaxInt - 1
+	}
+	if set.size > small {
+		if files := naming(f, set.members, most+1); len(files) <= most {
+			deletes.Positions = append(deletes.Positions, files...)
+			return
+		}
+	}
+	deletes.Common = append(deletes.Common, &set.Common)
+}
+
+// naming returns up to n of some files of positions: those that may name a data file.
+func naming(f place, candidates []*deleteFile, n int) (files []table.DeleteFile) {
+	for i := 0; i < len(candidates) && len(files) < n; i++ {
+		d := candidates[i]
+		if d.vector == nil && d.Sequence >= f.Sequence && d.least <= f.Path && (f.Path <= d.most || strings.HasPrefix(f.Path, d.most)) {
+			files = append(files, d.DeleteFile)
+		}
+	}
+	return files
 }

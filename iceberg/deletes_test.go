@@ -226,7 +226,7 @@ func TestDeletesThatAreLargeTogetherAreFetchedOnce(t *testing.T) {
 		in := inputOf(newLake(t, idAndKind).add(data...).add(deletes...).Store, iceberg.Count{}, current)
 		in.Memory = memory
 		counted, err := sample.All(in)
-		if gets := in.Stats().Gets; len(counted) != commits*rows/2 || gets > 2*commits+20 {
+		if gets := in.Stats().Gets; len(counted) != commits*rows/2 || gets > 2*commits+60 {
 			t.Errorf("by %s: got %d rows in %d requests, %v", by, len(counted), gets, err)
 		}
 	}
@@ -276,5 +276,20 @@ func TestTheMemoryThatAnErrorNamesHoldsAllDeletes(t *testing.T) {
 	for _, deletes := range [][]file{{manyKeys}, manyFiles} {
 		l := newLake(t, idAndKind).add(numbered("a.parquet", 1, 0, 3)).add(deletes...)
 		sample.FollowMemory(t, 4<<20, func() *inputformat.Input[tabular.Row] { return inputOf(l.Store, iceberg.Rows{}, current) })
+	}
+}
+
+func TestBoundsSpareADataFileTheOtherPositionsOfItsPartition(t *testing.T) {
+	var data, deletes []file
+	for i := range 100 {
+		name := fmt.Sprintf("%03d.parquet", i)
+		d, bound := padded(positions("p"+name, 2, name, 0), 50<<10), map[int][]byte{2147483546: []byte(root + name[:3])}
+		d.with = func(b *lib.DataFileBuilder) { b.LowerBoundValues(bound).UpperBoundValues(bound) }
+		data, deletes = append(data, numbered(name, 1, 0, 2)), append(deletes, d)
+	}
+	in := inputOf(newLake(t, idAndKind).add(data...).add(deletes...).Store, iceberg.Rows{}, current)
+	in.Filters = []inputformat.Filter{inputformat.Include("007.parquet")}
+	if rows, err := sample.All(in); len(rows) != 1 || in.Stats().Gets > 10 {
+		t.Errorf("got %v, %v, in %d requests", rows, err, in.Stats().Gets)
 	}
 }

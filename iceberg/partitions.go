@@ -3,6 +3,7 @@ package iceberg
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	lib "github.com/apache/iceberg-go"
 
@@ -80,12 +81,53 @@ func (s *snapshot) partitionKey(e *entry, partition []any) (string, error) {
 	return string(key), nil
 }
 
-// partitionType returns the type of a partition field's values. It is nil if the transform is not
-// known, or if it keeps the type of a column that has been dropped.
+// aliasOf returns the key of a partition with each value as its own manifest has typed it. Splits
+// that were stored before keys went by the table's types have that.
+func aliasOf(e *entry, partition []any) string {
+	key := fmt.Append(nil, e.specID)
+	for _, value := range partition {
+		switch v := value.(type) {
+		case nil:
+			key = append(key, " null"...)
+		case tabular.LocalTime:
+			key = fmt.Appendf(key, " %+q", time.Time(v).String())
+		default:
+			key = fmt.Appendf(key, " %+q", fmt.Sprint(physical(v, nil)))
+		}
+	}
+	return string(key)
+}
+
+// findSources notes the types of the columns that any spec goes by. One that has been dropped has the type of the last schema with it.
+func (s *snapshot) findSources() {
+	s.sources = map[int]lib.Type{}
+	lacking := map[int]bool{}
+	for _, spec := range s.specs {
+		for _, field := range spec.Fields() {
+			lacking[field.SourceID()] = true
+		}
+	}
+	for i, types := len(s.schemas), s.types; ; i-- {
+		for id := range lacking {
+			if field, found := types[id]; found {
+				s.sources[id] = field.Type
+				delete(lacking, id)
+			}
+		}
+		if len(lacking) == 0 || i == 0 {
+			return
+		}
+		if older, err := parseSchema(s.schemas[i-1]); err == nil { // one that cannot be read is no reason to refuse this snapshot
+			types, _ = lib.IndexByID(older) // which fails only for nil
+		}
+	}
+}
+
+// partitionType returns the type of a partition field's values, or nil if that is not known.
 func (s *snapshot) partitionType(field lib.PartitionField) lib.Type {
 	switch field.Transform.(type) {
 	case lib.IdentityTransform, lib.TruncateTransform:
-		return s.types[field.SourceID()].Type
+		return s.sources[field.SourceID()]
 	case lib.BucketTransform, lib.YearTransform, lib.MonthTransform, lib.DayTransform, lib.HourTransform:
 		return lib.PrimitiveTypes.Int64
 	}

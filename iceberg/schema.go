@@ -25,6 +25,7 @@ func (s *snapshot) useSchema(id int) error {
 		return err
 	}
 	s.types, _ = lib.IndexByID(parsed) // which fails only for nil
+	s.findSources()
 	s.schema = &table.Schema{Fields: fieldsOf(parsed.Fields(), s.nameMapping), ByID: true}
 	if err := s.schema.Check(); err != nil {
 		return broken("%v", err)

@@ -28,6 +28,7 @@ type snapshot struct {
 	nameMapping lib.NameMapping
 	schema      *table.Schema
 	types       map[int]lib.NestedField // of that, by id
+	sources     map[int]lib.Type        // of the columns that it is or was partitioned by, by id
 	specs       map[int32]*lib.PartitionSpec
 }
 
@@ -115,6 +116,9 @@ func resolveDeletes(src *inputformat.Source, lake table.Lake, text string) (*tab
 	})
 	if err != nil {
 		return nil, err
+	}
+	if index.byPartition[file.Partition] == nil {
+		file.Partition = cmp.Or(index.aliases[file.Partition], file.Partition)
 	}
 	deletes := index.deletesOf(*file)
 	if deletes == nil { // though only a file that has some refers to them

@@ -89,6 +89,8 @@ func TestDeletesApplyHoweverAManifestTypesTheirPartition(t *testing.T) {
 				l.addTyped(file{name: "d.parquet", data: parquetOf(idOnly{1}), sequence: 2, content: lib.EntryContentEqDeletes, partition: deleteValue}, deleteWay)
 				l.expectIDs(2)
 				l.expectByReference(fmt.Sprintf("0 %q", c.key), "[{2}]")
+				l.schemas = append(l.schemas, structOf(field(1, "id", "long")))
+				l.save().expectIDs(2) // though the partition's column has been dropped
 			}
 		}
 	}
@@ -96,6 +98,23 @@ func TestDeletesApplyHoweverAManifestTypesTheirPartition(t *testing.T) {
 	l.addTyped(file{name: "a.parquet", data: parquetOf(idOnly{1}), sequence: 1, partition: 20513}, `"int"`)
 	l.addTyped(file{name: "d.parquet", data: parquetOf(idOnly{1}), sequence: 2, content: lib.EntryContentEqDeletes, partition: "2026-03-01"}, `"string"`)
 	l.expectRefusal(`the partition "p"`)
+}
+
+func TestAStoredSplitThatSpellsItsPartitionAsItsManifestDoes(t *testing.T) {
+	const id = "00112233-4455-6677-8899-aabbccddeeff"
+	for _, c := range []struct {
+		dataType, avroType string
+		value              any
+		key                string
+	}{
+		{"uuid", `"string"`, id, id},
+		{"timestamp", `{"type":"long","logicalType":"local-timestamp-micros"}`, time.Unix(1, 0), "1970-01-01 00:00:01 +0000 UTC"},
+	} {
+		l := partitioned(t, c.dataType, lib.IdentityTransform{})
+		l.addTyped(file{name: "a.parquet", data: parquetOf(idOnly{1}, idOnly{2}), sequence: 1, rows: 2, partition: c.value}, c.avroType)
+		l.addTyped(file{name: "d.parquet", data: parquetOf(idOnly{1}), sequence: 2, content: lib.EntryContentEqDeletes, partition: c.value}, c.avroType)
+		l.expectByReference(fmt.Sprintf("0 %q", c.key), "[{2}]")
+	}
 }
 
 // expectByReference reads a.parquet by a split that has, in the place of its deletes, a reference with the key of its partition.
@@ -204,6 +223,8 @@ func TestTimeTravelIntoTheSpanOfAnExpiredSnapshot(t *testing.T) {
 		"an expired parent":             {`"sequence-number":1`, `"sequence-number":3,"parent-snapshot-id":2`, 3, false},
 		"a forgotten parent":            {`"sequence-number":1`, `"sequence-number":3`, 3, false},
 		"a forgotten parent, version 1": {`"x":0`, `"x":0`, 0, false},
+		"a gap beside a branch":         {`"sequence-number":1`, `"sequence-number":4},{"snapshot-id":9,"timestamp-ms":150,"sequence-number":3`, 4, false},
+		"a rollback, version 1":         {`"x":0`, `"timestamp-ms":50`, 0, false},
 		"a rollback":                    {`"sequence-number":2`, `"sequence-number":1,"timestamp-ms":50`, 2, true},
 		"a rollback from an expired":    {`"sequence-number":2`, `"sequence-number":1,"timestamp-ms":50`, 3, false},
 	} {

@@ -93,7 +93,7 @@ func (f Views) openFramer(src *inputformat.Source, in *textio.Reader, t top) (to
 		if err != nil {
 			return t, nothing{err}
 		}
-		return t, &lineFramer{Decoder: lines, batch: batch{findTop: findTop}}
+		return t, &lineFramer{Decoder: lines, batch: batch{findTop: findTop}, refusesOpeners: f.Reject != nil && f.shape() == Auto}
 	case err == nil && src.Start == 0:
 		return t, newStream(src, textio.NewWindow(in), f, t)
 	}
@@ -184,13 +184,9 @@ func (d *decoder[T]) pass(frame inputformat.Frame, bad error) (int64, error) {
 	default:
 		bad = explainLine(text, bad)
 	}
-	// The further lines of a pretty-printed value could pass for records.
-	opensAlone := string(text) == "{" || string(text) == "["
 	switch {
 	case d.format.Reject == nil:
 		return frame.Anchor, d.locate(frame, bad)
-	case d.format.shape() == Auto && opensAlone:
-		return frame.Anchor, d.locate(frame, inputformat.Advise(bad, shapeIf("to reject each such line", Lines)))
 	case !d.src.Dropped(frame.Anchor):
 		return frame.Anchor, nil
 	}

@@ -47,16 +47,20 @@ const (
 // explainLine says what the syntax error in a line is, and what helps.
 func explainLine(line []byte, syntax error) error {
 	if syntax.Error() == unexpectedEnd {
-		remedies := []inputformat.Remedy{shapeIf("if records span lines", Concatenated)}
-		if line[0] == '[' {
-			remedies = append(remedies, shapeIf("if arrays of the records do", Array))
-		}
-		return inputformat.Advise(notJSON("a value does not end on its line"), remedies...)
+		return errSpansLines(line)
 	}
 	if why := foreignSyntax(line); why != "" {
 		return inputformat.Advise(notJSON(why), inputformat.Remedy{When: "to leave out such lines", Field: "Reject"})
 	}
 	return fmt.Errorf("%w: %w", ErrNotJSON, syntax)
+}
+
+func errSpansLines(line []byte) error {
+	remedies := []inputformat.Remedy{shapeIf("if records span lines", Concatenated)}
+	if line[0] == '[' {
+		remedies = append(remedies, shapeIf("if arrays of the records do", Array))
+	}
+	return inputformat.Advise(notJSON("a value does not end on its line"), remedies...)
 }
 
 // explainValue says what the syntax error in a value is.

@@ -209,3 +209,22 @@ func TestPartitionsAreFields(t *testing.T) {
 		}
 	}
 }
+
+func TestALoneBraceIsRejectedUnlessAValueMayGoOnAfterIt(t *testing.T) {
+	format := jsonl.Values[json.RawMessage]{Reject: func([]byte, *inputformat.Error) error { return nil }}
+	const start = "{\"a\":1}\n{\"a\":2}\n"
+	cut := []byte(start + "{\n{\n \n{\"a\":3}\n{")
+	if got, err := sample.Read(format, "a.jsonl", cut); len(got) != 3 || err != nil {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if err := errors.Join(formattest.Check(format, "a.jsonl", cut), formattest.Check(format, "a.jsonl.gz", sample.Compress(codec.Gzip, cut))); err != nil {
+		t.Error(err)
+	}
+	const many = 100_000 // so that the file's start shows only lines
+	for _, pretty := range []string{"{\n\"items\": [\n{\"a\":3}\n]\n}\n", "[\n{\"a\":3}\n]\n"} {
+		got, err := sample.Read(format, "a.jsonl", []byte(strings.Repeat(start, many/2)+pretty))
+		if len(got) != many || !strings.Contains(fmt.Sprint(err), "to reject each such line") {
+			t.Errorf("got %d records, %v", len(got), err)
+		}
+	}
+}

@@ -14,12 +14,44 @@ type lineFramer struct {
 	batch batch
 	line  text.View
 	at    int64 // the line's anchor
+
+	// refusesOpeners is set if bad lines are rejected, and it is only a guess that records are lines.
+	refusesOpeners bool
+	isAhead        bool // line and at are those of the next line
+	aheadErr       error
+}
+
+func (l *lineFramer) nextLine() (err error) {
+	if l.isAhead {
+		l.isAhead = false
+		return l.aheadErr
+	}
+	l.at, err = l.Next(&l.line)
+	return err
+}
+
+// checkOpener fails for a line of just { or [ that may start a pretty-printed value, whose further lines could pass
+// for records. A brace that the end or another record follows cannot, and so is only a record that was cut short.
+func (l *lineFramer) checkOpener(frame *inputformat.Frame) error {
+	if string(frame.Bytes) == "{" {
+		frame.Bytes = []byte("{") // since the line is about to be overwritten
+		l.ReadOn()
+		var next []byte
+		for l.aheadErr = nil; len(next) == 0 && l.aheadErr == nil; next = trimSpace(l.line.Bytes) {
+			l.aheadErr = l.nextLine()
+		}
+		l.isAhead = true
+		if l.aheadErr != nil || next[0] == '{' {
+			return nil
+		}
+	}
+	return inputformat.Advise(errSpansLines(frame.Bytes), shapeIf("to reject each such line", Lines))
 }
 
 func (l *lineFramer) next(frame *inputformat.Frame) (err error) {
 	record := l.batch.next()
 	for len(record) == 0 && err == nil {
-		l.at, err = l.Next(&l.line)
+		err = l.nextLine()
 		if err == nil {
 			record, err = l.batch.open(trimSpace(l.line.Bytes))
 		}
@@ -28,6 +60,9 @@ func (l *lineFramer) next(frame *inputformat.Frame) (err error) {
 		err = inputformat.Advise(err, shapeIf("if it is an array of the records", Array), shapeIf("if records are glued together on it", Concatenated))
 	}
 	frame.Bytes, frame.Anchor, frame.Offset = record, l.at, l.line.Offset
+	if err == nil && len(record) == 1 && l.refusesOpeners && (record[0] == '{' || record[0] == '[') {
+		return l.checkOpener(frame)
+	}
 	return err
 }
 

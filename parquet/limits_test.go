@@ -175,6 +175,29 @@ func TestTheMemoryThatAnErrorNamesIsEnoughAndNotFarMore(t *testing.T) {
 	}
 }
 
+func TestTheMemoryThatAnErrorNamesAllowsForALaterRowGroup(t *testing.T) {
+	type three struct{ A, B, C int64 }
+	var file bytes.Buffer
+	w := parquetgo.NewGenericWriter[three](&file, parquetgo.PageBufferSize(64*mib), parquetgo.Compression(&parquetgo.Snappy))
+	write := func(rows int, end func() error) {
+		if _, err := w.Write(make([]three, rows)); errors.Join(err, end()) != nil {
+			t.Fatal("cannot write")
+		}
+	}
+	endPages := func() (err error) {
+		for _, column := range w.ColumnWriters() {
+			err = errors.Join(err, column.Flush())
+		}
+		return err
+	}
+	write(600_000, w.Flush)
+	for range 20 { // so that the pages of this group are small on average
+		write(1, endPages)
+	}
+	write(1_500_000, w.Close)
+	sample.FollowMemory(t, 16*mib, func() *inputformat.Input[three] { return sample.Input(parquet.Structs[three]{}, "a", file.Bytes()) })
+}
+
 func TestAWideTableIsReadUnlessTheBudgetWasSet(t *testing.T) {
 	data := sample.File(t, "wide.parquet")
 	for memory, want := range map[int64]error{0: nil, inputformat.DefaultMemory: inputformat.ErrTooLarge} {

@@ -33,7 +33,8 @@ type formatOptions struct {
 	jsonShape, jsonField string
 	skipBad              bool
 
-	picker *picker // of JSON's columns, if any are chosen
+	guessing any     // the format that goes by each object, if only flags that relax an error have chosen one
+	picker   *picker // of JSON's columns, if any are chosen
 }
 
 var (
@@ -112,4 +113,14 @@ func (o *formatOptions) impliedFormat() (implied string, _ error) {
 		}
 	}
 	return implied, nil
+}
+
+// onlyRelaxes reports whether all flags that choose a format under auto do no more than go on past an error.
+func (o *formatOptions) onlyRelaxes() bool {
+	for flag, formats := range formatFlags {
+		if len(formats) == 1 && o.flags.Changed(flag) && flag != "overlong" && flag != "empty-rows" {
+			return false
+		}
+	}
+	return true
 }

@@ -152,12 +152,20 @@ func chooseFormat[T any](o *formatOptions, all auto.Format[T]) (inputformat.Form
 	if o.name != "auto" {
 		return all.For(auto.Kind(o.name)), nil
 	}
+	if implied != "" && o.onlyRelaxes() {
+		o.guessing = heeding(o, all)
+	}
 	all.Assume = auto.Kind(implied)
+	return heeding(o, all), nil
+}
+
+// heeding returns a format that refuses the objects to which a flag of several formats does not apply.
+func heeding[T any](o *formatOptions, all auto.Format[T]) inputformat.Format[T] {
 	given := slices.DeleteFunc([]string{"columns", "allow-missing", "skip-header"}, func(flag string) bool { return !o.flags.Changed(flag) })
 	if len(given) == 0 {
-		return all, nil
+		return all
 	}
-	return heedful[T]{all, given}, nil
+	return heedful[T]{all, given}
 }
 
 // heedful refuses an object whose format would ignore one of some flags.

@@ -84,6 +84,11 @@ func (s *session[T]) runWithState(ctx context.Context, printsAtEnd bool, scan fu
 		job.BatchSize, job.BatchTime = math.MaxInt64, math.MaxInt64
 	}
 	_, err := job.Run(ctx)
+	if errors.Is(err, incremental.ErrOtherJob) && s.in.Stats().Listed == 0 && s.guessing != nil {
+		// --skip-bad has chosen JSON for all objects, but the state has read other formats too.
+		s.in.Format = s.guessing.(inputformat.Format[T])
+		_, err = job.Run(ctx)
+	}
 	switch {
 	case errors.Is(why, errAbandoned):
 		return errors.Join(fmt.Errorf("%w; %s", errBlocked, lastBatchIsLeft), err)

@@ -178,6 +178,9 @@ func TestAFlagThatOnlyRelaxesAnErrorGoesOn(t *testing.T) {
 	const flows = "srcaddr dstport\n10.0.0.1 1\nbad 1 2\n10.0.0.3 3\n"
 	for _, c := range []struct{ name, data, always, relaxed, want string }{
 		{"a.jsonl", "1\n{x\n3\n", "", "--skip-bad", "1\n3\n"},
+		{"cut.jsonl", "{\"a\":1}\n{\"a\":2}\n{\n\n{\"a\":3}\n{", "", "--skip-bad", "{\"a\":1}\n{\"a\":2}\n{\"a\":3}\n"},
+		{"truncated", "1\ntoo long\n3\n", "--max-record 4", "--overlong truncate", "1\ntoo \n3\n"},
+		{"nulls.csv", "a,b\n1,2\n,\n3,4\n", "--columns a --null=", "--empty-rows skip", "{\"a\":\"1\"}\n{\"a\":\"3\"}\n"},
 		{"guessed", "{\"a\":1}\n{\"a\":2}\n{\"a\n{\"a\":3}\n", "", "--skip-bad", "{\"a\":1}\n{\"a\":2}\n{\"a\":3}\n"},
 		{"plain", "1\ntoo long\n3\n", "--max-record 4", "--overlong skip", "1\n3\n"},
 		{"a.log", "1\ntoo long\n3\n", "--max-record 4", "--overlong skip", "1\n3\n"},
@@ -200,6 +203,27 @@ func TestAFlagThatOnlyRelaxesAnErrorGoesOn(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestSkipBadGoesOnInADirectoryThatAlsoHasText(t *testing.T) {
+	srv := lake(t)
+	srv.Put("s3://lake/m/a.txt", []byte("text\n"))
+	srv.Put("s3://lake/m/b.jsonl", []byte("1\nx\n3\n"))
+	args := []string{"cat", "--state", filepath.Join(t.TempDir(), "state"), "s3://lake/m/"}
+	first := invoke(t, "", args...)
+	srv.Put("s3://lake/m/c.txt", []byte("more\n"))
+	if then := invoke(t, "", append(args, "--skip-bad")...); then.status != 0 || first.stdout+then.stdout != "text\n1\n3\nmore\n" {
+		t.Errorf("got %v, and then %v", first, then)
+	}
+}
+
+func TestARestThatHasCountedBlankLinesDoesNotGoOnWithoutThem(t *testing.T) {
+	lake(t).Put("s3://lake/a.csv", []byte("a\n1\n\n2\n3\n"))
+	rest := filepath.Join(t.TempDir(), "rest")
+	invoke(t, "", "cat", "--null=", "--limit", "2", "--rest", rest, "s3://lake/a.csv")
+	if r := invoke(t, "", "cat", "--null=", "--empty-rows", "skip", "--splits", rest); r.stdout != "" || !strings.Contains(r.stderr, "counted blank lines") {
+		t.Errorf("got %v", r)
 	}
 }
 

@@ -32,6 +32,7 @@ func (d deleting) positions() (all []*roaring64.Bitmap, _ error) {
 		}
 		all, searched = append(all, common.of(d.Path, d.Sequence)), append(searched, common.unloaded...)
 	}
+	searched = slices.DeleteFunc(searched, func(f DeleteFile) bool { return f.Sequence < d.Sequence })
 	if d.Vector == nil && len(searched) == 0 {
 		return all, nil
 	}
@@ -87,21 +88,23 @@ type positionSet struct {
 	size   int64
 }
 
+// PositionsSize returns the most memory that some rows take in so many bitmaps, unless they are very far apart.
+func PositionsSize(bitmaps, rows int64) int64 { return 512*bitmaps + 2*rows }
+
 func newPositionSet() *positionSet {
 	return &positionSet{byPath: map[string]map[int64]*roaring64.Bitmap{}}
 }
 
 func (s *positionSet) add(p Position, sequence int64, claim *inputformat.Claim) error {
-	const perBitmap, perRow = 512, 2 // at most, unless the rows are very far apart
 	rows := s.byPath[p.Path][sequence]
 	if rows == nil {
 		if s.byPath[p.Path] == nil {
 			s.byPath[strings.Clone(p.Path)] = map[int64]*roaring64.Bitmap{}
 		}
-		rows, s.size = roaring64.New(), s.size+perBitmap+int64(len(p.Path))
+		rows, s.size = roaring64.New(), s.size+PositionsSize(1, 0)+int64(len(p.Path))
 		s.byPath[p.Path][sequence] = rows
 	}
-	s.size += perRow
+	s.size += PositionsSize(0, 1)
 	fits, err := reserveInSteps(claim, s.size)
 	if fits {
 		rows.Add(uint64(p.Pos))

@@ -14,18 +14,24 @@ import (
 )
 
 // Need works out how much memory the pages of some leaves take at once, from the headers of those pages.
-// It is for the error of a budget that has proved too small, so it may cost a request for each page of
-// one row group: for each leaf it looks at the chunk whose pages the footer shows to be largest.
+// It is for the error of a budget that has proved too small, so it may cost a request for each page. For each
+// leaf it starts with the chunks whose pages the footer shows to be largest, and stops after some hundred pages.
 func Need(src *inputformat.Source, footer *meta.Footer, leaves []*meta.Leaf) int64 {
+	const enoughPages = 200
 	needs := make([]int64, len(leaves))
 	var requests errgroup.Group
-	requests.SetLimit(16)
+	requests.SetLimit(32)
 	for i, l := range leaves {
-		largest := slices.MaxFunc(footer.Groups, func(a, b meta.Group) int {
-			return cmp.Compare(a.Chunks[l.Index].PageSize(), b.Chunks[l.Index].PageSize())
-		})
 		requests.Go(func() error {
-			needs[i] = needOf(src, l, &largest.Chunks[l.Index])
+			chunks := make([]*meta.Chunk, len(footer.Groups))
+			for g := range chunks {
+				chunks[g] = &footer.Groups[g].Chunks[l.Index]
+			}
+			slices.SortFunc(chunks, func(a, b *meta.Chunk) int { return cmp.Compare(b.PageSize(), a.PageSize()) })
+			for seen := 0; len(chunks) > 0 && seen < enoughPages; chunks = chunks[1:] {
+				need, pages := needOf(src, l, chunks[0])
+				needs[i], seen = max(needs[i], need), seen+pages
+			}
 			return nil
 		})
 	}
@@ -38,11 +44,11 @@ func Need(src *inputformat.Source, footer *meta.Footer, leaves []*meta.Leaf) int
 }
 
 // needOf returns the most that a [Reader] holds for a chunk: its dictionary, a page and the queue.
-func needOf(src *inputformat.Source, l *meta.Leaf, c *meta.Chunk) int64 {
+func needOf(src *inputformat.Source, l *meta.Leaf, c *meta.Chunk) (need int64, pages int) {
 	var dictionary, largest int64
 	var h meta.PageHeader
-	data := make([]byte, 16<<10)
-	for at := c.Start; at < c.End; {
+	data := make([]byte, 8<<10)
+	for at := c.Start; at < c.End; pages++ {
 		n, _ := src.ReadAt(data[:min(int64(len(data)), c.End-at)], at)
 		size, err := h.Parse(data[:n])
 		if err != nil { // so the rest of the chunk may be one page
@@ -60,7 +66,7 @@ func needOf(src *inputformat.Source, l *meta.Leaf, c *meta.Chunk) int64 {
 	if l.HasBytes() || l.MaxRep > 0 {
 		queue += min(2*fullQueue, int64(c.Uncompressed)+c.Values*entrySize)
 	}
-	return dictionary + int64(recycle.Size(int(largest))) + queue
+	return dictionary + int64(recycle.Size(int(largest))) + queue, pages
 }
 
 // dictionarySize returns what the dictionary in a page takes once it is decoded.
