@@ -16,10 +16,11 @@ import (
 // storedEntry is a record of a manifest. F is the fields of its file that are to be decoded.
 type storedEntry[F any] struct {
 	Status int
-	// These two are mostly null, and then those of the manifest.
+	// SnapshotID and Sequence are mostly null, and then those of the manifest.
 	SnapshotID *int64 `avro:"snapshot_id"`
-	Sequence   *int64 `avro:"sequence_number,allowmissing"`
-	File       F      `avro:"data_file"`
+	// Version 1 lacks Sequence. A directory such as sequence_number=5/ then fills it, with a string, which does not count.
+	Sequence any `avro:"sequence_number,allowmissing"`
+	File     F   `avro:"data_file"`
 }
 
 // The Status of an entry, as of the snapshot that wrote its manifest.
@@ -173,16 +174,17 @@ func (d *entryDecoder) readLive() (e entry, _ error) {
 		}
 	}
 	e.specID, e.SnapshotID = m.SpecID, cmp.Or(e.SnapshotID, &m.SnapshotID)
-	if e.Status == added || m.Sequence == 0 {
-		e.Sequence = cmp.Or(e.Sequence, &m.Sequence)
+	if _, isDirectory := e.Sequence.(string); (e.Sequence == nil || isDirectory) && (e.Status == added || m.Sequence == 0) {
+		e.Sequence = m.Sequence
 	}
 	return e, nil
 }
 
 // sequence returns the number that orders a file among the deletes.
 func (e *entry) sequence() (int64, error) {
-	if e.Sequence == nil {
+	sequence, isKnown := e.Sequence.(int64)
+	if !isKnown {
 		return 0, broken("the file %.300q has no sequence number", e.File.Path)
 	}
-	return *e.Sequence, nil
+	return sequence, nil
 }

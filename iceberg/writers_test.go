@@ -100,6 +100,18 @@ func TestDeletesApplyHoweverAManifestTypesTheirPartition(t *testing.T) {
 	l.expectRefusal(`the partition "p"`)
 }
 
+func TestADirectoryIsNotTheSequenceNumberThatAManifestLacks(t *testing.T) {
+	for _, dir := range []string{"sequence_number=5", "sequence_number=x"} {
+		l := partitioned(t, "int", lib.IdentityTransform{})
+		l.addTyped(file{name: "a.parquet", data: parquetOf(idOnly{1}, idOnly{2}), rows: 2, partition: 1}, `"int"`)
+		url := root + dir + "/m.avro"
+		l.Store[url] = bytes.Replace(l.Store[l.manifests[0].FilePath()], []byte("sequence_number"), []byte("some_other_name"), 1)
+		l.manifests[0] = lib.NewManifestFile(3, url, int64(len(l.Store[url])), 0, 1).SequenceNum(0, 0).AddedFiles(1).Build()
+		l.addTyped(file{name: "d.parquet", data: parquetOf(idOnly{1}), sequence: 2, content: lib.EntryContentEqDeletes, partition: 1}, `"int"`)
+		l.expectIDs(2)
+	}
+}
+
 func TestAStoredSplitThatSpellsItsPartitionAsItsManifestDoes(t *testing.T) {
 	const id = "00112233-4455-6677-8899-aabbccddeeff"
 	for _, c := range []struct {
