@@ -30,6 +30,7 @@ func manifestOf(store inputformat.Store, isInventory bool, urls ...string) *inpu
 func TestAManifestMayNotNameTheFilesOfATable(t *testing.T) {
 	for marker, file := range map[string]string{
 		"_delta_log/0.json": "day=1/a.parquet", ".hoodie/hoodie.properties": "a.parquet", "metadata/v1.metadata.json": "data/a.avro", "day=1/base_0000001/bucket_00000": "day=1/a.orc",
+		"_delta_log/1.json": "day=1.5/20260301_120000_00001_abcde_0f8fad5b-d9cb-469f-a165-70867728950e", "day=2/base_0000001/bucket_00000": "day=2/000000_0", // as Trino and Hive name them
 	} {
 		store := memstore.Store{"mem://b/db/t/" + marker: []byte("x"), "mem://b/db/t/" + file: []byte("x"), "mem://b/db/plain/a.parquet": []byte("x")}
 		for _, isInventory := range []bool{false, true} {

@@ -103,7 +103,10 @@ func isParquet(name string) bool {
 	return strings.HasSuffix(name, ".parquet") || strings.HasSuffix(name, ".parq")
 }
 
-// MayBeOfTable reports whether a file is named as the data files of tables are.
+// MayBeOfTable reports whether a file is named as the data files of tables are. Those may have no
+// extension: Trino's names end in a UUID, and Hive's are such as 000000_0 or bucket_00000.
 func MayBeOfTable(url string) bool {
-	return isParquet(url) || strings.HasSuffix(url, ".avro") || strings.HasSuffix(url, ".orc")
+	_, name := split(url)
+	isHives := plainFile.MatchString(name) || acidFile.MatchString(name)
+	return isWritersName(name) || isHives || strings.HasSuffix(name, ".avro") || strings.HasSuffix(name, ".orc")
 }
