@@ -40,9 +40,8 @@ type Layout struct {
 	// checkpoints from that time still open. [Source.Former] tells their decoders.
 	Formerly []string
 
-	// Strict is for a setting that only goes on where the format would fail, such as one that skips bad
-	// records. It maps Settings, as the format itself has them, to what they are without that setting.
-	// A rest or a state from a read that has failed then goes on once the setting is made.
+	// Strict lets the rest or state of a failed read go on once an option, such as Reject, relaxes the error.
+	// It maps the format's Settings with that option to its Settings without: {"lines reject": {"lines"}}.
 	Strict map[string][]string
 	// Lends says that a record is valid only until the next is read. Otherwise
 	// records are the caller's to keep, which package formattest checks.

@@ -120,9 +120,10 @@ func (h *hints) secret(before []byte) []byte {
 	return append(head[:], before...)
 }
 
-// contextAt is all that an entry depends on, besides the bytes. The settings are the present ones, unless others are given.
-func (h *hints) contextAt(offset int64, others string) string {
-	r, settings := h.of.rg, cmp.Or(others, h.of.top.layout.Settings)
+// contextAt is all that an entry depends on, besides the bytes. earlierSettings are the format's
+// settings when the checkpoint was made, or "" if the settings have not changed since.
+func (h *hints) contextAt(offset int64, earlierSettings string) string {
+	r, settings := h.of.rg, cmp.Or(earlierSettings, h.of.top.layout.Settings)
 	return fmt.Sprintf("inputformat hint 1 %q %d %q %q %q %d", r.URL, r.Size, strings.Trim(r.ETag, `"`), r.VersionID, settings, offset)
 }
 

@@ -19,7 +19,8 @@ type Past struct {
 	Table func(root, snapshot string) (Mark, error)
 	// Listed is told of a snapshot of that table once Left was asked about all its rows.
 	Listed func(root, snapshot string)
-	// Notes are those of the earlier reads, and Noted is given the new ones.
+	// Notes are what the format remembered from earlier reads, such as digests of CSV headers.
+	// Noted is given the notes to keep for the next read.
 	Notes Notes
 	Noted func(Notes)
 	// IsBegun says that something was read, so [Layout.Survey] has had its say.

@@ -90,7 +90,8 @@ func (h *headed) cut(line string, cells []string) (*schema, []string, error) {
 	} else if separator == " " {
 		line = strings.TrimSpace(line)
 	}
-	switch cells = slices.AppendSeq(cells, strings.SplitSeq(line, separator)); {
+	cells = slices.AppendSeq(cells, strings.SplitSeq(line, separator))
+	switch {
 	case len(cells) > 1 && strings.HasPrefix(cells[1], "TransitGateway") && !slices.Contains(h.names, "resource-type"):
 		return nil, cells, errors.New("a record of a transit gateway lies among those of a VPC, whose header does not name its fields; deliver the two logs to different prefixes")
 	case len(cells) != len(h.names):

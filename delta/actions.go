@@ -102,7 +102,8 @@ func parquetAddsWithStats(paths [][]string) inputformat.Format[action] {
 	}
 	binder := tabular.Binder{AllowMissing: true, Key: "parquet"}
 	return inputformat.Map(parquet.Rows{Columns: columns, Optional: columns}, func(row *tabular.Row, a *action) error {
-		if isAdd := func(value any) bool { return value != nil && value != "" && value != int64(0) }; !slices.ContainsFunc(row.Values[:3], isAdd) {
+		isSet := func(value any) bool { return value != nil && value != "" && value != int64(0) }
+		if !slices.ContainsFunc(row.Values[:3], isSet) { // with no path, size or time, the row is another action
 			return nil
 		}
 		a.Add = new(fileAction)

@@ -55,7 +55,7 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version
 			case !add.changesRows() || seen[s.pathKey(add)]:
 				continue
 			case int64(len(seen))*perFile > s.lake.Room():
-				err = s.tooManyFiles(ctx, "added since the Delta table was last read", commits)
+				err = tooMany(s.lake, "the files that were added since the Delta table was last read", s.readCommits(ctx, commits), perFile)
 			default:
 				seen[s.pathKey(add)], firstAdd = true, min(firstAdd, commit.version)
 			}

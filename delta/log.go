@@ -141,7 +141,7 @@ func (l log) find(ctx context.Context, from, to int64) (*findings, error) {
 		case err != nil:
 			return nil, err
 		case int64(len(found.commits))*perCommit > l.lake.Room():
-			return nil, l.tooManyCommits(ctx, found.base+1, to)
+			return nil, tooMany(l.lake, "the commits since the Delta table's last checkpoint", l.list(ctx, found.base+1, to), perCommit)
 		case f.version <= found.base:
 		case f.isCommit:
 			found.commits[f.version], found.newest = f.Object, max(found.newest, f.version)
@@ -160,16 +160,16 @@ func (l log) find(ctx context.Context, from, to int64) (*findings, error) {
 	return found, nil
 }
 
-// tooManyCommits counts the files of some versions, so that its error can name the memory that is enough.
-func (l log) tooManyCommits(ctx context.Context, from, to int64) error {
-	var n int64
-	for _, err := range l.list(ctx, from, to) {
+// tooMany returns the error for items that do not fit in memory. It counts them all, to name the memory that is enough.
+func tooMany[T any](lake table.Lake, what string, items iter.Seq2[T, error], perItem int64) error {
+	var need int64
+	for _, err := range items {
 		if err != nil {
 			return err
 		}
-		n++
+		need += perItem
 	}
-	return l.lake.TooLarge("the commits since the Delta table's last checkpoint", n*perCommit)
+	return lake.TooLarge(what, need)
 }
 
 func (f *findings) startAt(version int64, parts map[int]inputformat.Object) {

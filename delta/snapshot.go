@@ -114,22 +114,10 @@ func (s *snapshot) replay(ctx context.Context) error {
 			s.remove(remove)
 		}
 		if int64(len(s.added)+len(s.removed))*perFile > s.lake.Room() {
-			return s.tooManyFiles(ctx, "added or removed since the Delta table's last checkpoint", s.commits)
+			return tooMany(s.lake, "the files that were added or removed since the Delta table's last checkpoint", s.readCommits(ctx, s.commits), perFile)
 		}
 	}
 	return nil
-}
-
-// tooManyFiles counts the actions in some commits, so that its error can name the memory that is enough.
-func (l log) tooManyFiles(ctx context.Context, which string, commits []inputformat.Object) error {
-	var n int64
-	for _, err := range l.readCommits(ctx, commits) {
-		if err != nil {
-			return err
-		}
-		n++
-	}
-	return l.lake.TooLarge("the files that were "+which, n*perFile)
 }
 
 // remove spares a file that has another deletion vector by now.

@@ -67,11 +67,11 @@ func (s *snapshot) indexDeletes(ctx context.Context, manifests []*manifest) (*de
 			return nil, table.At(e.Object.URL, err)
 		}
 		index.size += perFile + int64(len(d.path)+len(d.partition)+len(d.URL)+len(d.least)+len(d.most))
-		if index.size <= s.lake.Room() { // past that, they are only counted
+		if index.size <= index.room { // past that, they are only counted
 			index.add(d)
 		}
 	}
-	if index.size > s.lake.Room() {
+	if index.size > index.room {
 		return nil, s.lake.TooLarge("the names of the Iceberg table's delete files", index.size)
 	}
 	return index, nil

@@ -37,11 +37,13 @@ func (l *lineFramer) checkOpener(frame *inputformat.Frame) error {
 		frame.Bytes = []byte("{") // since the line is about to be overwritten
 		l.ReadOn()
 		var next []byte
-		for l.aheadErr = nil; len(next) == 0 && l.aheadErr == nil; next = trimSpace(l.line.Bytes) {
-			l.aheadErr = l.nextLine()
+		var err error
+		for len(next) == 0 && err == nil {
+			err = l.nextLine()
+			next = trimSpace(l.line.Bytes)
 		}
-		l.isAhead = true
-		if l.aheadErr != nil || next[0] == '{' {
+		l.isAhead, l.aheadErr = true, err
+		if err != nil || next[0] == '{' {
 			return nil
 		}
 	}

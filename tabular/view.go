@@ -90,7 +90,7 @@ func (v *View) Match(columns []Column, stored StoredFields) ([]int, error) {
 }
 
 // inOtherCase returns the stored field that has a column's name in another letter case, and is no other column's, or -1.
-// To Delta those are one name, so Spark reads such files, and would find a column where we gave nulls.
+// Delta's column names ignore case, so Spark fills the column "code" from a file that stores "Code".
 func inOtherCase(c Column, stored []string, columns []Column) int {
 	return slices.IndexFunc(stored, func(name string) bool {
 		isAlike := len(c.Stored) > 0 && strings.EqualFold(name, c.Stored[0])

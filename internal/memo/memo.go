@@ -3,8 +3,8 @@
 //
 // A value is claimed from the budget for as long as it is kept. It is kept while a
 // range uses it. After that it is idle, and stays until a new value of its kind needs the
-// room, or until many others have been used. So the footers of one file after another
-// push each other out, but not the deletes that those files share.
+// room, or until 64 newer values are idle. Two values are of one kind if their keys have the same
+// Go type. So each Parquet footer pushes out older footers, but not the deletes that the files share.
 package memo
 
 import (
@@ -56,8 +56,8 @@ type Use struct {
 	Release func()
 }
 
-// Get returns the value of a key, whose type is the value's kind. One caller loads it while the others wait. If that
-// fails, the next tries for itself.
+// Get returns the value of a key. One caller loads the value while the other callers wait. If the load
+// fails, the next caller tries for itself.
 func (m *Memo) Get(ctx context.Context, account *budget.Account, key any, load Load) (Use, error) {
 	for {
 		e, isNew := m.enter(key, account)

@@ -62,7 +62,8 @@ func CheckDamaged[T any](t *testing.T, in *inputformat.Input[T]) {
 		if err != nil && (!isKnown || strings.Contains(err.Error(), "goroutine ")) {
 			t.Fatal(err)
 		}
-		if records++; records > 10_000 { // a few bytes can rightly hold billions
+		records++
+		if records > 10_000 { // a few bytes can rightly hold billions
 			break
 		}
 	}

@@ -79,7 +79,8 @@ func At(url string, err error) error {
 	return &inputformat.Error{URL: url, Offset: -1, Err: err}
 }
 
-// TooLarge returns the error for metadata that has to be held, and takes up to need bytes, which is more than the room.
+// TooLarge returns the error for metadata, such as "the commits", that needs more bytes than [Lake.Room].
+// The room is a quarter of the memory budget, so the error advises a budget of four times the need.
 func (l Lake) TooLarge(what string, need int64) error { return tooLarge(what, l.Room(), 4*need) }
 
 func tooLarge(what string, limit, enough int64) error {

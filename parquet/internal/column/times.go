@@ -11,7 +11,6 @@ import (
 const (
 	secondsPerDay = 24 * 60 * 60
 	julianEpoch   = 2_440_588 // the Julian day of 1970-01-01
-
 )
 
 // A Clock reads the values of a column of dates or timestamps.
@@ -75,13 +74,14 @@ func int96(s string) time.Time {
 
 // rebase gives each time the day that its writer meant.
 func (c *Clock) rebase(times []time.Time) (err error) {
+	column := c.leaf.Path()
 	for i := 0; i < len(times) && err == nil; i++ {
 		switch t := times[i]; {
 		case sparktime.IsSettled(t):
 		case c.leaf.Kind == meta.Date:
 			times[i] = sparktime.Date(t)
 		default:
-			times[i], err = c.calendar.Timestamp(t, c.leaf.Path())
+			times[i], err = c.calendar.Timestamp(t, column)
 		}
 	}
 	return err
