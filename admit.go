@@ -37,14 +37,14 @@ func (in *Input[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted boo
 	if !isWanted || err != nil || o.Where == "" {
 		return o, isWanted && err == nil, err
 	}
-	search := in.newColumnSearch(ctx)
-	for o, err := range search.over(func(yield func(Object, error) bool) { yield(o, nil) }) {
+	search := in.newColumnSearch(ctx, l.Keys, nil)
+	for o, err := range search.settled(search.judged(func(yield func(Object, error) bool) { yield(o, nil) })) {
 		return o, err == nil, err
 	}
 	if err := in.showNeighbours(ctx, o, l.Keys); err != nil {
 		return o, false, err
 	}
-	if err := search.verdict(l.Keys); err != nil {
+	if err := search.verdict(); err != nil {
 		return o, false, Advise(err, Remedy{When: "if this object only lies outside the partitions, to leave out its like", Field: "Paths"})
 	}
 	return o, false, nil

@@ -17,7 +17,8 @@ func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
 	packages := map[string][]string{
 		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding,
 		"delta": tables, "iceberg": tables, "internal/table": nil,
-		"text": nil, "tabular": nil, "auto": nil, "sidefile": nil, "manifest": nil, "awslogs": nil, "local": nil, "cmd/s3input": nil,
+		"tabular": {module + "/internal/dates", module + "/internal/expr", module + "/internal/structs"},
+		"text":    nil, "auto": nil, "sidefile": nil, "manifest": nil, "awslogs": nil, "local": nil, "cmd/s3input": nil,
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
 	for _, dir := range ofFormats {

@@ -40,6 +40,7 @@ func idsFrom(first, n int64) (rows []identified) {
 func TestAKeyIsAPartitionOrAColumn(t *testing.T) {
 	type dated struct{ ID, Day int64 }
 	one, two, csv := parquetOf(t, idsFrom(10, 3)), parquetOf(t, idsFrom(20, 3)), []byte("ID\n11\n")
+	json := []byte(`{"id":1}`)
 	partitioned := memstore.Store{"mem://b/day=1/a.parquet": one, "mem://b/day=2/000000_0": two}
 	with := func(url string, data []byte) memstore.Store {
 		store := maps.Clone(partitioned)
@@ -60,15 +61,19 @@ func TestAKeyIsAPartitionOrAColumn(t *testing.T) {
 		{"no object is left to ask", partitioned, inputformat.All(inputformat.Include("none"), where("id=1")), "[]"},
 		{"a stray with no such column", with("a.parquet", one), where("day=2"), "[{20} {21} {22}]"},
 		{"a stray that is no Parquet", with("a.parquet", csv), where("day=2"), "[{20} {21} {22}]"},
-		{"the opposite, for a stray", with("a.csv", csv), not(where("day>0")), "[{11}]"},
+		{"the opposite, for a stray", with("a.csv", csv), not(where("day>1")), "[{10} {11} {12}]"},
 		{"a stray with the column", with("a.parquet", parquetOf(t, []dated{{1, 1}, {2, 2}})), where("day=2"), "[{2} {20} {21} {22}]"},
 		{"an empty object", with("a.parquet", nil), where("id=11"), "[{11}]"},
 		{"a stray that cannot be looked into", with("a.parquet", one[:50]), where("day=2"), "a.parquet: corrupt"},
-		{"a typo, and no object left", memstore.Store{"mem://b/a.csv": csv}, inputformat.All(inputformat.Include("none"), where("di=1")), `called "di"`},
+		{"a typo, beside another filter", memstore.Store{"mem://b/a.parquet": one}, inputformat.All(inputformat.Include("*"), where("di=1")), `called "di"`},
 		{"a typo", partitioned, where("di=11"), `no path has a partition called "di", and no object such a column`},
 		{"a typo within", partitioned, not(anyOf(where("di=11"), where("id=11"))), `called "di"`},
-		{"CSV first", with("a.csv", csv), where("id=11"), "a.csv: unsupported data: this format takes conditions only on partitions"},
-		{"CSV last", with("z", csv), where("id=11"), "z: unsupported data: this format takes conditions only on partitions"},
+		{"CSV", with("a.csv", csv), where("id=11"), "[{11} {11}]"},
+		{"text first", with("a", csv), where("id=11"), "a: unsupported data: this format takes conditions only on partitions"},
+		{"a stray of JSON", with("a.json", json), where("day=2"), "[{20} {21} {22}]"},
+		{"a stray of JSON, and no such partition", with("a.json", json), where("day=3"), "[]"},
+		{"a stray of JSON with the field", with("a.json", []byte(`{"id":1} {"id":2,"day":2}`)), where("day=2"), "[{2} {20} {21} {22}]"},
+		{"JSON without a field that others have", with("a.json", []byte(`{"n":1}`)), where("id=11 or id is null"), "[{0} {11}]"},
 		{"bytes that no split can hold", partitioned, where("id=\xff"), "must be UTF-8"},
 	} {
 		in := &inputformat.Input[identified]{Store: c.store, Format: auto.Structs[identified](), Paths: []string{"mem://b/"}, Filters: []inputformat.Filter{c.filter}}
@@ -153,11 +158,66 @@ func TestASplitWithAConditionHasVersion2(t *testing.T) {
 	}
 }
 
-func TestALongListFitsAScanButNoSplit(t *testing.T) {
-	in := sample.Input(parquet.Structs[identified]{}, "a", parquetOf(t, idsFrom(0, 3)))
-	in.Filters = []inputformat.Filter{inputformat.Where("id=1" + strings.Repeat(",1000000", 10_000))}
-	equal(t, mustCollect(t, in.Records(t.Context())), idsFrom(1, 1))
-	if _, err := collect(in.Splits(t.Context())); !errors.Is(err, inputformat.ErrTooLarge) {
+func TestALongListFitsAScanAndInPartsFitsSplits(t *testing.T) {
+	ids := make([]int64, 10_000)
+	for i := range ids {
+		ids[i] = 1_000_000 + 2*int64(i)
+	}
+	data := parquetOf(t, idsFrom(819_990, 200_000), parquetgo.MaxRowsPerRowGroup(10_000))
+	input := func(ids []int64) *inputformat.Input[identified] {
+		in := sample.Input(parquet.Structs[identified]{}, "a", data)
+		in.Filters = []inputformat.Filter{inputformat.Col("id").In(ids)}
+		return in
+	}
+	in := input(ids)
+	all := mustCollect(t, in.Records(t.Context()))
+	if len(all) != 9995 || in.Stats().Bytes > int64(len(data))/5 {
+		t.Errorf("got %d rows, for %d of %d bytes", len(all), in.Stats().Bytes, len(data))
+	}
+	if _, err := collect(in.Splits(t.Context())); !errors.Is(err, inputformat.ErrTooLarge) || !strings.Contains(err.Error(), "into parts") {
 		t.Errorf("got %v", err)
+	}
+	var inParts []identified
+	for part := range slices.Chunk(ids, 5000) {
+		rows, err := sample.Spread(t, input(part), in.Format, len(all))
+		if err != nil {
+			t.Fatal(err)
+		}
+		inParts = append(inParts, rows...)
+	}
+	equal(t, inParts, all)
+}
+
+func TestASplitHasVersion3OnlyForWhatAnOlderReaderWouldMisread(t *testing.T) {
+	store := memstore.Store{"mem://b/a.parquet": parquetOf(t, idsFrom(0, 3)), "mem://b/a.csv": []byte("id,n\n1,1\n")}
+	for _, c := range []struct{ name, condition, want string }{
+		{"a.parquet", "id between 1 and 2 or not id in (7, 8)", `{"version":2,`},
+		{"a.parquet", "id='1'", `{"version":2,"ranges":[{"url":"mem://b/a.parquet"`},
+		{"a.csv", "id=1 or id='one'", `{"version":2,`},
+		{"a.csv", "id='1'", `{"version":3,`},
+		{"a.parquet", "id is not null", `{"version":3,`},
+		{"a.parquet", "id like '1%'", `{"version":3,`},
+	} {
+		in := &inputformat.Input[identified]{Store: store, Format: auto.Structs[identified](), Paths: []string{"mem://b/" + c.name}}
+		in.Filters = []inputformat.Filter{inputformat.Where(c.condition)}
+		if text, err := json.Marshal(mustCollect(t, in.Splits(t.Context()))[0]); !strings.HasPrefix(string(text), c.want) {
+			t.Errorf("%s: got %s, %v", c.condition, text, err)
+		}
+	}
+}
+
+func TestVersion3RefusesAnUnknownNeed(t *testing.T) {
+	const stored = `{"version":3,"ranges":[{"url":"s3://lake/a","size":900,"etag":"9b2c","start":0,"end":450,"where":{"op":"and","of":[` +
+		`{"op":"null","column":"a"},{"op":"like","column":"b","values":["5\\%%"]},{"op":"=","column":"c","values":["7"],"quoted":true}]},"hint":{"end":9}}]}`
+	var split inputformat.Split
+	err := json.Unmarshal([]byte(stored), &split)
+	if text, _ := json.Marshal(split); string(text) != stored || split.ID() != "fec5198ba02ee8581298f963194c23d5" {
+		t.Errorf("got %s, with the ID %s; %v", text, split.ID(), err)
+	}
+	for before, isRefused := range map[string]bool{`"url"`: true, `"op":"null"`: true, `"end":9`: false, `"version"`: false} {
+		err := json.Unmarshal([]byte(strings.Replace(stored, before, `"later":1,`+before, 1)), &split)
+		if errors.Is(err, inputformat.ErrBadSplit) != isRefused {
+			t.Errorf("with a field before %s: %v", before, err)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/inputformat/inputformat/internal/dates"
+	"github.com/inputformat/inputformat/internal/expr"
 	"github.com/inputformat/inputformat/internal/listing"
 )
 
@@ -19,11 +20,8 @@ func Dates(first, last string) Filter {
 	if err != nil {
 		return Filter{err: fmt.Errorf("dates: %w", err)}
 	}
-	object := func(o Object, rel string) (Condition, error) {
-		isWanted, err := span.Object(keyAndBase(o.URL, rel))
-		return always(isWanted), err
-	}
-	visit := func(url, rel string) listing.Visit {
+	object := func(o Object, rel string) (bool, error) { return span.Object(keyAndBase(o.URL, rel)) }
+	dir := func(url, rel string) listing.Visit {
 		switch all, none := span.Dir(keyAndBase(url, rel)); {
 		case all:
 			return listing.VisitAll
@@ -32,7 +30,7 @@ func Dates(first, last string) Filter {
 		}
 		return listing.VisitEach
 	}
-	return Filter{hasDates: true, object: object, rule: rule{Dir: visit}}
+	return Filter{condition: expr.Opaque(objectTest{object: object, dir: dir}), hasDates: true}
 }
 
 func keyAndBase(url, rel string) (key string, base int) {
@@ -46,14 +44,15 @@ func (f Filter) watching(w *dates.Watch) Filter {
 		return f
 	}
 	see := func(url string, isObject bool) { w.See(url[len(listing.Root(url)):], isObject) }
-	var watcher Filter
-	watcher.object = wholly(func(o Object, _ string) bool {
-		see(o.URL, true)
-		return true
-	})
-	watcher.rule.Dir = func(url, _ string) listing.Visit {
-		see(url, false)
-		return listing.VisitAll
+	watcher := objectTest{
+		object: func(o Object, _ string) (bool, error) {
+			see(o.URL, true)
+			return true, nil
+		},
+		dir: func(url, _ string) listing.Visit {
+			see(url, false)
+			return listing.VisitAll
+		},
 	}
-	return All(watcher, f)
+	return All(watcher.filter(nil), f)
 }

@@ -25,6 +25,8 @@ var (
 	ErrRewritten = errors.New("the table has not only grown since it was last read")
 	// ErrUntestable is for a condition on a column, of a format that has no [Layout.Testable].
 	ErrUntestable = fmt.Errorf("%w: this format takes conditions only on partitions, and not on columns", ErrUnsupported)
+	// ErrUnseen is for a name that no record has, in a format such as JSON, where each record names its own fields.
+	ErrUnseen = fmt.Errorf("%w: no record has the field", ErrUnsupported)
 )
 
 // Passing faults of a [Store]. They are retried, and reach the caller only

@@ -73,8 +73,12 @@ type Layout struct {
 	// Testable is set by a format whose decoders return only the rows that meet
 	// [Object.Where]; any other is not opened on such an object. It returns an
 	// [ErrUnsupported] if the object lacks the column of a condition. The listing asks it
-	// until some object has the column.
+	// until some object has the column, and the other objects must then have it too. But after
+	// [ErrUnseen], the column is just null in that object.
 	Testable func(src *Source, column string) error
+	// Untyped says that values may be text of no type, as the cells of CSV are. Only then does
+	// [Object.Where] say which of a condition's values were quoted.
+	Untyped bool
 
 	// Compare is for a format that checks the objects of a read against each other,
 	// by way of [Shared]. Planning calls it for the first few, so that its error comes

@@ -1,7 +1,6 @@
 package inputformat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,7 +69,7 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 			return in.reportUncommitted(f)
 		}
 		l.MayBeEmpty = past.hadPath
-		search := in.newColumnSearch(ctx)
+		search := in.newColumnSearch(ctx, l.Keys, past)
 		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), filter, past, func() { search.hasTables = true })
 		if in.Manifest != nil {
 			l.Guard = in.newGuard()
@@ -90,7 +89,7 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 		}
 		objects := ordered.Map(ctx, entries, func() int { return screenWindow }, screen)
 		if l.Keys.IsWatching() {
-			objects = search.over(objects)
+			objects = search.over(objects, in.newHold(past), dated.Err)
 		}
 		isEmpty := true
 		for o, err := range objects {
@@ -102,7 +101,7 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 			}
 			isEmpty = false
 		}
-		err := cmp.Or(dated.Err(), search.verdict(l.Keys))
+		err := dated.Err()
 		if isEmpty && len(in.Filters) == 0 && !past.isBegun() {
 			err = in.explainEmpty(sideFile, unlogged)
 		}
@@ -157,11 +156,13 @@ func entriesOf(manifest iter.Seq2[Object, error]) iter.Seq2[entry, error] {
 
 func (in *Input[T]) newListing(filter Filter) *listing.Listing[Object] {
 	shared := in.resources()
+	var rule listing.Filter[Object]
 	if len(in.Filters) > 0 {
-		filter.rule.Object = filter.selector()
+		rule.Object = newSelector(filter.rows, in.layoutByName)
+		rule.Dir = func(url, rel string) listing.Visit { return visit(filter.tree(), false, url, rel) }
 	}
 	return &listing.Listing[Object]{
-		Filter: filter.rule, Keys: hive.NewWatch(filter.keys), Shallow: in.Shallow, Hidden: in.Hidden, Requests: shared.tuning.Requests,
+		Filter: rule, Keys: hive.NewWatch(filter.tree().Columns()), Shallow: in.Shallow, Hidden: in.Hidden, Requests: shared.tuning.Requests,
 		List: func(ctx context.Context, req listing.Request) (listing.Page[Object], error) {
 			page, err := shared.store.List(ctx, ListRequest(req))
 			entries := make([]entry, len(page.Objects), len(page.Objects)+len(page.Dirs))

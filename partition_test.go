@@ -26,7 +26,8 @@ func TestWhere(t *testing.T) {
 	for condition, want := range map[string]string{
 		"k=7": "007", "K == 007": "007", "k=eu, 10.0": "10 eu", "k='a,b'": "a%2Cb", "k=8": "",
 		"k!=7,eu": "1.0E7 10 9.5 a%2Cb", "k>'b'": "eu", "k<='10'": "007 1.0E7 10",
-		"k=__HIVE_DEFAULT_PARTITION__": "__HIVE_DEFAULT_PARTITION__",
+		"k=__HIVE_DEFAULT_PARTITION__": "__HIVE_DEFAULT_PARTITION__", "k is null or k like '1%'": "1.0E7 10 __HIVE_DEFAULT_PARTITION__",
+		"not (k in (7, 10, eu) or k like '%.%')": "a%2Cb",
 	} {
 		in := lakeInput(srv, "t/")
 		in.Filters = []inputformat.Filter{inputformat.Where(condition)}
@@ -47,11 +48,11 @@ func TestWhere(t *testing.T) {
 		{"t/", []string{"x=2", "k=eu"}, "<nil>"},
 		{"t/", []string{"x=1", "day=1"}, `no path has a partition called "day"`},
 		{"t/stray", []string{"k=1"}, `no path has`},
-		{"t/", []string{"k"}, "want one key"},
-		{"t/", []string{"k="}, "want one key"},
-		{"t/", []string{"k<1,2"}, "want one key"},
-		{"t/", []string{"k=1,x=1"}, "want one key"},
-		{"t/", []string{"k=1 and x=1"}, "want one key"},
+		{"t/", []string{"k"}, "an operator must follow"},
+		{"t/", []string{"k="}, "a value is missing"},
+		{"t/", []string{"k<1,2"}, "takes one value"},
+		{"t/", []string{"k=1,x=1"}, "join conditions with AND"},
+		{"t/", []string{"k=eu and x=1"}, "<nil>"},
 	} {
 		in := lakeInput(srv, c.path)
 		for _, condition := range c.conditions {

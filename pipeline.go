@@ -32,6 +32,8 @@ type Piece[T any] struct {
 	Frame
 	Record T
 	Done   bool // Record is decoded
+	// IsUnwanted says that the frame is sound and gives no record, as under a condition that it does not meet.
+	IsUnwanted bool
 }
 
 // A Pipeline cuts frames one after another, decodes them in batches on spare cores,

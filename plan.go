@@ -63,6 +63,7 @@ func (in *Input[T]) planForOthers(ctx context.Context) iter.Seq2[work, error] {
 
 // checkSize refuses a range that would not fit a message.
 func (r Range) checkSize() error {
+	const inParts = "cut a long list of values into parts and make a plan for each, or read in one process, where a list may have any length"
 	size := len(r.Where)
 	if r.Table.isSet() {
 		part, _ := json.Marshal(r.Table) // strings cannot fail
@@ -72,9 +73,10 @@ func (r Range) checkSize() error {
 	case size <= maxCarried:
 		return nil
 	case r.Table.isSet():
-		return locate(r.URL, -1, fmt.Errorf("%w: the conditions and what its table says of it take %d bytes, and a split can carry %d", ErrTooLarge, size, maxCarried))
+		err := fmt.Errorf("%w: the conditions and what its table says of it take %d bytes, and a split can carry %d; %s", ErrTooLarge, size, maxCarried, inParts)
+		return locate(r.URL, -1, err)
 	}
-	return fmt.Errorf("%w: the conditions on columns take %d bytes, and a split can carry %d", ErrTooLarge, size, maxCarried)
+	return fmt.Errorf("%w: the conditions on columns take %d bytes, and a split can carry %d; %s", ErrTooLarge, size, maxCarried, inParts)
 }
 
 // work is a split, with what its listing knew and a split does not carry.
@@ -117,7 +119,7 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], 
 	size := in.splitSize()
 	objects = in.compared(ctx, objects, past)
 	if !past.isBegun() {
-		objects = in.surveyed(ctx, objects, past != nil)
+		objects = in.surveyed(ctx, objects, in.newHold(past))
 	}
 	return func(yield func(work, error) bool) {
 		var packed pack

@@ -1,7 +1,6 @@
 package inputformat
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -12,14 +11,8 @@ import (
 	"github.com/inputformat/inputformat/internal/ordered"
 )
 
-const (
-	// So many objects wait for a survey's verdict, so that a small input fails
-	// before its first record.
-	maxHeldBack = 100
-	// perHeldObject is about the memory that one takes meanwhile.
-	perHeldObject = 320
-	maxSurveys    = 32 // at once
-)
+// maxSurveys objects are looked into at once.
+const maxSurveys = 32
 
 // survey is the state of [Layout.Survey] over one listing.
 type survey struct {
@@ -28,9 +21,8 @@ type survey struct {
 	settled bool             // nothing is lacking
 }
 
-// surveyed passes objects on, and ends with an error if all of them lack something. If what
-// is read cannot be taken back, no object passes before the verdict.
-func (in *Input[T]) surveyed(ctx context.Context, objects iter.Seq2[Object, error], isForGood bool) iter.Seq2[Object, error] {
+// surveyed passes objects on, and ends with an error if all of them lack something.
+func (in *Input[T]) surveyed(ctx context.Context, objects iter.Seq2[Object, error], h hold) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		var s survey
 		reading := in.newReading(ctx)
@@ -42,39 +34,7 @@ func (in *Input[T]) surveyed(ctx context.Context, objects iter.Seq2[Object, erro
 		}
 		// The first object mostly settles it, so the window opens slowly.
 		window := func() int { return min(1+s.done, maxSurveys) }
-
-		var held []Object
-		holding, most := true, maxHeldBack
-		if isForGood {
-			most = int(in.Settings().Memory / 8 / perHeldObject)
-		}
-		release := func() bool {
-			goesOn := yieldAll(held, yield)
-			held, holding = held[:0], false
-			return goesOn
-		}
-		for o, err := range ordered.Map(ctx, objects, window, taskFor) {
-			isDoubtful := isForGood && s.verdict() != nil
-			if isDoubtful && len(held) >= most {
-				err = cmp.Or(err, fmt.Errorf("as far as its first %d objects show, %w", len(held), s.verdict()))
-			}
-			if err != nil {
-				if isDoubtful || release() {
-					yield(Object{}, err)
-				}
-				return
-			}
-			held = append(held, o)
-			mayWait := holding && !s.settled && (len(held) < most || isDoubtful)
-			if !mayWait && !release() {
-				return
-			}
-		}
-		if err := s.verdict(); err != nil {
-			yield(Object{}, err)
-		} else {
-			release()
-		}
+		holdBack(ordered.Map(ctx, objects, window, taskFor), h, s.verdict, s.verdict)(yield)
 	}
 }
 
@@ -123,13 +83,4 @@ func (s *survey) verdict() error {
 	}
 	name := slices.Min(slices.Collect(maps.Keys(s.lacking)))
 	return fmt.Errorf("no object of the input has %q: %w", name, s.lacking[name])
-}
-
-func yieldAll(objects []Object, yield func(Object, error) bool) bool {
-	for _, o := range objects {
-		if !yield(o, nil) {
-			return false
-		}
-	}
-	return true
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/inputformat/inputformat/internal/expr"
 	"github.com/inputformat/inputformat/internal/listing"
 )
 
@@ -99,13 +100,15 @@ func objectsOfTable(ctx context.Context, table Table, req TableRequest, filter F
 	return func(yield func(Object, error) bool) {
 		root := listing.TableRoot(req.URL)
 		// Filters that look at objects may yet accept any of them.
-		needed, _ := filter.inTable(false, func(_ Filter, isNegated bool) (Condition, error) { return always(!isNegated), nil })
-		if !needed.isAlways(false) {
-			req.Where = needed.selection()
+		needed, _ := filter.comparisons(func(_ objectTest, isNegated bool) (Condition, error) { return expr.Always(!isNegated), nil })
+		if !expr.IsAlways(needed, false) {
+			req.Where = selectionOf(expr.Unquoted(needed))
 		}
-		selects := Filter{object: func(o Object, rel string) (Condition, error) {
-			return filter.inTable(false, func(f Filter, _ bool) (Condition, error) { return f.admits(o, rel) })
-		}}.selector()
+		// No directory settles a condition here, since only the metadata knows the partitions.
+		rows := func(o Object, rel string) (Condition, error) {
+			return filter.comparisons(func(t objectTest, isNegated bool) (Condition, error) { return t.alone().rows(o, rel, isNegated) })
+		}
+		selects := newSelector(rows, func(Object) Layout { return Layout{} })
 		for o, err := range table(ctx, req) {
 			isWanted := false
 			if err == nil {
@@ -133,21 +136,6 @@ func below(dir, url string) string {
 		return rel
 	}
 	return url[strings.LastIndexByte(url, '/')+1:]
-}
-
-// inTable returns the rows that a filter wants of a table. No directory settles a condition
-// there, since only the metadata knows the partitions. ask stands in for any other filter.
-func (f Filter) inTable(isNegated bool, ask func(f Filter, isNegated bool) (Condition, error)) (Condition, error) {
-	switch f.made.Operator {
-	case "":
-		return ask(f, isNegated)
-	case not:
-		rows, err := f.parts[0].inTable(!isNegated, ask)
-		return rows.negated(), err
-	case and, or:
-		return decide(f.parts, f.made.Operator == or, func(part Filter) (Condition, error) { return part.inTable(isNegated, ask) })
-	}
-	return f.made, f.made.checkText()
 }
 
 var errTakesNoTables = errors.New("this range is part of a table, and the format does not read that; read it with the format that planned it")

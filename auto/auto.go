@@ -45,9 +45,9 @@ type Format[T any] struct {
 }
 
 // Structs returns the format that fills a struct from CSV, JSON, Parquet, Avro or a Delta
-// table, by each one's tags.
+// table. The struct means the same in each, and one format's tags are enough; see [tabular.Fields].
 func Structs[T any]() Format[T] {
-	return Format[T]{CSV: csv.Structs[T]{}, JSON: jsonl.Values[T]{}, Parquet: parquet.Structs[T]{}, Avro: avro.Structs[T]{}, Delta: delta.Structs[T]{}}
+	return Format[T]{CSV: csv.Structs[T]{}, JSON: jsonl.Structs[T]{}, Parquet: parquet.Structs[T]{}, Avro: avro.Structs[T]{}, Delta: delta.Structs[T]{}}
 }
 
 // For returns the format of a kind, or nil.
@@ -99,8 +99,10 @@ func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 	if layout.Survey != nil || asParquet.Survey != nil || asAvro.Survey != nil || asSequenceFile.Survey != nil {
 		layout.Survey = f.survey
 	}
-	if (asParquet.Testable != nil || asAvro.Testable != nil) && kindsByExtension[f.Codecs.InnerExtension(o.URL)] == "" {
-		layout.Testable = f.testable
+	asJSON := f.layoutAs(JSON, o, nil)
+	mayBeTestable := asParquet.Testable != nil || asAvro.Testable != nil || asJSON.Testable != nil || layout.Testable != nil
+	if mayBeTestable && kindsByExtension[f.Codecs.InnerExtension(o.URL)] == "" {
+		layout.Testable, layout.Untyped = f.testable, layout.Untyped || f.Assume == "" && asJSON.Untyped
 	}
 	layout.Tables = f.tables(o.URL)
 	return layout
@@ -121,7 +123,7 @@ func (f Format[T]) textOrJSON(o inputformat.Object, head []byte) inputformat.Lay
 	maps.Copy(strict, asText.Strict)
 	maps.Copy(strict, asJSON.Strict)
 	return inputformat.Layout{
-		Strict: strict,
+		Strict: strict, Testable: f.testable,
 		Access: asText.Access, Lends: asText.Lends || asJSON.Lends, Examine: f.examine,
 		Settings: asText.Settings + " or " + asJSON.Settings,
 		Formerly: slices.Concat([]string{asText.Settings}, asText.Formerly, asJSON.Formerly),
@@ -163,7 +165,11 @@ func (f Format[T]) survey(src *inputformat.Source) (lacks map[string]error, _ er
 }
 
 func (f Format[T]) testable(src *inputformat.Source, column string) error {
-	if testable := f.Layout(src.Object, src.Head()).Testable; testable != nil {
+	kind, err := f.Detect(src)
+	if err != nil && !errors.Is(err, inputformat.ErrUnsupported) {
+		return err
+	}
+	if testable := f.layoutAs(kind, src.Object, src.Head()).Testable; testable != nil {
 		return testable(src, column)
 	}
 	return inputformat.ErrUntestable
@@ -181,6 +187,9 @@ func (f Format[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error)
 	format := f.For(kind)
 	if format == nil {
 		return nil, f.errNoFormat(kind)
+	}
+	if src.Object.Where != "" && format.Layout(src.Object, src.Head()).Testable == nil {
+		return nil, inputformat.ErrUntestable
 	}
 	decoder, err := format.Open(src)
 	if err == nil && kind == JSON && f.Text != nil && f.kindByHead(src.Object, src.Head()) == "" {

@@ -59,7 +59,7 @@ func TestIcebergIsReadOnceItsFormatIsSet(t *testing.T) {
 		}
 	}
 	raw := &inputformat.Input[key]{Store: store, Format: auto.Structs[key](), Paths: []string{string(path)}, Raw: true}
-	if keys, err := sample.All(raw); len(keys) != 1 {
+	if keys, err := sample.All(raw); !errors.Is(err, inputformat.ErrUnseen) {
 		t.Errorf("as JSON: got %v, %v", keys, err)
 	}
 }

@@ -177,11 +177,7 @@ func (f *file) columns() tabular.Header {
 // tests returns the plans that each say whether a record is wanted.
 func (f *file) tests(lacks func(tabular.Header, string) error) (tests []values.Plan[bool], _ error) {
 	if f.src.Object.Where != "" {
-		condition, err := f.src.Object.Where.Condition()
-		if err != nil {
-			return nil, err
-		}
-		test, err := values.Where(f.schema, f.root, condition, func(column string) error { return lacks(f.columns(), column) })
+		test, err := values.Where(f.schema, f.root, f.src, func(column string) error { return lacks(f.columns(), column) })
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,8 @@
 // In a log of lines, a dash leaves a field zero. Where zero could pass for a value, the field is a
 // pointer. Text is as AWS wrote it, with its percent signs and other escapes. AWS adds fields over
 // time: those that an older line lacks are zero, and those that are new to this package are in Extra.
+//
+// A condition goes by AWS's names, as [JSON] has them: "sc-status >= 500", "userIdentity.type = 'Root'".
 package awslogs
 
 import (
@@ -32,6 +34,8 @@ type Format[T Log] struct {
 	// Reject, if set, gets each bad record in place of the read failing, as for [jsonl.Views]. In a log
 	// of lines that is a line, which may hold a signed URL. In CloudWatch's it is a message, with all its events.
 	Reject func(record []byte, why *inputformat.Error) error
+	// Optional names may be asked about in a condition, though neither this package nor any record has them.
+	Optional []string
 	// MaxLength is the longest record in bytes. The default is 64 MiB, or a quarter
 	// of a small memory budget.
 	MaxLength int64
@@ -46,6 +50,7 @@ type JSON[T Log] Format[T]
 // settings are those of any format here.
 type settings struct {
 	Reject    func(record []byte, why *inputformat.Error) error
+	Optional  []string
 	MaxLength int64
 	Codecs    codec.Set
 }
@@ -66,11 +71,11 @@ func (f Format[T]) format() inputformat.Format[T] {
 	var format any
 	switch log := any(*new(T)).(type) {
 	case CloudWatch:
-		format = cloudWatch(settings(f), typedEvent)
+		format = cloudWatch[*event, CloudWatch]{settings(f), typedEvent}
 	case CloudTrail:
 		format = cloudTrail[T](settings(f))
 	case lineLog:
-		format = lines[T]{settings(f), log, newFiller[T]}
+		format = lines[T]{settings(f), log, fieldsOf[T](), newFiller[T]}
 	}
 	return format.(inputformat.Format[T])
 }
@@ -90,9 +95,9 @@ func (f JSON[T]) Open(src *inputformat.Source) (inputformat.Decoder[json.RawMess
 func (f JSON[T]) format() inputformat.Format[json.RawMessage] {
 	switch log := any(*new(T)).(type) {
 	case CloudWatch:
-		return cloudWatch(settings(f), rawEvent)
+		return cloudWatch[json.RawMessage, json.RawMessage]{settings(f), rawEvent}
 	case lineLog:
-		return lines[json.RawMessage]{settings(f), log, newPrinter}
+		return lines[json.RawMessage]{settings(f), log, fieldsOf[T](), newPrinter}
 	}
 	return cloudTrail[json.RawMessage](settings(f))
 }

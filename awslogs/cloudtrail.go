@@ -3,10 +3,13 @@ package awslogs
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
+	"slices"
 	"time"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // CloudTrail is an event in a trail's log files. What differs from service to service stays
@@ -69,5 +72,20 @@ func (f *Flag) UnmarshalJSON(text []byte) error {
 }
 
 func cloudTrail[T any](s settings) inputformat.Format[T] {
-	return jsonl.Values[T]{Field: "Records", Reject: s.Reject, MaxLength: s.MaxLength, Codecs: s.Codecs}
+	optional := slices.Concat(s.Optional, trailFields)
+	return jsonl.Values[T]{Field: "Records", Optional: optional, Reject: s.Reject, MaxLength: s.MaxLength, Codecs: s.Codecs}
+}
+
+// trailFields are known to exist, so a condition may ask about errorCode though no event has failed.
+var trailFields = pathsIn(reflect.TypeFor[CloudTrail](), "")
+
+func pathsIn(t reflect.Type, prefix string) (paths []string) {
+	for _, f := range tabular.Fields(t, "json") {
+		inner := pathsIn(f.Type, prefix+f.Name+".")
+		if inner == nil {
+			inner = []string{prefix + f.Name}
+		}
+		paths = append(paths, inner...)
+	}
+	return paths
 }

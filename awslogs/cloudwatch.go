@@ -10,6 +10,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/textio"
 )
 
@@ -36,10 +37,7 @@ func (m *message[Event]) hasEvents() bool {
 	return m.MessageType == "DATA_MESSAGE" && m.LogEvents != nil
 }
 
-var (
-	errUnsound   = errors.New("a record is no message of CloudWatch Logs; if Firehose extracts the messages, read them as text or JSON")
-	errNoMessage = fmt.Errorf("%w: %w", inputformat.ErrCorrupt, errUnsound)
-)
+var errNoMessage = fmt.Errorf("%w: a record is no message of CloudWatch Logs; if Firehose extracts the messages, read them as text or JSON", inputformat.ErrCorrupt)
 
 // checked is a message that fails to decode unless it is sound, so that Reject gets it. That takes a second pass.
 type checked[Event any] struct{ message message[Event] }
@@ -48,22 +46,54 @@ func (c *checked[Event]) UnmarshalJSON(text []byte) error {
 	var m message[json.RawMessage]
 	isNoEvent := func(e json.RawMessage) bool { return !bytes.HasPrefix(e, []byte("{")) }
 	if json.Unmarshal(text, &m) != nil || !m.isControl() && (!m.hasEvents() || slices.ContainsFunc(m.LogEvents, isNoEvent)) {
-		return errUnsound
+		return errNoMessage
 	}
 	return json.Unmarshal(text, &c.message)
 }
 
-// cloudWatch takes a conversion that reports whether it was given an event.
-func cloudWatch[Event, T any](s settings, convert func(*message[Event], Event) (T, bool)) inputformat.Format[T] {
-	views := jsonl.Views{Reject: s.Reject, MaxLength: s.MaxLength, Codecs: s.Codecs}
-	var messages inputformat.Format[message[Event]] = jsonl.Values[message[Event]](views)
-	if s.Reject != nil {
-		messages = inputformat.Map(jsonl.Values[checked[Event]](views), func(from *checked[Event], to *message[Event]) error {
-			*to = from.message
+// cloudWatch is the format of the events in messages.
+type cloudWatch[Event, T any] struct {
+	settings
+	// convert reports whether it was given an event.
+	convert func(*message[Event], Event) (T, bool)
+}
+
+func (f cloudWatch[Event, T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := f.events(nil).Layout(o, head)
+	layout.Testable = func(_ *inputformat.Source, column string) error {
+		if isEventColumn(column) {
 			return nil
-		})
+		}
+		return tabular.Choice{Optional: f.Optional}.Lacks(tabular.Header{Columns: eventColumns}, column)
 	}
-	return inputformat.FlatMap(messages, "cloudwatch", func(_ inputformat.Object, m *message[Event], emit func(T)) error {
+	return layout
+}
+
+func (f cloudWatch[Event, T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	filter, err := tabular.CellFilterOf(src)
+	if err != nil {
+		return nil, err
+	}
+	// The condition is on the events, so the reader of the messages must not see it.
+	defer func(where inputformat.Selection) { src.Object.Where = where }(src.Object.Where)
+	src.Object.Where = ""
+	return f.events(filter).Open(src)
+}
+
+func (f cloudWatch[Event, T]) messages() inputformat.Format[message[Event]] {
+	views := jsonl.Views{Reject: f.Reject, MaxLength: f.MaxLength, Codecs: f.Codecs}
+	if f.Reject == nil {
+		return jsonl.Values[message[Event]](views)
+	}
+	return inputformat.Map(jsonl.Values[checked[Event]](views), func(from *checked[Event], to *message[Event]) error {
+		*to = from.message
+		return nil
+	})
+}
+
+// events takes a filter that may be nil.
+func (f cloudWatch[Event, T]) events(filter *tabular.CellFilter) inputformat.Format[T] {
+	return inputformat.FlatMap(f.messages(), "cloudwatch", func(_ inputformat.Object, m *message[Event], emit func(T)) error {
 		if m.isControl() {
 			return nil
 		}
@@ -71,11 +101,16 @@ func cloudWatch[Event, T any](s settings, convert func(*message[Event], Event) (
 			return errNoMessage
 		}
 		for _, event := range m.LogEvents {
-			record, isEvent := convert(m, event)
+			record, isEvent := f.convert(m, event)
 			if !isEvent {
 				return errNoMessage
 			}
-			emit(record)
+			err := checkEvent(filter, m, event)
+			if err == nil {
+				emit(record)
+			} else if !errors.Is(err, errUnwanted) {
+				return err
+			}
 		}
 		return nil
 	})

@@ -2,10 +2,12 @@ package awslogs
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 	"github.com/inputformat/inputformat/textio"
 )
@@ -47,12 +49,14 @@ type builder[T any] func(s *schema, cells []string, record *T) error
 type lines[T any] struct {
 	settings
 	log        lineLog
+	fields     map[string]*field // that the log is known to have
 	newBuilder func() builder[T]
 }
 
 func (f lines[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := textio.Layout(f.Codecs, o, head)
 	layout.Settings = f.log.name() + " " + layout.Settings
+	layout.Testable, layout.Untyped = f.testable, true
 	if strict := layout.Settings; f.Reject != nil { // a struct rejects values that JSON takes as text
 		layout.Settings += " reject " + reflect.TypeFor[T]().Name()
 		layout.Strict = map[string][]string{layout.Settings: {strict}}
@@ -61,11 +65,15 @@ func (f lines[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 }
 
 func (f lines[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	filter, err := tabular.CellFilterOf(src)
+	if err != nil {
+		return nil, err
+	}
 	in, err := textio.Open(src, f.Codecs)
 	if err != nil {
 		return nil, err
 	}
-	d := &lineDecoder[T]{src: src, reject: f.Reject, text: in, newBuilder: f.newBuilder}
+	d := &lineDecoder[T]{src: src, reject: f.Reject, text: in, newBuilder: f.newBuilder, where: lineTest{filter: filter, fields: f.fields}}
 	d.grammar, err = f.log.grammar(func() (string, error) { return f.top(src, in) })
 	if err != nil {
 		in.Close()
@@ -102,6 +110,7 @@ type lineDecoder[T any] struct {
 	lines      text.Decoder
 	grammar    grammar
 	newBuilder func() builder[T]
+	where      lineTest // which each parser copies
 	pipeline   *inputformat.Pipeline[T]
 	parse      func(line []byte, record *T) error
 }
@@ -128,10 +137,13 @@ func (d *lineDecoder[T]) cut(frame *inputformat.Frame) (err error) {
 
 func (d *lineDecoder[T]) newParser() func([]byte, *T) error {
 	var cells []string
-	build := d.newBuilder()
+	build, where := d.newBuilder(), d.where
 	return func(line []byte, record *T) (err error) {
 		var s *schema
 		s, cells, err = d.grammar.cut(string(line), cells[:0])
+		if err == nil && where.filter != nil {
+			err = where.check(s, cells)
+		}
 		if err != nil {
 			return err
 		}
@@ -143,7 +155,8 @@ func (d *lineDecoder[T]) newHelper() func([]inputformat.Piece[T]) {
 	parse := d.newParser()
 	return func(pieces []inputformat.Piece[T]) {
 		for i := range pieces {
-			pieces[i].Done = parse(pieces[i].Bytes, &pieces[i].Record) == nil
+			err := parse(pieces[i].Bytes, &pieces[i].Record)
+			pieces[i].Done, pieces[i].IsUnwanted = err == nil, errors.Is(err, errUnwanted)
 		}
 	}
 }
@@ -161,9 +174,15 @@ func (d *lineDecoder[T]) Next(record *T) (int64, error) {
 			*record = piece.Record
 			return piece.Anchor, nil
 		}
+		if piece.IsUnwanted {
+			continue
+		}
 		bad := d.parse(piece.Bytes, record)
 		if bad == nil {
 			return piece.Anchor, nil
+		}
+		if errors.Is(bad, errUnwanted) {
+			continue
 		}
 		if err := d.passOver(piece.Frame, d.explain(piece.Frame, bad)); err != nil {
 			return piece.Anchor, err
@@ -189,6 +208,9 @@ func (d *lineDecoder[T]) passOver(line inputformat.Frame, bad error) error {
 func (d *lineDecoder[T]) explain(line inputformat.Frame, err error) error {
 	if d.text.Whole && line.Offset >= 0 {
 		err = fmt.Errorf("at byte %d of the decoded text: %w", line.Offset, err)
+	}
+	if errors.Is(err, inputformat.ErrUnsupported) { // the condition's error, about a sound line
+		return err
 	}
 	return fmt.Errorf("%w: %w", inputformat.ErrCorrupt, err)
 }

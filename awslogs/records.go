@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/inputformat/inputformat/textio"
 )
@@ -37,8 +38,9 @@ func newPrinter() builder[json.RawMessage] {
 // A field is where a cell goes in a struct. The tag `log:"start,s end,ms"` gives it
 // the cells of those names, each with its unit.
 type field struct {
-	index int
-	unit  string
+	index  int
+	unit   string
+	isTime bool
 }
 
 var fieldsByType sync.Map
@@ -53,7 +55,7 @@ func fieldsOf[T any]() map[string]*field {
 	for f := range t.Fields() {
 		for cell := range strings.FieldsSeq(f.Tag.Get("log")) {
 			name, unit, _ := strings.Cut(cell, ",")
-			fields[strings.ToLower(name)] = &field{f.Index[0], unit}
+			fields[strings.ToLower(name)] = &field{f.Index[0], unit, f.Type == reflect.TypeFor[time.Time]()}
 		}
 	}
 	fieldsByType.Store(t, fields)

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -59,7 +60,7 @@ func agrees[T any](t *testing.T, table [][]string) {
 			want = append(want, row)
 		}
 	}
-	if !reflect.DeepEqual(got, want) || (err == nil) != (wantErr == nil) || err != nil && !errors.Is(err, inputformat.ErrCorrupt) {
+	if !reflect.DeepEqual(got, want) || (err == nil) != (wantErr == nil) || err != nil && !errors.Is(err, inputformat.ErrUnsupported) {
 		t.Errorf("%v from %.200q:\n got %#v, %v\nwant %#v, %v", reflect.TypeFor[T](), table, got, err, want, wantErr)
 	}
 }
@@ -72,38 +73,39 @@ type forms[F any] struct {
 }
 
 type everything struct {
-	String   forms[string]        `csv:"string,inline"`
-	Bool     forms[bool]          `csv:"bool,inline"`
-	Float32  forms[float32]       `csv:"float32,inline"`
-	Float64  forms[float64]       `csv:"float64,inline"`
-	Bytes    forms[[]byte]        `csv:"bytes,inline"`
-	Any      forms[any]           `csv:"any,inline"`
-	Int      forms[int]           `csv:"int,inline"`
-	Int8     forms[int8]          `csv:"int8,inline"`
-	Int16    forms[int16]         `csv:"int16,inline"`
-	Int32    forms[int32]         `csv:"int32,inline"`
-	Int64    forms[int64]         `csv:"int64,inline"`
-	Uint     forms[uint]          `csv:"uint,inline"`
-	Uint8    forms[grade]         `csv:"uint8,inline"`
-	Uint16   forms[uint16]        `csv:"uint16,inline"`
-	Uint32   forms[uint32]        `csv:"uint32,inline"`
-	Uint64   forms[uint64]        `csv:"uint64,inline"`
-	Time     forms[time.Time]     `csv:"time,inline"`
-	Duration forms[time.Duration] `csv:"duration,inline"`
-	Addr     forms[netip.Addr]    `csv:"addr,inline"`
-	Keeper   forms[keeper]        `csv:"keeper,inline"`
-	Shouted  forms[shouted]       `csv:"shouted,inline"`
-	Both     forms[both]          `csv:"both,inline"`
+	String  forms[string]     `csv:"string,inline"`
+	Bool    forms[bool]       `csv:"bool,inline"`
+	Float32 forms[float32]    `csv:"float32,inline"`
+	Float64 forms[float64]    `csv:"float64,inline"`
+	Bytes   forms[[]byte]     `csv:"bytes,inline"`
+	Any     forms[any]        `csv:"any,inline"`
+	Int     forms[int]        `csv:"int,inline"`
+	Int8    forms[int8]       `csv:"int8,inline"`
+	Int16   forms[int16]      `csv:"int16,inline"`
+	Int32   forms[int32]      `csv:"int32,inline"`
+	Int64   forms[int64]      `csv:"int64,inline"`
+	Uint    forms[uint]       `csv:"uint,inline"`
+	Uint8   forms[grade]      `csv:"uint8,inline"`
+	Uint16  forms[uint16]     `csv:"uint16,inline"`
+	Uint32  forms[uint32]     `csv:"uint32,inline"`
+	Uint64  forms[uint64]     `csv:"uint64,inline"`
+	Time    forms[time.Time]  `csv:"time,inline"`
+	Addr    forms[netip.Addr] `csv:"addr,inline"`
+	Keeper  forms[keeper]     `csv:"keeper,inline"`
+	Shouted forms[shouted]    `csv:"shouted,inline"`
+	Both    forms[both]       `csv:"both,inline"`
 }
 
 func TestCellsConvertAsForCsvutil(t *testing.T) {
 	names, err := csvutil.Header(everything{}, "")
-	if err != nil || len(names) != 88 {
+	if err != nil || len(names) != 84 {
 		t.Fatal(names, err)
 	}
 	for _, name := range names {
 		for _, cell := range cells {
-			if cell != "2026-03-01" || !strings.HasPrefix(name, "time") { // which csvutil refuses
+			// These are for numbers and times that csvutil refuses.
+			isLenient := slices.Contains([]string{"2026-03-01", "+0", "+7", "1.0", "5.", " 7", "7 "}, cell)
+			if !isLenient || strings.HasPrefix(name, "string") {
 				agrees[everything](t, [][]string{{name, "other"}, {cell, "x"}})
 			}
 		}
@@ -180,13 +182,15 @@ func TestTimesAsTheirWritersSpellThem(t *testing.T) {
 		"2026-03-01 12:30:00Z":         "2026-03-01T12:30:00Z",
 		"2026-03-01T12:30:00.000":      "2026-03-01T12:30:00Z",
 		"2026-03-01T12:30:00.000Z":     "2026-03-01T12:30:00Z",
+		"2026-04-19 23:45:19.123 UTC":  "2026-04-19T23:45:19.123Z", // Athena
+		"20260301":                     "2026-03-01T00:00:00Z",
 	} {
 		if got, err := read(cell); err != nil || got[0].At.UTC().Format(time.RFC3339Nano) != want {
 			t.Errorf("%s: got %v, %v", cell, got, err)
 		}
 	}
-	for _, cell := range []string{"", "01/03/2026", "1712120112", "20260301", "2026-02-30", "2026-03-01 12:30:00 CET"} {
-		if got, err := read(cell); !errors.Is(err, inputformat.ErrCorrupt) {
+	for _, cell := range []string{"", "01/03/2026", "1712120112", "2026-02-30", "2026-03-01 12:30:00 CET"} {
+		if got, err := read(cell); !errors.Is(err, inputformat.ErrUnsupported) {
 			t.Errorf("%s: got %v, %v", cell, got, err)
 		}
 	}

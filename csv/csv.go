@@ -109,7 +109,8 @@ type Rows struct {
 	Codecs codec.Set
 
 	escaping escaping
-	fields   []string // of the struct that the rows fill
+	// The names that the fields of a struct go by, and those of the fields that an object may lack.
+	fields, optionalFields []string
 }
 
 // Views is [Rows] without the copy: it lends each row's cells out of the read buffer.

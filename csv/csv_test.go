@@ -181,7 +181,7 @@ func TestStructs(t *testing.T) {
 			t.Errorf("%q: got %v, %v", data, got, err)
 		}
 	}
-	for data, says := range map[string]string{"id\n1\n": "AllowMissing", "id,price,placed\nx,,\n": "offset 16: corrupt data: line 2"} {
+	for data, says := range map[string]string{"id\n1\n": "AllowMissing", "id,price,placed\nx,,\n": "offset 16: unsupported data: line 2"} {
 		if _, err := sample.Read(csv.Structs[order]{}, "a.csv", []byte(data)); !strings.Contains(fmt.Sprint(err), says) {
 			t.Errorf("%q: got %v", data, err)
 		}

@@ -73,12 +73,15 @@ func (f Rows) openTable(src *inputformat.Source, onlyTheTop bool) (*reader, erro
 	if err == nil {
 		r.columns, err = f.columnsOf(src.Object, r.names)
 	}
+	if err == nil {
+		r.where, err = f.newRowTest(src, r.names)
+	}
 	if err != nil {
 		defer r.close()
 		return nil, r.explain(err, r.text, r.line)
 	}
 	r.below, r.cut = nil, r.tokenizer
-	r.second = f.secondReadingOf(src.Object.URL, r.separator)
+	r.second = f.secondReadingOf(src.Object.URL, r.syntax)
 	return r, nil
 }
 

@@ -112,12 +112,12 @@ var sparksName = regexp.MustCompile(`/part-\d+-(tid-\d+-)?[[:xdigit:]]{8}(-[[:xd
 // Spark names them. Its doubled backslashes break no rule of RFC 4180.
 type secondReading struct{ *tokenizer }
 
-func (f Rows) secondReadingOf(url string, separator byte) secondReading {
+func (f Rows) secondReadingOf(url string, s syntax) secondReading {
 	if f.Escape != 0 || f.NoQuotes || !sparksName.MatchString(url) {
 		return secondReading{}
 	}
-	f.Escape, f.escaping = '\\', sparkEscapes
-	return secondReading{f.tokenizer(separator)}
+	s.escape, s.escaping = '\\', sparkEscapes
+	return secondReading{&tokenizer{syntax: s}}
 }
 
 // check fails if the row is sound either way, with other cells.

@@ -14,7 +14,7 @@ import (
 // judge holds the header against the rows below it, which it leaves to be read.
 func (t *table) judge(s *stream, f Rows) error {
 	s.text = nil // the window is about to move
-	below, err := f.sampleRows(s, t.separator)
+	below, err := s.sampleRows()
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ var (
 
 func isAbsent(cell string) bool {
 	switch strings.ToLower(strings.TrimSpace(cell)) {
-	case "", "null", `\n`, `\\n`, "nan", "na", "n/a", "none", "-":
+	case "", "null", `\n`, `\\n`, "nan", "na", "n/a", "none", "-", "nat", "<na>", "__null__":
 		return true
 	}
 	return false

@@ -11,12 +11,13 @@ type fitter struct {
 	table
 	cut     *tokenizer // holds the cells of the row
 	second  secondReading
+	where   rowTest
 	columns columns
 }
 
 func (f *fitter) clone() *fitter {
 	c := *f
-	c.cut, c.columns.picked = &tokenizer{syntax: f.cut.syntax}, nil
+	c.cut, c.columns.picked, c.where.cells = &tokenizer{syntax: f.cut.syntax}, nil, nil
 	if f.second.tokenizer != nil {
 		c.second.tokenizer = &tokenizer{syntax: f.second.syntax}
 	}
@@ -35,8 +36,21 @@ func (f *fitter) cutLine(line []byte) error {
 	return err
 }
 
-// accept returns the wanted cells of the row that was cut last. They are valid until the next is.
+// accept returns the wanted cells of the row that was cut last. They are valid until the next
+// row is cut. A row that does not meet the object's condition is no record.
 func (f *fitter) accept(row []byte) (cells [][]byte, isRecord bool, err error) {
+	cells, isRecord, err = f.cellsOf(row)
+	if isRecord && f.where.filter != nil {
+		isRecord, err = f.where.meets(cells)
+	}
+	if !isRecord {
+		return nil, false, err
+	}
+	return f.columns.pick(cells), true, nil
+}
+
+// cellsOf returns a cell for each name in the header.
+func (f *fitter) cellsOf(row []byte) (cells [][]byte, isRecord bool, err error) {
 	if len(f.cut.cells) <= 1 || row[0] == f.separator {
 		if skip, err := f.isNoRecord(row); skip || err != nil {
 			return nil, false, err
@@ -49,10 +63,7 @@ func (f *fitter) accept(row []byte) (cells [][]byte, isRecord bool, err error) {
 	if err == nil && f.second.tokenizer != nil {
 		err = f.second.check(row, cells)
 	}
-	if err != nil {
-		return nil, false, err
-	}
-	return f.columns.pick(cells), true, nil
+	return cells, err == nil, err
 }
 
 // isNoRecord tells blank lines, and applies the choice for rows of only separators.

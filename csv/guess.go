@@ -52,7 +52,7 @@ func (c *blockCutter) probe() (fits bool, quotes int) {
 	text := c.in.Bytes[:min(len(c.in.Bytes), 1<<10)]
 	n, err := c.cut.row(text, false)
 	if err == nil {
-		_, _, err = c.accept(text[:n])
+		_, _, err = c.cellsOf(text[:n])
 	}
 	switch {
 	case err == nil:

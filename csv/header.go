@@ -45,7 +45,11 @@ func (f Rows) readTop(s *stream, named byte) (t table, err error) {
 			return t, err
 		}
 	}
-	s.tokenizer = f.tokenizer(t.separator)
+	top, err = s.firstLine()
+	if err != nil {
+		return t, err
+	}
+	s.tokenizer = f.tokenizerAt(top, t.separator)
 	switch {
 	case f.hasHeader():
 		err = t.read(s, f)

@@ -27,7 +27,7 @@ func (f Rows) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	if f.Encoding != nil || !f.rowsAreLines() {
 		layout.Access = inputformat.Whole
 	}
-	layout.Screen = sidefile.Screen
+	layout.Screen, layout.Testable, layout.Untyped = sidefile.Screen, f.testable, true
 	if f.guessesHeader() {
 		layout.Compare = f.compare
 	}

@@ -61,7 +61,7 @@ func (h *helper[T]) decodeLines(lines []inputformat.Piece[T]) {
 		line := &lines[i]
 		if h.cutLine(line.Bytes) == nil {
 			isRecord, err := h.make(line.Bytes, &line.Record)
-			line.Done = isRecord && err == nil
+			line.Done, line.IsUnwanted = isRecord && err == nil, !isRecord && err == nil
 		}
 	}
 }
@@ -74,6 +74,9 @@ func (d *lineDecoder[T]) Next(record *T) (int64, error) {
 			return line.Anchor, err
 		}
 		d.source.Mark(line.Offset, nil)
+		if line.IsUnwanted {
+			continue
+		}
 		if line.Done {
 			*record = line.Record
 			return line.Anchor, nil

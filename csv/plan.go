@@ -1,6 +1,8 @@
 package csv
 
 import (
+	"database/sql"
+	"encoding"
 	"errors"
 	"fmt"
 	"reflect"
@@ -22,20 +24,22 @@ type plan[T any] struct {
 type slot struct {
 	column             int    // or -1 for a partition, which is then its cell
 	partition          []byte // nil if it is null
-	set                setter
+	set                structs.Setter
 	refusal            error // if the field can take no cell
 	isDirect, isString bool  // for the short ways
 
 	skipsEmpty  bool // an empty cell leaves the field zero
 	skipsWay    bool // and the pointers on the way to it nil
 	keepsQuoted bool // but "" does not count as empty
-	structs.Field
+	readsItself bool // the field is an Unmarshaler, which is given a null too
+	tabular.Field
+	structs.Place
 }
 
-func newPlan[T any](f *Rows, fields []structs.Field, bound []tabular.Binding) (_ *plan[T], err error) {
+func newPlan[T any](f *Rows, fields []tabular.Field, bound []tabular.Binding) (_ *plan[T], err error) {
 	p := &plan[T]{}
 	for i, b := range bound {
-		s := newSlot(f, fields[i], b)
+		s := newSlot(f, fields[i], structs.PlaceOf(structType[T](), fields[i].Index), b)
 		isCell := b.Column >= 0
 		if b.Partition != nil {
 			isCell, err = p.addPartition(f, s, *b.Partition)
@@ -50,17 +54,18 @@ func newPlan[T any](f *Rows, fields []structs.Field, bound []tabular.Binding) (_
 	return p, nil
 }
 
-func newSlot(f *Rows, field structs.Field, b tabular.Binding) slot {
-	omits := slices.Contains(field.Options, "omitempty")
-	s := slot{
-		column: b.Column, Field: field, set: setterFor(field.Type),
-		skipsWay: omits, skipsEmpty: omits || field.Type.Kind() == reflect.Pointer, keepsQuoted: f.EmptyIsNull && field.Type == reflect.TypeFor[*string](),
-	}
+func newSlot(f *Rows, field tabular.Field, place structs.Place, b tabular.Binding) slot {
+	omits, t := slices.Contains(field.Options, "omitempty"), field.Type
+	s := slot{column: b.Column, Field: field, Place: place, set: structs.SetterFor(t, ownSetter), skipsWay: omits}
+	s.Name, s.readsItself = b.Name, structs.Has[Unmarshaler](structs.PointedAt(t))
+	isNullable := t.Kind() == reflect.Pointer || structs.Has[sql.Scanner](t) && !s.readsItself && !structs.Has[encoding.TextUnmarshaler](t)
+	s.skipsEmpty = omits || isNullable
+	s.keepsQuoted = f.EmptyIsNull && isNullable && structs.NotNull(t) == reflect.TypeFor[string]()
 	switch {
 	case s.IsPrivate:
-		s.refusal = tabular.Misfit(asTabular(field), errors.New("it lies behind an unexported pointer"))
+		s.refusal = tabular.Misfit(field, errors.New("it lies behind an unexported pointer"))
 	case s.set == nil:
-		s.refusal = tabular.Misfit(asTabular(field), fmt.Errorf("no cell converts to %v, which has no UnmarshalText", s.Type))
+		s.refusal = tabular.Misfit(field, fmt.Errorf("no cell converts to %v, which has no UnmarshalText", s.Type))
 	}
 	s.isDirect = s.refusal == nil && !s.IsIndirect()
 	s.isString = s.isDirect && s.Type == reflect.TypeFor[string]()
@@ -72,17 +77,17 @@ func newSlot(f *Rows, field structs.Field, b tabular.Binding) slot {
 
 // addPartition makes a constant of it, unless the field is to get it as a cell.
 func (p *plan[T]) addPartition(f *Rows, s slot, partition inputformat.Partition) (isCell bool, _ error) {
-	readsItself := !partition.Null && structs.Has[Unmarshaler](structs.PointedAt(s.Type))
+	readsItself := s.readsItself && !partition.Null
 	if (readsItself || f.Partitions) && s.refusal == nil {
 		err := s.fill(new(structs.Arena), s.partition, structOf(new(T)))
 		if err == nil {
 			return true, nil
 		}
 		if readsItself {
-			return false, tabular.Misfit(asTabular(s.Field), fmt.Errorf("partition %q: %w", partition.Key, err))
+			return false, tabular.Misfit(s.Field, fmt.Errorf("partition %q: %w", partition.Key, err))
 		}
 	}
-	constant, err := tabular.NewConstant(asTabular(s.Field), partition, tabular.AssignPartition)
+	constant, err := tabular.NewConstant(s.Field, partition, tabular.AssignPartition)
 	p.constants = append(p.constants, constant)
 	return false, err
 }
@@ -149,20 +154,41 @@ func (s *slot) fill(a *structs.Arena, cell []byte, record unsafe.Pointer) error 
 		return s.refusal
 	}
 	field := unsafe.Add(s.Owner(record), s.Offset)
-	if isEmpty && s.skipsEmpty {
+	if isEmpty && s.skipsEmpty || cell == nil && !s.readsItself {
 		return nil
 	}
 	return s.set(a, cell, field)
 }
 
+// explain words the error for a cell that does not fit. The data is sound, so that is never skipped as damage.
 func (s *slot) explain(cell []byte, err error) error {
-	switch {
-	case s.refusal != nil:
+	if s.refusal != nil {
 		return err
-	case !errors.Is(err, errUnfit):
-		return faultf(nil, "column %q: %v", s.Name, err)
-	case len(cell) == 0:
-		return faultf([]remedy{{When: "to leave it zero", Field: "the option omitempty in the field's tag"}}, "column %q: %v cannot hold an empty cell, as a pointer could", s.Name, s.Type)
 	}
-	return faultf(nil, "column %q: %v cannot hold %.100q", s.Name, structs.PointedAt(s.Type), cell)
+	if len(cell) == 0 {
+		omit := remedy{When: "to leave it zero", Field: "the option omitempty in the field's tag"}
+		return doubtf([]remedy{omit}, "column %q: %v cannot hold an empty cell, as a pointer could", s.Name, s.Type)
+	}
+	return doubtf(ifNull(cell), "column %q: %v", s.Name, structs.Unfit(s.Type, string(cell), err))
+}
+
+// pointsTo returns the most bytes that lie behind the pointers of a record.
+func pointsTo[T any](fields []tabular.Field) int {
+	size := sizeBehind(reflect.TypeFor[T]())
+	var lastWay []int
+	for _, f := range fields {
+		size += sizeBehind(f.Type)
+		if way := f.Index[:len(f.Index)-1]; !slices.Equal(way, lastWay) { // neighbours share the embedded structs on their way
+			place := structs.PlaceOf(structType[T](), f.Index)
+			size, lastWay = size+place.Missing(nil), way
+		}
+	}
+	return size
+}
+
+func sizeBehind(t reflect.Type) int {
+	if t.Kind() != reflect.Pointer {
+		return 0
+	}
+	return int(structs.PointedAt(t).Size())
 }

@@ -29,9 +29,9 @@ type sampled struct {
 }
 
 // rowsIn yields the rows of a sample that are not blank, up to the first error.
-func (f Rows) rowsIn(sample []byte, all bool, separator byte) iter.Seq2[sampled, error] {
+func rowsIn(sample []byte, all bool, s syntax) iter.Seq2[sampled, error] {
 	return func(yield func(sampled, error) bool) {
-		t := f.tokenizer(separator)
+		t := &tokenizer{syntax: s}
 		for line := 0; len(sample) > 0; line += t.lines + 1 {
 			n, err := t.row(sample, all)
 			if err != nil {
@@ -47,7 +47,7 @@ func (f Rows) rowsIn(sample []byte, all bool, separator byte) iter.Seq2[sampled,
 }
 
 // sampleRows returns the first few rows that the stream stands before.
-func (f Rows) sampleRows(s *stream, separator byte) (rows [][]string, _ error) {
+func (s *stream) sampleRows() (rows [][]string, _ error) {
 	const enough = 20
 	for size := sampleSize; ; size *= 4 {
 		sample, all, err := s.in.Sample(size)
@@ -55,7 +55,7 @@ func (f Rows) sampleRows(s *stream, separator byte) (rows [][]string, _ error) {
 			return nil, err
 		}
 		isCutShort := false
-		for cut, err := range f.rowsIn(sample, all, separator) {
+		for cut, err := range rowsIn(sample, all, s.syntax) {
 			isCutShort = errors.Is(err, errIncomplete)
 			if err != nil || len(rows) == enough {
 				break
@@ -70,7 +70,7 @@ func (f Rows) sampleRows(s *stream, separator byte) (rows [][]string, _ error) {
 
 func (f Rows) shapeOf(sample []byte, all bool, separator byte) shape {
 	s := shape{separator: separator}
-	for row, err := range f.rowsIn(sample, all, separator) {
+	for row, err := range rowsIn(sample, all, f.tokenizerAt(sample, separator).syntax) {
 		if !errors.Is(err, errIncomplete) {
 			s.widths, s.lines = append(s.widths, len(row.cells)), append(s.lines, row.line)
 		}

@@ -87,6 +87,16 @@ func (s *stream) close() {
 	s.claim.Release()
 }
 
+// firstLine returns text that holds the next line that is not blank, unless that line is very long. It leaves the text to be read.
+func (s *stream) firstLine() ([]byte, error) {
+	for size := sampleSize; ; size *= 4 {
+		sample, _, err := s.in.Sample(size)
+		if err != nil || len(sample) < size || size >= maxSample || bytes.ContainsAny(bytes.TrimSpace(sample), "\r\n") {
+			return sample, err
+		}
+	}
+}
+
 // skipLine passes over a line, whatever quotes it holds.
 func (s *stream) skipLine() error {
 	defer func(t *tokenizer) { s.tokenizer = t }(s.tokenizer)

@@ -2,6 +2,8 @@ package csv
 
 import (
 	"errors"
+	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/inputformat/inputformat"
@@ -9,8 +11,8 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
-// Structs is the format of tables whose rows fill a struct. It reads the tags of
-// github.com/jszwec/csvutil, and converts as that does:
+// Structs is the format of tables whose rows fill a struct. Fields find their columns as [tabular.Fields]
+// says, and a cell is converted as a string is by [tabular.Assign]. The tags of github.com/jszwec/csvutil work too.
 //
 //	type Order struct {
 //		ID    int       `csv:"id"`
@@ -19,28 +21,20 @@ import (
 //		Day   time.Time `csv:"dt"`                // from the directory dt=2026-03-01
 //	}
 //
-// A field may be a string, a number or a bool, which package strconv parses; a []byte in
-// base64; an [Unmarshaler] or [encoding.TextUnmarshaler]; an any, which gets a string; or a pointer
-// to one of those. The option omitempty leaves it zero for an empty cell, and the name "-"
-// always. The fields of an embedded struct count as the outer one's. So do those of a struct
-// with the option inline, after its name as a prefix.
+// A field may also be an [Unmarshaler], or a []byte in base64. A null leaves a field zero. So does an empty
+// cell, if the field is a pointer or a [database/sql.Scanner], or has the option omitempty. Under EmptyIsNull,
+// a *string is nil only for a null, and points to "" for "".
 //
-// Besides RFC 3339, a time.Time takes 2026-03-01 and 2026-03-01 12:30:00, which csvutil does
-// not. With no offset, they are in UTC.
+// Columns with no field are left out. A field with no column takes the partition of its name. With neither
+// it is an error, unless its tag or Optional allows that. A partition is converted as by
+// [tabular.AssignPartition], or by the field's [Unmarshaler]. Under Partitions, it is first tried as a cell.
+//
+// A cell or a partition that does not fit its field is [inputformat.ErrUnsupported].
 //
 // Unless [inputformat.Tuning.Workers] is 1, a field's methods are called from several
 // goroutines, and ahead of the row's turn. A result may be thrown away, so they should do
-// nothing but convert. Short values of neighbouring rows share memory, so one that is kept
+// nothing but convert. Short values of neighbouring rows share memory, so a value that is kept
 // holds on to at most 1 KiB.
-//
-// Under EmptyIsNull, a *string is nil only for a null, and points to "" for "".
-//
-// Columns with no field are left out. A field with no column takes the partition of
-// its name. With neither it is an error, unless its tag or Optional allows that.
-//
-// A partition is converted as by [tabular.AssignPartition], or by the field's
-// [Unmarshaler]. Under Partitions, it is first tried as a cell. One that
-// does not convert is [inputformat.ErrUnsupported].
 type Structs[T any] struct {
 	Rows
 	// AllowMissing leaves any field zero if an object has no column for it. Some
@@ -57,11 +51,20 @@ func (f Structs[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout
 	return layout
 }
 
+func structType[T any]() reflect.Type { return structs.PointedAt(reflect.TypeFor[T]()) }
+
+// fieldsOf returns the fields of a struct that take a column.
+func fieldsOf[T any]() ([]tabular.Field, error) {
+	fields := tabular.Fields(structType[T](), "csv")
+	if len(fields) == 0 {
+		return nil, fmt.Errorf("%v is not a struct with exported fields", reflect.TypeFor[T]())
+	}
+	return fields, nil
+}
+
 func (f Structs[T]) rows() Rows {
 	fields, _ := fieldsOf[T]() // Open reports any error
-	for _, field := range fields {
-		f.fields = append(f.fields, field.Name)
-	}
+	f.fields, f.optionalFields = tabular.Optional(fields, true), tabular.Optional(fields, f.AllowMissing)
 	return f.Rows
 }
 
@@ -103,7 +106,7 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return decode(src, r, recordType[T]{newBuilder: p.newBuilder, pointsTo: pointsTo[T](fields)})
 }
 
-func (f Structs[T]) plan(fields []structs.Field, r *reader, o inputformat.Object) (*plan[T], error) {
+func (f Structs[T]) plan(fields []tabular.Field, r *reader, o inputformat.Object) (*plan[T], error) {
 	bound, _, err := f.bind(fields, r.columns, o)
 	if err != nil {
 		return nil, err
@@ -114,35 +117,23 @@ func (f Structs[T]) plan(fields []structs.Field, r *reader, o inputformat.Object
 
 // bind finds for each field its place in the object's rows, or its partition. Of
 // the columns, only those that were chosen count.
-func (f Structs[T]) bind(fields []structs.Field, chosen columns, o inputformat.Object) (bound []tabular.Binding, lacks map[string]error, _ error) {
-	whole := tabular.Header{Partitions: o.Partitions()}
-	places := map[string]int{}
+func (f Structs[T]) bind(fields []tabular.Field, chosen columns, o inputformat.Object) (bound []tabular.Binding, lacks map[string]error, _ error) {
+	h := tabular.Header{Partitions: o.Partitions()}
+	var places []int
 	for _, b := range chosen.bound {
 		if b.Column >= 0 {
-			whole.Columns, places[b.Name] = append(whole.Columns, b.Name), b.Column
+			h.Columns, places = append(h.Columns, b.Name), append(places, b.Column)
 		}
-	}
-	// Where fields differ only in letter case, a column fills one: that of its own
-	// spelling, or else the first.
-	owners := map[string]string{}
-	for _, field := range fields {
-		owners[field.Name] = field.Name
 	}
 	binder := tabular.Binder{AllowMissing: f.AllowMissing}
-	for _, declared := range fields {
-		h, field := whole, asTabular(declared)
-		isAnothers := func(column string) bool { return owners[column] != "" && owners[column] != field.Name }
-		if i := tabular.Find(h.Columns, field.Name); i >= 0 && isAnothers(h.Columns[i]) {
-			h.Columns = slices.DeleteFunc(slices.Clone(h.Columns), isAnothers)
-		}
-		field.Optional = field.Optional || f.choice().IsOptional(field.Name)
+	for _, field := range fields {
+		field.Optional = field.Optional || slices.ContainsFunc(field.Names(), f.choice().IsOptional)
 		b, err := binder.Bind(h, "", field)
 		if err != nil {
 			return nil, nil, err
 		}
 		if b.Column >= 0 {
-			column := h.Columns[b.Column]
-			owners[column], b.Column = field.Name, places[column]
+			b.Column = places[b.Column]
 		}
 		bound = append(bound, b)
 	}

@@ -16,6 +16,7 @@ type syntax struct {
 	escaping      escaping
 	null          string
 	emptyIsNull   bool
+	isSpaced      bool // a space follows each separator, and is no part of the next cell
 }
 
 // tokenizer cuts rows into cells. LF, CRLF and CR each end a row.
@@ -32,6 +33,32 @@ func (f Rows) tokenizer(separator byte) *tokenizer {
 		s.escape = int(f.Escape)
 	}
 	return &tokenizer{syntax: s}
+}
+
+// tokenizerAt is [Rows.tokenizer] for the table that a sample starts with. If the header has a space after
+// every separator, as in "id, name, city", then a space there is no part of a cell in any row.
+func (f Rows) tokenizerAt(sample []byte, separator byte) *tokenizer {
+	t := f.tokenizer(separator)
+	if !f.hasHeader() || separator == ' ' {
+		return t
+	}
+	header := bytes.TrimLeft(sample, " \r\n"+string(rune(separator)))
+	t.isSpaced = true
+	n, err := t.row(header, true)
+	spaces, named := bytes.Count(header[:n], []byte{separator, ' '})-inCells(t.cells, separator), len(t.cells)
+	for named > 0 && len(t.cells[named-1]) == 0 {
+		named--
+	}
+	t.isSpaced = err == nil && named > 1 && spaces >= named-1
+	return t
+}
+
+// inCells counts the separators with a space after them that lie within quoted cells.
+func inCells(cells [][]byte, separator byte) (n int) {
+	for _, cell := range cells {
+		n += bytes.Count(cell, []byte{separator, ' '})
+	}
+	return n
 }
 
 // bareEscape returns the escape outside quotes, or -1.
@@ -60,9 +87,10 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 		escape = byte(t.escape)
 	}
 	hasNulls := t.null != "" || t.emptyIsNull
+	isSimple := !hasNulls && !t.isSpaced
 	for {
 		var cell []byte
-		if !hasNulls {
+		if isSimple {
 			cells, n = t.simpleCells(cells, text, n, separator, escape)
 		}
 		start := n
@@ -86,6 +114,9 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 		cells = append(cells, cell)
 		if n < len(text) && text[n] == separator {
 			n++
+			if t.isSpaced && n < len(text) && text[n] == ' ' {
+				n++
+			}
 			if len(cells) == maxColumns {
 				return 0, errWide
 			}

@@ -138,9 +138,7 @@ func spelled(kind tabular.Kind, text string) string {
 	case kind == tabular.KindBytes:
 		return table.Text([]byte(text))
 	case kind == tabular.KindLocalTime:
-		return strings.TrimSuffix(strings.TrimPrefix(text, "+"), "Z")
-	case kind.IsTime():
-		return strings.TrimPrefix(text, "+") // which Java puts before a year of five digits
+		return strings.TrimSuffix(text, "Z")
 	}
 	return text
 }

@@ -103,6 +103,9 @@ func (p *pruner) project(spec int32, c *tabular.Comparison, column *table.Field)
 			to.Comparison = c
 		case lib.TruncateTransform:
 			to.Comparison, to.width = transformed(c, transform, source, tabular.Type{Kind: column.Kind, Scale: column.Scale}), int64(transform.Width)
+			if prefix, _ := c.Like(); prefix != "" {
+				to.Comparison = startingWith(fmt.Sprintf("%.*s", transform.Width, prefix))
+			}
 		case lib.BucketTransform:
 			if column.Kind != tabular.KindDecimal { // iceberg-rust has hashed other bytes of some than the specification says
 				to.Comparison = transformed(c, transform, source, tabular.Type{Kind: tabular.KindInt})
@@ -116,6 +119,13 @@ func (p *pruner) project(spec int32, c *tabular.Comparison, column *table.Field)
 	}
 	p.projections[key] = all
 	return all
+}
+
+// startingWith returns the test that a string has a prefix.
+func startingWith(prefix string) *tabular.Comparison {
+	conditions := inputformat.Col("partition").HasPrefix(prefix).Conditions()
+	predicate, _ := tabular.NewPredicate(conditions[0], func(string) (tabular.Type, error) { return tabular.Type{Kind: tabular.KindString}, nil })
+	return predicate.Comparison // a prefix cannot fail
 }
 
 // transformed turns c into a test on the partition: if v meets c, transform(v) meets the result.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/incremental/internal/state"
+	"github.com/inputformat/inputformat/internal/expr"
 	"github.com/inputformat/inputformat/internal/listing"
 )
 
@@ -65,8 +66,11 @@ func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool
 func (s *source) takeOver(was state.Source) (err error) {
 	s.HasFiles, s.Directories, s.Notes = was.HasFiles, was.Directories, was.Notes
 	for _, c := range was.Conditions {
-		if has(s.conditions, c) {
-			s.Conditions = append(s.Conditions, c)
+		isSame := func(now inputformat.Condition) bool {
+			return reflect.DeepEqual(now, c) || !was.KnowsQuotes && reflect.DeepEqual(expr.Unquoted(now), c)
+		}
+		if i := slices.IndexFunc(s.conditions, isSame); i >= 0 {
+			s.addCondition(s.conditions[i])
 		} else {
 			err = otherJob("its rows were chosen by %s, and the others of those objects would be missed", describe(c))
 		}
@@ -164,21 +168,20 @@ func (s *source) chooseRows(isLeft func(column string) bool) error {
 		if !s.mayChange {
 			return otherJob("its rows were not chosen by %s, and a later run could not find those which that leaves out", describe(c))
 		}
-		s.Conditions = append(s.Conditions, c)
+		s.addCondition(c)
 	}
 	return nil
+}
+
+func (s *source) addCondition(c inputformat.Condition) {
+	s.Conditions, s.KnowsQuotes = append(s.Conditions, c), true
 }
 
 func has(all []inputformat.Condition, c inputformat.Condition) bool {
 	return slices.ContainsFunc(all, func(other inputformat.Condition) bool { return reflect.DeepEqual(c, other) })
 }
 
-func describe(c inputformat.Condition) string {
-	if c.Column == "" {
-		return "a condition on " + strings.Join(c.Columns(), ", ")
-	}
-	return fmt.Sprintf("%.200s", c.Column+c.Operator+strings.Join(c.Values, ","))
-}
+func describe(c inputformat.Condition) string { return fmt.Sprintf("%.200s", c) }
 
 func describePaths(paths []string) string {
 	if len(paths) == 0 {

@@ -17,6 +17,8 @@ import (
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/incremental"
+	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/text"
 )
@@ -253,4 +255,52 @@ func TestAValueThatWouldNotComeBackIsRefused(t *testing.T) {
 			t.Error(err)
 		}
 	}
+}
+
+func TestARareFieldOfJSONMustBeSeenOnlyByTheFirstRun(t *testing.T) {
+	l, format := newLake(), jsonl.Values[row]{}
+	l.set(dir+"a", []byte(`{"id":7}`))
+	expectError(t, count(l, format, dir, "note is null"), inputformat.ErrUnseen, `"note"`)
+	if l.writes > 0 {
+		t.Error("rows were committed before the verdict")
+	}
+	l.set(dir+"b", []byte(`{"id":0,"note":"x"}`))
+	expectRows(t, count(l, format, dir, "note=x"), whole(1))
+	l.set(dir+"c", []byte(`{"id":8}`))
+	expectRows(t, count(l, format, dir, "note=x"), whole(1))
+	l.gets = 0
+	expectRows(t, count(l, format, dir, "note=x"), whole(1))
+	if l.gets > 0 {
+		t.Errorf("%d GETs with nothing new", l.gets)
+	}
+}
+
+func TestAStrayOfJSONDoesNotTieAJobToItsPartitions(t *testing.T) {
+	l, format := newLake(), jsonl.Values[row]{}
+	l.set(dir+"a.json", []byte(`{"id":7}`))
+	for day := range 2 {
+		l.set(fmt.Sprint(dir, "day=", day, "/a"), fmt.Appendf(nil, `{"id":%d}`, day))
+		expectRows(t, count(l, format, dir, fmt.Sprint("day=", day)), whole(day+1))
+	}
+}
+
+func TestAStateKnowsItsQuotesAndOperators(t *testing.T) {
+	for condition, version := range map[string]string{"note='7'": `"incremental":1`, "note like '7'": `"incremental":2`} {
+		l, format := newLake(), auto.Structs[row]()
+		l.set(dir+"a.csv", []byte("id,note\n0,7\n5,007\n"))
+		expectRows(t, count(l, format, dir, condition), whole(1))
+		expectRows(t, count(l, format, dir, condition), whole(1))
+		expectError(t, count(l, format, dir, "note=7"), incremental.ErrOtherJob, condition)
+		if !bytes.Contains(l.objects[statePlace], []byte(version)) {
+			t.Errorf("got %s", l.objects[statePlace])
+		}
+	}
+}
+
+// Commit 34095eb wrote the state, for a condition that had quotes.
+func TestAStateFromBeforeQuotesGoesOn(t *testing.T) {
+	l := newLake()
+	l.set(statePlace, sample.File(t, "quoted-1.json"))
+	l.set(dir+"b", parquetOf(t, row{1, "7"}, row{9, "8"}))
+	expectRows(t, count(l, auto.Structs[row](), dir, "note='7'"), whole(2))
 }

@@ -171,8 +171,8 @@ func TestADamagedStateIsRefused(t *testing.T) {
 		"cut short":     func(l *lake) { l.set(statePlace, head[:len(head)/2]) },
 		"nothing is":    func(l *lake) { l.set(statePlace, []byte(`{"version":1,"ranges":[]}`)) },
 		"checksum":      func(l *lake) { l.set(statePlace, bytes.Replace(head, []byte("1100"), []byte("1101"), 1)) },
-		"has version 2": func(l *lake) {
-			l.set(statePlace, bytes.Replace(head, []byte(`"incremental":1`), []byte(`"incremental":2`), 1))
+		"has version 3": func(l *lake) {
+			l.set(statePlace, bytes.Replace(head, []byte(`"incremental":1`), []byte(`"incremental":3`), 1))
 		},
 		"is missing":    func(l *lake) { l.set(part, nil) },
 		"not as it was": func(l *lake) { l.set(part, make([]byte, 1100*16)) },

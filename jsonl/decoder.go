@@ -11,6 +11,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 	"github.com/inputformat/inputformat/textio"
 )
@@ -44,11 +45,15 @@ func open[T any](f Views, src *inputformat.Source, k kind[T]) (inputformat.Decod
 	if src.Former != "" {
 		f.Shape = Auto
 	}
+	filter, err := tabular.CellFilterOf(src)
+	if err != nil {
+		return nil, err
+	}
 	in, err := textio.Open(src, f.Codecs)
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder[T]{maker: newMaker(f, src, k), format: f, src: src, text: in}
+	d := &decoder[T]{maker: newMaker(f, src, k, filter), format: f, src: src, text: in}
 	isPlain := f.Codecs.Detect(src.Object.URL, src.Head()) == codec.None
 	d.stored = isPlain && textio.Layout(f.Codecs, src.Object, src.Head()).Access != inputformat.Whole
 	weigh := d.weigher()
@@ -119,7 +124,7 @@ func (d *decoder[T]) Enter(m inputformat.Midway) error {
 		mark(e)
 	}
 	err := d.framer.Enter(m)
-	d.skims = err == nil && m.Skim && d.format.Reject == nil // or else only decoding can tell what is a record
+	d.skims = err == nil && m.Skim && d.format.Reject == nil && d.filter == nil // or else only decoding can tell what is a record
 	return err
 }
 
@@ -148,9 +153,15 @@ func (d *decoder[T]) Next(record *T) (int64, error) {
 			*record = piece.Record
 			return piece.Anchor, nil
 		}
+		if piece.IsUnwanted {
+			continue
+		}
 		bad, err := d.make(piece.Bytes, record)
 		if bad == nil {
 			return piece.Anchor, err
+		}
+		if errors.Is(bad, errUnwanted) {
+			continue
 		}
 		if offset, err := d.pass(piece.Frame, bad); err != nil {
 			return offset, err
@@ -204,7 +215,14 @@ func (d *decoder[T]) locate(frame inputformat.Frame, err error) *inputformat.Err
 	} else if frame.Offset >= 0 {
 		err = fmt.Errorf("at byte %d of the decoded text: %w", frame.Offset, err)
 	}
-	return &inputformat.Error{URL: d.src.Object.URL, Offset: offset, Err: fmt.Errorf("%w: %w", inputformat.ErrCorrupt, err)}
+	switch {
+	case errors.Is(err, inputformat.ErrCorrupt): // as an Unmarshaler may say
+	case errors.As(err, new(unfit)):
+		err = fmt.Errorf("%w: %w", inputformat.ErrUnsupported, err)
+	default:
+		err = fmt.Errorf("%w: %w", inputformat.ErrCorrupt, err)
+	}
+	return &inputformat.Error{URL: d.src.Object.URL, Offset: offset, Err: err}
 }
 
 func (d *decoder[T]) Close() error {

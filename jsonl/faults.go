@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
@@ -21,6 +22,23 @@ var (
 )
 
 var errNoObject = fmt.Errorf("%w: partitions can be added only to records that are JSON objects", inputformat.ErrUnsupported)
+
+// An unfit record is sound JSON that does not fit the record's type, or cannot be held against the
+// condition. That is no damage, so [inputformat.Skip] does not pass over it; [Views.Reject] does.
+type unfit struct{ error }
+
+func (u unfit) Unwrap() error { return u.error }
+
+// withBetterType adds to an error of encoding/json the type that would take the value.
+func withBetterType(err error) error {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return err
+	}
+	kind, _, _ := strings.Cut(mismatch.Value, " ")
+	better := map[string]string{"number": "float64 or json.Number", "array": "slice", "object": "struct or map"}[kind]
+	return fmt.Errorf("%w; a field of type %s would take it", err, cmp.Or(better, kind))
+}
 
 // A fault is something wrong with the text, rather than with getting it.
 type fault string

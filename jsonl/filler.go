@@ -11,60 +11,46 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/structs"
-	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 	"github.com/inputformat/inputformat/tabular"
 )
 
 // A filler gives a struct that has been decoded the partitions that its record lacks.
-type filler struct {
-	names []string // of the fields that have a partition
-	slots []slot   // one for each
-}
+type filler []slot
 
+// A slot is a field that has a partition.
 type slot struct {
-	index    []int
+	tabular.Field
 	constant *tabular.Constant
 	misfit   error // in its place; it matters only once a record lacks the field
 }
 
-// newFiller returns nil if no field of t has a partition. asJSON is [Views.Partitions].
-func newFiller(t reflect.Type, partitions []inputformat.Partition, asJSON bool) *filler {
-	t = structs.PointedAt(t)
-	if t.Kind() != reflect.Struct || len(partitions) == 0 {
-		return nil
-	}
-	var f filler
-	for _, field := range unmarshal.Fields(t) {
-		p := tabular.Header{Partitions: partitions}.Bind(field.Name).Partition
-		if p == nil || field.IsAmbiguous || field.IsPrivate {
-			continue
+// newFiller returns nil if no field has a partition. asJSON is [Views.Partitions].
+func newFiller(fields []tabular.Field, partitions []inputformat.Partition, asJSON bool) (f filler) {
+	for _, field := range fields {
+		if p := (tabular.Header{Partitions: partitions}).BindField(field).Partition; p != nil {
+			constant, misfit := constantFor(field, *p, asJSON)
+			f = append(f, slot{field, constant, misfit})
 		}
-		constant, misfit := constantFor(field, *p, asJSON)
-		f.names, f.slots = append(f.names, field.Name), append(f.slots, slot{field.Index, constant, misfit})
 	}
-	if len(f.slots) == 0 {
-		return nil
-	}
-	return &f
+	return f
 }
 
-func constantFor(f structs.Field, p inputformat.Partition, asJSON bool) (*tabular.Constant, error) {
-	field := tabular.Field{Name: f.Name, Type: f.Type, Index: f.Index}
+func constantFor(f tabular.Field, p inputformat.Partition, asJSON bool) (*tabular.Constant, error) {
 	readsJSON := !p.Null && implements[json.Unmarshaler](f.Type)
 	if readsJSON || asJSON {
-		constant, err := tabular.NewConstant(field, p, asIfInRecord(f, p))
+		constant, err := tabular.NewConstant(f, p, asIfInRecord(f, p))
 		readsText := implements[encoding.TextUnmarshaler](f.Type) || implements[sql.Scanner](f.Type)
 		// A type that has refused the value is not given it behind its back.
 		if err == nil || readsJSON && !readsText {
 			return constant, err
 		}
 	}
-	return tabular.NewConstant(field, p, tabular.AssignPartition)
+	return tabular.NewConstant(f, p, tabular.AssignPartition)
 }
 
 // asIfInRecord does what encoding/json would if a record had the partition. It takes
 // a struct around the value for options such as "string" to count.
-func asIfInRecord(f structs.Field, p inputformat.Partition) func(reflect.Value, inputformat.Partition) error {
+func asIfInRecord(f tabular.Field, p inputformat.Partition) func(reflect.Value, inputformat.Partition) error {
 	tag := reflect.StructTag(fmt.Sprintf("json:%q", ","+strings.Join(f.Options, ",")))
 	around := reflect.StructOf([]reflect.StructField{{Name: "Value", Type: f.Type, Tag: tag}})
 	text := slices.Concat([]byte(`{"Value":`), jsonValue(p), []byte("}"))
@@ -78,13 +64,18 @@ func asIfInRecord(f structs.Field, p inputformat.Partition) func(reflect.Value, 
 	}
 }
 
-// fill takes a pointer to the record, and which of the names its text has.
-func (f *filler) fill(record reflect.Value, has []bool) error {
+// fill takes a pointer to the record, its text, and the Had of the quick decoder that has made it.
+func (f filler) fill(record reflect.Value, text []byte, had func(name string) (had, isSure bool)) error {
 	for record.Kind() == reflect.Pointer {
 		record = record.Elem()
 	}
-	for i, s := range f.slots {
-		if has[i] || isSet(record, s.index) {
+	for i := range f {
+		s := &f[i]
+		has, isSure := had(s.Name)
+		if !isSure {
+			has = lookUp(text, s.Field) != nil
+		}
+		if has || isSet(record, s.Index) {
 			continue
 		}
 		if s.misfit != nil {

@@ -7,7 +7,7 @@
 //	Field         {"Records":[{"a":1},{"a":2}]}    CloudTrail
 //
 // The key=value directories above an object fill the fields of a struct: see
-// [Values]. Other records get them under [Views.Partitions].
+// [Structs] and [Values]. Other records get them under [Views.Partitions].
 package jsonl
 
 import (
@@ -16,6 +16,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/inputformat/inputformat"
@@ -56,6 +57,9 @@ type Views struct {
 	// be JSON objects. The fields of a struct take partitions without this: see [Values].
 	Partitions bool
 
+	// Optional names may be missing from all records. Any other name in a condition, or of a
+	// field of [Structs], is an error if no record of the input has it.
+	Optional []string
 	// Reject, if set, gets each bad record in place of the read failing, and may
 	// still fail it with an error. The bytes are valid only during the call. Calls come
 	// in their turn among the records, and are concurrent under [inputformat.Input.Scan].
@@ -71,8 +75,8 @@ type Views struct {
 
 // Values is the format of JSON that is decoded into T, as by [json.Unmarshal],
 // except that a number in an interface is a [json.Number], and so stays exact.
-// A record that does not fit T is a bad one. For raw records to keep, T is
-// [json.RawMessage].
+// A record that does not fit T is a bad one, and [inputformat.ErrUnsupported]. For raw records to keep, T is
+// [json.RawMessage]. For a struct that other formats fill too, use [Structs].
 //
 // Unless [inputformat.Tuning.Workers] is 1, an Unmarshaler is called from several goroutines,
 // and ahead of the record's turn. It may be called for a record that proves to be broken, and more than
@@ -124,7 +128,7 @@ func (f Views) plainLayout(o inputformat.Object, head []byte) inputformat.Layout
 		layout.Formerly = []string{settings(Auto)}
 	}
 	layout.Settings = settings(f.Shape)
-	layout.Lends, layout.Screen = true, sidefile.Screen
+	layout.Lends, layout.Screen, layout.Testable, layout.Untyped = true, sidefile.Screen, f.testable, true
 	shape, text := f.shape(), bytes.TrimPrefix(head, []byte(textio.BOM))
 	if shape == Auto {
 		layout.Settings += " batches"
@@ -157,13 +161,23 @@ func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[json.RawMessag
 
 // Layout implements [inputformat.Format].
 func (f Values[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	return f.layout(o, head, "")
+}
+
+// layout takes the name of the rules by which records are decoded, if those are not encoding/json's.
+func (f Values[T]) layout(o inputformat.Object, head []byte, rules string) inputformat.Layout {
 	// Which records are rejected depends on the type, and on whether partitions fit it.
-	more := " " + reflect.TypeFor[T]().String()
+	more := " " + reflect.TypeFor[T]().String() + rules
 	if f.Partitions {
 		more += " partitions"
 	}
 	layout := Views(f).layout(o, head, more)
 	layout.Lends = false
+	layout.Testable = func(src *inputformat.Source, column string) error {
+		views := Views(f)
+		views.Optional = slices.Concat(f.Optional, optionalIn(reflect.TypeFor[T]()))
+		return views.testable(src, column)
+	}
 	return layout
 }
 

@@ -2,19 +2,23 @@ package jsonl
 
 import (
 	"encoding/json"
+	"reflect"
 	"sync"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
+	"github.com/inputformat/inputformat/tabular"
 )
 
-// A kind is a way to decode records: as [Views] or as [Values].
+// A kind is a way to decode records: as [Views], [Values] or [Structs].
 type kind[T any] struct {
 	newQuick func() quick[T]
 	// exactly has the last word where a quick decoder gives up.
 	exactly func(text []byte, record *T) error
-	lends   bool       // so a record takes no memory but its text
-	idle    *sync.Pool // of quick decoders, which keep what they have learned from range to range
+	fields  []tabular.Field // of the struct, if T is one, for partitions to fill
+	lends   bool            // so a record takes no memory but its text
+	idle    *sync.Pool      // of quick decoders, which keep what they have learned from range to range
 }
 
 // quick is an [unmarshal.Decoder].
@@ -39,19 +43,49 @@ func asValues[T any](src *inputformat.Source) kind[T] {
 	type idle struct{ sync.Pool } // a type of its own for each T
 	var exact unmarshal.Exact
 	return kind[T]{
-		newQuick: func() quick[T] { return unmarshal.NewDecoder[T]() },
+		newQuick: func() quick[T] { return unmarshal.NewDecoder[T](nil) },
 		exactly: func(text []byte, record *T) error {
 			*record = *new(T)
-			return exact.Unmarshal(text, record)
+			return withBetterType(exact.Unmarshal(text, record))
 		},
-		idle: &inputformat.Shared[idle](src).Pool,
+		fields: standardFields(structs.PointedAt(reflect.TypeFor[T]())),
+		idle:   &inputformat.Shared[idle](src).Pool,
+	}
+}
+
+// standardFields returns the fields that encoding/json can set.
+func standardFields(t reflect.Type) (fields []tabular.Field) {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	for _, f := range unmarshal.Fields(t) {
+		if !f.IsAmbiguous && !structs.PlaceOf(t, f.Index).IsPrivate {
+			fields = append(fields, tabular.Field{Name: f.Name, Type: f.Type, Index: f.Index, Options: f.Options})
+		}
+	}
+	return fields
+}
+
+func asStructs[T any](src *inputformat.Source) kind[T] {
+	type idle struct{ sync.Pool } // a type of its own for each T
+	return kind[T]{
+		newQuick: func() quick[T] { return unmarshal.NewDecoder[T](bindField) },
+		exactly: func(text []byte, record *T) error {
+			*record = *new(T)
+			if !unmarshal.Valid(text) {
+				return unmarshal.Check(text)
+			}
+			return bind(reflect.ValueOf(record).Elem(), text)
+		},
+		fields: tabular.Fields(structs.PointedAt(reflect.TypeFor[T]()), "json"),
+		idle:   &inputformat.Shared[idle](src).Pool,
 	}
 }
 
 func asViews(src *inputformat.Source) kind[json.RawMessage] {
 	type idle struct{ sync.Pool }
 	return kind[json.RawMessage]{
-		newQuick: func() quick[json.RawMessage] { return checker{unmarshal.NewDecoder[struct{}]()} },
+		newQuick: func() quick[json.RawMessage] { return checker{unmarshal.NewDecoder[struct{}](nil)} },
 		exactly: func(text []byte, record *json.RawMessage) error {
 			*record = text
 			return unmarshal.Check(text)

@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 const (
@@ -22,12 +24,14 @@ const (
 // A maker turns the text of records into records, with their object's partitions.
 type maker[T any] struct {
 	kind[T]
-	quick       quick[T]    // of the reader's own goroutine
-	partitions  *partitions // that are added to the text, or nil
-	filler      *filler     // of a struct's fields with partitions, or nil
-	onlyObjects bool        // may be records
-	skims       bool        // records are only counted
-	mayBeGlued  bool        // a text may be several records
+	quick       quick[T]            // of the reader's own goroutine
+	partitions  *partitions         // that are added to the text, or nil
+	filler      filler              // of a struct's fields with partitions, or nil
+	filter      *tabular.CellFilter // of the object's condition, or nil
+	where       *recordTest         // by that filter, for the reader's own goroutine
+	onlyObjects bool                // may be records
+	skims       bool                // records are only counted
+	mayBeGlued  bool                // a text may be several records
 
 	// swelling is how many bytes a record is allowed for each of its text, besides its strings.
 	swelling  *atomic.Int64
@@ -37,16 +41,16 @@ type maker[T any] struct {
 	completed               []byte // the last text that was given partitions
 }
 
-func newMaker[T any](f Views, src *inputformat.Source, k kind[T]) *maker[T] {
+func newMaker[T any](f Views, src *inputformat.Source, k kind[T], filter *tabular.CellFilter) *maker[T] {
 	t, partitions := reflect.TypeFor[T](), src.Object.Partitions()
 	m := &maker[T]{
 		kind: k, quick: k.borrow(math.MaxInt64), onlyObjects: f.Partitions && len(partitions) > 0,
-		swelling: new(atomic.Int64), forCopies: src.NewClaim(), forCompleted: src.NewClaim(),
+		filter: filter, where: newRecordTest(filter), swelling: new(atomic.Int64), forCopies: src.NewClaim(), forCompleted: src.NewClaim(),
 	}
 	if f.Partitions && !isPlainStruct(t) {
 		m.partitions = newPartitions(partitions)
 	} else {
-		m.filler = newFiller(t, partitions, f.Partitions)
+		m.filler = newFiller(k.fields, partitions, f.Partitions)
 	}
 	return m
 }
@@ -66,7 +70,7 @@ func (m *maker[T]) weigher() func(size int) int64 {
 
 // learnSwelling allows twice what some text has taken, since records differ.
 func (m *maker[T]) learnSwelling(size int, spent int64) {
-	if spent > 0 {
+	if spent > 0 && size > 0 {
 		m.swelling.Store(2*spent/int64(size) + 1)
 	}
 }
@@ -82,6 +86,7 @@ func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
 		}
 	}
 	var completed []byte // of all pieces, since their records may be views
+	where := newRecordTest(m.filter)
 	return func(pieces []inputformat.Piece[T]) {
 		var room int64
 		for i := range pieces {
@@ -93,7 +98,9 @@ func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
 		for i := range pieces {
 			p := &pieces[i]
 			text := p.Bytes
-			if m.onlyObjects && text[0] != '{' {
+			var doubt error
+			p.IsUnwanted, doubt = where.rulesOut(text)
+			if p.IsUnwanted || doubt != nil || m.onlyObjects && text[0] != '{' {
 				continue
 			}
 			if m.partitions != nil {
@@ -116,10 +123,20 @@ func (m *maker[T]) isOneRecord(text []byte) bool {
 	return !m.mayBeGlued || valueLength(text) == len(text)
 }
 
+// errUnwanted stands for what is wrong with a record that does not meet the condition.
+var errUnwanted = errors.New("the record is not wanted")
+
 // make returns what is wrong with a record that is bad, or else any error that ends the read.
 func (m *maker[T]) make(text []byte, record *T) (bad, err error) {
 	if m.skims && m.isOneRecord(text) {
 		return nil, nil
+	}
+	isUnwanted, doubt := m.where.rulesOut(text)
+	if isUnwanted {
+		return errUnwanted, nil
+	}
+	if doubt != nil {
+		return unfit{doubt}, nil
 	}
 	if m.unweighed >= weighEvery {
 		m.learnSwelling(m.unweighed, m.quick.Allow(math.MaxInt64))
@@ -141,6 +158,9 @@ func (m *maker[T]) make(text []byte, record *T) (bad, err error) {
 	}
 	if len(completed) > len(text) && m.exactly(text, new(T)) == nil {
 		return nil, fmt.Errorf("%w: %v cannot take the partitions %q: %s", inputformat.ErrUnsupported, reflect.TypeFor[T](), m.partitions.keys, bad.Error())
+	}
+	if unmarshal.Valid(text) {
+		return unfit{bad}, nil
 	}
 	return bad, nil
 }
@@ -172,12 +192,10 @@ func (m *maker[T]) fill(record *T, text []byte, by quick[T]) error {
 	if m.filler == nil || text[0] != '{' { // such as null
 		return nil
 	}
-	has, isSure := make([]bool, len(m.filler.names)), by != nil
-	for i := 0; i < len(has) && isSure; i++ {
-		has[i], isSure = by.Had(m.filler.names[i])
-	}
-	if !isSure {
-		findFields(text, m.filler.names, has)
-	}
-	return m.filler.fill(reflect.ValueOf(record), has)
+	return m.filler.fill(reflect.ValueOf(record), text, func(name string) (had, isSure bool) {
+		if by == nil {
+			return false, false
+		}
+		return by.Had(name)
+	})
 }

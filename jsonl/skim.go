@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"math/bits"
+	"strings"
 )
 
 // These functions find their way through JSON without checking it, which costs far less
@@ -123,12 +124,10 @@ func cutItem(text []byte) (item, rest []byte) {
 
 // findFields notes in has which names a valid object has fields of, in any letter case.
 func findFields(object []byte, names []string, has []bool) {
-	for key, rest := cutItem(object[1:]); key != nil; key, rest = cutItem(rest) {
-		field := unquote(key)
+	for key := range members(object) {
 		for i, name := range names {
-			has[i] = has[i] || bytes.EqualFold(field, []byte(name))
+			has[i] = has[i] || strings.EqualFold(key, name)
 		}
-		_, rest = cutItem(rest)
 	}
 }
 

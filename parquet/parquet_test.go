@@ -95,7 +95,7 @@ func TestStructs(t *testing.T) {
 	refuses(t, parquet.Structs[struct{ Tiny uint64 }]{}, data, "uint64 cannot hold -5")
 	refuses(t, parquet.Structs[struct{ Huge int64 }]{}, data, "cannot hold 18446744073709551615")
 	refuses(t, parquet.Structs[struct{ Price int }]{}, data, "cannot hold -0.05")
-	refuses(t, parquet.Structs[struct{ ID string }]{}, data, "string cannot hold 1")
+	refuses(t, parquet.Structs[struct{ City int }]{}, data, "a field of type string would take it")
 }
 
 func TestFieldsOfOtherTypes(t *testing.T) {

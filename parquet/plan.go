@@ -64,11 +64,7 @@ func spansAhead(r reading, src *inputformat.Source) ([][]inputformat.Span, error
 func (p *plan) addFilter(r reading) error {
 	p.filter = where.New(p.Footer)
 	if p.src.Object.Where != "" {
-		condition, err := p.src.Object.Where.Condition()
-		if err != nil {
-			return err
-		}
-		if err := p.filter.Require(condition, p.root, func(column string) error { return r.lacks(p.header(), column) }); err != nil {
+		if err := p.filter.Require(p.src, p.root, func(column string) error { return r.lacks(p.header(), column) }); err != nil {
 			return err
 		}
 	}

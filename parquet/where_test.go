@@ -2,6 +2,7 @@ package parquet_test
 
 import (
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
@@ -373,6 +374,39 @@ func TestAFileMayLackTheColumnOfAConditionOnlyIfThatIsAllowed(t *testing.T) {
 		}
 		if got, err := read(shown(parquet.Rows{Optional: []string{"NOTE"}}), "note=__HIVE_DEFAULT_PARTITION__"); got != "[{[ID NOTE] [1 <nil>]}]" || err != nil {
 			t.Errorf("got %s, %v", got, err)
+		}
+	}
+}
+
+func TestAPrefixAndANullTestSaveBytes(t *testing.T) {
+	type named struct {
+		ID   int64
+		Name *string
+	}
+	rows := make([]named, 100_000)
+	for i := range rows {
+		rows[i] = named{int64(i), new(fmt.Sprintf("n%06d", i))}
+	}
+	rows[7].Name = nil
+	data := edited(t, write(t, rows, parquetgo.MaxRowsPerRowGroup(5000)), func(f *format.FileMetaData) { f.CreatedBy = "parquet-mr version 1.15.0" })
+	for condition, want := range map[string][]int64{"name like 'n04999_' and name like '%9'": {49999}, "name like 'n099999%'": {99999}, "name is null": {7}} {
+		if ids, fetched, err := selected(data, condition); err != nil || !slices.Equal(ids, want) || fetched > int64(len(data))/8 {
+			t.Errorf("%s: got %v, %v, for %d of %d bytes", condition, ids, err, fetched, len(data))
+		}
+	}
+}
+
+func TestADamagedArrowSchemaGivesNoUnit(t *testing.T) {
+	data := sample.File(t, "../../testdata/units/pandas-duration.parquet")
+	for i := range 900 {
+		damaged := edited(t, data, func(f *format.FileMetaData) {
+			pair := &f.KeyValueMetadata[slices.IndexFunc(f.KeyValueMetadata, func(kv format.KeyValue) bool { return kv.Key == "ARROW:schema" })]
+			schema, _ := base64.StdEncoding.DecodeString(pair.Value)
+			schema[i%len(schema)] ^= 0x88
+			pair.Value = base64.StdEncoding.EncodeToString(schema)
+		})
+		if got, err := sample.Read(parquet.Structs[struct{ V int64 }]{}, "a", damaged); err != nil || got[0].V != 8_160_000_000 {
+			t.Fatalf("byte %d: got %v, %v", i, got, err)
 		}
 	}
 }

@@ -303,7 +303,7 @@ func TestNotifications(t *testing.T) {
 		{stale, 0, "null"},
 		{deleted, 0, "not found"},
 		{`{"detail-type":"Object Created"}`, 0, "not a split"},
-		{`{"version":3,"ranges":[]}`, 0, "version 3"},
+		{`{"version":4,"ranges":[]}`, 0, "version 4"},
 		{`{"version":1,"ranges":[{"url":"file:///a","size":1,"start":0,"end":1}]}`, 0, "not an s3:// URL"},
 		{queued("q", test, deleted, created, "junk", wrapped), 2, `[{"itemIdentifier":"m1"},{"itemIdentifier":"m3"}]`},
 		{queued("q.fifo", created, deleted, created), 1, `[{"itemIdentifier":"m1"},{"itemIdentifier":"m2"}]`},

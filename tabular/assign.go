@@ -2,63 +2,161 @@ package tabular
 
 import (
 	"database/sql"
+	"database/sql/driver"
+	"encoding"
 	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// Assign stores one value of a [Row] in a variable that is zero, and leaves that
-// alone for a null. The variable may have the value's type, another type of that
-// kind, or a pointer to either. A [sql.Scanner] gets what a database would give it.
-// Only a float may round; any other loss is an error.
+// Assign stores one value of a [Row] in a variable that is zero, and leaves the variable
+// alone for a null. It is the one converter of every format:
 //
-// Assign does not look into lists, maps and structs. It is the slow way that every
-// faster one must agree with.
+//	a number         any type of number that holds it; only a float may round
+//	a date or time   time.Time, Date and LocalTime
+//	a TimeOfDay      time.Duration
+//	a string         what it spells: a number, a truth value, a date or timestamp with the
+//	                 year first, or a duration with its units, such as 2h16m or 02:16:00
+//	any of these     a string, as it is printed; an encoding.TextUnmarshaler, which gets that
+//	                 string; a sql.Scanner, which gets what a database would give it; a pointer
+//
+// Any loss is an error, which names a type that would take the value. So is a plain number for a time or a
+// duration, since its unit is not known.
+//
+// Assign does not look into lists, maps and structs. It is the slow way that every faster way must agree with.
 func Assign(to reflect.Value, value any) error {
 	if value == nil {
 		return nil
 	}
 	from, t := reflect.ValueOf(value), to.Type()
-	if from.Type().AssignableTo(t) {
+	_, isText := value.(string)
+	scanner, isScanner := reflect.TypeAssert[sql.Scanner](to.Addr())
+	switch {
+	case from.Type().AssignableTo(t):
 		to.Set(from)
 		return nil
-	}
-	switch scanner, isScanner := reflect.TypeAssert[sql.Scanner](to.Addr()); {
-	case isScanner:
-		return scanner.Scan(driverValue(value))
-	case to.Kind() == reflect.Pointer:
+	case t.Kind() == reflect.Pointer:
 		to.Set(reflect.New(t.Elem()))
 		return Assign(to.Elem(), value)
-	case !convert(to, from):
-		return fmt.Errorf("%v cannot hold %.100s", t, jsonOf(value))
+	case isScanner && structs.IsSQLNull(t):
+		to.Field(1).SetBool(true)
+		return Assign(to.Field(0), value)
+	case isScanner && (!isText || readsText(t)):
+		return unfit(t, value, scanner.Scan(driverValue(value)))
+	case isTimeOrDuration(t) && (isNumber(from) && from.Type() != timeOfDayType || from.Type() == decimalType):
+		return unfit(t, value, structs.ErrUnfit)
+	case !NeedsAssign(kindOf(value), t) && convert(to, from):
+		return nil
+	case kindOf(value).IsNested():
+		return unfit(t, value, structs.ErrUnfit)
 	}
-	return nil
+	to.SetZero()
+	return unfit(t, value, assignText(to, textOf(value)))
+}
+
+var (
+	timeOfDayType, durationType = reflect.TypeFor[TimeOfDay](), reflect.TypeFor[time.Duration]()
+	decimalType, dateType       = reflect.TypeFor[Decimal](), reflect.TypeFor[Date]()
+)
+
+// NeedsAssign reports whether a value of some kind must go through [Assign] to get into a variable, even
+// if Go could convert it: since the variable's type has a method for that, or does not take every such value.
+func NeedsAssign(from Kind, to reflect.Type) bool {
+	switch to {
+	case decimalType:
+		return from != KindDecimal
+	case dateType:
+		return from != KindDate
+	case timeOfDayType, durationType:
+		return from != KindTimeOfDay
+	}
+	mayTakeText := to.Kind() == reflect.String || from != KindBytes && (to.Kind() == reflect.Slice || to.Kind() == reflect.Array)
+	return scans(to) || mayTakeText && readsText(to)
+}
+
+var (
+	scans     = structs.Cached(structs.Has[sql.Scanner])
+	readsText = structs.Cached(structs.Has[encoding.TextUnmarshaler])
+	setterFor = structs.Cached(func(t reflect.Type) structs.Setter { return structs.SetterFor(t, nil) })
+	arenas    = sync.Pool{New: func() any { return new(structs.Arena) }}
+)
+
+func assignText(to reflect.Value, text string) error {
+	set := setterFor(to.Type())
+	if set == nil {
+		return structs.ErrUnfit
+	}
+	arena := arenas.Get().(*structs.Arena)
+	defer arenas.Put(arena)
+	return set(arena, []byte(text), to.Addr().UnsafePointer())
+}
+
+// unfit words the error of a conversion, if there is one.
+func unfit(t reflect.Type, value any, why error) error {
+	if why == nil {
+		return nil
+	}
+	better := map[Kind]string{
+		KindString: structs.TypeFor(textOf(value)), KindDecimal: "float64 or tabular.Decimal", KindBytes: "[]byte", KindTimeOfDay: "time.Duration",
+		KindDate: "time.Time", KindLocalTime: "time.Time", KindList: "slice", KindMap: "map", KindStruct: "struct",
+	}[kindOf(value)]
+	if better == "" {
+		better = fmt.Sprintf("%T", value)
+	}
+	return structs.UnfitValue(t, fmt.Sprintf("%.100s", jsonOf(value)), better, why)
+}
+
+// kindOf tells the kinds of value apart as far as conversions differ.
+func kindOf(value any) Kind {
+	switch value.(type) {
+	case string:
+		return KindString
+	case []byte:
+		return KindBytes
+	case Decimal:
+		return KindDecimal
+	case Date:
+		return KindDate
+	case LocalTime:
+		return KindLocalTime
+	case TimeOfDay:
+		return KindTimeOfDay
+	case []any:
+		return KindList
+	case map[string]any:
+		return KindMap
+	case Row:
+		return KindStruct
+	}
+	return ""
 }
 
 func driverValue(value any) any {
 	switch v := value.(type) {
-	case Decimal, TimeOfDay, uint64:
+	case driver.Valuer:
+		value, _ = v.Value() // ours cannot fail
+	case uint64:
 		return fmt.Sprint(v)
-	case Date:
-		return time.Time(v)
-	case LocalTime:
-		return time.Time(v)
 	case float32:
 		return float64(v)
 	}
 	return value
 }
 
-func isNumber(v reflect.Value) bool   { return v.CanInt() || v.CanUint() || v.CanFloat() }
-func isNegative(v reflect.Value) bool { return v.CanInt() && v.Int() < 0 }
-
-func isBytes(v reflect.Value) bool {
-	return v.Kind() == reflect.String || v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8
+func isTimeOrDuration(t reflect.Type) bool {
+	return structs.IsTime(t) || t == durationType || t == timeOfDayType
 }
 
-// convert reports whether to could take a value of another type.
+func isNumber(v reflect.Value) bool   { return v.CanInt() || v.CanUint() || v.CanFloat() }
+func isNegative(v reflect.Value) bool { return v.CanInt() && v.Int() < 0 }
+func isBytes(v reflect.Value) bool    { return v.Kind() == reflect.String || structs.IsBytes(v.Type()) }
+
+// convert is Go's own conversion, and reports false if there is none or it loses something.
 func convert(to, from reflect.Value) bool {
 	if d, ok := reflect.TypeAssert[Decimal](from); ok && isNumber(to) {
 		return convertDecimal(to, string(d))
@@ -74,19 +172,14 @@ func convert(to, from reflect.Value) bool {
 	case to.Kind() == reflect.Array && isBytes(from) && from.Len() == to.Len() && from.CanConvert(to.Type()):
 		to.Set(from.Convert(to.Type()))
 		return true
-	case to.Kind() == reflect.String && from.Kind() == reflect.Struct:
-		to.SetString(Text(from.Interface()))
-		return true
 	}
 	return false
 }
 
+// convertDecimal takes 7.000 for 7, which as mere text could be seven thousand.
 func convertDecimal(to reflect.Value, text string) bool {
 	if whole, fraction, _ := strings.Cut(text, "."); strings.Trim(fraction, "0") == "" {
 		if n, err := strconv.ParseInt(whole, 10, 64); err == nil {
-			return convert(to, reflect.ValueOf(n))
-		}
-		if n, err := strconv.ParseUint(whole, 10, 64); err == nil {
 			return convert(to, reflect.ValueOf(n))
 		}
 	}

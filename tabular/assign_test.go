@@ -2,8 +2,11 @@ package tabular_test
 
 import (
 	"database/sql"
+	"database/sql/driver"
 	"errors"
+	"log/slog"
 	"math"
+	"math/big"
 	"net"
 	"net/netip"
 	"reflect"
@@ -19,7 +22,6 @@ var march = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 
 type (
 	label string
-	octet byte
 	// dayFirst is a time that is written as 01032026.
 	dayFirst time.Time
 )
@@ -28,6 +30,35 @@ func (d *dayFirst) UnmarshalText(text []byte) error {
 	moment, err := time.Parse("02012006", string(text))
 	*d = dayFirst(moment)
 	return err
+}
+
+type shouted string
+
+func (s *shouted) UnmarshalText(text []byte) error {
+	*s = shouted(strings.ToUpper(string(text)))
+	return nil
+}
+
+// timeScanner takes only what a database gives for a timestamp.
+type timeScanner struct{ at time.Time }
+
+func (s *timeScanner) Scan(value any) error {
+	at, isTime := value.(time.Time)
+	s.at = at
+	if !isTime {
+		return errors.New("no time")
+	}
+	return nil
+}
+
+func TestOurTypesAreArgumentsForADatabase(t *testing.T) {
+	for value, want := range map[any]any{
+		tabular.Date(march): march, tabular.LocalTime(march): march, tabular.Decimal("1.50"): "1.50", tabular.Decimal(""): nil, tabular.TimeOfDay(time.Hour): "01:00:00",
+	} {
+		if got, err := driver.DefaultParameterConverter.ConvertValue(value); got != want || err != nil {
+			t.Errorf("%#v: got %#v, %v", value, got, err)
+		}
+	}
 }
 
 func variableLike(value any) reflect.Value { return reflect.New(reflect.TypeOf(value)).Elem() }
@@ -40,6 +71,11 @@ func TestAssignConverts(t *testing.T) {
 		{tabular.Decimal("-12.00"), -12}, {tabular.Decimal("1.50"), 1.5}, {tabular.Decimal("1.50"), "1.50"},
 		{tabular.Decimal("18446744073709551615"), uint64(math.MaxUint64)},
 		{tabular.Date(march), march}, {tabular.Date(march), "2026-03-01"}, {tabular.TimeOfDay(time.Hour), time.Hour},
+		{"7", 7}, {" 7.0", 7}, {int64(65), "65"}, {int64(1), true}, {int64(12), *big.NewInt(12)}, {"::1", netip.IPv6Loopback()}, {[]byte("::1"), netip.IPv6Loopback()},
+		{"::1", net.IPv6loopback}, {[]byte{10, 0, 0, 1}, net.IP{10, 0, 0, 1}}, {"loud", shouted("LOUD")}, {int64(4), slog.LevelWarn}, {"warn", slog.LevelWarn},
+		{"2026-03-01T00:00:00", march}, {march, tabular.Date(march)}, {"99991231", tabular.Date(time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC))},
+		{"0 days 02:16:00", 136 * time.Minute}, {"PT8160S", 136 * time.Minute}, {tabular.Date(march), sql.NullString{String: "2026-03-01", Valid: true}},
+		{"2026-03-01", timeScanner{march}}, {tabular.Date(march), timeScanner{march}},
 		{tabular.Date(march), sql.NullTime{Time: march, Valid: true}}, {tabular.Decimal("1.50"), sql.NullString{String: "1.50", Valid: true}},
 	} {
 		to := variableLike(c.want)
@@ -53,7 +89,9 @@ func TestAssignLosesNothing(t *testing.T) {
 	for _, c := range []struct{ value, like any }{
 		{int64(128), int8(0)}, {int64(-1), uint64(0)}, {uint64(math.MaxUint64), int64(0)}, {1.5, 0}, {math.NaN(), 0}, {1e300, float32(0)},
 		{tabular.Decimal("1.50"), 0}, {tabular.Decimal("18446744073709551616"), uint64(0)},
-		{"7", 0}, {int64(65), ""}, {true, 0}, {[]byte("abc"), [2]byte{}}, {[]byte("a"), []octet{}},
+		{"x", 0}, {"7.000", 0}, {true, 0}, {[]byte("abc"), [2]byte{}}, {[]any{}, ""}, {"x", tabular.Decimal("")}, {"1.2.3", netip.Addr{}},
+		{int64(7), time.Duration(0)}, {tabular.Decimal("7"), time.Duration(0)}, {"7", time.Duration(0)}, {int64(20260301), march}, {"P1M", time.Duration(0)},
+		{march.Add(time.Hour), tabular.Date{}},
 	} {
 		to := variableLike(c.like)
 		if err := tabular.Assign(to, c.value); err == nil {

@@ -25,9 +25,13 @@ type Binding struct {
 func (b Binding) IsMissing() bool { return b.Column < 0 && b.Partition == nil }
 
 // Bind finds the column of a name, or else its partition.
-func (h Header) Bind(name string) Binding {
-	b := Binding{Name: name, Column: Find(h.Columns, name)}
-	if i := Find(h.keys(), name); b.Column < 0 && i >= 0 {
+func (h Header) Bind(name string) Binding { return h.BindField(Field{Name: name}) }
+
+// BindField is [Header.Bind] for a field of a struct, which may have several names.
+func (h Header) BindField(f Field) Binding {
+	var b Binding
+	b.Column, b.Name = f.find(h.Columns)
+	if i := f.Find(h.keys()); b.Column < 0 && i >= 0 {
 		b.Partition = &h.Partitions[i]
 	}
 	return b
@@ -40,10 +44,11 @@ func (h Header) keys() (keys []string) {
 	return keys
 }
 
-// Lacks returns the error for a name that is missing.
-func (h Header) Lacks(name string) error {
-	names := fmt.Sprintf("%q", slices.Concat(h.Columns, h.keys()))
-	return fmt.Errorf("%w: there is no column %q, only %.1000s", inputformat.ErrUnsupported, name, names)
+// Lacks returns the error for a column that is missing under each of its names.
+func (h Header) Lacks(names ...string) error {
+	wanted := strings.ReplaceAll(strings.Trim(fmt.Sprintf("%q", names), "[]"), `" "`, `" or "`)
+	present := fmt.Sprintf("%q", slices.Concat(h.Columns, h.keys()))
+	return fmt.Errorf("%w: there is no column %s, only %.1000s", inputformat.ErrUnsupported, wanted, present)
 }
 
 // A Choice is the columns that are asked for by name. A format's settings for it

@@ -1,11 +1,9 @@
 package tabular
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/inputformat/inputformat"
 )
@@ -16,6 +14,36 @@ type Field struct {
 	Optional bool   // the tag has the option allowmissing
 	Type     reflect.Type
 	Index    []int // for [reflect.Value.FieldByIndex]
+	// Aliases are the names in the tags of other formats. They count if there is no column called Name.
+	Aliases []string
+	Options []string // of the tags
+
+	rivals  []string // the names of other fields that differ from Name only in letter case
+	isExact bool     // a rival comes first, and takes the column that spells neither name
+}
+
+// Names returns the names of the columns that the field may take, the best first.
+func (f Field) Names() []string { return append([]string{f.Name}, f.Aliases...) }
+
+// Find returns the index of the field's column among some names, or -1. Where a struct has
+// the fields "t" and "T", neither takes the other's column.
+func (f Field) Find(columns []string) int {
+	i, _ := f.find(columns)
+	return i
+}
+
+// find also returns the name that has found the column.
+func (f Field) find(columns []string) (_ int, name string) {
+	i := Find(columns, f.Name)
+	if i >= 0 && (columns[i] == f.Name || !f.isExact && !slices.Contains(f.rivals, columns[i])) {
+		return i, f.Name
+	}
+	for _, alias := range f.Aliases {
+		if i := Find(columns, alias); i >= 0 {
+			return i, alias
+		}
+	}
+	return -1, f.Name
 }
 
 // In returns the field of a struct, or of a pointer to one. Nil pointers to embedded structs get one.
@@ -35,26 +63,11 @@ func (f Field) In(record reflect.Value) (reflect.Value, error) {
 	return record, nil
 }
 
-// Fields returns the exported fields of a struct and of those that it embeds. Each
-// is named by its tag under a key, or else as in Go. The name "-" leaves one out.
-func Fields(t reflect.Type, key string) (fields []Field) {
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	for _, f := range reflect.VisibleFields(t) {
-		tag := strings.Split(f.Tag.Get(key), ",")
-		if f.IsExported() && !f.Anonymous && tag[0] != "-" {
-			fields = append(fields, Field{cmp.Or(tag[0], f.Name), slices.Contains(tag[1:], "allowmissing"), f.Type, f.Index})
-		}
-	}
-	return fields
-}
-
 // Optional returns the names of the fields that an object may lack: all of them, or those whose tags say so.
 func Optional(fields []Field, all bool) (names []string) {
 	for _, f := range fields {
 		if f.Optional || all {
-			names = append(names, f.Name)
+			names = append(names, f.Names()...)
 		}
 	}
 	return names
@@ -91,15 +104,15 @@ var (
 // Bind finds the column or partition of a field. A binding that is missing leaves
 // the field zero. path is that of the field's struct: "", or names and dots.
 func (b *Binder) Bind(h Header, path string, f Field) (Binding, error) {
-	bound := h.Bind(f.Name)
+	bound := h.BindField(f)
 	switch {
 	case !bound.IsMissing(), f.Optional:
 	case b.AllowMissing:
-		b.note(path+f.Name, f.Type, inputformat.Advise(h.Lacks(f.Name), allowOne), nil)
+		b.note(path+f.Name, f.Type, inputformat.Advise(h.Lacks(f.Names()...), allowOne), nil)
 	case b.IsUniform:
-		return bound, inputformat.Advise(h.Lacks(f.Name), allowOne)
+		return bound, inputformat.Advise(h.Lacks(f.Names()...), allowOne)
 	default:
-		return bound, inputformat.Advise(h.Lacks(f.Name), allowAll, allowOne)
+		return bound, inputformat.Advise(h.Lacks(f.Names()...), allowAll, allowOne)
 	}
 	return bound, nil
 }

@@ -5,7 +5,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"sync"
+	"strings"
+
+	"github.com/inputformat/inputformat/internal/structs"
 )
 
 // Assign is the function [Assign], but also looks into lists, maps and structs, whose fields it
@@ -23,7 +25,7 @@ func (b *Binder) assign(to reflect.Value, value any) error {
 	}
 	switch v := value.(type) {
 	case Row:
-		if t.Kind() == reflect.Struct && t != reflect.TypeFor[Row]() {
+		if t.Kind() == reflect.Struct && t != reflect.TypeFor[Row]() && !structs.IsTime(t) {
 			return b.assignFields(to, v)
 		}
 	case []any:
@@ -39,8 +41,8 @@ func (b *Binder) assign(to reflect.Value, value any) error {
 }
 
 func (b *Binder) assignFields(to reflect.Value, row Row) error {
-	for _, f := range knownFields(to.Type(), b.Key) {
-		value, isFound := row.lookUp(f.Name)
+	for _, f := range knownFields(tagged{to.Type(), b.Key}) {
+		value, isFound := row.lookUpField(f)
 		if !isFound {
 			if _, err := b.Bind(Header{Columns: row.Names}, "", f); err != nil {
 				return err
@@ -58,19 +60,16 @@ func (b *Binder) assignFields(to reflect.Value, row Row) error {
 	return nil
 }
 
-var fieldsByType sync.Map
-
-// knownFields is [Fields], worked out once for each type.
-func knownFields(t reflect.Type, key string) []Field {
-	type tagged struct {
-		reflect.Type
-		key string
+func (r Row) lookUpField(f Field) (value any, isFound bool) {
+	if i := f.Find(r.Names); i >= 0 {
+		return r.Values[i], true
 	}
-	fields, isKnown := fieldsByType.Load(tagged{t, key})
-	if !isKnown {
-		fields, _ = fieldsByType.LoadOrStore(tagged{t, key}, Fields(t, key))
+	for _, name := range f.Names() {
+		if !isFound && strings.Contains(name, ".") {
+			value, isFound = r.lookUp(name)
+		}
 	}
-	return fields.([]Field)
+	return value, isFound
 }
 
 func (b *Binder) assignItems(to reflect.Value, items []any) error {
@@ -88,7 +87,7 @@ func (b *Binder) assignEntries(to reflect.Value, entries map[string]any) error {
 	to.Set(reflect.MakeMapWithSize(t, len(entries)))
 	for text, entry := range entries {
 		key, value := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
-		if err := assignText(key, text); err != nil {
+		if err := Assign(key, text); err != nil {
 			return err
 		}
 		if err := b.assign(value, entry); err != nil {

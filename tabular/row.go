@@ -71,6 +71,6 @@ func Find(names []string, name string) int {
 		return i
 	}
 	return slices.IndexFunc(names, func(other string) bool {
-		return strings.EqualFold(other, name) || strings.EqualFold(strings.TrimSpace(other), name)
+		return strings.EqualFold(other, name) || strings.EqualFold(strings.TrimSpace(other), strings.TrimSpace(name))
 	})
 }

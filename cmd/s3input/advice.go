@@ -14,7 +14,7 @@ import (
 var flagsByField = map[string]string{
 	"Memory": "memory", "Codecs": "codec", "MaxLength": "max-record", "Columns": "columns", "Optional": "allow-missing",
 	"SkipLines": "skip-header", "Separator": "separator", "NoQuotes": "no-quotes", "Escape": "escape", "Encoding": "encoding",
-	"Null": "null", "Names": "names", "Header": "header", "NoHeader": "no-header", "SingleLine": "single-line", "Ragged": "ragged", "EmptyRows": "empty-rows",
+	"Null": "null", "EmptyIsNull": "null", "Names": "names", "Header": "header", "NoHeader": "no-header", "SingleLine": "single-line", "Ragged": "ragged", "EmptyRows": "empty-rows",
 	"Format": "dialect", "Shape": "json-shape", "Field": "json-field", "Reject": "skip-bad", "Assume": "format",
 	"Profile": "profile", "Endpoint": "endpoint-url", "Region": "region", "Anonymous": "no-sign-request", "VirtualHost": "virtual-host",
 	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file", "SSE": "sse",
@@ -28,6 +28,8 @@ func asFlag(r inputformat.Remedy) string {
 	switch {
 	case !known:
 		return r.String()
+	case r.Field == "EmptyIsNull":
+		return "use --null ''"
 	case r.Field == "Skip.Missing":
 		return "use --skip missing"
 	case r.Value == nil, r.Value == true:

@@ -91,7 +91,7 @@ func (o *options) registerOutput(f flagSet, v usage) {
 }
 
 func (o *options) registerChoice(f flagSet) {
-	f.StringArrayVar(&o.where, "where", nil, "read only the partitions, or rows of Parquet, Avro and tables, that meet a `CONDITION`, such as day=7, 'dt>=2026-03' or region=eu,us (repeatable)")
+	f.StringArrayVar(&o.where, "where", nil, "read only the partitions and rows that meet a `CONDITION` in SQL, such as day=7 or 'price > 100 and coupon is not null' (repeatable)")
 	f.StringVar(&o.dates, "dates", "", "read only the directories yyyy/mm/dd[/hh] from `FIRST..LAST`, both included, such as 2026-03-01..2026-03-07, 2026-03-01T07.. or 2026-03")
 	f.StringArrayVar(&o.include, "include", nil, "read only what matches `GLOB`: a name, or a path below PATH (repeatable)")
 	f.StringArrayVar(&o.exclude, "exclude", nil, "leave out what matches `GLOB` (repeatable)")

@@ -87,7 +87,7 @@ func (o *formatOptions) jsonFormat(codecs codec.Set, stderr io.Writer) (format i
 	picks := len(o.columns)+len(o.optional) > 0
 	views := jsonl.Views{
 		Shape: constant[jsonl.Shape](jsonShapes, o.jsonShape), Field: o.jsonField, Partitions: o.withPartitions && len(o.columns) == 0,
-		MaxLength: o.maxRecord, Codecs: codecs,
+		Optional: o.optional, MaxLength: o.maxRecord, Codecs: codecs,
 	}
 	if o.skipBad {
 		views.Reject = func(_ []byte, why *inputformat.Error) error { return reportSkip(stderr, why) }

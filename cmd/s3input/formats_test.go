@@ -44,7 +44,7 @@ func TestRowsOfTheLake(t *testing.T) {
 		"cat s3://lake/delta":                              {1, "", "Delta table"},
 		"cat s3://lake/other --with-partitions":            {0, `{"day":2}` + "\n", ""},
 		"cat s3://lake/p --where dya=1":                    {1, "", `no path has a partition called "dya"`},
-		"cat s3://lake/p --where day":                      {2, "", "want one key"},
+		"cat s3://lake/p --where day":                      {2, "", "an operator must follow"},
 		"cat s3://lake/p --format csv --delimiter ;":       {2, "", "only for --format text"},
 		"cat s3://lake/p --separator ;;":                   {2, "", "one ASCII character"},
 		"cat s3://lake/p --manifest s3://lake/list":        {2, "", "takes the place"},

@@ -27,5 +27,5 @@ var logs = map[string]awsLog{
 
 // logFormat takes the settings that logs share with JSON.
 func logFormat[T awslogs.Log](f jsonl.Views) inputformat.Format[json.RawMessage] {
-	return awslogs.JSON[T]{Reject: f.Reject, MaxLength: f.MaxLength, Codecs: f.Codecs}
+	return awslogs.JSON[T]{Reject: f.Reject, Optional: f.Optional, MaxLength: f.MaxLength, Codecs: f.Codecs}
 }

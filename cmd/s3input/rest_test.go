@@ -73,7 +73,7 @@ func TestNoRestWithoutAWholeListing(t *testing.T) {
 
 func TestBadSplitsAreRefused(t *testing.T) {
 	lake(t)
-	for stdin, want := range map[string]string{`{"version":3,"ranges":[]}`: "version 3", `{"version":1,"ran`: "bad split", "s3://lake/t": "bad split"} {
+	for stdin, want := range map[string]string{`{"version":4,"ranges":[]}`: "version 4", `{"version":1,"ran`: "bad split", "s3://lake/t": "bad split"} {
 		if got := invoke(t, stdin, "cat", "--splits", "-"); got.status != exitFailed || !strings.Contains(got.stderr, want) {
 			t.Errorf("%s: got %+v", stdin, got)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // size is a flag for a number of bytes, with or without a unit.
@@ -60,16 +63,13 @@ type moment struct{ time.Time }
 func (*moment) Type() string   { return "TIME" }
 func (*moment) String() string { return "" }
 
-func (m *moment) Set(text string) (err error) {
+func (m *moment) Set(text string) error {
 	if age, err := time.ParseDuration(text); err == nil {
 		m.Time = time.Now().Add(-age)
 		return nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
-		m.Time, err = time.Parse(layout, text)
-		if err == nil {
-			return nil
-		}
+	if tabular.Assign(reflect.ValueOf(&m.Time).Elem(), text) == nil {
+		return nil
 	}
 	return errors.New("write 2026-03-01, 2026-03-01T12:00:00Z or an age such as 36h")
 }

@@ -3,6 +3,7 @@ package dates
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -13,23 +14,31 @@ type Span struct{ start, end time.Time }
 func NewSpan(first, last string) (Span, error) {
 	s := Span{end: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)}
 	if first != "" {
-		d, err := parse(first)
+		m, err := parseBound(first)
 		if err != nil {
 			return s, err
 		}
-		s.start = d.start()
+		s.start = m.Time
 	}
 	if last != "" {
-		d, err := parse(last)
+		m, err := parseBound(last)
 		if err != nil {
 			return s, err
 		}
-		s.end = d.end()
+		s.end = m.End()
 	}
 	if !s.start.Before(s.end) {
 		return s, fmt.Errorf("the first date, %s, is after the last, %s", first, last)
 	}
 	return s, nil
+}
+
+func parseBound(text string) (Moment, error) {
+	m, ok := Parse(strings.TrimSuffix(text, "/"))
+	if !ok || m.Precision > Hour || m.Time.Year() < firstYear || m.Time.Year() > lastYear {
+		return m, fmt.Errorf("%q is no date such as 2026-03-01, 2026-03-01T07 or 2026-03", text)
+	}
+	return m, nil
 }
 
 func (s Span) covers(d date) bool { return !d.start().Before(s.start) && !d.end().After(s.end) }

@@ -34,6 +34,9 @@ func (w *Watch) Object(url string) {
 	}
 }
 
+// Has reports whether some path so far has a key.
+func (w *Watch) Has(key string) bool { return !slices.Contains(w.unseen, key) }
+
 // Unseen returns the keys that no path has, once the listing has ended.
 func (w *Watch) Unseen() []string {
 	if w.lacks != len(w.unseen) {

@@ -1,50 +1,37 @@
-// Package structs is what the decoders of JSON and CSV share: it finds the fields of
-// a struct, and the memory for their values.
+// Package structs is what all formats share to fill a user's struct: it finds the
+// fields (fields.go), converts text into them (text.go), and allocates their values (arena.go).
 package structs
 
 import (
 	"reflect"
 	"slices"
 	"sync"
-	"unsafe"
 )
 
 // A Tag is what a format makes of a field's declaration.
 type Tag struct {
-	Name    string // or, if it is flattened, what the names within it start with
+	Name    string   // or, if the field is flattened, what the names within it start with
+	Aliases []string // further names, or further starts of names, for when the data lacks the first
 	Options []string
 
 	IsLeftOut   bool
 	IsFlattened bool // the fields of its struct count in its place
-	IsExplicit  bool // so it outranks another of its name and depth
+	IsExplicit  bool // the tag gives the name, so the field outranks another of its name and depth
 }
 
-// A Field is a field of a struct, or of one that is flattened into it.
+// A Field is a field of a struct, or of a struct that is flattened into it.
 type Field struct {
 	Tag
-	Type  reflect.Type
-	In    reflect.Type // the struct that declares it
-	Index []int        // for [reflect.Value.FieldByIndex]
-
-	// IsAmbiguous says that another of its name has the same rank.
-	IsAmbiguous bool
-	// IsPrivate says that it is unexported, or behind a pointer that is, and so cannot be set.
-	IsPrivate bool
-
-	// Offset is its place in the struct that [Field.Owner] returns.
-	Offset uintptr
-	hops   []hop
+	GoName string
+	Type   reflect.Type
+	In     reflect.Type // the struct that declares it
+	Index  []int        // for [reflect.Value.FieldByIndex]
+	// As in Go, a field hides the fields of its name that lie deeper. IsAmbiguous says that another has the same rank.
+	IsHidden, IsAmbiguous bool
 }
 
-// A hop leads through a pointer to a flattened struct.
-type hop struct {
-	offset uintptr
-	to     reflect.Type
-}
-
-// Fields returns the fields of a struct in their order. As in Go, one hides those of its
-// name that lie deeper.
-func Fields(t reflect.Type, tagOf func(reflect.StructField) Tag) (visible []Field) {
+// Fields returns all fields of a struct, in their order.
+func Fields(t reflect.Type, tagOf func(reflect.StructField) Tag) []Field {
 	all := Field{}.within(t, tagOf, nil)
 	best, rivals := map[string]int{}, map[string]int{}
 	for _, f := range all {
@@ -56,28 +43,25 @@ func Fields(t reflect.Type, tagOf func(reflect.StructField) Tag) (visible []Fiel
 			rivals[f.Name]++
 		}
 	}
-	for _, f := range all {
-		if f.rank() == best[f.Name] {
-			f.IsAmbiguous = rivals[f.Name] > 0
-			visible = append(visible, f)
-		}
+	for i, f := range all {
+		all[i].IsHidden, all[i].IsAmbiguous = f.rank() > best[f.Name], f.rank() == best[f.Name] && rivals[f.Name] > 0
 	}
-	return visible
+	return all
 }
 
-// Cached returns a function that lists the fields of each type once. They must not be modified.
-func Cached(list func(reflect.Type) []Field) func(reflect.Type) []Field {
+// Cached returns a function that calls find once for each key, such as a type. The results must not be modified.
+func Cached[K comparable, V any](find func(K) V) func(K) V {
 	var known sync.Map
-	return func(t reflect.Type) []Field {
-		fields, isKnown := known.Load(t)
+	return func(key K) V {
+		value, isKnown := known.Load(key)
 		if !isKnown {
-			fields, _ = known.LoadOrStore(t, list(t))
+			value, _ = known.LoadOrStore(key, find(key))
 		}
-		return fields.([]Field)
+		return value.(V)
 	}
 }
 
-// rank is lowest for the one that counts among fields of one name.
+// rank is lowest for the field that counts among fields of one name.
 func (f Field) rank() int {
 	if f.IsExplicit {
 		return 2 * len(f.Index)
@@ -92,67 +76,26 @@ func (f Field) within(t reflect.Type, tagOf func(reflect.StructField) Tag, outer
 	}
 	outer = append(outer, t)
 	for declared := range t.Fields() {
-		inner := Field{
-			Tag: tagOf(declared), Type: declared.Type, In: t, Index: slices.Concat(f.Index, declared.Index),
-			IsPrivate: f.IsPrivate || !declared.IsExported(), Offset: f.Offset + declared.Offset, hops: f.hops,
-		}
-		inner.Name = f.Name + inner.Name
+		inner := Field{Tag: tagOf(declared), GoName: declared.Name, Type: declared.Type, In: t, Index: slices.Concat(f.Index, declared.Index)}
+		inner.Name, inner.Aliases = f.Name+inner.Name, f.prefixed(inner.Tag)[1:]
 		isSeen := declared.IsExported() || declared.Anonymous && IsStruct(declared.Type)
 		switch {
 		case inner.IsLeftOut, !isSeen:
-		case !inner.IsFlattened:
-			all = append(all, inner)
-		case inner.Type.Kind() == reflect.Pointer:
-			inner.hops, inner.Offset = append(slices.Clip(f.hops), hop{inner.Offset, inner.Type.Elem()}), 0
-			all = append(all, inner.within(inner.Type.Elem(), tagOf, outer)...)
+		case inner.IsFlattened:
+			all = append(all, inner.within(PointedAt(inner.Type), tagOf, outer)...)
 		default:
-			inner.IsPrivate = f.IsPrivate // its exported fields can be set all the same
-			all = append(all, inner.within(inner.Type, tagOf, outer)...)
+			all = append(all, inner)
 		}
 	}
 	return all
 }
 
-// IsStruct holds for a struct, and for a pointer to one.
-func IsStruct(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct || t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct
-}
-
-// PointedAt returns the type behind any number of pointers.
-func PointedAt(t reflect.Type) reflect.Type {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	return t
-}
-
-// Has reports whether a variable of a type has the methods of I.
-func Has[I any](t reflect.Type) bool { return reflect.PointerTo(t).Implements(reflect.TypeFor[I]()) }
-
-// IsIndirect reports whether the way to the field leads through a pointer.
-func (f *Field) IsIndirect() bool { return len(f.hops) > 0 }
-
-// Owner follows the pointers from a record to the field, and fills those that are nil.
-func (f *Field) Owner(record unsafe.Pointer) unsafe.Pointer {
-	for _, h := range f.hops {
-		pointer := (*unsafe.Pointer)(unsafe.Add(record, h.offset))
-		if *pointer == nil {
-			*pointer = reflect.New(h.to).UnsafePointer()
-		}
-		record = *pointer
-	}
-	return record
-}
-
-// Missing returns how many bytes Owner would allocate for a record, which may be nil for a zero one.
-func (f *Field) Missing(record unsafe.Pointer) (size int) {
-	for _, h := range f.hops {
-		if record != nil {
-			record = *(*unsafe.Pointer)(unsafe.Add(record, h.offset))
-		}
-		if record == nil {
-			size += int(h.to.Size())
+// prefixed returns each name of an inner field after each start that f gives it.
+func (f Field) prefixed(inner Tag) (names []string) {
+	for _, start := range append([]string{f.Name}, f.Aliases...) {
+		for _, name := range append([]string{inner.Name}, inner.Aliases...) {
+			names = append(names, start+name)
 		}
 	}
-	return size
+	return names
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"slices"
 	"time"
 
 	"github.com/inputformat/inputformat"
@@ -32,7 +33,7 @@ func newFilter(schema *Schema, where inputformat.Selection, wanted Wanted) (*Fil
 		}
 		f.paths[name] = path
 		for _, outer := range path {
-			if outer.Kind == tabular.KindList { // which is refused
+			if outer.Kind == tabular.KindList { // which only IS NULL can test
 				return outer.Type(), nil
 			}
 		}
@@ -51,6 +52,11 @@ func (f *Filter) MayWant(mayMeet func(c *tabular.Comparison, path []*Field) bool
 		path := f.paths[c.Column]
 		if path == nil || path[len(path)-1].Kind == tabular.KindNull {
 			return c.Null
+		}
+		// The statistics of what a list or a struct holds do not say whether that is null itself.
+		isList := func(f *Field) bool { return f.Kind == tabular.KindList }
+		if path[len(path)-1].Kind.IsNested() || slices.ContainsFunc(path, isList) {
+			return true
 		}
 		return mayMeet(c, path)
 	})

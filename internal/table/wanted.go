@@ -16,36 +16,51 @@ type Wanted struct {
 	Struct reflect.Type // if set, its fields say which
 }
 
-func (w Wanted) choice() tabular.Choice {
-	if w.Struct == nil {
-		return w.Choice
+func (w Wanted) isOptional(name string) bool {
+	if w.Struct != nil {
+		w.Optional = tabular.Optional(tabular.Fields(w.Struct, TagKey), false)
 	}
-	fields := tabular.Fields(w.Struct, TagKey)
-	return tabular.Choice{Columns: tabular.Optional(fields, true), Optional: tabular.Optional(fields, false)}
+	return w.IsOptional(name)
 }
 
-// find returns the fields that lead to a column, or nil if that may be missing and is.
-func (w Wanted) find(schema *Schema, name string) ([]*Field, error) {
-	root := &Field{Kind: tabular.KindStruct, Fields: schema.Fields}
-	path := tabular.Path(root, name, fieldsWithin)
-	if path != nil || w.choice().IsOptional(name) {
-		return path, nil
+// columns returns the names that each column may have.
+func (w Wanted) columns() (all [][]string) {
+	if w.Struct != nil {
+		for _, f := range tabular.Fields(w.Struct, TagKey) {
+			all = append(all, f.Names())
+		}
 	}
-	remedy := inputformat.Remedy{When: "if the snapshot may lack it", Field: "Optional", Value: name}
+	for _, name := range w.Columns {
+		all = append(all, []string{name})
+	}
+	return all
+}
+
+// find returns the fields that lead to the column of the first name that the schema has, or nil if the column may be missing and is.
+func (w Wanted) find(schema *Schema, names ...string) ([]*Field, error) {
+	root := &Field{Kind: tabular.KindStruct, Fields: schema.Fields}
+	for _, name := range names {
+		if path := tabular.Path(root, name, fieldsWithin); path != nil {
+			return path, nil
+		}
+	}
+	if w.isOptional(names[0]) {
+		return nil, nil
+	}
+	remedy := inputformat.Remedy{When: "if the snapshot may lack it", Field: "Optional", Value: names[0]}
 	if w.Struct != nil {
 		remedy.Field, remedy.Value = "the option allowmissing in the tag of its field", nil
 	}
-	return nil, inputformat.Advise(tabular.Header{Columns: root.Type().Names()}.Lacks(name), remedy)
+	return nil, inputformat.Advise(tabular.Header{Columns: root.Type().Names()}.Lacks(names...), remedy)
 }
 
 // check refuses a column that no reader could deliver, even if the table has no file.
 func (w Wanted) check(schema *Schema) error {
-	names := w.choice().Columns
-	if len(names) == 0 && w.Struct == nil {
+	if len(w.Columns) == 0 && w.Struct == nil {
 		return (&Field{Kind: tabular.KindStruct, Fields: schema.Fields}).Refusal()
 	}
-	for _, name := range names {
-		path, err := w.find(schema, name)
+	for _, names := range w.columns() {
+		path, err := w.find(schema, names...)
 		// A struct may take only some of what a column holds.
 		if path != nil && (w.Struct == nil || !path[len(path)-1].Kind.IsNested()) {
 			err = path[len(path)-1].Refusal()

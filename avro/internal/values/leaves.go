@@ -24,6 +24,7 @@ type leaf struct {
 	held             reflect.Type // by the library
 	width            int          // of a stored value in bytes, or varying or prefixed
 	isBig            bool         // a decimal whose values each have their own scale
+	unit             tabular.Unit // of an integer that Kafka Connect calls a time
 	// rebase converts a time from Spark's legacy calendar. It is nil for any other.
 	rebase func(time.Time) (time.Time, error)
 }
@@ -51,9 +52,29 @@ var times = map[string]leaf{
 	"timestamp-nanos": holds[time.Time](tabular.KindTimestamp), "local-timestamp-nanos": holds[time.Time](tabular.KindLocalTime),
 }
 
+// connectUnits are by the property connect.name, which Debezium's times have in place of a logical type.
+var connectUnits = map[string]tabular.Unit{
+	"io.debezium.time.Date":           {Length: 24 * time.Hour, SinceEpoch: true},
+	"io.debezium.time.Timestamp":      {Length: time.Millisecond, SinceEpoch: true},
+	"io.debezium.time.MicroTimestamp": {Length: time.Microsecond, SinceEpoch: true},
+	"io.debezium.time.NanoTimestamp":  {Length: time.Nanosecond, SinceEpoch: true},
+	"io.debezium.time.Time":           {Length: time.Millisecond},
+	"io.debezium.time.MicroTime":      {Length: time.Microsecond},
+	"io.debezium.time.NanoTime":       {Length: time.Nanosecond},
+	"io.debezium.time.MicroDuration":  {Length: time.Microsecond},
+	"io.debezium.time.NanoDuration":   {Length: time.Nanosecond},
+
+	"org.apache.kafka.connect.data.Date":      {Length: 24 * time.Hour, SinceEpoch: true},
+	"org.apache.kafka.connect.data.Timestamp": {Length: time.Millisecond, SinceEpoch: true},
+	"org.apache.kafka.connect.data.Time":      {Length: time.Millisecond},
+}
+
 func leafOf(s *avro.SchemaNode) leaf {
 	l := meaningOf(s)
 	l.width = cmp.Or(widths[s.Type], s.Size)
+	if name, isNamed := s.Props["connect.name"].(string); isNamed && l.kind == tabular.KindInt {
+		l.unit = connectUnits[name]
+	}
 	return l
 }
 

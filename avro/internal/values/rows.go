@@ -37,13 +37,13 @@ func Skip(s *Schema) Plan[struct{}] {
 	return planOf(s, reflect.TypeFor[struct{}](), 0, func(*struct{}, reflect.Value) error { return nil })
 }
 
-// Where returns the plan that says whether a record meets a condition. lacks returns the
-// error for a column that the root lacks, or nil if that is to be null.
-func Where(s *Schema, root *Node, c inputformat.Condition, lacks func(column string) error) (Plan[bool], error) {
-	header, columns := root.header(nil, c.Columns())
+// Where returns the plan that says whether a record meets the condition of a range. lacks returns the
+// error for a column that the root lacks, or nil if that column is to be null.
+func Where(s *Schema, root *Node, src *inputformat.Source, lacks func(column string) error) (Plan[bool], error) {
 	var wire wireStruct
 	getters := map[string]getter{}
-	predicate, err := tabular.NewPredicate(c, func(name string) (_ tabular.Type, err error) {
+	predicate, err := tabular.PredicateOf(src, func(name string) (_ tabular.Type, err error) {
+		header, columns := root.header(nil, []string{name})
 		found := constantColumn(nil)
 		if i := header.Bind(name).Column; i >= 0 {
 			found = columns[i]
@@ -53,14 +53,11 @@ func Where(s *Schema, root *Node, c inputformat.Condition, lacks func(column str
 		getters[name], err = wire.getter(found)
 		return found.last.Type(), err
 	})
-	return planOf(s, reflect.StructOf(wire), 0, func(isMet *bool, from reflect.Value) (failure error) {
-		*isMet = predicate.Holds(func(c *tabular.Comparison) bool {
+	return planOf(s, reflect.StructOf(wire), 0, func(isMet *bool, from reflect.Value) (err error) {
+		*isMet, err = predicate.Decide(func(c *tabular.Comparison) (bool, error) {
 			value, err := getters[c.Column](from)
-			if err != nil {
-				failure = err
-			}
-			return err == nil && c.Meets(value)
+			return err == nil && c.Meets(value), err
 		})
-		return failure
+		return err
 	}), err
 }

@@ -4,10 +4,10 @@ import (
 	"database/sql"
 	"fmt"
 	"reflect"
-	"time"
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -60,12 +60,12 @@ func (b builder) fields(n *Node, t reflect.Type, partitions []inputformat.Partit
 	fields := tabular.Fields(t, b.Key)
 	var wanted []string
 	for _, f := range fields {
-		wanted = append(wanted, f.Name)
+		wanted = append(wanted, f.Names()...)
 	}
 	header, columns := n.header(partitions, wanted)
 	uses := map[string]int{}
-	for _, name := range wanted {
-		if i := header.Bind(name).Column; i >= 0 {
+	for _, f := range fields {
+		if i := header.BindField(f).Column; i >= 0 {
 			uses[columns[i].key]++
 		}
 	}
@@ -76,7 +76,7 @@ func (b builder) fields(n *Node, t reflect.Type, partitions []inputformat.Partit
 		case err != nil:
 		case bound.Column >= 0:
 			c := columns[bound.Column]
-			next, err = b.field(&wire, c, f, uses[c.key] == 1, prefix+f.Name)
+			next, err = b.field(&wire, c, f, uses[c.key] == 1, prefix+bound.Name)
 		case bound.Partition != nil:
 			var value *tabular.Constant
 			value, err = tabular.NewConstant(f, *bound.Partition, tabular.AssignPartition)
@@ -124,7 +124,7 @@ func (b builder) field(wire *wireStruct, c column, f tabular.Field, isAlone bool
 		if err != nil {
 			return nil, err
 		}
-		fill = b.assigning(get, path)
+		fill = b.assigning(get, c.last, path)
 	}
 	return func(record, from reflect.Value) error {
 		to, err := f.In(record)
@@ -136,13 +136,20 @@ func (b builder) field(wire *wireStruct, c column, f tabular.Field, isAlone bool
 }
 
 // assigning is the slow way, through the values of a row, for a type that has no other.
-func (b builder) assigning(get getter, path string) step {
+func (b builder) assigning(get getter, n *Node, path string) step {
+	assign := b.Assign
+	if n.shape == optional {
+		n = n.item
+	}
+	if n.unit.Length > 0 {
+		assign = n.unit.Assign
+	}
 	return func(to, from reflect.Value) error {
 		value, err := get(from)
 		if err != nil {
 			return err
 		}
-		if err := b.Assign(to, value); err != nil {
+		if err := assign(to, value); err != nil {
 			return UnfitError{fmt.Errorf("column %q: %w", path, err)}
 		}
 		return nil
@@ -159,7 +166,7 @@ func (b builder) build(n *Node, t reflect.Type, path string) (filler, error) {
 		if wire := n.alike(t); wire != nil {
 			return filler{wire: wire}, nil
 		}
-	case n.shape == record && kind == reflect.Struct:
+	case n.shape == record && kind == reflect.Struct && !structs.IsTime(t):
 		wire, steps, err := b.fields(n, t, nil, path+".")
 		if steps == nil {
 			return filler{wire: wire}, err
@@ -167,7 +174,7 @@ func (b builder) build(n *Node, t reflect.Type, path string) (filler, error) {
 		return filler{wire, step(copyAlike).then(steps)}, err
 	case n.shape == array && kind == reflect.Slice:
 		return b.list(n, t, path)
-	case n.shape == mapping && kind == reflect.Map && t.Key().Kind() == reflect.String:
+	case n.shape == mapping && kind == reflect.Map && t.Key().Kind() == reflect.String && !tabular.NeedsAssign(tabular.KindString, t.Key()):
 		item, err := b.build(n.item, t.Elem(), path)
 		if err != nil {
 			return item, err
@@ -175,7 +182,7 @@ func (b builder) build(n *Node, t reflect.Type, path string) (filler, error) {
 			return filler{wire: reflect.MapOf(reflect.TypeFor[string](), item.wire)}, nil
 		}
 	}
-	return filler{n.wire(), b.assigning(n.inRow, path)}, n.refused()
+	return filler{n.wire(), b.assigning(n.inRow, n, path)}, n.refused()
 }
 
 // isTyped reports whether there may be a faster way from a node to a type than through a row's values.
@@ -191,8 +198,9 @@ func (n *Node) isTyped(t reflect.Type) bool {
 func (l *leaf) alike(t reflect.Type) reflect.Type {
 	kind, held := t.Kind(), l.held.Kind()
 	switch {
+	case tabular.NeedsAssign(l.kind, t):
 	case l.kind.IsTime():
-		if l.rebase == nil && kind == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()) {
+		if l.rebase == nil && structs.IsTime(t) {
 			return l.held
 		}
 	case l.kind == tabular.KindInt && (kind == reflect.Int64 || kind == reflect.Int) && t.Size() == 8:
@@ -200,7 +208,7 @@ func (l *leaf) alike(t reflect.Type) reflect.Type {
 	case l.kind == tabular.KindFloat32 && kind == reflect.Float64:
 		return reflect.TypeFor[float64]()
 	case held == reflect.Slice:
-		if l.kind == tabular.KindBytes && kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8 {
+		if l.kind == tabular.KindBytes && structs.IsBytes(t) {
 			return l.held
 		}
 	case kind == held:

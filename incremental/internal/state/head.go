@@ -6,13 +6,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/expr"
 )
 
 const (
-	version = 1
-	maxHead = 64 << 20
+	// A state has the lowest version that is enough for it. Version 2 has a condition that a reader
+	// of version 1 would misread, or could not read the rests of.
+	plainVersion, version = 1, 2
+	maxHead               = 64 << 20
 )
 
 // Contents are all of a state but the entries.
@@ -38,6 +42,8 @@ type Source struct {
 	Notes inputformat.Notes `json:"notes,omitempty"`
 	// Conditions are those that have chosen among the rows of some object.
 	Conditions []inputformat.Condition `json:"conditions,omitempty"`
+	// KnowsQuotes is false in a state from before conditions said which values were quoted.
+	KnowsQuotes bool `json:"quotes,omitempty"`
 }
 
 // A Sample is an object that was read, with the settings that its name led to.
@@ -67,11 +73,25 @@ func (h *head) encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := json.Marshal(envelope{version, sum(state), state})
+	data, err := json.Marshal(envelope{h.version(), sum(state), state})
 	if len(data) >= maxHead {
 		return nil, fmt.Errorf("%w: the value takes %d bytes, and a state holds %d", inputformat.ErrTooLarge, len(h.Value), maxHead)
 	}
 	return append(data, '\n'), err
+}
+
+func (h *head) version() int {
+	// Quotes make a difference only for data that has no types, which a reader of version 1 refuses to test.
+	hasQuotes := func(rest inputformat.Split) bool {
+		return slices.ContainsFunc(rest.Ranges, func(r inputformat.Range) bool {
+			c, _ := r.Where.Condition() // a range without one has no quotes
+			return expr.HasQuotes(c)
+		})
+	}
+	if slices.ContainsFunc(h.Source.Conditions, expr.HasNewOperator) || slices.ContainsFunc(h.Rests, hasQuotes) {
+		return version
+	}
+	return plainVersion
 }
 
 var errNoState = errors.New("this is not the state of an incremental job, or it is cut short; name a place where nothing is, to start from the beginning")

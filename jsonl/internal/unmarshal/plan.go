@@ -17,8 +17,9 @@ type decodeFunc func(s *state, text []byte, i int, p unsafe.Pointer) int
 type planner struct {
 	known       map[reflect.Type]*decodeFunc
 	structs     map[reflect.Type]*structPlan
-	learned     int  // bytes of all members
-	isRecursive bool // some type holds itself
+	learned     int    // bytes of all members
+	isRecursive bool   // some type holds itself
+	binder      Binder // or nil, for the rules of encoding/json
 }
 
 func (pl *planner) plan(t reflect.Type) decodeFunc {
@@ -42,6 +43,9 @@ var byKind = map[reflect.Kind]decodeFunc{
 }
 
 func (pl *planner) choose(t reflect.Type) decodeFunc {
+	if decode := pl.chooseBound(t); decode != nil {
+		return decode
+	}
 	switch kind := t.Kind(); {
 	case kind == reflect.Pointer && t.Name() != "", hasMethod(t) && t.Name() == "":
 		return giveUp // whether their methods count depends on where they stand
@@ -71,6 +75,9 @@ func (pl *planner) choose(t reflect.Type) decodeFunc {
 		return arrayOf(t, pl.plan(t.Elem()))
 	case kind == reflect.Map && t.Key().Kind() == reflect.String && !hasMethod(t.Key()):
 		return mapOf(t, pl.plan(t.Elem()))
+	}
+	if pl.binder != nil {
+		return giveUp
 	}
 	return exactly(t)
 }

@@ -14,7 +14,7 @@ import (
 // Fields returns those of a struct, as encoding/json names them. Those of one name and rank hide
 // each other, but where they are one field that two ways lead to, it depends on the ways.
 var Fields = structs.Cached(func(t reflect.Type) []structs.Field {
-	all := structs.Fields(t, tagOf)
+	all := slices.DeleteFunc(structs.Fields(t, tagOf), func(f structs.Field) bool { return f.IsHidden })
 	return slices.DeleteFunc(slices.Clone(all), func(f structs.Field) bool {
 		isRival := func(other structs.Field) bool {
 			return other.Name == f.Name && (other.In != f.In || other.Index[len(other.Index)-1] != f.Index[len(f.Index)-1])
@@ -38,6 +38,7 @@ var validName = regexp.MustCompile(`^[-\pL\p{Nd}!#$%&()*+./:;<=>?@\[\]^_{|}~ ]+$
 // A structPlan decodes objects into one type of struct.
 type structPlan struct {
 	fields  []target
+	routes  []route // in place of the fields, under a [Binder]
 	members members
 }
 
@@ -52,7 +53,7 @@ type target struct {
 func (pl *planner) structOf(t reflect.Type) *structPlan {
 	plan := &structPlan{members: newMembers(&pl.learned)}
 	for _, f := range Fields(t) {
-		field := pl.targetOf(f)
+		field := pl.targetOf(f, structs.PlaceOf(t, f.Index))
 		field.lastIn = cmp.Or(plan.find(f.Name).lastIn, new(int))
 		plan.fields = append(plan.fields, field)
 	}
@@ -60,8 +61,8 @@ func (pl *planner) structOf(t reflect.Type) *structPlan {
 	return plan
 }
 
-func (pl *planner) targetOf(f structs.Field) target {
-	if f.IsAmbiguous || f.IsPrivate {
+func (pl *planner) targetOf(f structs.Field, place structs.Place) target {
+	if f.IsAmbiguous || place.IsPrivate {
 		return target{name: f.Name, decode: giveUp}
 	}
 	decode, quotable := pl.plan(f.Type), f.Type
@@ -76,19 +77,22 @@ func (pl *planner) targetOf(f structs.Field) target {
 	default:
 		decode = inQuotes(decode)
 	}
-	if !f.IsIndirect() {
-		return target{name: f.Name, decode: decode, offset: f.Offset}
+	if !place.IsIndirect() {
+		return target{name: f.Name, decode: decode, offset: place.Offset}
 	}
 	return target{name: f.Name, decode: func(s *state, text []byte, i int, p unsafe.Pointer) int {
-		if !s.spend(f.Missing(p)) {
+		if !s.spend(place.Missing(p)) {
 			return failed
 		}
-		return decode(s, text, i, unsafe.Add(f.Owner(p), f.Offset))
+		return decode(s, text, i, unsafe.Add(place.Owner(p), place.Offset))
 	}}
 }
 
 // find prefers the field of the same spelling to the first in another letter case.
 func (plan *structPlan) find(name string) target {
+	if plan.routes != nil {
+		return plan.follow(name)
+	}
 	i := slices.IndexFunc(plan.fields, func(f target) bool { return f.name == name })
 	if i < 0 {
 		i = slices.IndexFunc(plan.fields, func(f target) bool { return strings.EqualFold(f.name, name) })
@@ -105,7 +109,7 @@ func (plan *structPlan) decode(s *state, text []byte, i int, p unsafe.Pointer) i
 	if at(text, i) != '{' {
 		return null(text, i)
 	}
-	if len(plan.fields) == 0 && plan.members.areErratic() {
+	if len(plan.fields)+len(plan.routes) == 0 && plan.members.areErratic() {
 		return skipObject(text, i, s.depth+1)
 	}
 	s.depth++

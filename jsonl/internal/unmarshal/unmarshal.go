@@ -6,7 +6,8 @@
 // refuses or reads otherwise, and its tests look for such texts.
 //
 // A plan (plan.go) has a function for each Go type in the record. Those stand on syntax.go,
-// which finds the end of a value and checks it on the way.
+// which finds the end of a value and checks it on the way. With a [Binder], the same
+// machinery fills a struct by the rules that all our formats share (bound.go).
 package unmarshal
 
 import (
@@ -15,6 +16,7 @@ import (
 	"encoding/json"
 	"math"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/structs"
@@ -37,13 +39,19 @@ type state struct {
 	spent, room int64  // bytes that the records point to, and may
 	scratch     []byte // for one string or value at a time
 	exact       Exact
+
+	// Under a Binder, each object that fills a struct has a number. object is that of the one at hand.
+	objects, object, rootObject int
+	isRefused                   bool // the binder has refused a value of this record
 }
 
-// NewDecoder returns a decoder for a type.
-func NewDecoder[T any]() *Decoder[T] { return &Decoder[T]{newDecoder(reflect.TypeFor[T]())} }
+// NewDecoder returns a decoder for a type. With a nil binder, it follows the rules of encoding/json.
+func NewDecoder[T any](binder Binder) *Decoder[T] {
+	return &Decoder[T]{newDecoder(reflect.TypeFor[T](), binder)}
+}
 
-func newDecoder(t reflect.Type) decoder {
-	pl := planner{known: map[reflect.Type]*decodeFunc{}, structs: map[reflect.Type]*structPlan{}}
+func newDecoder(t reflect.Type, binder Binder) decoder {
+	pl := planner{binder: binder, known: map[reflect.Type]*decodeFunc{}, structs: map[reflect.Type]*structPlan{}}
 	d := decoder{state: state{room: math.MaxInt64}, decode: pl.plan(t)}
 	if !pl.isRecursive {
 		d.root = pl.structs[structs.PointedAt(t)]
@@ -60,6 +68,7 @@ func (d *Decoder[T]) Decode(text []byte, record *T) (ok bool) {
 
 func (d *decoder) decodeAt(text []byte, record unsafe.Pointer) bool {
 	d.record, d.depth = d.record+1, 0
+	d.rootObject, d.isRefused = d.objects+1, false
 	return d.decode(&d.state, text, 0, record) == len(text)
 }
 
@@ -77,6 +86,9 @@ func (d *decoder) IsFull() bool { return d.spent > d.room }
 func (d *decoder) Had(name string) (had, isSure bool) {
 	if d.root == nil {
 		return false, false
+	}
+	if i := slices.IndexFunc(d.root.routes, func(r route) bool { return r.field.Name == name }); i >= 0 {
+		return d.root.routes[i].field.lastIn == d.rootObject, true
 	}
 	return *d.root.find(name).lastIn == d.record, true
 }

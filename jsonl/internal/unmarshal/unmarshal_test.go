@@ -160,7 +160,7 @@ func TestEveryByteInEveryPlace(t *testing.T) {
 
 func TestNegativeZeroKeepsItsSign(t *testing.T) {
 	var x float64
-	if !unmarshal.NewDecoder[float64]().Decode([]byte("-0.0"), &x) || !math.Signbit(x) {
+	if !unmarshal.NewDecoder[float64](nil).Decode([]byte("-0.0"), &x) || !math.Signbit(x) {
 		t.Errorf("got %v", x)
 	}
 }
@@ -187,7 +187,7 @@ func TestHadTellsTheKeysOfTheLastRecord(t *testing.T) {
 		Other int `json:"day"`
 		In    struct{ Day int }
 	}
-	d := unmarshal.NewDecoder[*record]()
+	d := unmarshal.NewDecoder[*record](nil)
 	for _, c := range []struct {
 		text string
 		had  bool
@@ -197,7 +197,7 @@ func TestHadTellsTheKeysOfTheLastRecord(t *testing.T) {
 			t.Errorf("%s: %t, %t", c.text, had, isSure)
 		}
 	}
-	nested := unmarshal.NewDecoder[tree]()
+	nested := unmarshal.NewDecoder[tree](nil)
 	nested.Decode([]byte(`{"next":{"a":1}}`), new(tree))
 	if had, isSure := nested.Had("A"); had && isSure {
 		t.Error("it took a key of an inner record for the outer one's")
@@ -205,7 +205,7 @@ func TestHadTellsTheKeysOfTheLastRecord(t *testing.T) {
 }
 
 func TestKeysThatAreDataDoNotPileUp(t *testing.T) {
-	d, before := unmarshal.NewDecoder[struct{ A int }](), sample.LiveHeap()
+	d, before := unmarshal.NewDecoder[struct{ A int }](nil), sample.LiveHeap()
 	var record struct{ A int }
 	for i := range 200_000 {
 		if !d.Decode(fmt.Appendf(nil, `{"user %d":0,"a":%[1]d}`, i), &record) || record.A != i {
@@ -233,7 +233,7 @@ func TestValuesThatShareABlockStayApart(t *testing.T) {
 		Tags []string
 		N    *int8
 	}
-	d := unmarshal.NewDecoder[record]()
+	d := unmarshal.NewDecoder[record](nil)
 	var a, b record
 	d.Decode([]byte(`{"tags":["a"],"n":1}`), &a)
 	d.Decode([]byte(`{"tags":["b"],"n":2}`), &b)
@@ -248,7 +248,7 @@ func TestWhatIsKeptHoldsOnToLittleElse(t *testing.T) {
 		ID, Body    *string
 		Tags, Lines []string
 	}
-	d, body := unmarshal.NewDecoder[record](), strings.Repeat("x", 10_000)
+	d, body := unmarshal.NewDecoder[record](nil), strings.Repeat("x", 10_000)
 	var ids []*string
 	var tags [][]string
 	before := sample.LiveHeap()
@@ -267,7 +267,7 @@ func TestWhatIsKeptHoldsOnToLittleElse(t *testing.T) {
 }
 
 func TestAUsualLengthIsNotAllocatedAtEveryDepth(t *testing.T) {
-	d, wide := unmarshal.NewDecoder[tree](), []byte(`{"name":[`+strings.Repeat("{},", 1000)+`{}]}`)
+	d, wide := unmarshal.NewDecoder[tree](nil), []byte(`{"name":[`+strings.Repeat("{},", 1000)+`{}]}`)
 	d.Decode(wide, new(tree))
 	d.Decode(wide, new(tree))
 	d.Allow(100_000)

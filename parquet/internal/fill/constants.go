@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -57,7 +58,7 @@ func constant(p inputformat.Partition, assign func(reflect.Value, inputformat.Pa
 		return repeat(*(*string)(at)), nil
 	case t == anyType && !isShared(value.Interface()):
 		return repeat(*(*any)(at)), nil
-	case isTime(t):
+	case structs.IsTime(t):
 		return repeat(*(*time.Time)(at)), nil
 	case isNumber && t.Size() == 8:
 		return repeat(*(*uint64)(at)), nil

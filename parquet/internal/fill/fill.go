@@ -21,6 +21,7 @@ import (
 	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/sparktime"
+	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -96,7 +97,7 @@ func (b *Builder) build(n *meta.Node, t reflect.Type, s scope, path string) (Fil
 		return b.pointer(n, t, s, path)
 	case n.Shape == meta.Scalar && n.Convert == nil:
 		return b.scalar(n, t, s, path), nil
-	case n.Shape == meta.Struct && t.Kind() == reflect.Struct && t != rowType:
+	case n.Shape == meta.Struct && t.Kind() == reflect.Struct && t != rowType && !structs.IsTime(t):
 		return b.structure(n, t, s, path+".")
 	case n.Shape == meta.List && t.Kind() == reflect.Slice:
 		return b.list(n, t, s, path)
@@ -113,10 +114,14 @@ func (e UnfitError) Unwrap() error { return e.error }
 
 // assigned is the slow way, through the values of a row, for a type that has no other.
 func (b *Builder) assigned(n *meta.Node, t reflect.Type, s scope, path string) Filler {
+	var unit tabular.Unit
+	if n.Shape == meta.Scalar {
+		unit.Length = n.Leaf.DurationUnit
+	}
 	return b.through(n, s, path, func(to Slots, i int, value any) error {
 		slot := to.value(t, i)
 		slot.SetZero()
-		return tabular.Assign(slot, value)
+		return unit.Assign(slot, value)
 	})
 }
 

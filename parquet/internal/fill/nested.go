@@ -108,10 +108,7 @@ func (b *Builder) keys(n *meta.Node, t reflect.Type, s scope, path string) (Fill
 		return b.build(n, t, s, path)
 	}
 	return b.through(n, s, path, func(to Slots, i int, key any) error {
-		if t.Kind() == reflect.Interface {
-			return tabular.Assign(to.value(t, i), tabular.Text(key))
-		}
-		return tabular.Assign(to.value(t, i), tabular.Decimal(tabular.Text(key))) // which is text that may be a number
+		return tabular.Assign(to.value(t, i), tabular.Text(key))
 	}), nil
 }
 

@@ -1,13 +1,13 @@
 package fill
 
 import (
-	"database/sql"
 	"errors"
 	"math"
 	"reflect"
-	"time"
 
+	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // errSlow is how a fast conversion leaves a batch to [tabular.Assign], which either
@@ -30,26 +30,21 @@ func (b *Builder) scalar(n *meta.Node, t reflect.Type, s scope, path string) Fil
 // direct returns a filler that needs no boxing or reflection, or nil if there is none.
 func (b *Builder) direct(n *meta.Node, t reflect.Type, s scope) Filler {
 	src := b.sourceOf(n.Leaf, s)
-	isSQLNull := t.PkgPath() == "database/sql" && t.Kind() == reflect.Struct && t.NumField() == 2 && t.Field(1).Name == "Valid"
 	switch kind := t.Kind(); {
-	case isSQLNull && src.leaf.Kind != meta.Time: // which a Scanner gets as text
+	case structs.IsSQLNull(t):
 		return src.withValid(b.direct(n, t.Field(0).Type, s), t.Field(1).Offset)
-	case reflect.PointerTo(t).Implements(reflect.TypeFor[sql.Scanner]()):
+	case tabular.NeedsAssign(n.RowType().Kind, t):
 		return nil
 	case kind == reflect.Bool && src.leaf.Kind == meta.Bool:
 		return filler(src, src.bools())
 	case kind == reflect.String:
 		return filler(src, src.strings())
-	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+	case structs.IsBytes(t):
 		return filler(src, copied(src.strings()))
-	case isTime(t):
+	case structs.IsTime(t):
 		return filler(src, src.times())
 	}
 	return src.number(t.Kind())
-}
-
-func isTime(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]())
 }
 
 // filler returns nil for no values. The slots must have the layout of V.

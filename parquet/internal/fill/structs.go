@@ -39,7 +39,7 @@ func (b *Builder) Fields(root *meta.Node, partitions []inputformat.Partition, fi
 func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, fields []tabular.Field, s scope, prefix string) ([]Filler, error) {
 	var wanted []string
 	for _, f := range fields {
-		wanted = append(wanted, f.Name)
+		wanted = append(wanted, f.Names()...)
 	}
 	header, nodes := headerOf(n, partitions, wanted)
 	fillers := make([]Filler, len(fields))
@@ -48,7 +48,7 @@ func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, field
 		switch {
 		case err != nil:
 		case bound.Column >= 0:
-			fillers[i], err = b.build(nodes[bound.Column], f.Type, s, prefix+f.Name)
+			fillers[i], err = b.build(nodes[bound.Column], f.Type, s, prefix+bound.Name)
 		case bound.Partition != nil:
 			fillers[i], err = constant(*bound.Partition, tabular.AssignPartition, f.Name, f.Type)
 		}

@@ -51,10 +51,21 @@ func each[V, W any](get values[V], convert func(V) W) values[W] {
 	})
 }
 
-// boxed returns the filler of slots of type any. This is where each kind gets its type in a row.
-// convert, if set, then gives it a table's.
+// ValuesOf returns the values of a vector as a row holds them, without the nulls.
+func ValuesOf(l *meta.Leaf, v *column.Vector, calendar sparktime.Calendar) ([]any, error) {
+	return source{leaf: l, vector: v, calendar: calendar}.inRow()()
+}
+
+// boxed returns the filler of slots of type any. convert, if set, gives each value a table's type.
 func (src source) boxed(convert func(any) any) Filler {
-	var get values[any]
+	if convert != nil {
+		return filler(src, each(src.inRow(), convert))
+	}
+	return filler(src, src.inRow())
+}
+
+// inRow is where each kind gets its type in a row.
+func (src source) inRow() (get values[any]) {
 	switch src.leaf.Kind {
 	case meta.Bool:
 		get = box(src.bools())
@@ -81,10 +92,7 @@ func (src source) boxed(convert func(any) any) Filler {
 	case meta.Date:
 		get = each(src.times(), func(t time.Time) any { return tabular.Date(t) })
 	}
-	if convert != nil {
-		get = each(get, convert)
-	}
-	return filler(src, get)
+	return get
 }
 
 func box[V any](get values[V]) values[any] { return each(get, func(v V) any { return v }) }

@@ -169,7 +169,11 @@ func ParseFooter(data []byte, fileSize int64, reserve func(total int64) error) (
 	p.writer = writerOf(wire.CreatedBy)
 	p.Calendar = sparktime.CalendarOf(p.keyValues, p.writer.isParquetMR)
 	p.dropDoubtfulIndexes()
-	return p.Footer, p.finishSchema()
+	if err := p.finishSchema(); err != nil {
+		return nil, err
+	}
+	p.noteDurations(p.keyValues[arrowKey])
+	return p.Footer, nil
 }
 
 func (p *footerParser) grow(n int64) error {
@@ -194,7 +198,7 @@ func (p *footerParser) finishSchema() (err error) {
 }
 
 func (p *footerParser) takeKeyValue(pair *wireKeyValue) error {
-	if sparktime.IsKey(pair.Key) {
+	if sparktime.IsKey(pair.Key) || pair.Key == arrowKey {
 		p.keyValues[pair.Key] = pair.Value
 	}
 	return nil

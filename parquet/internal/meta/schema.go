@@ -3,6 +3,7 @@ package meta
 import (
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
@@ -84,7 +85,9 @@ type Leaf struct {
 	Index          int
 	MaxDef, MaxRep uint8
 	Variant        *Node // the VARIANT that it is part of, if any
-	element        *element
+	// DurationUnit is what the integers count, if Arrow's schema in the footer calls them a duration.
+	DurationUnit time.Duration
+	element      *element
 }
 
 // Path returns the names that lead to the leaf, with dots.

@@ -23,48 +23,51 @@ type literal struct {
 	stored  [][]byte // each way in which PLAIN could hold it; nil if there is no telling
 }
 
-// take gives the comparison its values, which are those of a [tabular.Comparison].
-func (c *comparison) take(values []any, calendar sparktime.Calendar) error {
-	if kind := c.leaf.Kind; kind == meta.String || kind == meta.Bytes || kind == meta.UUID {
-		c.takeTexts(values)
-		return nil
+// A tester says which of a vector's values meet a comparison.
+type tester func(marks []bool, v *column.Vector) error
+
+// newTester also returns the hashes that the comparison's values have in a bloom filter, or nil if there is no telling.
+func newTester(c *tabular.Comparison, l *meta.Leaf, calendar sparktime.Calendar) (_ tester, hashes []uint64, _ error) {
+	if l.Kind == meta.String || l.Kind == meta.Bytes || l.Kind == meta.UUID || len(c.Values) == 0 && l.Kind == meta.Interval {
+		return func(marks []bool, v *column.Vector) error {
+			c.MarkStrings(marks, v.Strings)
+			return nil
+		}, hashesOfTexts(c.Values, l), nil
 	}
-	t := &numbers{Admits: c.Admits, leaf: c.leaf}
-	if isTime(c.leaf) {
-		t.clock = column.NewClock(c.leaf, calendar)
+	t := &numbers{Admits: c.Admits, leaf: l, listed: make(map[number]bool, len(c.Values))}
+	if isTime(l) {
+		t.clock = column.NewClock(l, calendar)
 	}
 	canHash := true
-	for _, v := range values {
+	for _, v := range c.Values {
 		value, err := t.literalOf(v)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		t.floor = value.floor
 		if value.isExact {
-			t.list, canHash = append(t.list, value.floor), canHash && value.stored != nil
+			t.listed[value.floor], t.only, canHash = true, value.floor, canHash && value.stored != nil
 		}
 		for _, stored := range value.stored {
-			c.hashes = append(c.hashes, xxhash.Sum64(stored))
+			hashes = append(hashes, xxhash.Sum64(stored))
 		}
 	}
 	if !canHash {
-		c.hashes = nil
+		return t.test, nil, nil
 	}
-	c.values = t
-	return nil
+	return t.test, hashes, nil
 }
 
-func (c *comparison) takeTexts(values []any) {
-	t := &texts{Admits: c.Admits}
+func hashesOfTexts(values []any, l *meta.Leaf) (hashes []uint64) {
 	for _, value := range values {
 		text := value.(string)
-		if c.leaf.Kind == meta.UUID {
-			id := uuid.MustParse(text)
+		if l.Kind == meta.UUID {
+			id, _ := uuid.Parse(text) // a text that is no UUID meets no row
 			text = string(id[:])
 		}
-		t.list, c.hashes = append(t.list, text), append(c.hashes, xxhash.Sum64String(text))
+		hashes = append(hashes, xxhash.Sum64String(text))
 	}
-	c.values = t
+	return hashes
 }
 
 func (t *numbers) literalOf(value any) (literal, error) {
@@ -81,6 +84,9 @@ func (t *numbers) literalOf(value any) (literal, error) {
 	x := value.(*big.Rat)
 	if t.leaf.IsFloat() { // it lies between the last finite value and infinity
 		return literal{floor: ofFloat(min(math.Inf(x.Sign()), math.MaxFloat64))}, nil
+	}
+	if n := x.Num(); x.IsInt() && n.IsInt64() && t.leaf.Scale == 0 && !t.leaf.HasBytes() { // the short way, for a long list of ids
+		return literal{floor: ofInteger(n.Int64()), isExact: true, stored: [][]byte{littleEndian(t.leaf, uint64(n.Int64()))}}, nil
 	}
 	scale := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.leaf.Scale)), nil)
 	return exact(t.leaf, new(big.Rat).Mul(x, new(big.Rat).SetInt(scale)))

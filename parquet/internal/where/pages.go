@@ -33,7 +33,7 @@ func (p *pruning) consultPageIndexes() error {
 				return nil
 			}}, lookup{bounds, func(data []byte) error {
 				if all, err := p.footer.ParseColumnIndex(data, c.leaf, pages); err == nil && pages != nil {
-					g.narrow(c, c.rowsOf(pages, all))
+					g.narrow(c, p.rowsOf(c, pages, all))
 				}
 				pages = nil
 				return p.memory.Resize(&parsed, 0)
@@ -43,9 +43,9 @@ func (p *pruning) consultPageIndexes() error {
 	return p.fetch(lookups)
 }
 
-func (c *comparison) rowsOf(pages []meta.Page, statistics []meta.Statistics) (rows []Interval) {
+func (f *Filter) rowsOf(c *comparison, pages []meta.Page, statistics []meta.Statistics) (rows []Interval) {
 	for i, page := range pages {
-		if c.mayBeMet(statistics[i]) {
+		if f.mayMeet(c, statistics[i]) {
 			rows = extend(rows, Interval{page.FirstRow, page.EndRow})
 		}
 	}

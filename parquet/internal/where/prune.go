@@ -7,6 +7,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // An Interval is the rows [First, End) of a row group.
@@ -55,7 +56,7 @@ type pruning struct {
 // at first is their statistics. It drops the groups that have none.
 func (f *Filter) Narrow(groups []*Group) []*Group {
 	return slices.DeleteFunc(groups, func(g *Group) bool {
-		g.Wanted = f.candidates(f.root, g)
+		g.Wanted = f.candidates(f.predicate, g)
 		return len(g.Wanted) == 0
 	})
 }
@@ -89,24 +90,24 @@ func (f *Filter) HasIndexes(groups []*Group, fileSize int64) bool {
 	return false
 }
 
-func (f *Filter) candidates(t *term, g *Group) (rows []Interval) {
-	if t.comparison != nil {
-		if rows, found := g.narrowed[t.comparison]; found {
+func (f *Filter) candidates(p *tabular.Predicate, g *Group) (rows []Interval) {
+	if c := f.readied[p.Comparison]; c != nil {
+		if rows, found := g.narrowed[c]; found {
 			return rows
 		}
-		if f.isOpen(t.comparison, g) {
+		if f.isOpen(c, g) {
 			return []Interval{{0, g.Rows}}
 		}
 		return nil
 	}
-	if !t.isAny {
+	if !p.IsAny {
 		rows = []Interval{{0, g.Rows}}
 	}
-	for _, inner := range t.terms {
-		if t.isAny {
-			rows = union(rows, f.candidates(inner, g))
+	for _, term := range p.Terms {
+		if p.IsAny {
+			rows = union(rows, f.candidates(term, g))
 		} else {
-			rows = intersection(rows, f.candidates(inner, g))
+			rows = intersection(rows, f.candidates(term, g))
 		}
 	}
 	return rows
@@ -118,9 +119,9 @@ func (f *Filter) isOpen(c *comparison, g *Group) bool {
 		return false
 	}
 	if c.leaf == nil {
-		return c.Null || c.boxed != nil
+		return c.meetsAll || c.test != nil
 	}
-	return c.mayBeMet(f.footer.Statistics(c.leaf, &g.Chunks[c.leaf.Index]))
+	return f.mayMeet(c, f.footer.Statistics(c.leaf, &g.Chunks[c.leaf.Index]))
 }
 
 // isWorth reports whether to fetch an index of some size, which at best saves all of a group.

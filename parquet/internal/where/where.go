@@ -19,53 +19,49 @@ type Filter struct {
 	// Columns are what the filter reads. The vectors must be set for each batch.
 	Columns *column.Set
 
-	footer      *meta.Footer
-	builder     *fill.Builder
-	root        *term
-	comparisons []*comparison
-	unmark      func(first int64, marks []bool)
+	footer  *meta.Footer
+	builder *fill.Builder
+
+	predicate   *tabular.Predicate
+	comparisons []*comparison // of the predicate, in its order
+	readied     map[*tabular.Comparison]*comparison
+	marks       map[*tabular.Predicate][]bool // for the batch at hand
+
+	unmark  func(first int64, marks []bool)
+	deletes []boxedTest // each passes the rows that lack some deleted keys
 }
 
-// A term is a comparison, or all or any of other terms.
-type term struct {
-	*comparison
-	terms []*term
-	isAny bool
-	marks []bool
-}
-
-// A comparison tests one column: in its vector, or else value by value. With neither,
-// all rows are as a null is.
+// A comparison tests one column of this file.
 type comparison struct {
-	tabular.Admits
+	*tabular.Comparison
+	// test marks the rows of the batch at hand. It is nil if the file stores nothing that could
+	// tell rows apart, and then meetsAll is the answer for every row.
+	test     func(marks []bool) error
+	meetsAll bool
 
-	leaf   *meta.Leaf
-	vector *column.Vector
-	values tester
-	hashes []uint64 // if only the values with these hashes in a bloom filter meet it; else nil
-
-	boxed func(n int) ([]any, error)
-	meets func(value any) bool
+	leaf   *meta.Leaf // whose statistics apply, or nil
+	hashes []uint64   // if only the values with these hashes in a bloom filter meet it; else nil
 }
 
-// A tester knows the type of a comparison's column.
-type tester interface {
-	// test says which of a vector's values meet the comparison.
-	test(to []bool, v *column.Vector) error
-	// mayMeet reports false if no value within the bounds does.
-	mayMeet(s meta.Statistics) bool
+// A boxedTest is the slow way, for values as a row holds them.
+type boxedTest struct {
+	values func(n int) ([]any, error)
+	meets  func(value any) bool
 }
 
 // New returns the filter of a file.
 func New(footer *meta.Footer) *Filter {
 	b := &fill.Builder{Calendar: footer.Calendar}
-	return &Filter{Columns: &b.Columns, footer: footer, builder: b, root: &term{}}
+	return &Filter{
+		Columns: &b.Columns, footer: footer, builder: b, predicate: &tabular.Predicate{},
+		readied: map[*tabular.Comparison]*comparison{}, marks: map[*tabular.Predicate][]bool{},
+	}
 }
 
-// Require adds a condition on the columns of a root. lacks returns the error for one that
-// it lacks, or nil if that is to be null.
-func (f *Filter) Require(c inputformat.Condition, root *meta.Node, lacks func(column string) error) error {
-	p, err := tabular.NewPredicate(c, func(column string) (tabular.Type, error) {
+// Require sets the condition of a range, on the columns of a root. lacks returns the error for
+// a column that the root lacks, or nil if that column is to be null.
+func (f *Filter) Require(src *inputformat.Source, root *meta.Node, lacks func(column string) error) (err error) {
+	f.predicate, err = tabular.PredicateOf(src, func(column string) (tabular.Type, error) {
 		if n := root.Find(column); n != nil {
 			return n.RowType(), n.Refusal
 		}
@@ -74,9 +70,14 @@ func (f *Filter) Require(c inputformat.Condition, root *meta.Node, lacks func(co
 	if err != nil {
 		return err
 	}
-	t, err := f.newTerm(p, root)
-	f.root.terms = append(f.root.terms, t)
-	return err
+	for _, c := range f.predicate.Comparisons() {
+		f.readied[c], err = f.newComparison(c, root.Find(c.Column))
+		if err != nil {
+			return err
+		}
+		f.comparisons = append(f.comparisons, f.readied[c])
+	}
+	return nil
 }
 
 // Exclude adds the deletes of a table.
@@ -87,125 +88,107 @@ func (f *Filter) Exclude(view *tabular.View) error {
 		if err != nil {
 			return err
 		}
-		live := &comparison{meets: func(row any) bool { return !keys.Has(row.(tabular.Row)) }}
-		live.boxed, err = f.builder.Values(root)
+		values, err := f.builder.Values(root)
 		if err != nil {
 			return err
 		}
-		f.root.terms = append(f.root.terms, &term{comparison: live})
+		f.deletes = append(f.deletes, boxedTest{values, func(row any) bool { return !keys.Has(row.(tabular.Row)) }})
 	}
 	return nil
 }
 
-func (f *Filter) newTerm(p *tabular.Predicate, root *meta.Node) (*term, error) {
-	if p.Comparison != nil {
-		compared, err := f.newComparison(p.Comparison, root.Find(p.Comparison.Column))
-		f.comparisons = append(f.comparisons, compared)
-		return &term{comparison: compared}, err
-	}
-	t := &term{isAny: p.IsAny}
-	for _, inner := range p.Terms {
-		next, err := f.newTerm(inner, root)
-		if err != nil {
-			return nil, err
-		}
-		t.terms = append(t.terms, next)
-	}
-	return t, nil
-}
-
-func (f *Filter) newComparison(c *tabular.Comparison, n *meta.Node) (_ *comparison, err error) {
-	compared := &comparison{Admits: c.Admits}
+func (f *Filter) newComparison(c *tabular.Comparison, n *meta.Node) (*comparison, error) {
+	compared := &comparison{Comparison: c}
+	_, isLike := c.Like()
 	switch {
 	case n == nil, n.Shape == meta.Scalar && n.Leaf.IsNull:
+		compared.meetsAll = c.Null
 		return compared, nil
 	case n.Shape == meta.Constant && (n.Def == 0 || n.Value == nil):
-		compared.Null = c.Meets(n.Value)
+		compared.meetsAll = c.Meets(n.Value)
 		return compared, nil
-	case n.Shape == meta.Constant, n.Convert != nil:
-		compared.meets = c.Meets
-		compared.boxed, err = f.builder.Values(n)
+	case n.Shape != meta.Scalar, n.Convert != nil, isLike && n.Leaf.Kind != meta.String && n.Leaf.Kind != meta.Bytes:
+		values, err := f.builder.Values(n)
+		compared.test = func(marks []bool) error { return boxedTest{values, c.Meets}.narrow(setAll(marks, true)) }
 		return compared, err
 	}
-	compared.leaf, compared.vector = n.Leaf, f.Columns.Vector(n.Leaf)
-	if err := compared.take(c.Values, f.footer.Calendar); err != nil {
+	values, hashes, err := newTester(c, n.Leaf, f.footer.Calendar)
+	if err != nil {
 		return nil, fmt.Errorf("%w: the condition on %q, which is %v: %w", inputformat.ErrUnsupported, c.Column, n.Leaf.Type, err)
 	}
-	if c.Less || c.Greater || c.NaN || c.Null {
-		compared.hashes = nil
+	vector := f.Columns.Vector(n.Leaf)
+	compared.leaf, compared.test = n.Leaf, func(marks []bool) error {
+		err := values(marks[:vector.Values()], vector)
+		spread(marks, vector, n.Leaf, c.Null)
+		return err
+	}
+	if !c.Less && !c.Greater && !c.NaN && !c.Null {
+		compared.hashes = hashes
 	}
 	return compared, nil
+}
+
+// spread moves the mark of each of a vector's values to the value's row, and gives the rows that are null another.
+func spread(marks []bool, v *column.Vector, l *meta.Leaf, ofNull bool) {
+	next := v.Values()
+	for row := len(marks) - 1; row >= next; row-- { // from the back, until no null is left
+		if v.Def[row] == l.MaxDef {
+			next--
+			marks[row] = marks[next]
+		} else {
+			marks[row] = ofNull
+		}
+	}
+}
+
+// narrow clears the marks of the rows that fail the test.
+func (t boxedTest) narrow(marks []bool) error {
+	values, err := t.values(len(marks))
+	for row := 0; row < len(marks) && err == nil; row++ {
+		marks[row] = marks[row] && t.meets(values[row])
+	}
+	return err
+}
+
+func setAll(marks []bool, to bool) []bool {
+	for row := range marks {
+		marks[row] = to
+	}
+	return marks
 }
 
 // Mark says which of the n rows of the batch at hand are picked. The first has the given
 // number in the file. The result is valid until the next call.
 func (f *Filter) Mark(first int64, n int) ([]bool, error) {
-	marks, err := f.root.mark(n)
+	marks, err := f.mark(f.predicate, n)
+	for i := 0; i < len(f.deletes) && err == nil; i++ {
+		err = f.deletes[i].narrow(marks)
+	}
 	if err == nil && f.unmark != nil {
 		f.unmark(first, marks)
 	}
 	return marks, err
 }
 
-func (t *term) mark(n int) ([]bool, error) {
-	if len(t.terms) == 1 {
-		return t.terms[0].mark(n)
+func (f *Filter) mark(p *tabular.Predicate, n int) ([]bool, error) {
+	marks := slices.Grow(f.marks[p][:0], n)[:n]
+	f.marks[p] = marks
+	if c := f.readied[p.Comparison]; c != nil && c.test != nil {
+		return marks, c.test(marks)
+	} else if c != nil {
+		return setAll(marks, c.meetsAll), nil
 	}
-	t.marks = slices.Grow(t.marks[:0], n)[:n]
-	if t.comparison != nil {
-		return t.marks, t.compare(t.marks)
-	}
-	for row := range t.marks {
-		t.marks[row] = !t.isAny
-	}
-	for _, inner := range t.terms {
-		marks, err := inner.mark(n)
+	setAll(marks, !p.IsAny)
+	for _, term := range p.Terms {
+		ofTerm, err := f.mark(term, n)
 		if err != nil {
 			return nil, err
 		}
-		for row, isMet := range marks {
-			if isMet == t.isAny {
-				t.marks[row] = isMet
+		for row, isMet := range ofTerm {
+			if isMet == p.IsAny {
+				marks[row] = isMet
 			}
 		}
 	}
-	return t.marks, nil
-}
-
-func (c *comparison) compare(marks []bool) error {
-	if c.boxed != nil {
-		values, err := c.boxed(len(marks))
-		for row := 0; row < len(marks) && err == nil; row++ {
-			marks[row] = c.meets(values[row])
-		}
-		return err
-	}
-	next := 0
-	if c.leaf != nil {
-		next = c.vector.Values()
-		if err := c.values.test(marks[:next], c.vector); err != nil {
-			return err
-		}
-	}
-	// From the back, move each value's mark to its row, until no null is left.
-	for row := len(marks) - 1; row >= next; row-- {
-		if c.leaf != nil && c.vector.Def[row] == c.leaf.MaxDef {
-			next--
-			marks[row] = marks[next]
-		} else {
-			marks[row] = c.Null
-		}
-	}
-	return nil
-}
-
-// mayBeMet reports false if no row with some statistics meets the comparison.
-func (c *comparison) mayBeMet(s meta.Statistics) bool {
-	switch {
-	case c.Null && !s.HasNoNull:
-		return true
-	case s.HasOnlyNulls:
-		return false
-	}
-	return c.NaN || !s.HasBounds || c.values.mayMeet(s)
+	return marks, nil
 }

@@ -1,4 +1,4 @@
-package hive
+package expr
 
 import (
 	"errors"
@@ -7,11 +7,15 @@ import (
 
 func metBy(t *testing.T, condition, value string) (bool, error) {
 	t.Helper()
-	c, ok := ParseCondition(condition)
-	if !ok {
-		t.Fatalf("%s is malformed", condition)
+	c, err := Parse(condition)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return c.MetBy(Partition{Key: "k", Value: value})
+	test, err := NewTextTest(c, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return test.MetByPartition(value)
 }
 
 func TestConditions(t *testing.T) {
@@ -22,7 +26,7 @@ func TestConditions(t *testing.T) {
 		{"k=7", []string{"7", "007", "7.0", "+7", "7E0", "0.7e+1"}, []string{"70", "seven", "NULL", "2026-03-01"}},
 		{"k!=7,eu", []string{"8", "us"}, []string{"07", "eu", "NULL", ""}},
 		{"k!=eu", []string{"NULL", "EU", "7"}, []string{"eu"}},
-		{"k=NULL", []string{"NULL"}, []string{"null", "0"}},
+		{"k='NULL'", []string{"NULL"}, []string{"null", "0"}},
 		{"k>=6", []string{"6", "10", "1.0E7", "1e+16", "Infinity", "12345678901234567890123"}, []string{"5.9", "1.0E-4", "-7", "-inf", ".5", "NULL", "None", `\N`, ""}},
 		{"k<6", []string{"1e-05"}, []string{"NULL", "null"}},
 		{"k=1e7", []string{"1.0E7", "10000000"}, []string{"1"}},
@@ -39,6 +43,8 @@ func TestConditions(t *testing.T) {
 		{"k>2000", []string{"20000102"}, nil},
 		{"k>=2020", []string{"2026-03-01T10:00:00+02:00"}, nil},
 		{"k>=2026-03-01", []string{"20260301120000123"}, []string{"20260201120000123"}},
+		{"k>2026-03-01T10:00Z", []string{"2026-03-01T11:00-02:00"}, []string{"2026-03-01T11:00+02:00"}},
+		{"k is null", []string{""}, []string{"0"}},
 		{"k>v9", []string{"v10"}, []string{"v8"}},
 		{"k=true", []string{"True", "TRUE"}, []string{"False", "yes"}},
 		{"k>b", []string{"eu", "b1"}, []string{"a,b", "NULL", "b"}},
@@ -79,14 +85,14 @@ func TestADoubtIsAnErrorWhoseAdviceSettlesIt(t *testing.T) {
 		{"k='2026-03-01'", "2026-03-01 00:00:00", errSpelling, map[string]bool{"k=2026-03-01": true}},
 		{"k=0000", "00e1", errZeros, map[string]bool{"k='0000'": false}},
 		{"k=1e02", "0100", errZeros, map[string]bool{"k='1e02'": false}},
-		{"k>5", "unknown", errKinds, map[string]bool{"k!=unknown": false, "k>'5'": true}},
-		{"k>5", "NaN", errKinds, map[string]bool{"k!=NaN": false}},
-		{"k>5", "2026-03-01", errKinds, map[string]bool{"k>'5'": false}},
-		{"k<b", "10", errKinds, map[string]bool{"k<'b'": true}},
-		{"k>=2026-03-01", "latest", errKinds, map[string]bool{"k!=latest": false}},
-		{"k>=2026-03-01", "1772323200", errKinds, map[string]bool{"k>='2026-03-01'": false}},
-		{"k=2026-03-01", "1772323200", errKinds, map[string]bool{"k='2026-03-01'": false}},
-		{"k=true", "1", errKinds, map[string]bool{"k='true'": false}},
+		{"k>5", "unknown", ErrKinds, map[string]bool{"k!=unknown": false, "k>'5'": true}},
+		{"k>5", "2026-03-01", ErrKinds, map[string]bool{"k>'5'": false}},
+		{"k<b", "10", ErrKinds, map[string]bool{"k<'b'": true}},
+		{"k>=2026-03-01", "latest", ErrKinds, map[string]bool{"k!=latest": false}},
+		{"k>=2026-03-01", "1772323200", ErrKinds, map[string]bool{"k>='2026-03-01'": false}},
+		{"k=2026-03-01", "1772323200", ErrKinds, map[string]bool{"k='2026-03-01'": false}},
+		{"k=1", "true", ErrKinds, map[string]bool{"k='1'": false}},
+		{"k is null", "NULL", errNullWord, nil},
 		{"k>part9", "part10", errDigits, map[string]bool{"k>'part9'": false, "k=part10,part11": true}},
 		{"k>=01-03-2026", "15-02-2026", errLooseDate, map[string]bool{"k=15-02-2026": true}},
 		{"k=2026-03-01", "01.03.2026", errLooseDate, map[string]bool{"k=01.03.2026": true}},
@@ -96,7 +102,7 @@ func TestADoubtIsAnErrorWhoseAdviceSettlesIt(t *testing.T) {
 		{"k<=2026-03", "2026-03-15", errPrecision, map[string]bool{"k<2026-04": true}},
 		{"k=2026-03-01", "2026-03-01-05", errPrecision, map[string]bool{"k>=2026-03-01": true, "k<2026-03-02": true}},
 		{"k>=2026-03-15", "2026-03", errPrecision, map[string]bool{"k>=2026-03": true}},
-		{"k>2026-03-01T10:00Z", "2026-03-01T11:00+02:00", errZones, map[string]bool{"k>2026-03-01T12:00+02:00": false}},
+		{"k>2026-03-01T10:00+02:00", "2026-03-01T11:00", errZones, map[string]bool{"k>2026-03-01T10:00": true}},
 	} {
 		if got, err := metBy(t, c.condition, c.value); got || !errors.Is(err, c.why) {
 			t.Errorf("%s on %q: got %v, %v", c.condition, c.value, got, err)

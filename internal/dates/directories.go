@@ -1,12 +1,11 @@
-// Package dates reads the date that some directories of a key spell:
+// Package dates reads dates, times and durations from text. It also finds the date that some
+// directories of a key spell:
 //
 //	trail/us-east-1/2026/03/01/a.gz    stream2026/3/1/07/a    year=2026/month=03/day=01/a
 package dates
 
 import (
-	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +41,7 @@ func (d date) end() time.Time {
 
 // add reports whether a number can be the next part.
 func (d *date) add(number int) bool {
-	least, most := [hour]int{1900, 1, 1, 0}, [hour]int{2199, 12, 31, 23}
+	least, most := [hour]int{firstYear, 1, 1, 0}, [hour]int{lastYear, 12, 31, 23}
 	if d.n == hour || number < least[d.n] || number > most[d.n] {
 		return false
 	}
@@ -117,19 +116,4 @@ func find(key string, base int) (found, outer date) {
 		}
 	}
 	return date{}, outer
-}
-
-var bound = regexp.MustCompile(`^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[-/T ](\d\d?))?)?)?/?$`)
-
-func parse(text string) (d date, _ error) {
-	match := bound.FindStringSubmatch(text)
-	isValid := match != nil
-	for i := 1; isValid && i < len(match) && match[i] != ""; i++ {
-		number, _ := strconv.Atoi(match[i]) // they are few digits
-		isValid = d.add(number)
-	}
-	if !isValid {
-		return d, fmt.Errorf("%q is no date such as 2026-03-01, 2026-03-01T07 or 2026-03", text)
-	}
-	return d, nil
 }

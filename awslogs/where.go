@@ -1,0 +1,147 @@
+package awslogs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+var errUnwanted = errors.New("the record does not meet the condition")
+
+// testable implements [inputformat.Layout.Testable]. A field that the log is known to have is null where a line lacks it.
+func (f lines[T]) testable(src *inputformat.Source, column string) error {
+	names, choice := slices.Sorted(maps.Keys(f.fields)), tabular.Choice{Optional: f.Optional}
+	if tabular.Find(names, column) >= 0 || placeOfAdded(column) >= 0 {
+		return nil
+	}
+	src.Start = 1 // so that the top is opened by itself
+	g, err := f.log.grammar(func() (string, error) { return f.top(src, nil) })
+	if h, hasHeader := g.(*headed); err != nil || hasHeader && tabular.Find(h.names, column) >= 0 {
+		return err
+	}
+	return choice.Lacks(tabular.Header{Columns: names}, column)
+}
+
+// placeOfAdded returns the index of the cell that [schema.name] calls by a name such as field_31, or -1.
+func placeOfAdded(name string) int {
+	digits, isAdded := strings.CutPrefix(name, "field_")
+	n, _ := strconv.Atoi(digits)
+	if !isAdded || n < 1 {
+		return -1
+	}
+	return n - 1
+}
+
+// A lineTest applies an object's condition to its lines. Each goroutine has its own.
+type lineTest struct {
+	filter *tabular.CellFilter // nil if there is no condition
+	fields map[string]*field
+
+	planned *schema
+	columns []testedColumn // under that schema
+	cells   []tabular.Cell
+}
+
+type testedColumn struct {
+	place    int    // in a line, or -1
+	timeUnit string // if the condition has a date, and the log spells its times in some other way
+}
+
+// check returns errUnwanted for a line that does not meet the condition.
+func (t *lineTest) check(s *schema, line []string) error {
+	if s != t.planned {
+		t.plan(s)
+	}
+	t.cells = t.cells[:0]
+	for _, c := range t.columns {
+		t.cells = append(t.cells, c.cellIn(line))
+	}
+	return check(t.filter, t.cells)
+}
+
+func check(filter *tabular.CellFilter, cells []tabular.Cell) error {
+	isMet, err := filter.Meets(cells)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: %w", inputformat.ErrUnsupported, err)
+	case !isMet:
+		return errUnwanted
+	}
+	return nil
+}
+
+func (t *lineTest) plan(s *schema) {
+	t.planned, t.columns = s, nil
+	for _, name := range t.filter.Columns {
+		c := testedColumn{place: max(tabular.Find(s.names, name), placeOfAdded(name))}
+		if f := t.fields[strings.ToLower(name)]; f != nil && f.isTime && f.unit != "date" && f.unit != "clock" && t.filter.HasDate(name) {
+			c.timeUnit = f.unit
+		}
+		t.columns = append(t.columns, c)
+	}
+}
+
+func (c testedColumn) cellIn(line []string) tabular.Cell {
+	if c.place < 0 || c.place >= len(line) || line[c.place] == null {
+		return tabular.Cell{Kind: tabular.CellNull}
+	}
+	if c.timeUnit != "" {
+		if t, err := parseTime(time.Time{}, line[c.place], c.timeUnit); err == nil {
+			return timeCell(t)
+		}
+	}
+	return textCell(line[c.place])
+}
+
+func textCell(text string) tabular.Cell {
+	return tabular.Cell{Text: []byte(text), Kind: tabular.CellText}
+}
+
+func timeCell(t time.Time) tabular.Cell {
+	return tabular.Cell{Text: t.AppendFormat(nil, time.RFC3339Nano), Kind: tabular.CellTyped}
+}
+
+// eventColumns are those of CloudWatch. The last holds a field for each name in the subscription's pattern.
+var eventColumns = []string{"owner", "logGroup", "logStream", "id", "message", "timestamp", "extractedFields"}
+
+func isEventColumn(name string) bool {
+	outer, _, _ := strings.Cut(name, ".")
+	return tabular.Find(eventColumns, name) >= 0 || strings.EqualFold(outer, "extractedFields")
+}
+
+// checkEvent returns errUnwanted for an event of CloudWatch that does not meet the condition. The filter may be nil.
+func checkEvent[Event any](filter *tabular.CellFilter, m *message[Event], stored Event) error {
+	if filter == nil {
+		return nil
+	}
+	e, isDecoded := any(stored).(*event)
+	if !isDecoded && json.Unmarshal(any(stored).(json.RawMessage), &e) != nil {
+		return errNoMessage
+	}
+	texts, cells := []string{m.Owner, m.LogGroup, m.LogStream, e.ID, e.Message}, make([]tabular.Cell, len(filter.Columns))
+	for i, name := range filter.Columns {
+		_, key, _ := strings.Cut(name, ".")
+		extracted, isExtracted := e.ExtractedFields[key]
+		switch place := tabular.Find(eventColumns, name); {
+		case place >= 0 && place < len(texts):
+			cells[i] = textCell(texts[place])
+		case place == len(texts) && filter.HasDate(name):
+			cells[i] = timeCell(time.UnixMilli(e.Timestamp).UTC())
+		case place == len(texts):
+			cells[i] = tabular.Cell{Text: strconv.AppendInt(nil, e.Timestamp, 10), Kind: tabular.CellTyped}
+		case place > len(texts) && e.ExtractedFields != nil:
+			cells[i].Kind = tabular.CellNested
+		case isExtracted && isEventColumn(name):
+			cells[i] = textCell(extracted)
+		}
+	}
+	return check(filter, cells)
+}

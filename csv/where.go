@@ -1,0 +1,102 @@
+package csv
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// A rowTest applies an object's condition to its rows. Each goroutine has its own.
+type rowTest struct {
+	filter *tabular.CellFilter // nil if there is no condition
+	places []int               // of each of the filter's columns in a row, or -1
+	kind   tabular.CellKind    // of a cell that is not null
+	cells  []tabular.Cell
+}
+
+var errNoHeader = errors.New("the columns are not known")
+
+// testable implements [inputformat.Layout.Testable].
+func (f Rows) testable(src *inputformat.Source, column string) error {
+	// Only this column is asked about. The object's reader reports any other that is missing.
+	top := f
+	src.Object.Where, top.Columns, top.Optional = "", nil, slices.Concat(f.Columns, f.Optional)
+	r, err := top.openTable(src, true)
+	if err != nil {
+		return errNoHeader
+	}
+	defer r.close()
+	if r.width == 0 {
+		return errNoHeader
+	}
+	_, err = f.placeOf(column, tabular.Header{Columns: r.names, Partitions: src.Object.Partitions()})
+	return err
+}
+
+// placeOf returns -1 for a column that may be missing and is.
+func (f Rows) placeOf(column string, h tabular.Header) (int, error) {
+	place := tabular.Find(h.Columns, column)
+	switch {
+	case place >= 0, f.choice().IsOptional(column):
+		return place, nil
+	case f.fields != nil:
+		return place, tabular.LacksTested(h, column, f.optionalFields)
+	}
+	return place, f.choice().Lacks(h, column)
+}
+
+func (f Rows) newRowTest(src *inputformat.Source, header []string) (t rowTest, err error) {
+	t.filter, err = tabular.CellFilterOf(src)
+	if t.filter == nil || err != nil {
+		return rowTest{}, err
+	}
+	t.kind = tabular.CellTextOrNull
+	if f.Null != "" || f.EmptyIsNull {
+		t.kind = tabular.CellText
+	}
+	for _, column := range t.filter.Columns {
+		place, err := f.placeOf(column, tabular.Header{Columns: header, Partitions: src.Object.Partitions()})
+		if err != nil {
+			return rowTest{}, err
+		}
+		t.places = append(t.places, place)
+	}
+	return t, nil
+}
+
+// meets takes all the cells of a row.
+func (t *rowTest) meets(row [][]byte) (bool, error) {
+	t.cells = t.cells[:0]
+	for _, place := range t.places {
+		if place >= 0 && row[place] != nil {
+			t.cells = append(t.cells, tabular.Cell{Text: row[place], Kind: t.kind})
+		} else {
+			t.cells = append(t.cells, tabular.Cell{Kind: tabular.CellNull})
+		}
+	}
+	isMet, err := t.filter.Meets(t.cells)
+	if err != nil {
+		return false, doubtf(t.remedies(err), "%v", err)
+	}
+	return isMet, nil
+}
+
+func (t *rowTest) remedies(err error) (all []remedy) {
+	if i := slices.IndexFunc(t.cells, func(c tabular.Cell) bool { return ifNull(c.Text) != nil }); i >= 0 {
+		all = ifNull(t.cells[i].Text)
+	}
+	if errors.Is(err, tabular.ErrNullWord) {
+		all = append(all, remedy{When: "if only an empty cell is null", Field: "EmptyIsNull", Value: true})
+	}
+	return all
+}
+
+// ifNull returns the remedy for a cell that is how some writers spell a null, or nil.
+func ifNull(cell []byte) []remedy {
+	if len(cell) == 0 || !isAbsent(string(cell)) {
+		return nil
+	}
+	return []remedy{{When: "if that is a null", Field: "Null", Value: string(cell)}}
+}

@@ -1,0 +1,256 @@
+package expr
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inputformat/inputformat/internal/dates"
+)
+
+const asText = "to compare as text, put the value in single quotes"
+
+var (
+	// ErrKinds is for a text that is not of the kind of the condition's value, such as "12,5" against a number.
+	ErrKinds     = errors.New("they are of different kinds; leave that value out with a further condition (!=) or, " + asText)
+	errLooseDate = errors.New("only dates in digits, with the year's four first, have a sure meaning; list the values with = and in single quotes, as the data spells them")
+	errSpelling  = errors.New("as text and as dates they compare differently; spell the value as the data does, or write a date without quotes")
+	errPrecision = errors.New("one is a span of time that holds the other; use >= and <, with values no finer than the data")
+	errZones     = errors.New("the condition's value has a time zone, and the data has none; write the value without one")
+)
+
+// A TextTest applies a comparison to data that has no type, such as a partition or a cell of CSV. The
+// comparison's value then gives the type: a bare number, date or truth value is read as that, and any
+// other value is text. It is safe for concurrent use.
+type TextTest struct {
+	Admits
+	condition Condition
+	values    []string
+	isNegated bool
+
+	pattern *Pattern // of a LIKE
+	// The values by their kind; nil if there is none of that kind. 20260301 is both a number and a date.
+	numbers, truths, texts *Keys
+	dates                  *dateKeys
+	// quotedDates are the texts that are dates too. SQL has people quote dates, so the order of texts could mislead.
+	quotedDates *dateKeys
+	// These say that a value is bare and looks like 1.9.0, or like 01/03/2026.
+	isVersion, isLooseDate bool
+}
+
+// NewTextTest returns the test of a comparison, or with isNegated of its opposite.
+func NewTextTest(c Condition, isNegated bool) (t *TextTest, err error) {
+	t = &TextTest{condition: c, isNegated: isNegated}
+	t.Admits, t.values = AdmitsOf(c, isNegated, !c.Quoted)
+	if c.Operator == Like {
+		t.pattern, err = NewPattern(c.Values[0])
+		return t, err
+	}
+	var numbers, truths, texts []string
+	var bareDates, quotedDates []dates.Moment
+	for _, value := range t.values {
+		number, isNumber := AppendNumber(nil, value)
+		moment, isDate := dates.Parse(value)
+		switch {
+		case c.Quoted || !isNumber && !isDate && !isTruth(value):
+			texts = append(texts, value)
+		case isNumber:
+			numbers = append(numbers, string(number))
+		case isTruth(value):
+			truths = append(truths, strings.ToLower(value))
+		}
+		if isDate && !c.Quoted {
+			bareDates = append(bareDates, moment)
+		} else if isDate && !isNumber {
+			quotedDates = append(quotedDates, moment)
+		}
+		isBareWord := !c.Quoted && !isNumber
+		t.isVersion = isBareWord && !t.isEquality() && versionSyntax.MatchString(value)
+		t.isLooseDate = t.isLooseDate || isBareWord && !isDate && looseDate.MatchString(value)
+	}
+	t.numbers, t.truths, t.texts = keysOrNil(numbers), keysOrNil(truths), keysOrNil(texts)
+	t.dates, t.quotedDates = newDateKeys(bareDates), newDateKeys(quotedDates)
+	return t, nil
+}
+
+func keysOrNil(keys []string) *Keys {
+	if len(keys) == 0 {
+		return nil
+	}
+	return NewKeys(keys)
+}
+
+func (t *TextTest) isEquality() bool { return isEquality(t.condition.Operator) }
+
+// HasDate reports whether a bare value is a date, and no number.
+func (t *TextTest) HasDate() bool { return t.dates != nil && t.numbers == nil }
+
+// Meets tests a text that is not null. It fails where the answer would be a guess.
+func (t *TextTest) Meets(text string) (bool, error) { return t.meets(text, t.compare) }
+
+func (t *TextTest) meets(text string, compare func(string) (int, error)) (bool, error) {
+	switch {
+	case t.pattern != nil:
+		return t.pattern.Match(text) != t.isNegated, nil
+	case t.standsForNull(text):
+		return t.Null, nil
+	case len(text) == len("NaN") && t.texts == nil && t.dates == nil && t.truths == nil && strings.EqualFold(text, "NaN"):
+		return t.NaN, nil
+	case len(t.values) == 0:
+		return t.Greater, nil
+	}
+	order, err := compare(text)
+	return err == nil && t.Order(order), err
+}
+
+// standsForNull reports whether a text such as NULL can only be a null, since it is compared with a number, date or truth value.
+func (t *TextTest) standsForNull(text string) bool {
+	isTyped := t.numbers != nil || t.dates != nil || t.truths != nil || t.quotedDates != nil
+	return isTyped && IsNullWord(text) && (t.texts == nil || t.texts.Compare(text) != 0)
+}
+
+// compare returns the order of a text against the value. For a list, only whether that is 0 means anything.
+func (t *TextTest) compare(text string) (order int, err error) {
+	order, err = t.compareAsType(strings.TrimSpace(text))
+	isSettled := err == nil && order == 0 || err != nil && !errors.Is(err, ErrKinds)
+	switch {
+	case isSettled, err == nil && !t.isEquality():
+		return order, err
+	case t.texts != nil:
+		return t.compareAsText(text)
+	case err == nil:
+		return order, nil
+	case looseDate.MatchString(text) && t.dates != nil:
+		return 0, errLooseDate
+	case t.numbers == nil && isAlike(text, t.values[0]):
+		return cmp.Compare(text, t.values[0]), nil
+	}
+	return 0, ErrKinds
+}
+
+func (t *TextTest) compareAsType(text string) (int, error) {
+	var room [32]byte
+	if t.numbers != nil {
+		if key, isNumber := AppendNumber(room[:0], text); isNumber {
+			return t.numbers.Compare(string(key)), nil
+		}
+	}
+	if t.dates != nil {
+		if moment, isDate := dates.Parse(text); isDate {
+			return t.dates.compare(moment, t.Admits)
+		}
+	}
+	if t.truths != nil {
+		if truth, err := strconv.ParseBool(text); err == nil {
+			return t.truths.Compare(strconv.FormatBool(truth)), nil
+		}
+	}
+	if t.isVersion && versionSyntax.MatchString(text) {
+		return compareVersions(text, t.values[0]), nil
+	}
+	return 0, ErrKinds
+}
+
+// compareAsText fails where the order of texts plainly misleads.
+func (t *TextTest) compareAsText(text string) (int, error) {
+	order := t.texts.Compare(text)
+	ordersBareWord := !t.isEquality() && !t.condition.Quoted
+	switch {
+	case t.quotedDates != nil:
+		return order, t.checkAgainstDates(text, order)
+	case order == 0:
+	case t.isLooseDate && (ordersBareWord || isDate(text)):
+		return 0, errLooseDate
+	case ordersBareWord && startsLikeNumber(text) && (IsNumber(text) || isDate(text)) && !isAlike(text, t.values[0]):
+		return 0, ErrKinds // as for price>cost, where the second word is no column
+	}
+	return order, nil
+}
+
+func (t *TextTest) checkAgainstDates(text string, asText int) error {
+	moment, isDate := dates.Parse(text)
+	if !isDate && asText != 0 && looseDate.MatchString(text) {
+		return errLooseDate
+	}
+	if !isDate || asText == 0 || moment.Precision == dates.Year {
+		return nil
+	}
+	asDates, err := t.quotedDates.compare(moment, t.Admits)
+	if err != nil && t.isEquality() || err == nil && t.Order(asDates) != t.Order(asText) {
+		return errSpelling
+	}
+	return nil
+}
+
+// dateKeys are the values of a comparison that are dates.
+type dateKeys struct {
+	*Keys
+	moments    []dates.Moment
+	precisions []dates.Precision // of the moments, each once
+	hasOffset  bool
+}
+
+func newDateKeys(moments []dates.Moment) *dateKeys {
+	if len(moments) == 0 {
+		return nil
+	}
+	d := &dateKeys{moments: moments}
+	var keys []string
+	for _, m := range moments {
+		_, offset := m.Time.Zone()
+		keys, d.hasOffset = append(keys, string(AppendTime(nil, m.Time))), d.hasOffset || offset != 0
+		if !slices.Contains(d.precisions, m.Precision) {
+			d.precisions = append(d.precisions, m.Precision)
+		}
+	}
+	d.Keys = NewKeys(keys)
+	return d
+}
+
+// compare takes a date for its start, as SQL does, and a time without a zone for UTC. But where the data
+// is 2026-03-15, the condition <=2026-03 could mean the start of March or all of March, and is refused.
+func (d *dateKeys) compare(have dates.Moment, a Admits) (int, error) {
+	if d.hasOffset && !have.HasZone && have.Precision >= dates.Hour {
+		return 0, errZones
+	}
+	var room [12]byte
+	order := d.Compare(string(AppendTime(room[:0], have.Time)))
+	mayBeInDoubt := slices.ContainsFunc(d.precisions, func(p dates.Precision) bool { return areSpans(p, have.Precision) })
+	if order == 0 || !mayBeInDoubt {
+		return order, nil
+	}
+	for _, want := range d.moments {
+		if areSpans(want.Precision, have.Precision) && (holds(have, want) || holds(want, have) && !a.IsFromStart()) {
+			return 0, errPrecision
+		}
+	}
+	return order, nil
+}
+
+// areSpans reports whether the coarser of two precisions may mean all of its span. A day beside a time of day is its midnight.
+func areSpans(a, b dates.Precision) bool {
+	return a != b && (min(a, b) < dates.Day || max(a, b) < dates.Minute)
+}
+
+func holds(outer, inner dates.Moment) bool {
+	return inner.Time.After(outer.Time) && inner.Time.Before(outer.End())
+}
+
+// Misapplied returns the error for a value that a comparison cannot be applied to.
+func Misapplied(c Condition, value string, why error) error { return &misapplied{c, value, why} }
+
+// misapplied is worded only when it is asked, since another term often decides the answer, row after row.
+type misapplied struct {
+	comparison Condition
+	value      string
+	why        error
+}
+
+func (m *misapplied) Error() string {
+	return fmt.Sprintf("the condition %.200q cannot be applied to %.100q: %v", m.comparison, m.value, m.why)
+}
+
+func (m *misapplied) Unwrap() error { return m.why }

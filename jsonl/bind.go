@@ -1,0 +1,126 @@
+package jsonl
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inputformat/inputformat/internal/structs"
+	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// bind is the slow way of [Structs], which the quick decoder must agree with. It stores a valid value in a variable that is zero.
+func bind(to reflect.Value, value []byte) error {
+	t, first := to.Type(), value[0]
+	switch kind := t.Kind(); {
+	case isLeftToJSON(t):
+		return new(unmarshal.Exact).Unmarshal(value, to.Addr().Interface())
+	case first == 'n':
+		return nil
+	case kind == reflect.Pointer:
+		to.Set(reflect.New(t.Elem()))
+		return bind(to.Elem(), value)
+	case structs.IsSQLNull(t):
+		to.Field(1).SetBool(true)
+		return bind(to.Field(0), value)
+	case first == '{' && isBoundByFields(t):
+		return bindFields(to, value)
+	case first == '{' && kind == reflect.Map:
+		return bindEntries(to, value)
+	case first == '[' && (kind == reflect.Slice || kind == reflect.Array):
+		return bindItems(to, value)
+	case first == '{':
+		return structs.UnfitValue(t, fmt.Sprintf("%.100s", value), "struct or map", structs.ErrUnfit)
+	case first == '[':
+		return structs.UnfitValue(t, fmt.Sprintf("%.100s", value), "slice", structs.ErrUnfit)
+	case first == '"':
+		return tabular.Assign(to, string(unquote(value)))
+	case first == 't', first == 'f':
+		return tabular.Assign(to, first == 't')
+	}
+	if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
+		return tabular.Assign(to, n)
+	}
+	return tabular.Assign(to, tabular.Decimal(value))
+}
+
+// isLeftToJSON holds for the types that only JSON has a meaning for.
+func isLeftToJSON(t reflect.Type) bool {
+	isBase64 := structs.IsBytes(t) && !tabular.NeedsAssign(tabular.KindString, t)
+	readsJSON := structs.Has[json.Unmarshaler](t) && t != reflect.TypeFor[time.Time]()
+	return readsJSON || isBase64 || t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]()
+}
+
+// isBoundByFields holds for a struct that is not a single value, such as a time.
+func isBoundByFields(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && !isLeftToJSON(t) && structs.SetterFor(t, nil) == nil
+}
+
+// bindField implements [unmarshal.Binder].
+func bindField(f tabular.Field, to reflect.Value, value []byte) error {
+	isQuotedTwice := slices.Contains(f.Options, "string") && structs.PointedAt(f.Type).Kind() == reflect.String && value[0] == '"'
+	if isQuotedTwice {
+		return json.Unmarshal(unquote(value), to.Addr().Interface())
+	}
+	return bind(to, value)
+}
+
+func bindFields(record reflect.Value, object []byte) error {
+	for _, f := range tabular.Fields(record.Type(), "json") {
+		value := lookUp(object, f)
+		if value == nil {
+			continue
+		}
+		to, err := f.In(record)
+		if err == nil {
+			err = bindField(f, to, value)
+		}
+		if err != nil {
+			return fmt.Errorf("field %s: %w", quoteNames(f.Names()), err)
+		}
+	}
+	return nil
+}
+
+func quoteNames(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
+	}
+	return strings.Join(quoted, " or ")
+}
+
+func bindEntries(to reflect.Value, object []byte) error {
+	t := to.Type()
+	to.Set(reflect.MakeMap(t))
+	for text, entry := range members(object) {
+		key, value := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
+		if err := cmp.Or(tabular.Assign(key, strings.Clone(text)), bind(value, entry)); err != nil {
+			return err
+		}
+		to.SetMapIndex(key, value)
+	}
+	return nil
+}
+
+func bindItems(to reflect.Value, array []byte) error {
+	all := slices.Collect(items(array))
+	if to.Kind() == reflect.Slice {
+		to.Set(reflect.MakeSlice(to.Type(), len(all), len(all)))
+	}
+	if len(all) > to.Len() {
+		return structs.UnfitValue(to.Type(), fmt.Sprint(len(all), " items"), "slice", structs.ErrUnfit)
+	}
+	for i, item := range all {
+		if err := bind(to.Index(i), item); err != nil {
+			return err
+		}
+	}
+	return nil
+}

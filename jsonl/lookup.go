@@ -1,0 +1,106 @@
+package jsonl
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// These functions take valid JSON with no space around it.
+
+// members yields the keys and values of an object, and nothing for any other value. A key is valid as long as the text.
+func members(object []byte) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		if object[0] != '{' {
+			return
+		}
+		var value []byte
+		for quoted, rest := cutItem(object[1:]); quoted != nil; quoted, rest = cutItem(rest) {
+			key := unquote(quoted)
+			value, rest = cutItem(rest)
+			if !yield(unsafe.String(unsafe.SliceData(key), len(key)), value) {
+				return
+			}
+		}
+	}
+}
+
+// items yields the elements of an array.
+func items(array []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		item, rest := cutItem(array[1:])
+		for item != nil && yield(item) {
+			item, rest = cutItem(rest)
+		}
+	}
+}
+
+// lookUp returns the value that a field takes from an object, or nil. As in the other formats, a name as it is
+// spelled comes before another letter case, and that before a path. Of two equal keys, the last counts.
+func lookUp(object []byte, f tabular.Field) []byte {
+	var names []string
+	var found [][]byte
+	for key, value := range members(object) {
+		if f.Find([]string{key}) == 0 {
+			names, found = append(names, key), append(found, value)
+		}
+	}
+	slices.Reverse(names)
+	if i := f.Find(names); i >= 0 {
+		return found[len(found)-1-i]
+	}
+	for _, name := range f.Names() {
+		if value := lookUpPath(object, name); value != nil {
+			return value
+		}
+	}
+	return nil
+}
+
+// lookUpPath follows a name with dots, such as addr.city. Through an array, that gives an array.
+func lookUpPath(object []byte, path string) (found []byte) {
+	if !strings.Contains(path, ".") {
+		return nil
+	}
+	for key, value := range members(object) {
+		if rest, isStep := unmarshal.CutStep(path, key); isStep {
+			found = lookUpWithin(value, rest)
+		}
+	}
+	return found
+}
+
+func lookUpWithin(value []byte, name string) []byte {
+	if value[0] != '[' {
+		return lookUp(value, tabular.Field{Name: name})
+	}
+	var all [][]byte
+	isFound := false
+	for item := range items(value) {
+		inner := lookUpWithin(item, name)
+		isFound = isFound || inner != nil
+		if inner == nil {
+			inner = []byte("null")
+		}
+		all = append(all, inner)
+	}
+	if !isFound {
+		return nil
+	}
+	return slices.Concat([]byte("["), bytes.Join(all, []byte(",")), []byte("]"))
+}
+
+// keysOf lists an object's keys, for a message.
+func keysOf(object []byte) string {
+	var keys []string
+	for key := range members(object) {
+		keys = append(keys, key)
+	}
+	return fmt.Sprintf("%.500s", fmt.Sprintf("%q", keys))
+}

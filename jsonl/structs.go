@@ -1,0 +1,42 @@
+package jsonl
+
+import (
+	"reflect"
+
+	"github.com/inputformat/inputformat"
+)
+
+// Structs is the format of JSON that fills a struct as every other format does: fields find their
+// keys as [tabular.Fields] says, and values are converted by [tabular.Assign].
+//
+//	type Order struct {
+//		ID     int64     `parquet:"order_id"` // any format's tag will do
+//		Placed time.Time // from "2026-03-01", "2026-03-01 12:30:00" or RFC 3339
+//		City   string    `json:"addr.city"`
+//		Coupon *string   // may be missing from all records
+//	}
+//
+// A record that lacks a field leaves it zero, or gives it the partition of its name. But a field that
+// no record of the input has is an error, since its name is likely mistyped. That is, unless the
+// field is a pointer, has the option omitempty or allowmissing, or is named in Optional. To know,
+// planning reads on until it has seen each field.
+//
+// A [json.Unmarshaler], an interface, a [json.Number] and a []byte get their values as under [Values],
+// and what that says of goroutines and memory holds here too.
+type Structs[T any] Views
+
+// Layout implements [inputformat.Format].
+func (f Structs[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := Values[T](f).layout(o, head, " structs")
+	if isPlainStruct(reflect.TypeFor[T]()) {
+		layout.Survey = func(src *inputformat.Source) (map[string]error, error) {
+			return Views(f).survey(src, reflect.TypeFor[T]())
+		}
+	}
+	return layout
+}
+
+// Open implements [inputformat.Format].
+func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	return open(Views(f), src, asStructs[T](src))
+}

@@ -1,0 +1,193 @@
+package jsonl
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/structs"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// JSON has no header. So to tell a mistyped name from a rare field, planning reads an object's records until it has seen the name.
+
+var errNoRecords = errors.New("there is no record to look at")
+
+// search gives goesOn one record after another, until it returns false. It returns the first record's keys, for a message.
+func (f Views) search(src *inputformat.Source, goesOn func(record []byte) bool) (keys string, _ error) {
+	src.End, src.Object.Where, f.Partitions = src.Object.Size, "", false
+	decoder, err := f.Open(src) // which calls no Reject, since this source delivers no record
+	if err != nil {
+		return "", err
+	}
+	defer decoder.Close()
+	var record json.RawMessage
+	for {
+		_, err := decoder.Next(&record)
+		switch {
+		case err == io.EOF && keys == "":
+			return "", errNoRecords
+		case err == io.EOF:
+			return keys, nil
+		case err != nil:
+			return "", fmt.Errorf("%w: %s", errNoRecords, err.Error()) // the object's reader reports it
+		case keys == "":
+			keys = keysOf(record)
+		}
+		if !goesOn(record) {
+			return keys, nil
+		}
+	}
+}
+
+func errUnseen(names []string, keys string, remedy inputformat.Remedy) error {
+	return inputformat.Advise(fmt.Errorf("%w %s; the first has %s", inputformat.ErrUnseen, quoteNames(names), keys), remedy)
+}
+
+// testable implements [inputformat.Layout.Testable].
+func (f Views) testable(src *inputformat.Source, column string) error {
+	if (tabular.Choice{Optional: f.Optional}).IsOptional(column) {
+		return nil
+	}
+	picker, isSeen := newPicker([]string{column}), false
+	keys, err := f.search(src, func(record []byte) bool {
+		isSeen = picker.pick(record) && picker.Values[0] != nil
+		return !isSeen
+	})
+	if err != nil || isSeen {
+		return err
+	}
+	return errUnseen([]string{column}, keys, inputformat.Remedy{When: "if all records may lack it", Field: "Optional", Value: column})
+}
+
+// mayBeMissing holds for a field that no record needs to have.
+func mayBeMissing(f tabular.Field) bool {
+	return f.Optional || f.Type.Kind() == reflect.Pointer || slices.Contains(f.Options, "omitempty")
+}
+
+// optionalIn returns the names and paths of the fields of a type that no record needs to have.
+func optionalIn(t reflect.Type) (paths []string) {
+	var add func(fields []*sought)
+	add = func(fields []*sought) {
+		for _, s := range fields {
+			if mayBeMissing(s.Field) && s.within == nil {
+				paths = append(paths, s.paths...)
+			}
+			add(s.within)
+		}
+	}
+	add(soughtIn(t, "", nil))
+	return paths
+}
+
+// sought is a field that a survey looks for.
+type sought struct {
+	tabular.Field
+	paths  []string // from the record, by each of its names
+	within []*sought
+	// isDue says that an object was seen which could have had the field. The fields of a struct that is always null are never due.
+	isDue, isSeen bool
+}
+
+// soughtIn returns the fields of the struct that a type is, or holds in a pointer, slice or map.
+func soughtIn(t reflect.Type, prefix string, outer []reflect.Type) (all []*sought) {
+	if slices.Contains(outer, t) || isLeftToJSON(t) || len(outer) > maxSoughtDepth {
+		return nil
+	}
+	outer = append(outer, t)
+	if kind := t.Kind(); kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map {
+		return soughtIn(t.Elem(), prefix, outer)
+	}
+	if !isBoundByFields(t) {
+		return nil
+	}
+	for _, f := range tabular.Fields(t, "json") {
+		s := &sought{Field: f}
+		for _, name := range f.Names() {
+			s.paths = append(s.paths, prefix+name)
+		}
+		s.within = soughtIn(f.Type, s.paths[0]+".", outer)
+		all = append(all, s)
+	}
+	return all
+}
+
+// maxSoughtDepth bounds the paths through types that refer to each other.
+const maxSoughtDepth = 8
+
+// see notes which of the fields of a type a value has.
+func see(fields []*sought, t reflect.Type, value []byte) {
+	switch t = structs.PointedAt(t); {
+	case len(fields) == 0:
+	case value[0] == '[' && (t.Kind() == reflect.Slice || t.Kind() == reflect.Array):
+		for item := range items(value) {
+			see(fields, t.Elem(), item)
+		}
+	case t.Kind() == reflect.Map:
+		for _, entry := range members(value) {
+			see(fields, t.Elem(), entry)
+		}
+	case value[0] == '{':
+		for _, s := range fields {
+			s.isDue = true
+			if s.isComplete() {
+				continue
+			}
+			if inner := lookUp(value, s.Field); inner != nil {
+				s.isSeen = true
+				see(s.within, s.Type, inner)
+			}
+		}
+	}
+}
+
+// isComplete reports that there is no more to learn about the field, nor about those within it.
+func (s *sought) isComplete() bool {
+	return (s.isSeen || mayBeMissing(s.Field)) && !slices.ContainsFunc(s.within, func(inner *sought) bool { return !inner.isComplete() })
+}
+
+// appendLacking appends the fields that were due and have not been seen.
+func appendLacking(lacking, fields []*sought) []*sought {
+	for _, s := range fields {
+		if s.isDue && !s.isSeen && !mayBeMissing(s.Field) {
+			lacking = append(lacking, s)
+		}
+		lacking = appendLacking(lacking, s.within)
+	}
+	return lacking
+}
+
+// survey implements [inputformat.Layout.Survey] for a struct.
+func (f Views) survey(src *inputformat.Source, t reflect.Type) (lacks map[string]error, _ error) {
+	// While nothing is lacking, so many records are searched for the structs that may be missing, to check their fields.
+	const patience = 100
+	record := &sought{isSeen: true, within: soughtIn(t, "", nil)}
+	for _, s := range record.within {
+		s.isSeen = !(tabular.Header{Partitions: src.Object.Partitions()}).BindField(s.Field).IsMissing()
+	}
+	excuse(record.within, tabular.Choice{Optional: f.Optional})
+	var lacking []*sought
+	count := 0
+	keys, err := f.search(src, func(text []byte) bool {
+		see(record.within, t, text)
+		lacking, count = appendLacking(lacking[:0], record.within), count+1
+		return len(lacking) > 0 || count < patience && !record.isComplete()
+	})
+	lacks = map[string]error{}
+	for _, s := range lacking {
+		lacks[s.paths[0]] = errUnseen(s.paths, keys, inputformat.Remedy{When: "if all records may lack it", Field: "the option allowmissing in the field's tag"})
+	}
+	return lacks, err
+}
+
+// excuse lets the fields be missing that a choice calls optional.
+func excuse(fields []*sought, c tabular.Choice) {
+	for _, s := range fields {
+		s.Optional = s.Optional || slices.ContainsFunc(s.paths, c.IsOptional)
+		excuse(s.within, c)
+	}
+}

@@ -1,0 +1,70 @@
+package jsonl
+
+import (
+	"unicode/utf8"
+
+	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// A picker finds the values of some names in records. Each goroutine has its own.
+type picker struct {
+	*unmarshal.Picker
+	names []string
+}
+
+func newPicker(names []string) picker { return picker{unmarshal.NewPicker(names), names} }
+
+// pick sets the Values, and reports false for a text that is not JSON in UTF-8.
+func (p picker) pick(record []byte) (isValid bool) {
+	if p.Pick(record) {
+		return true
+	}
+	if !unmarshal.Valid(record) || !utf8.Valid(record) {
+		return false
+	}
+	for i, name := range p.names {
+		p.Values[i] = lookUp(record, tabular.Field{Name: name})
+	}
+	return true
+}
+
+// A recordTest applies an object's condition to its records. Each goroutine has its own.
+type recordTest struct {
+	picker
+	filter *tabular.CellFilter
+	cells  []tabular.Cell
+}
+
+// newRecordTest returns nil for a nil filter.
+func newRecordTest(filter *tabular.CellFilter) *recordTest {
+	if filter == nil {
+		return nil
+	}
+	return &recordTest{newPicker(filter.Columns), filter, make([]tabular.Cell, len(filter.Columns))}
+}
+
+// rulesOut reports whether a record does not meet the condition. It leaves a broken record for the decoder to refuse.
+func (t *recordTest) rulesOut(record []byte) (bool, error) {
+	if t == nil || !t.pick(record) {
+		return false, nil
+	}
+	for i, value := range t.Values {
+		t.cells[i] = cellOf(value)
+	}
+	isMet, err := t.filter.Meets(t.cells)
+	return !isMet && err == nil, err
+}
+
+// cellOf takes a string for text of no type, since JSON has no other way to write a date or a long number.
+func cellOf(value []byte) tabular.Cell {
+	switch {
+	case value == nil || value[0] == 'n':
+		return tabular.Cell{Kind: tabular.CellNull}
+	case value[0] == '"':
+		return tabular.Cell{Text: unquote(value), Kind: tabular.CellText}
+	case value[0] == '{' || value[0] == '[':
+		return tabular.Cell{Text: value, Kind: tabular.CellNested}
+	}
+	return tabular.Cell{Text: value, Kind: tabular.CellTyped}
+}

@@ -1,0 +1,116 @@
+package tabular
+
+import (
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/expr"
+)
+
+// A Cell is a value in a format that has no schema, such as CSV or JSON.
+type Cell struct {
+	Text []byte
+	Kind CellKind
+}
+
+// A CellKind is what a format knows of a cell.
+type CellKind uint8
+
+// The kinds of cell.
+const (
+	// CellNull is a null, or a field that the record lacks.
+	CellNull CellKind = iota
+	// CellText has no type, so the condition's value gives it one.
+	CellText
+	// CellTextOrNull is CellText in data that does not say how it writes a null.
+	// IS NULL then holds for an empty cell, and fails with [ErrNullWord] for a word such as NULL.
+	CellTextOrNull
+	// CellTyped is a number or a truth value, whether or not the condition's value is quoted.
+	CellTyped
+	// CellNested is a list or an object, which only IS NULL can test.
+	CellNested
+)
+
+// ErrNullWord is for IS NULL on a cell that may be a null or a text.
+var ErrNullWord = errors.New("it may be a null or a text")
+
+var errNested = errors.New("a condition needs a column of single values")
+
+// A CellFilter applies a condition to rows of cells. It is safe for concurrent use. A format that
+// has one sets [inputformat.Layout.Untyped].
+type CellFilter struct {
+	// Columns are the names that the condition tests.
+	Columns   []string
+	predicate *Predicate
+}
+
+// A cellTest is a comparison of the cell at some index of the Columns.
+type cellTest struct {
+	index         int
+	condition     inputformat.Condition
+	asText, typed *expr.TextTest
+	asksForNull   bool
+}
+
+// CellFilterOf returns the filter for the condition of a range's object, or nil if that has none.
+func CellFilterOf(src *inputformat.Source) (*CellFilter, error) {
+	where := src.Object.Where
+	if where == "" {
+		return nil, nil
+	}
+	return recent(src, where, func() (*CellFilter, error) {
+		c, err := where.Condition()
+		if err != nil {
+			return nil, err
+		}
+		f := &CellFilter{Columns: c.Columns()}
+		f.predicate, err = newPredicate(c, false, f.newComparison)
+		return f, err
+	})
+}
+
+func (f *CellFilter) newComparison(c inputformat.Condition, isNegated bool) (*Comparison, error) {
+	asText, err := expr.NewTextTest(c, isNegated)
+	typed := asText
+	if err == nil && c.Quoted {
+		typed, err = expr.NewTextTest(expr.Unquoted(c), isNegated)
+	}
+	asksForNull := c.Operator == expr.IsNull || !c.Quoted && slices.Contains(c.Values, expr.HiveNull)
+	return &Comparison{Column: c.Column, cell: &cellTest{slices.Index(f.Columns, c.Column), c, asText, typed, asksForNull}}, err
+}
+
+// HasDate reports whether one of the Columns is compared with a date that has separators. A format
+// that knows the column to hold times in some other spelling can then give those in RFC 3339.
+func (f *CellFilter) HasDate(column string) bool {
+	return slices.ContainsFunc(f.predicate.Comparisons(), func(c *Comparison) bool { return c.Column == column && c.cell.typed.HasDate() })
+}
+
+// Meets takes a cell for each of the Columns. Where the answer would be a guess, it returns
+// an error that names the comparison and the cell; the caller adds the row and the kind of error.
+func (f *CellFilter) Meets(cells []Cell) (bool, error) {
+	return f.predicate.Decide(func(c *Comparison) (bool, error) {
+		cell := &cells[c.cell.index]
+		isMet, err := c.cell.meets(cell)
+		if err != nil {
+			return false, expr.Misapplied(c.cell.condition, string(cell.Text), err)
+		}
+		return isMet, nil
+	})
+}
+
+func (t *cellTest) meets(cell *Cell) (bool, error) {
+	text := unsafe.String(unsafe.SliceData(cell.Text), len(cell.Text))
+	switch {
+	case cell.Kind == CellNull, cell.Kind == CellTextOrNull && t.asksForNull && text == "":
+		return t.asText.Null, nil
+	case cell.Kind == CellTextOrNull && t.asksForNull && expr.IsNullWord(text):
+		return false, ErrNullWord
+	case cell.Kind == CellNested && len(t.condition.Values) > 0:
+		return false, errNested
+	case cell.Kind == CellTyped:
+		return t.typed.Meets(text)
+	}
+	return t.asText.Meets(text)
+}

@@ -1,0 +1,190 @@
+package tabular
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/expr"
+)
+
+// A Comparison tests one column.
+type Comparison struct {
+	Column string
+	Admits
+	// Values are sorted. There are several only for = and !=, and none for IS NULL and LIKE. An exact number
+	// is a *[big.Rat], as is a float that is too large for its column. Other floats are float64, bytes
+	// are a string, and a date is a [time.Time].
+	Values []any
+
+	kind      Kind
+	keys      *expr.Keys    // of the Values
+	pattern   *expr.Pattern // of a LIKE, or nil
+	isNegated bool          // the pattern must not match
+	cell      *cellTest     // in a [CellFilter], in place of all the above
+}
+
+// Admits says which values meet a comparison, by their order against the comparison's own value. For a
+// list, a value that is not in the list counts as both less and greater. LIKE admits any order.
+type Admits struct{ Less, Equal, Greater, NaN, Null bool }
+
+func newComparison(c inputformat.Condition, isNegated bool, t Type) (_ *Comparison, err error) {
+	admits, texts := expr.AdmitsOf(c, isNegated, t.Kind.IsFloat())
+	compared := &Comparison{Column: c.Column, Admits: Admits(admits), kind: t.Kind, isNegated: isNegated}
+	switch {
+	case t.Kind == KindNull:
+		compared.Admits = Admits{Null: admits.Null}
+	case t.Kind.IsNested() && c.Operator != expr.IsNull, Column{Type: t}.Refusal() != nil:
+		return nil, fmt.Errorf("%w: a condition needs a column of single values, and %q is %.200s", inputformat.ErrUnsupported, c.Column, t)
+	case c.Operator == expr.Like:
+		compared.pattern, err = expr.NewPattern(c.Values[0])
+	case len(texts) > 0:
+		compared.Values, err = parseLiterals(texts, t.Kind, compared.Admits)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: the condition on %q, which is %v: %w", inputformat.ErrUnsupported, c.Column, t, err)
+	}
+	compared.sortValues()
+	return compared, nil
+}
+
+// sortValues also makes their keys.
+func (c *Comparison) sortValues() {
+	keys, byKey := make([]string, len(c.Values)), map[string]any{}
+	for i, value := range c.Values {
+		keys[i] = c.keyOf(value)
+		byKey[keys[i]] = value
+	}
+	c.keys = expr.NewKeys(keys)
+	for i, key := range keys {
+		c.Values[i] = byKey[key]
+	}
+}
+
+// Like reports whether the comparison is LIKE or NOT LIKE. Any text that meets it starts with prefix.
+func (c *Comparison) Like() (prefix string, isLike bool) {
+	if c.pattern == nil || c.isNegated || c.kind != KindString {
+		return "", c.pattern != nil
+	}
+	return c.pattern.Prefix, true
+}
+
+// Meets tests a value of the column, as a [Row] holds it. LIKE takes a value of any kind as it is printed.
+func (c *Comparison) Meets(value any) bool {
+	switch {
+	case value == nil:
+		return c.Null
+	case c.pattern != nil:
+		return c.pattern.Match(textOf(value)) != c.isNegated
+	case isNaN(value):
+		return c.NaN
+	case len(c.Values) == 0:
+		return c.Greater
+	}
+	return expr.Admits(c.Admits).Order(c.keys.Compare(c.keyOf(value)))
+}
+
+// MarkStrings is [Comparison.Meets] for many values of a column of strings or bytes. Except for
+// LIKE, it also takes UUIDs, as their 16 bytes.
+func (c *Comparison) MarkStrings(marks []bool, values []string) {
+	if c.pattern == nil {
+		c.keys.Mark(marks, values, expr.Admits(c.Admits))
+		return
+	}
+	for i, value := range values {
+		marks[i] = c.pattern.Match(value) != c.isNegated
+	}
+}
+
+// Bounds are what is known of some values of a column. The zero value is to know nothing.
+type Bounds struct {
+	// Min and Max are as a [Row] holds them, or nil. They say nothing of NaN. Writers cut
+	// long strings and bytes short, so a value may pass Max if it starts with Max.
+	Min, Max any
+
+	HasNoNull, HasOnlyNulls bool
+}
+
+// MayMeet reports false if no value within some bounds meets the comparison. It is the one test
+// of statistics: for a table's files, a file's row groups, and their pages.
+func (c *Comparison) MayMeet(b Bounds) bool {
+	switch {
+	case c.Null && !b.HasNoNull:
+		return true
+	case b.HasOnlyNulls && b.Min == nil && b.Max == nil: // bounds would contradict that
+		return false
+	case c.NaN && c.kind.IsFloat(), isNaN(b.Min), isNaN(b.Max):
+		return true
+	}
+	keys := expr.KeyRange{MayBeCut: c.kind == KindString || c.kind == KindBytes}
+	if b.Min != nil {
+		keys.Min = new(c.keyOf(b.Min))
+	}
+	if b.Max != nil {
+		keys.Max = new(c.keyOf(b.Max))
+	}
+	if prefix, isLike := c.Like(); isLike {
+		return keys.MayStartWith(prefix)
+	}
+	return c.keys.MayMeet(expr.Admits(c.Admits), keys)
+}
+
+func isNaN(value any) bool {
+	switch x := value.(type) {
+	case float64:
+		return math.IsNaN(x)
+	case float32:
+		return math.IsNaN(float64(x))
+	}
+	return false
+}
+
+// keyOf returns bytes that sort as the values of the column do. It takes a row's value, or one of the Values.
+func (c *Comparison) keyOf(value any) string {
+	var number string
+	switch v := value.(type) {
+	case string:
+		if c.kind == KindUUID {
+			return uuidKey(v)
+		}
+		return v
+	case []byte:
+		return string(v)
+	case bool:
+		return strconv.FormatBool(v)
+	case time.Time:
+		return string(expr.AppendTime(nil, v))
+	case Date:
+		return c.keyOf(time.Time(v))
+	case LocalTime:
+		return c.keyOf(time.Time(v))
+	case int64:
+		number = strconv.FormatInt(v, 10)
+	case TimeOfDay:
+		return c.keyOf(int64(v))
+	case float32:
+		return c.keyOf(float64(v))
+	case float64: // the shortest text of each float keeps their order
+		number = strconv.FormatFloat(v, 'e', -1, 64)
+	case *big.Rat:
+		places, _ := v.FloatPrec()
+		number = v.FloatString(places)
+	default:
+		number = fmt.Sprint(v)
+	}
+	key, _ := expr.AppendNumber(make([]byte, 0, 32), number)
+	return string(key)
+}
+
+func uuidKey(text string) string {
+	id, err := uuid.Parse(text)
+	if err != nil { // a table may call any string a UUID
+		return text
+	}
+	return string(id[:])
+}
