@@ -15,10 +15,10 @@ func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
 	decoding := []string{module + "/internal/magic", module + "/internal/bzip2", module + "/internal/recycle", module + "/internal/structs", module + "/internal/syncmark", module + "/internal/sparktime"}
 	tables := []string{module + "/internal/table"}
 	packages := map[string][]string{
-		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding,
+		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
 		"delta": tables, "iceberg": tables, "internal/table": nil,
 		"tabular": {module + "/internal/dates", module + "/internal/expr", module + "/internal/structs"},
-		"text":    nil, "auto": nil, "sidefile": nil, "manifest": nil, "awslogs": nil, "local": nil, "cmd/s3input": nil,
+		"text":    nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": nil,
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
 	for _, dir := range ofFormats {

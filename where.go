@@ -37,27 +37,28 @@ func filterOf(c Condition, err error) Filter {
 // A partitionTest is a comparison, as it applies to the directories in a URL.
 type partitionTest struct {
 	comparison Condition
-	// A NOT may be put above the comparison later, so both tests are at hand, by isNegated.
-	tests map[bool]func() (*expr.TextTest, error)
+	// A NOT may be put above the comparison later, so both tests are at hand. A long list is made ready only if a path needs it.
+	itself, opposite func() *expr.TextTest
 }
 
 func newPartitionTest(c Condition) *partitionTest {
-	testOf := func(isNegated bool) func() (*expr.TextTest, error) {
-		return sync.OnceValues(func() (*expr.TextTest, error) { return expr.NewTextTest(c, isNegated) })
+	return &partitionTest{
+		comparison: c,
+		itself:     sync.OnceValue(func() *expr.TextTest { return expr.NewTextTest(c, false) }),
+		opposite:   sync.OnceValue(func() *expr.TextTest { return expr.NewTextTest(c, true) }),
 	}
-	return &partitionTest{c, map[bool]func() (*expr.TextTest, error){false: testOf(false), true: testOf(true)}}
 }
 
 // admits reports whether the comparison, or with isNegated its opposite, is true of a partition.
 func (t *partitionTest) admits(p hive.Partition, isNegated bool) (bool, error) {
-	test, err := t.tests[isNegated]()
-	switch {
-	case err != nil:
-		return false, err
-	case p.Null:
-		return test.Null, nil
+	test := t.itself
+	if isNegated {
+		test = t.opposite
 	}
-	return test.MetByPartition(p.Value)
+	if p.Null {
+		return test().Null, nil
+	}
+	return test().MetByPartition(p.Value)
 }
 
 func (t *partitionTest) rows(o Object, _ string, isNegated bool) (Condition, error) {

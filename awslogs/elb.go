@@ -13,7 +13,7 @@ import (
 // The logs of connections and health checks are left out.
 type ELB struct {
 	Type          string         `log:"type"` // "tls" for a Network Load Balancer, and empty for a Classic
-	Time          time.Time      `log:"time,zoneless"`
+	Time          time.Time      `log:"time"`
 	ELB           string         `log:"elb"`
 	Client        netip.AddrPort `log:"client:port"`
 	ReceivedBytes int64          `log:"received_bytes"`
@@ -65,7 +65,7 @@ type ELB struct {
 	ALPNFrontendProtocol      string         `log:"alpn_fe_protocol"`
 	ALPNBackendProtocol       string         `log:"alpn_be_protocol"`
 	ALPNClientPreferenceList  string         `log:"alpn_client_preference_list"`
-	TLSConnectionCreationTime time.Time      `log:"tls_connection_creation_time,zoneless"`
+	TLSConnectionCreationTime time.Time      `log:"tls_connection_creation_time"`
 
 	Extra map[string]string // the further fields, as field_37 and so on
 }

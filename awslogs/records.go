@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"sync"
 	"time"
+	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/textio"
 )
 
@@ -38,34 +39,42 @@ func newPrinter() builder[json.RawMessage] {
 // A field is where a cell goes in a struct. The tag `log:"start,s end,ms"` gives it
 // the cells of those names, each with its unit.
 type field struct {
-	index  int
-	unit   string
-	isTime bool
+	reflect.StructField
+	unit string
+	set  structs.Setter
 }
 
-var fieldsByType sync.Map
+// fieldsOf returns the fields of a record, by the names of their cells in lower case.
+func fieldsOf[T any]() map[string]*field { return fieldsIn(reflect.TypeFor[T]()) }
 
-// fieldsOf returns those of a record, by names in lower case.
-func fieldsOf[T any]() map[string]*field {
-	t := reflect.TypeFor[T]()
-	if fields, isKnown := fieldsByType.Load(t); isKnown {
-		return fields.(map[string]*field)
-	}
+var fieldsIn = structs.Cached(func(t reflect.Type) map[string]*field {
 	fields := map[string]*field{}
 	for f := range t.Fields() {
 		for cell := range strings.FieldsSeq(f.Tag.Get("log")) {
 			name, unit, _ := strings.Cut(cell, ",")
-			fields[strings.ToLower(name)] = &field{f.Index[0], unit, f.Type == reflect.TypeFor[time.Time]()}
+			own := func(t reflect.Type) structs.Setter { return ownSetter(t, unit) }
+			fields[strings.ToLower(name)] = &field{f, unit, structs.SetterFor(f.Type, own)}
 		}
 	}
-	fieldsByType.Store(t, fields)
 	return fields
+})
+
+// fill takes a cell that is not null, and a pointer to the record.
+func (f *field) fill(a *structs.Arena, cell string, record unsafe.Pointer) error {
+	switch to := unsafe.Add(record, f.Offset); {
+	case f.Type == reflect.TypeFor[string](): // which can share the copy of its line
+		*(*string)(to) = cell
+	case cell != "-1" || f.Type != reflect.TypeFor[*time.Duration](): // where -1 is a load balancer's dash
+		return f.set(a, unsafe.Slice(unsafe.StringData(cell), len(cell)), to)
+	}
+	return nil
 }
 
 // newFiller returns the builder of a struct, whose last field is Extra.
 func newFiller[T any]() builder[T] {
 	var planned *schema
 	var plan []*field
+	var arena structs.Arena
 	return func(s *schema, cells []string, record *T) error {
 		if s != planned {
 			planned, plan = s, plan[:0]
@@ -80,8 +89,8 @@ func newFiller[T any]() builder[T] {
 			case cell == null || cell == "":
 			case i >= len(plan) || plan[i] == nil:
 				addExtra(to.Field(to.NumField()-1).Addr().Interface().(*map[string]string), s.name(i), cell)
-			case !assign(to.Field(plan[i].index).Addr().Interface(), cell, plan[i].unit):
-				return fmt.Errorf("the field %s is %.40q, which does not fit %v.%s", s.name(i), cell, to.Type(), to.Type().Field(plan[i].index).Name)
+			case plan[i].fill(&arena, cell, unsafe.Pointer(record)) != nil:
+				return fmt.Errorf("the field %s is %.40q, which does not fit %v.%s", s.name(i), cell, to.Type(), plan[i].Name)
 			}
 		}
 		return nil

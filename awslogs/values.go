@@ -3,44 +3,34 @@ package awslogs
 import (
 	"math"
 	"net/netip"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
+
+	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// assign reports whether a cell fits the field that to points at.
-func assign(to any, cell, unit string) bool {
-	var err error
-	switch to := to.(type) {
-	case *string:
-		*to = cell
-	case *int:
-		*to, err = strconv.Atoi(cell)
-	case *int64:
-		*to, err = strconv.ParseInt(cell, 10, 64)
-	case *netip.Addr:
-		*to, err = netip.ParseAddr(cell)
-	case *netip.AddrPort:
-		*to, err = parseAddrPort(cell)
-	case *time.Duration:
-		*to, err = parseDuration(cell, unit)
-	case *time.Time:
-		*to, err = parseTime(*to, cell, unit)
-	case **int:
-		return assignNew(to, cell, unit)
-	case **int64:
-		return assignNew(to, cell, unit)
-	case **time.Duration:
-		return cell == "-1" || assignNew(to, cell, unit) // which is a load balancer's dash
-	default:
-		return false
+// ownSetter returns the conversions that only logs have, or nil. The unit is that in the field's tag.
+func ownSetter(t reflect.Type, unit string) structs.Setter {
+	switch {
+	case t == reflect.TypeFor[netip.AddrPort]():
+		return parsedBy(func(_ netip.AddrPort, cell string) (netip.AddrPort, error) { return parseAddrPort(cell) })
+	case t == reflect.TypeFor[time.Duration]():
+		return parsedBy(func(_ time.Duration, cell string) (time.Duration, error) { return parseDuration(cell, unit) })
+	case t == reflect.TypeFor[time.Time]() && unit != "":
+		return parsedBy(func(before time.Time, cell string) (time.Time, error) { return parseTime(before, cell, unit) })
 	}
-	return err == nil
+	return nil
 }
 
-func assignNew[V any](to **V, cell, unit string) bool {
-	*to = new(V)
-	return assign(*to, cell, unit)
+// parsedBy gives parse what the field has so far, and the cell.
+func parsedBy[V any](parse func(before V, cell string) (V, error)) structs.Setter {
+	return func(_ *structs.Arena, cell []byte, p unsafe.Pointer) (err error) {
+		*(*V)(p), err = parse(*(*V)(p), string(cell))
+		return err
+	}
 }
 
 // parseAddrPort takes IPv6 without its brackets too.
@@ -80,11 +70,7 @@ func parseTime(t time.Time, cell, unit string) (time.Time, error) {
 	case "ms":
 		milliseconds, err := strconv.ParseInt(cell, 10, 64)
 		return time.UnixMilli(milliseconds).UTC(), err
-	case "apache":
-		t, err := time.Parse("02/Jan/2006:15:04:05 -0700", cell)
-		return t.UTC(), err
-	case "zoneless":
-		cell = strings.TrimSuffix(cell, "Z") + "Z"
 	}
-	return time.Parse(time.RFC3339, cell)
+	t, err := time.Parse("02/Jan/2006:15:04:05 -0700", cell) // the unit "apache"
+	return t.UTC(), err
 }

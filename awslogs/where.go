@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -82,7 +83,7 @@ func (t *lineTest) plan(s *schema) {
 	t.planned, t.columns = s, nil
 	for _, name := range t.filter.Columns {
 		c := testedColumn{place: max(tabular.Find(s.names, name), placeOfAdded(name))}
-		if f := t.fields[strings.ToLower(name)]; f != nil && f.isTime && f.unit != "date" && f.unit != "clock" && t.filter.HasDate(name) {
+		if f := t.fields[strings.ToLower(name)]; f != nil && structs.IsTime(f.Type) && f.unit != "date" && f.unit != "clock" && t.filter.HasDate(name) {
 			c.timeUnit = f.unit
 		}
 		t.columns = append(t.columns, c)

@@ -51,11 +51,11 @@ func bind(to reflect.Value, value []byte) error {
 }
 
 // isLeftToJSON holds for the types that only JSON has a meaning for.
-func isLeftToJSON(t reflect.Type) bool {
+var isLeftToJSON = structs.Cached(func(t reflect.Type) bool {
 	isBase64 := structs.IsBytes(t) && !tabular.NeedsAssign(tabular.KindString, t)
 	readsJSON := structs.Has[json.Unmarshaler](t) && t != reflect.TypeFor[time.Time]()
 	return readsJSON || isBase64 || t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]()
-}
+})
 
 // isBoundByFields holds for a struct that is not a single value, such as a time.
 func isBoundByFields(t reflect.Type) bool {

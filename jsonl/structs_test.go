@@ -21,7 +21,7 @@ type lenient struct {
 	Total  int                      `parquet:"total_cents,omitempty"`
 	At     *time.Time               `json:"at"`
 	Times  []time.Time              `json:"times,omitempty"`
-	N      sql.NullInt64            `json:"n,omitempty"`
+	N      sql.NullInt64            `json:"n,allowmissing"`
 	City   string                   `json:"addr.city,omitempty"`
 	Addr   *struct{ Zip *int }      `json:"addr"`
 	Names  []string                 `json:"items.name,omitempty"`

@@ -72,13 +72,13 @@ func CellFilterOf(src *inputformat.Source) (*CellFilter, error) {
 }
 
 func (f *CellFilter) newComparison(c inputformat.Condition, isNegated bool) (*Comparison, error) {
-	asText, err := expr.NewTextTest(c, isNegated)
-	typed := asText
-	if err == nil && c.Quoted {
-		typed, err = expr.NewTextTest(expr.Unquoted(c), isNegated)
+	asText := expr.NewTextTest(c, isNegated)
+	t := &cellTest{index: slices.Index(f.Columns, c.Column), condition: c, asText: asText, typed: asText}
+	if c.Quoted {
+		t.typed = expr.NewTextTest(expr.Unquoted(c), isNegated)
 	}
-	asksForNull := c.Operator == expr.IsNull || !c.Quoted && slices.Contains(c.Values, expr.HiveNull)
-	return &Comparison{Column: c.Column, cell: &cellTest{slices.Index(f.Columns, c.Column), c, asText, typed, asksForNull}}, err
+	t.asksForNull = c.Operator == expr.IsNull || !c.Quoted && slices.Contains(c.Values, expr.HiveNull)
+	return &Comparison{Column: c.Column, cell: t}, nil
 }
 
 // HasDate reports whether one of the Columns is compared with a date that has separators. A format

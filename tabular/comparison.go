@@ -23,10 +23,10 @@ type Comparison struct {
 	Values []any
 
 	kind      Kind
-	keys      *expr.Keys    // of the Values
-	pattern   *expr.Pattern // of a LIKE, or nil
-	isNegated bool          // the pattern must not match
-	cell      *cellTest     // in a [CellFilter], in place of all the above
+	keys      *expr.Keys   // of the Values
+	pattern   expr.Pattern // of a LIKE, or nil
+	isNegated bool         // the pattern must not match
+	cell      *cellTest    // in a [CellFilter], in place of all the above
 }
 
 // Admits says which values meet a comparison, by their order against the comparison's own value. For a
@@ -42,7 +42,7 @@ func newComparison(c inputformat.Condition, isNegated bool, t Type) (_ *Comparis
 	case t.Kind.IsNested() && c.Operator != expr.IsNull, Column{Type: t}.Refusal() != nil:
 		return nil, fmt.Errorf("%w: a condition needs a column of single values, and %q is %.200s", inputformat.ErrUnsupported, c.Column, t)
 	case c.Operator == expr.Like:
-		compared.pattern, err = expr.NewPattern(c.Values[0])
+		compared.pattern = expr.NewPattern(c.Values[0])
 	case len(texts) > 0:
 		compared.Values, err = parseLiterals(texts, t.Kind, compared.Admits)
 	}
@@ -71,7 +71,7 @@ func (c *Comparison) Like() (prefix string, isLike bool) {
 	if c.pattern == nil || c.isNegated || c.kind != KindString {
 		return "", c.pattern != nil
 	}
-	return c.pattern.Prefix, true
+	return c.pattern.Prefix(), true
 }
 
 // Meets tests a value of the column, as a [Row] holds it. LIKE takes a value of any kind as it is printed.
@@ -86,7 +86,11 @@ func (c *Comparison) Meets(value any) bool {
 	case len(c.Values) == 0:
 		return c.Greater
 	}
-	return expr.Admits(c.Admits).Order(c.keys.Compare(c.keyOf(value)))
+	if text, isText := value.(string); isText && c.kind != KindUUID {
+		return expr.Admits(c.Admits).Order(c.keys.Compare(text))
+	}
+	var room [32]byte
+	return expr.Admits(c.Admits).Order(c.keys.Compare(string(c.appendKey(room[:0], value))))
 }
 
 // MarkStrings is [Comparison.Meets] for many values of a column of strings or bytes. Except for
@@ -145,40 +149,44 @@ func isNaN(value any) bool {
 }
 
 // keyOf returns bytes that sort as the values of the column do. It takes a row's value, or one of the Values.
-func (c *Comparison) keyOf(value any) string {
-	var number string
+func (c *Comparison) keyOf(value any) string { return string(c.appendKey(nil, value)) }
+
+func (c *Comparison) appendKey(key []byte, value any) []byte {
+	var digits [24]byte
 	switch v := value.(type) {
 	case string:
 		if c.kind == KindUUID {
-			return uuidKey(v)
+			v = uuidKey(v)
 		}
-		return v
+		return append(key, v...)
 	case []byte:
-		return string(v)
+		return append(key, v...)
 	case bool:
-		return strconv.FormatBool(v)
+		return strconv.AppendBool(key, v)
 	case time.Time:
-		return string(expr.AppendTime(nil, v))
+		return expr.AppendTime(key, v)
 	case Date:
-		return c.keyOf(time.Time(v))
+		return expr.AppendTime(key, time.Time(v))
 	case LocalTime:
-		return c.keyOf(time.Time(v))
-	case int64:
-		number = strconv.FormatInt(v, 10)
-	case TimeOfDay:
-		return c.keyOf(int64(v))
+		return expr.AppendTime(key, time.Time(v))
 	case float32:
-		return c.keyOf(float64(v))
-	case float64: // the shortest text of each float keeps their order
-		number = strconv.FormatFloat(v, 'e', -1, 64)
+		return expr.AppendFloat(key, float64(v))
+	case float64:
+		return expr.AppendFloat(key, v)
+	case int64:
+		key, _ = expr.AppendNumber(key, string(strconv.AppendInt(digits[:0], v, 10)))
+	case TimeOfDay:
+		key, _ = expr.AppendNumber(key, string(strconv.AppendInt(digits[:0], int64(v), 10)))
 	case *big.Rat:
+		if c.kind.IsFloat() { // it lies between the last finite float and infinity
+			return append(expr.AppendFloat(key, min(math.Inf(v.Sign()), math.MaxFloat64)), 0)
+		}
 		places, _ := v.FloatPrec()
-		number = v.FloatString(places)
+		key, _ = expr.AppendNumber(key, v.FloatString(places))
 	default:
-		number = fmt.Sprint(v)
+		key, _ = expr.AppendNumber(key, fmt.Sprint(v))
 	}
-	key, _ := expr.AppendNumber(make([]byte, 0, 32), number)
-	return string(key)
+	return key
 }
 
 func uuidKey(text string) string {

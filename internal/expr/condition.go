@@ -29,9 +29,12 @@ type Condition struct {
 
 // The operators, besides = != < <= > and >=.
 const (
-	And, Or, Not = "and", "or", "not"
-	IsNull, Like = "null", "like"
-	opaque       = "filter"
+	And    = "and"
+	Or     = "or"
+	Not    = "not"
+	IsNull = "null"
+	Like   = "like"
+	opaque = "filter"
 )
 
 // HiveNull is how Hive names the directory of a null. With = and !=, it asks for the nulls.

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -46,7 +47,7 @@ func AdmitsOf(c Condition, isNegated, hasNaN bool) (a Admits, values []string) {
 }
 
 // Keys are the values of a comparison. A key is bytes that sort as the values do: the bytes of
-// a text, or what [AppendNumber] and [AppendTime] return.
+// a text, or what [AppendNumber], [AppendFloat] and [AppendTime] return.
 type Keys struct {
 	sorted []string
 	set    map[string]struct{} // unless there is one key
@@ -134,6 +135,15 @@ func (r KeyRange) MayStartWith(prefix string) bool {
 func AppendTime(key []byte, t time.Time) []byte {
 	key = binary.BigEndian.AppendUint64(key, uint64(t.Unix())^1<<63)
 	return binary.BigEndian.AppendUint32(key, uint32(t.Nanosecond()))
+}
+
+// AppendFloat appends the key of a float that is not NaN, among other floats. The two zeros are equal.
+func AppendFloat(key []byte, x float64) []byte {
+	magnitude := int64(math.Float64bits(math.Abs(x)))
+	if x < 0 {
+		magnitude = -magnitude
+	}
+	return binary.BigEndian.AppendUint64(key, uint64(magnitude)^1<<63)
 }
 
 // The first byte of a number's key.

@@ -76,10 +76,10 @@ func TestLikeMatchesAsARegularExpressionWould(t *testing.T) {
 	seeded.Check(t, func(r *rapid.T) {
 		like := rapid.StringMatching(`[aü%_.]{0,5}`).Draw(r, "pattern")
 		reference := regexp.MustCompile("(?s)^" + strings.NewReplacer("%", ".*", "_", ".", ".", `\.`).Replace(like) + "$")
-		pattern, err := NewPattern(like)
+		pattern := NewPattern(like)
 		for _, text := range rapid.SliceOfN(rapid.StringMatching(`[aü.\n]{0,4}`), 30, 30).Draw(r, "texts") {
-			if err != nil || pattern.Match(text) != reference.MatchString(text) {
-				r.Fatalf("%q on %q: %v", like, text, err)
+			if pattern.Match(text) != reference.MatchString(text) {
+				r.Fatalf("%q on %q", like, text)
 			}
 		}
 	})

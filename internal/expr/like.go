@@ -2,7 +2,6 @@ package expr
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -15,7 +14,7 @@ func NewLike(column, pattern, escape string) (Condition, error) {
 	}
 	var stored strings.Builder
 	isEscaped := false
-	for _, char := range strings.Split(pattern, "") {
+	for char := range strings.SplitSeq(pattern, "") {
 		switch {
 		case char == escape && !isEscaped:
 			isEscaped = true
@@ -35,57 +34,68 @@ func NewLike(column, pattern, escape string) (Condition, error) {
 // EscapeLike returns the stored pattern that matches only the text itself.
 var EscapeLike = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace
 
-// A Pattern is that of a LIKE, made ready: % is any text, and _ is any one character.
-type Pattern struct {
-	// Prefix is what every match starts with.
-	Prefix string
+// A Pattern is that of a LIKE, made ready. Each step is a text to match as it is, or a wildcard.
+type Pattern []step
 
-	pieces []string       // the texts between the %s
-	regexp *regexp.Regexp // in place of the pieces, if there is a _
+type step struct {
+	text     string
+	wildcard byte // % for any text, _ for any one character, or else 0
 }
 
 // NewPattern takes a pattern as a [Condition] has it.
-func NewPattern(stored string) (*Pattern, error) {
-	p := &Pattern{}
-	var piece, syntax strings.Builder
-	hasAnyOne, isEscaped := false, false
-	for _, char := range strings.Split(stored, "") {
-		switch {
-		case char == `\` && !isEscaped:
-			isEscaped = true
-		case isEscaped || char != "%" && char != "_":
-			piece.WriteString(char)
-			syntax.WriteString(regexp.QuoteMeta(char))
-			isEscaped = false
-		default:
-			p.pieces, hasAnyOne = append(p.pieces, piece.String()), hasAnyOne || char == "_"
-			piece.Reset()
-			syntax.WriteString(map[string]string{"%": ".*", "_": "."}[char])
+func NewPattern(stored string) Pattern {
+	p := Pattern{{}} // it starts with a text, which may be empty
+	for i := 0; i < len(stored); i++ {
+		if stored[i] == '%' || stored[i] == '_' {
+			p = append(p, step{wildcard: stored[i]})
+			continue
 		}
+		if stored[i] == '\\' && i+1 < len(stored) {
+			i++
+		}
+		if p[len(p)-1].wildcard != 0 {
+			p = append(p, step{})
+		}
+		p[len(p)-1].text += stored[i : i+1]
 	}
-	p.pieces = append(p.pieces, piece.String())
-	p.Prefix = p.pieces[0]
-	var err error
-	if hasAnyOne {
-		p.regexp, err = regexp.Compile("(?s)^" + syntax.String() + "$")
-	}
-	return p, err
+	return p
 }
 
-// Match reports whether all of a text matches.
-func (p *Pattern) Match(text string) bool {
-	rest, isMatch := strings.CutPrefix(text, p.Prefix)
-	last := len(p.pieces) - 1
-	switch {
-	case !isMatch:
-		return false
-	case p.regexp != nil:
-		return p.regexp.MatchString(text)
-	case last == 0:
-		return rest == ""
+// Prefix returns what every match starts with.
+func (p Pattern) Prefix() string { return p[0].text }
+
+// Match reports whether all of a text matches. When a step fails, the last % takes
+// more of the text, and the steps after that % are tried again.
+func (p Pattern) Match(text string) bool {
+	var retry Pattern // the steps after the last %
+	var retryAt string
+	for {
+		switch {
+		case len(p) == 0 && text == "", len(p) == 1 && p[0].wildcard == '%':
+			return true
+		case len(p) > 0 && p[0].wildcard == '%':
+			retry, retryAt = p[1:], text
+		case len(p) > 0 && p[0].wildcard == '_' && text != "":
+			p, text = p[1:], afterRune(text)
+			continue
+		case len(p) > 0 && p[0].wildcard == 0 && strings.HasPrefix(text, p[0].text):
+			p, text = p[1:], text[len(p[0].text):]
+			continue
+		case retryAt == "":
+			return false
+		default:
+			retryAt = afterRune(retryAt)
+		}
+		skipped := strings.Index(retryAt, retry[0].text) // which is 0 for a wildcard
+		if skipped < 0 {
+			return false
+		}
+		retryAt = retryAt[skipped:]
+		p, text = retry, retryAt
 	}
-	for i := 1; i < last && isMatch; i++ {
-		_, rest, isMatch = strings.Cut(rest, p.pieces[i])
-	}
-	return isMatch && strings.HasSuffix(rest, p.pieces[last])
+}
+
+func afterRune(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return text[size:]
 }

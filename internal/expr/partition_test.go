@@ -11,11 +11,7 @@ func metBy(t *testing.T, condition, value string) (bool, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	test, err := NewTextTest(c, false)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return test.MetByPartition(value)
+	return NewTextTest(c, false).MetByPartition(value)
 }
 
 func TestConditions(t *testing.T) {

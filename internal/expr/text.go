@@ -31,7 +31,7 @@ type TextTest struct {
 	values    []string
 	isNegated bool
 
-	pattern *Pattern // of a LIKE
+	pattern Pattern // of a LIKE
 	// The values by their kind; nil if there is none of that kind. 20260301 is both a number and a date.
 	numbers, truths, texts *Keys
 	dates                  *dateKeys
@@ -42,12 +42,12 @@ type TextTest struct {
 }
 
 // NewTextTest returns the test of a comparison, or with isNegated of its opposite.
-func NewTextTest(c Condition, isNegated bool) (t *TextTest, err error) {
-	t = &TextTest{condition: c, isNegated: isNegated}
+func NewTextTest(c Condition, isNegated bool) *TextTest {
+	t := &TextTest{condition: c, isNegated: isNegated}
 	t.Admits, t.values = AdmitsOf(c, isNegated, !c.Quoted)
 	if c.Operator == Like {
-		t.pattern, err = NewPattern(c.Values[0])
-		return t, err
+		t.pattern = NewPattern(c.Values[0])
+		return t
 	}
 	var numbers, truths, texts []string
 	var bareDates, quotedDates []dates.Moment
@@ -73,7 +73,7 @@ func NewTextTest(c Condition, isNegated bool) (t *TextTest, err error) {
 	}
 	t.numbers, t.truths, t.texts = keysOrNil(numbers), keysOrNil(truths), keysOrNil(texts)
 	t.dates, t.quotedDates = newDateKeys(bareDates), newDateKeys(quotedDates)
-	return t, nil
+	return t
 }
 
 func keysOrNil(keys []string) *Keys {

@@ -20,8 +20,7 @@ func TestCells(t *testing.T) {
 		{"k>='2026-03-01 12:00'", "2026-03-01T05:00:00Z", errSpelling}, {"k=2026-03", "2026-03-15", errPrecision},
 	} {
 		condition, _ := Parse(c.condition)
-		test, _ := NewTextTest(condition, false)
-		isMet, err := test.Meets(c.cell)
+		isMet, err := NewTextTest(condition, false).Meets(c.cell)
 		if got := fmt.Sprint(cmp.Or[any](err, isMet)); got != fmt.Sprint(c.want) {
 			t.Errorf("%s on %q: got %s", c.condition, c.cell, got)
 		}

@@ -76,7 +76,7 @@ var escapedByte = regexp.MustCompile(`\\x[[:xdigit:]]{2}`)
 func EscapeBytes(b []byte) string {
 	var text strings.Builder
 	escapable := escapedByte.ReplaceAllStringFunc(string(b), func(lookalike string) string { return `\x5c` + lookalike[1:] })
-	for _, char := range strings.Split(escapable, "") {
+	for char := range strings.SplitSeq(escapable, "") {
 		if !utf8.ValidString(char) {
 			char = fmt.Sprintf(`\x%02x`, char)
 		}

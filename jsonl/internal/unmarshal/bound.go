@@ -59,8 +59,9 @@ type boundField struct {
 	tabular.Field
 	structs.Place
 	decode decodeFunc
-	binder Binder // or nil, to give up where decode does
-	lastIn int    // the last object that had the field
+	set    structs.Setter // if the field is a plain number, truth value or string, for "7" and 7.0; or else nil
+	binder Binder         // or nil, to give up where decode does
+	lastIn int            // the last object that had the field
 }
 
 // A route is a name of a field, or what is left of a path such as addr.city within the value of "addr".
@@ -74,8 +75,11 @@ func (pl *planner) boundStruct(t reflect.Type) decodeFunc {
 	var fields []*boundField
 	for _, f := range tabular.Fields(t, "json") {
 		field := &boundField{Field: f, Place: structs.PlaceOf(t, f.Index), decode: pl.plan(f.Type), binder: pl.binder}
-		if slices.Contains(f.Options, "string") && structs.PointedAt(f.Type).Kind() == reflect.String {
+		value := structs.NotNull(f.Type)
+		if slices.Contains(f.Options, "string") && value.Kind() == reflect.String {
 			field.decode = giveUp
+		} else if value.PkgPath() == "" && byKind[value.Kind()] != nil {
+			field.set = structs.SetterFor(f.Type, nil)
 		}
 		fields = append(fields, field)
 	}
@@ -174,11 +178,26 @@ func (f *boundField) decodeSlowly(s *state, text []byte, i int, p unsafe.Pointer
 	if f.binder == nil || s.isRefused {
 		return failed
 	}
-	end, to := skip(text, i, s.depth), reflect.NewAt(f.Type, p).Elem()
+	end := skip(text, i, s.depth)
+	if end != failed && f.convertScalar(s, text[i:end], p) {
+		return end
+	}
+	to := reflect.NewAt(f.Type, p).Elem()
 	to.SetZero()
 	s.isRefused = end == failed || !s.spend(foreignSwelling*(end-i)) || f.binder(f.Field, to, text[i:end]) != nil
 	if s.isRefused {
 		return failed
 	}
 	return end
+}
+
+// convertScalar spares the Binder the usual mismatches.
+func (f *boundField) convertScalar(s *state, value []byte, p unsafe.Pointer) (ok bool) {
+	if f.set == nil || value[0] == '{' || value[0] == '[' || value[0] == 'n' {
+		return false
+	}
+	if value[0] == '"' {
+		value, _ = s.unquote(value, 0)
+	}
+	return f.set(&s.arena, value, p) == nil
 }

@@ -3,6 +3,7 @@ package where
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/inputformat/inputformat/parquet/internal/column"
@@ -49,9 +50,8 @@ type numbers struct {
 	leaf  *meta.Leaf
 	clock *column.Clock // for dates and timestamps
 
-	// The comparison's values that the column can hold. A single value is in only, which spares the hashing.
-	listed map[number]bool
-	only   number
+	list []number        // the comparison's values that the column can hold
+	set  map[number]bool // of those, if the list is too long to go through
 	// For an order: the greatest number that is not past the comparison's value.
 	floor number
 	keys  []number
@@ -95,9 +95,8 @@ func appendEach[V any](keys []number, values []V, key func(V) number) []number {
 
 func (t *numbers) test(to []bool, v *column.Vector) error {
 	keys, err := t.keysOf(v)
-	hasOne := len(t.listed) == 1
 	for i, key := range keys {
-		isListed := hasOne && key == t.only || !hasOne && t.listed[key]
+		isListed := t.set == nil && slices.Contains(t.list, key) || t.set != nil && t.set[key]
 		switch {
 		case key == notANumber:
 			to[i] = t.NaN

@@ -23,6 +23,9 @@ type literal struct {
 	stored  [][]byte // each way in which PLAIN could hold it; nil if there is no telling
 }
 
+// A shortList is gone through faster than a value is hashed.
+const shortList = 8
+
 // A tester says which of a vector's values meet a comparison.
 type tester func(marks []bool, v *column.Vector) error
 
@@ -34,7 +37,7 @@ func newTester(c *tabular.Comparison, l *meta.Leaf, calendar sparktime.Calendar)
 			return nil
 		}, hashesOfTexts(c.Values, l), nil
 	}
-	t := &numbers{Admits: c.Admits, leaf: l, listed: make(map[number]bool, len(c.Values))}
+	t := &numbers{Admits: c.Admits, leaf: l}
 	if isTime(l) {
 		t.clock = column.NewClock(l, calendar)
 	}
@@ -46,10 +49,16 @@ func newTester(c *tabular.Comparison, l *meta.Leaf, calendar sparktime.Calendar)
 		}
 		t.floor = value.floor
 		if value.isExact {
-			t.listed[value.floor], t.only, canHash = true, value.floor, canHash && value.stored != nil
+			t.list, canHash = append(t.list, value.floor), canHash && value.stored != nil
 		}
 		for _, stored := range value.stored {
 			hashes = append(hashes, xxhash.Sum64(stored))
+		}
+	}
+	if len(t.list) > shortList {
+		t.set = make(map[number]bool, len(t.list))
+		for _, n := range t.list {
+			t.set[n] = true
 		}
 	}
 	if !canHash {
