@@ -45,7 +45,7 @@
 //	paths ──▶ objects ──▶ splits ──▶ bytes ──▶ records
 //	     ListStatus    Splits   RangeReader  RecordReader
 //
-// [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go, dates.go)
+// [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go, where.go, dates.go)
 // narrows them. Files that their writer never committed are left out or refused. What
 // a path cannot settle goes on as a [Condition] on its rows (condition.go, columns.go).
 // For a [Table] (table.go), such as packages delta and iceberg read, its metadata names the objects.
