@@ -196,6 +196,8 @@ func (d *decoder[T]) pass(frame inputformat.Frame, bad error) (int64, error) {
 		bad = explainLine(text, bad)
 	}
 	switch {
+	case d.format.Reject == nil && errors.As(bad, new(unfit)):
+		return frame.Anchor, d.locate(frame, inputformat.Advise(bad, inputformat.Remedy{When: "to leave out such records", Field: "Reject"}))
 	case d.format.Reject == nil:
 		return frame.Anchor, d.locate(frame, bad)
 	case !d.src.Dropped(frame.Anchor):

@@ -40,11 +40,15 @@ func (t *TextTest) comparePartition(have string) (int, error) {
 		return 0, nil
 	}
 	order, err := t.compare(have)
-	if t.condition.Quoted {
-		return order, err
+	if errors.Is(err, errCount) { // it is just a directory of another kind
+		err = errKinds
 	}
-	isOtherKind := errors.Is(err, ErrKinds)
+	isOtherKind := errors.Is(err, errKinds)
 	switch {
+	case t.condition.Quoted && isOtherKind:
+		return order, nil
+	case t.condition.Quoted:
+		return order, err
 	case isOtherKind && t.isEquality() && !slices.ContainsFunc(t.values, func(want string) bool { return mayBeRespelled(have, want) }):
 		return 1, nil
 	case isOtherKind && !t.isEquality() && versionSyntax.MatchString(have) && versionSyntax.MatchString(t.values[0]):

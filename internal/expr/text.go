@@ -14,9 +14,9 @@ import (
 const asText = "to compare as text, put the value in single quotes"
 
 var (
-	// ErrKinds is for a text that is not of the kind of the condition's value, such as "12,5" against a number.
-	ErrKinds     = errors.New("they are of different kinds; leave that value out with a further condition (!=) or, " + asText)
+	errKinds     = errors.New("they are of different kinds; leave that value out with a further condition (!=) or, " + asText)
 	errLooseDate = errors.New("only dates in digits, with the year's four first, have a sure meaning; list the values with = and in single quotes, as the data spells them")
+	errCount     = errors.New("the data has a number there, and no date; compare with the number that the data would hold")
 	errSpelling  = errors.New("as text and as dates they compare differently; spell the value as the data does, or write a date without quotes")
 	errPrecision = errors.New("one is a span of time that holds the other; use >= and <, with values no finer than the data")
 	errZones     = errors.New("the condition's value has a time zone, and the data has none; write the value without one")
@@ -115,7 +115,7 @@ func (t *TextTest) standsForNull(text string) bool {
 // compare returns the order of a text against the value. For a list, only whether that is 0 means anything.
 func (t *TextTest) compare(text string) (order int, err error) {
 	order, err = t.compareAsType(strings.TrimSpace(text))
-	isSettled := err == nil && order == 0 || err != nil && !errors.Is(err, ErrKinds)
+	isSettled := err == nil && order == 0 || err != nil && !errors.Is(err, errKinds)
 	switch {
 	case isSettled, err == nil && !t.isEquality():
 		return order, err
@@ -125,10 +125,12 @@ func (t *TextTest) compare(text string) (order int, err error) {
 		return order, nil
 	case looseDate.MatchString(text) && t.dates != nil:
 		return 0, errLooseDate
+	case t.HasDate() && IsNumber(text):
+		return 0, errCount
 	case t.numbers == nil && isAlike(text, t.values[0]):
 		return cmp.Compare(text, t.values[0]), nil
 	}
-	return 0, ErrKinds
+	return 0, errKinds
 }
 
 func (t *TextTest) compareAsType(text string) (int, error) {
@@ -151,7 +153,7 @@ func (t *TextTest) compareAsType(text string) (int, error) {
 	if t.isVersion && versionSyntax.MatchString(text) {
 		return compareVersions(text, t.values[0]), nil
 	}
-	return 0, ErrKinds
+	return 0, errKinds
 }
 
 // compareAsText fails where the order of texts plainly misleads.
@@ -165,17 +167,21 @@ func (t *TextTest) compareAsText(text string) (int, error) {
 	case t.isLooseDate && (ordersBareWord || isDate(text)):
 		return 0, errLooseDate
 	case ordersBareWord && startsLikeNumber(text) && (IsNumber(text) || isDate(text)) && !isAlike(text, t.values[0]):
-		return 0, ErrKinds // as for price>cost, where the second word is no column
+		return 0, errKinds // as for price>cost, where the second word is no column
 	}
 	return order, nil
 }
 
 func (t *TextTest) checkAgainstDates(text string, asText int) error {
 	moment, isDate := dates.Parse(text)
-	if !isDate && asText != 0 && looseDate.MatchString(text) {
+	switch {
+	case asText == 0, moment.Precision == dates.Year:
+		return nil
+	case !isDate && IsNumber(text): // such as Excel's days, or seconds since 1970
+		return errCount
+	case !isDate && looseDate.MatchString(text):
 		return errLooseDate
-	}
-	if !isDate || asText == 0 || moment.Precision == dates.Year {
+	case !isDate:
 		return nil
 	}
 	asDates, err := t.quotedDates.compare(moment, t.Admits)
