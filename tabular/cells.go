@@ -27,7 +27,7 @@ const (
 	// CellTextOrNull is CellText in data that does not say how it writes a null.
 	// IS NULL then holds for an empty cell, and fails with [ErrNullWord] for a word such as NULL.
 	CellTextOrNull
-	// CellTyped is a number or a truth value, whether or not the condition's value is quoted.
+	// CellTyped is a number, a truth value or a time in RFC 3339, whether or not the condition's value is quoted.
 	CellTyped
 	// CellNested is a list or an object, which only IS NULL can test.
 	CellNested
@@ -36,7 +36,10 @@ const (
 // ErrNullWord is for IS NULL on a cell that may be a null or a text.
 var ErrNullWord = errors.New("it may be a null or a text")
 
-var errNested = errors.New("a condition needs a column of single values")
+var (
+	errNested = errors.New("a condition needs a column of single values")
+	errTyped  = errors.New("it has a type of its own; compare it with a value of that type")
+)
 
 // A CellFilter applies a condition to rows of cells. It is safe for concurrent use. A format that
 // has one sets [inputformat.Layout.Untyped].
@@ -109,8 +112,12 @@ func (t *cellTest) meets(cell *Cell) (bool, error) {
 		return false, ErrNullWord
 	case cell.Kind == CellNested && len(t.condition.Values) > 0:
 		return false, errNested
-	case cell.Kind == CellTyped:
-		return t.typed.Meets(text)
+	case cell.Kind != CellTyped:
+		return t.asText.Meets(text)
 	}
-	return t.asText.Meets(text)
+	isMet, err := t.typed.Meets(text)
+	if err != nil {
+		return false, errTyped
+	}
+	return isMet, nil
 }

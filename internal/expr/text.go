@@ -35,7 +35,7 @@ type TextTest struct {
 	// The values by their kind; nil if there is none of that kind. 20260301 is both a number and a date.
 	numbers, truths, texts *Keys
 	dates                  *dateKeys
-	// quotedDates are the texts that are dates too. SQL has people quote dates, so the order of texts could mislead.
+	// quotedDates are the texts, if all of them are dates too. SQL has people quote dates, so the order of texts could mislead.
 	quotedDates *dateKeys
 	// These say that a value is bare and looks like 1.9.0, or like 01/03/2026.
 	isVersion, isLooseDate bool
@@ -72,7 +72,10 @@ func NewTextTest(c Condition, isNegated bool) *TextTest {
 		t.isLooseDate = t.isLooseDate || isBareWord && !isDate && looseDate.MatchString(value)
 	}
 	t.numbers, t.truths, t.texts = keysOrNil(numbers), keysOrNil(truths), keysOrNil(texts)
-	t.dates, t.quotedDates = newDateKeys(bareDates), newDateKeys(quotedDates)
+	t.dates = newDateKeys(bareDates)
+	if len(quotedDates) == len(t.values) { // in a list of codes, one may look like a date by chance
+		t.quotedDates = newDateKeys(quotedDates)
+	}
 	return t
 }
 
@@ -177,7 +180,7 @@ func (t *TextTest) checkAgainstDates(text string, asText int) error {
 	switch {
 	case asText == 0, moment.Precision == dates.Year:
 		return nil
-	case !isDate && IsNumber(text): // such as Excel's days, or seconds since 1970
+	case !isDate && IsNumber(text) && slices.Min(t.quotedDates.precisions) >= dates.Day: // such as Excel's days, or seconds since 1970
 		return errCount
 	case !isDate && looseDate.MatchString(text):
 		return errLooseDate
