@@ -37,17 +37,20 @@ func (in *Input[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted boo
 	if !isWanted || err != nil || o.Where == "" {
 		return o, isWanted && err == nil, err
 	}
-	search := in.newColumnSearch(ctx, l.Keys, nil)
-	for o, err := range search.settled(search.judged(func(yield func(Object, error) bool) { yield(o, nil) })) {
-		return o, err == nil, err
+	search, event := in.newColumnSearch(ctx, l.Keys, nil), o
+	lookAround := func() error {
+		if search.doubt() == nil {
+			return nil
+		}
+		return in.showNeighbours(ctx, event, l.Keys)
 	}
-	if err := in.showNeighbours(ctx, o, l.Keys); err != nil {
-		return o, false, err
+	for admitted, err := range search.over(func(yield func(Object, error) bool) { yield(event, nil) }, in.newHold(nil), lookAround) {
+		if err != nil && search.doubt() != nil {
+			return event, false, Advise(err, Remedy{When: "if this object only lies outside the partitions, to leave out its like", Field: "Paths"})
+		}
+		return admitted, err == nil, err
 	}
-	if err := search.verdict(); err != nil {
-		return o, false, Advise(err, Remedy{When: "if this object only lies outside the partitions, to leave out its like", Field: "Paths"})
-	}
-	return o, false, nil
+	return event, false, nil
 }
 
 // showNeighbours tells a stray object outside the partitions from a key that is mistyped, if it may list.

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/inputformat/inputformat/internal/expr"
@@ -16,39 +16,20 @@ import (
 	"github.com/inputformat/inputformat/internal/ordered"
 )
 
-// newSelector returns the listing's test of objects. The test sets Object.Where to the part
-// of the condition that the object's path does not settle.
-func newSelector(rowsOf func(Object, string) (Condition, error), layoutOf func(Object) Layout) func(*Object, string) (bool, error) {
-	var last Condition // most objects get the same condition, and share its text
-	var quoted, unquoted Selection
-	return func(o *Object, rel string) (bool, error) {
-		rows, err := rowsOf(*o, rel)
-		if err != nil || expr.IsAlways(rows, true) || expr.IsAlways(rows, false) {
-			return expr.IsAlways(rows, true), err
-		}
-		if !reflect.DeepEqual(rows, last) {
-			last, quoted, unquoted = rows, selectionOf(rows), selectionOf(expr.Unquoted(rows))
-		}
-		o.Where = unquoted
-		if len(quoted) > len(unquoted) && layoutOf(*o).Untyped {
-			o.Where = quoted
-		}
-		return true, nil
-	}
-}
-
-// A columnSearch finds out whether the names that some paths have no partition for are columns. It
-// looks into those objects until one has the column. From then on, readers see for themselves.
+// A columnSearch decides what a name in a condition means for an object whose path has no such partition.
+// The name may be a column of the object, or a partition that the object lies outside of, or a typing
+// mistake. The search looks into such objects until one has the column. From then on, readers see for themselves.
 type columnSearch struct {
 	reading    *reading
 	layoutOf   func(Object) Layout
 	partitions *hive.Watch
-	past       *Past // or nil
-	hasTables  bool  // which know their own columns
+	hasTables  bool // which know their own columns
+	isBegun    bool // an earlier run has accepted the names
 
+	// These go by column.
 	found  map[string]bool
-	lacked map[string]error // by column: why the first object with rows was left out for lacking it
-	unseen map[string]error // by column: the first ErrUnseen
+	lacked map[string][]searched // the objects that were left out for lacking it; one for each condition and set of answers
+	unseen map[string]error      // the first ErrUnseen
 
 	parsed Selection
 	rows   Condition // of parsed
@@ -64,66 +45,40 @@ type searched struct {
 
 func (in *Input[T]) newColumnSearch(ctx context.Context, partitions *hive.Watch, past *Past) *columnSearch {
 	return &columnSearch{
-		reading: in.newReading(ctx), layoutOf: in.layoutByName, partitions: partitions, past: past,
-		found: map[string]bool{}, lacked: map[string]error{}, unseen: map[string]error{},
+		reading: in.newReading(ctx), layoutOf: in.layoutByName, partitions: partitions, isBegun: past.isBegun(),
+		found: map[string]bool{}, lacked: map[string][]searched{}, unseen: map[string]error{},
 	}
 }
 
-// over passes on the objects that may have rows which meet their conditions. It ends with an error
-// for a name that is neither a partition nor a column, unless firstErr has an error that explains that.
-func (s *columnSearch) over(objects iter.Seq2[Object, error], h hold, firstErr func() error) iter.Seq2[Object, error] {
-	return s.settled(holdBack(s.judged(objects), h, s.doubt, func() error { return cmp.Or(firstErr(), s.verdict()) }))
-}
-
-// judged looks into the objects, and leaves out those that lie outside the partitions.
-func (s *columnSearch) judged(objects iter.Seq2[Object, error]) iter.Seq2[searched, error] {
-	looked := 0
-	window := func() int { return min(1+looked, maxSurveys) } // the first object mostly settles it
-	return s.narrowed(ordered.Map(s.reading.ctx, objects, window, s.task), func(o *searched) (Condition, error) {
-		looked++
-		return s.judge(o)
-	})
-}
-
-// settled takes a field that no record of an object has for null there. An incremental job reads such an object
-// all the same, or every later run would look into it again. That is, unless the name has proved to be a partition's.
-func (s *columnSearch) settled(objects iter.Seq2[searched, error]) iter.Seq2[Object, error] {
-	withNulls := s.narrowed(objects, func(o *searched) (Condition, error) {
-		return expr.Map(o.rows, func(c Condition, isNegated bool) Condition {
-			if !errors.Is(o.answers[c.Column], ErrUnseen) || s.past != nil && !s.partitions.Has(c.Column) {
-				return c
-			}
-			admits, _ := expr.AdmitsOf(c, isNegated, false)
-			return expr.Always(admits.Null != isNegated)
-		}), nil
-	})
+// over passes on the objects that may have rows which meet their conditions. At the end it
+// calls atEnd. Unless that fails, it then fails for a name that is neither a partition nor a column.
+//
+// JSON has no header, and a field may first come in the last record. To read that far is dear, so it is done only
+// in a second step, for the names that have not turned out to be partitions or columns in the meantime.
+func (s *columnSearch) over(objects iter.Seq2[Object, error], h hold, atEnd func() error) iter.Seq2[Object, error] {
+	tops := s.judged(ordered.Map(s.reading.ctx, objects, s.newWindow(), s.lookAtTop))
+	waited := holdBack(tops, hold{most: maxHeldBack}, s.doubt, atEnd)
+	wholes := s.judged(ordered.Map(s.reading.ctx, waited, s.newWindow(), s.lookThrough))
 	return func(yield func(Object, error) bool) {
-		withNulls(func(o searched, err error) bool { return yield(o.Object, err) })
-	}
-}
-
-// narrowed gives each object that was looked into the condition that narrow returns, and leaves it out if no row can meet that.
-func (s *columnSearch) narrowed(objects iter.Seq2[searched, error], narrow func(*searched) (Condition, error)) iter.Seq2[searched, error] {
-	return func(yield func(searched, error) bool) {
-		for o, err := range objects {
-			if err == nil && o.answers != nil {
-				o.rows, err = narrow(&o)
-				o.Where = selectionOf(o.rows)
-			}
-			if err != nil {
-				yield(searched{}, err)
-				return
-			}
-			if expr.IsAlways(o.rows, false) {
-				s.reading.shared.totals.leftOut.Add(1)
-			} else if !yield(o, nil) {
+		for o, err := range holdBack(wholes, h, s.doubt, s.verdict) {
+			isWanted := err != nil || o.answers == nil || s.narrow(&o, s.partitions.Has)
+			if isWanted && !yield(o.Object, err) {
 				return
 			}
 		}
 	}
 }
 
-func (s *columnSearch) task(o Object) ordered.Task[searched] {
+// newWindow returns how many objects to look into at once. The first mostly settles the matter, so the number grows slowly.
+func (s *columnSearch) newWindow() func() int {
+	looks := 0
+	return func() int {
+		looks++
+		return min(looks, maxSurveys)
+	}
+}
+
+func (s *columnSearch) lookAtTop(o Object) ordered.Task[searched] {
 	if o.Where == "" || o.Table.isSet() {
 		return ordered.Just(searched{Object: o})
 	}
@@ -131,103 +86,166 @@ func (s *columnSearch) task(o Object) ordered.Task[searched] {
 		s.rows, _ = o.Where.Condition() // the selector made it
 		s.parsed = o.Where
 	}
-	result := searched{Object: o, rows: s.rows}
 	columns := slices.DeleteFunc(s.rows.Columns(), func(column string) bool { return s.found[column] })
-	if len(columns) == 0 {
-		return ordered.Just(result)
+	return s.ask(searched{Object: o, rows: s.rows}, columns, 1)
+}
+
+func (s *columnSearch) lookThrough(o searched) ordered.Task[searched] {
+	isSettled := func(column string) bool {
+		return !errors.Is(o.answers[column], ErrUnseen) || s.found[column] || s.partitions.Has(column) || s.isBegun
 	}
-	result.answers = map[string]error{}
-	testable := s.layoutOf(o).Testable
+	return s.ask(o, slices.DeleteFunc(slices.Sorted(maps.Keys(o.answers)), isSettled), o.Size)
+}
+
+// ask adds the answers for some columns to an object. end is for [Source.End].
+func (s *columnSearch) ask(o searched, columns []string, end int64) ordered.Task[searched] {
+	if len(columns) == 0 {
+		return ordered.Just(o)
+	}
+	if o.answers == nil {
+		o.answers = map[string]error{}
+	}
+	testable := s.layoutOf(o.Object).Testable
 	if testable == nil || o.Size == 0 {
 		for _, column := range columns {
-			result.answers[column] = ErrUntestable
+			o.answers[column] = ErrUntestable
+			if o.Size == 0 {
+				o.answers[column] = io.EOF
+			}
 		}
-		return ordered.Just(result)
+		return ordered.Just(o)
 	}
 	return ordered.Call(func(ctx context.Context) (searched, error) {
 		var head []byte
 		for _, column := range columns { // each gets a source of its own, since a format may read on to find it
-			answer := s.reading.look(ctx, s.reading.group, o, head, func(src *Source) error {
-				head = src.Head()
+			answer := s.reading.look(ctx, s.reading.group, o.Object, head, func(src *Source) error {
+				head, src.End = src.Head(), end
 				return testable(src, column)
 			})
 			if fault.IsPassing(answer) {
-				return result, locate(o.URL, -1, answer)
+				return o, locate(o.URL, -1, answer)
 			}
-			if answer != nil && (head == nil || !errors.Is(answer, ErrUnsupported)) {
-				clear(result.answers)
+			if answer != nil && (head == nil || answer != io.EOF && !errors.Is(answer, ErrUnsupported)) {
+				clear(o.answers)
 				break
 			}
-			result.answers[column] = answer
+			o.answers[column] = answer
 		}
-		return result, context.Cause(ctx)
+		return o, context.Cause(ctx)
 	})
 }
 
-// judge notes an object's answers. If no object so far has a column, it assumes that the name is
-// a partition's. This object is not under that partition, so it meets no comparison of it.
-func (s *columnSearch) judge(o *searched) (Condition, error) {
-	for _, column := range slices.Sorted(maps.Keys(o.answers)) {
-		answer := o.answers[column]
-		switch {
-		case s.found[column]:
-			delete(o.answers, column) // so the plan does not depend on how far ahead objects were looked into
-		case answer == nil && s.lacked[column] != nil:
-			return o.rows, s.lacked[column]
-		case answer == nil:
-			s.found[column] = true
-		case errors.Is(answer, ErrUnseen):
-			s.unseen[column] = cmp.Or(s.unseen[column], locate(o.URL, -1, answer))
-		case o.Size > 0:
-			s.lacked[column] = cmp.Or(s.lacked[column], locate(o.URL, -1, answer))
+// judged notes the objects' answers. If no object so far has a column, it assumes that the name is a
+// partition's. An object that lacks the column is then outside that partition, and meets no comparison of it.
+func (s *columnSearch) judged(objects iter.Seq2[searched, error]) iter.Seq2[searched, error] {
+	return func(yield func(searched, error) bool) {
+		for o, err := range objects {
+			err = cmp.Or(err, s.note(o))
+			if err != nil {
+				yield(searched{}, err)
+				return
+			}
+			isWanted := o.answers == nil || s.narrow(&o, func(column string) bool { return !errors.Is(o.answers[column], ErrUnseen) })
+			if isWanted && !yield(o, nil) {
+				return
+			}
 		}
 	}
+}
+
+// note fails if an object has a column that an earlier object was left out for lacking.
+func (s *columnSearch) note(o searched) error {
+	for _, column := range slices.Sorted(maps.Keys(o.answers)) {
+		switch answer := o.answers[column]; {
+		case answer == nil:
+			s.found[column] = true
+			for _, earlier := range s.lacked[column] {
+				if !expr.IsAlways(earlier.without(s.partitions.Has), false) {
+					return locate(earlier.URL, -1, earlier.answers[column])
+				}
+			}
+		case errors.Is(answer, ErrUnseen):
+			s.unseen[column] = cmp.Or(s.unseen[column], locate(o.URL, -1, answer))
+		case s.found[column]:
+			delete(o.answers, column) // its reader will report that
+		case answer != io.EOF && !slices.ContainsFunc(s.lacked[column], o.isLike):
+			s.lacked[column] = append(s.lacked[column], o)
+		}
+	}
+	return nil
+}
+
+func (o searched) isLike(other searched) bool {
+	return o.Where == other.Where && maps.EqualFunc(o.answers, other.answers, func(a, b error) bool { return (a == nil) == (b == nil) })
+}
+
+// without returns the object's condition, if the object is outside the partitions of some of the names that it lacks.
+func (o searched) without(isPartition func(column string) bool) Condition {
 	return expr.Map(o.rows, func(c Condition, isNegated bool) Condition {
-		if answer := o.answers[c.Column]; answer != nil && !errors.Is(answer, ErrUnseen) {
+		if o.answers[c.Column] != nil && isPartition(c.Column) {
 			return expr.Always(isNegated)
 		}
 		return c
-	}), nil
+	})
+}
+
+// narrow applies [searched.without] to an object, and reports whether any of its rows may still be wanted.
+func (s *columnSearch) narrow(o *searched, isPartition func(column string) bool) (isWanted bool) {
+	o.rows = o.without(isPartition)
+	if expr.IsAlways(o.rows, false) {
+		s.reading.shared.totals.leftOut.Add(1)
+		return false
+	}
+	o.Where = selectionOf(o.rows)
+	return true
+}
+
+// whyLacked returns the error of an object that lacks a column, or nil if there is none, or if another object has the column.
+func (s *columnSearch) whyLacked(column string) error {
+	switch lacking := s.lacked[column]; {
+	case s.found[column]:
+		return nil
+	case len(lacking) > 0:
+		return locate(lacking[0].URL, -1, lacking[0].answers[column])
+	}
+	return s.unseen[column]
 }
 
 // doubt is an error while some name that an object lacks is neither a column nor a partition so far.
 func (s *columnSearch) doubt() error {
-	for _, reasons := range []map[string]error{s.lacked, s.unseen} {
-		for column, why := range reasons {
-			if !s.found[column] && !s.partitions.Has(column) {
-				return s.errUnknown(column, why)
-			}
+	for _, column := range s.partitions.Keys() {
+		if !s.partitions.Has(column) && s.whyLacked(column) != nil {
+			return errUnknownName(column, s.whyLacked(column))
 		}
 	}
 	return nil
 }
 
-// verdict is the error for a name that has proved to be neither. If no object was
-// asked about the name, it has changed nothing, and may be a column if the format has those.
+// verdict is the error for a name that has proved to be neither. If other filters have left no
+// object to look into, a name passes as long as the format has columns at all.
 func (s *columnSearch) verdict() error {
 	for _, column := range s.partitions.Unseen() {
-		why := s.lacked[column]
-		if !s.past.isBegun() { // a rare field may well be missing from what is new
-			why = cmp.Or(why, s.unseen[column])
+		why, example := s.whyLacked(column), Object{URL: s.partitions.Example()}
+		if why == nil && !s.found[column] && !s.hasTables && s.layoutOf(example).Testable == nil {
+			why = locate(example.URL, -1, ErrUntestable)
 		}
-		if why == nil && !s.hasTables && s.layoutOf(Object{URL: s.partitions.Example()}).Testable == nil {
-			why = ErrUntestable
-		}
-		if why != nil && !s.found[column] {
-			return s.errUnknown(column, why)
+		isJustRare := s.isBegun && errors.Is(why, ErrUnseen) // what is new since the last run may well lack a field
+		if why != nil && !isJustRare {
+			return errUnknownName(column, why)
 		}
 	}
 	return nil
 }
 
-func (s *columnSearch) errUnknown(column string, why error) error {
-	if errors.Is(why, ErrUntestable) {
-		return fmt.Errorf("no path has a partition called %q, and this format has no columns; one path is %q", column, s.partitions.Example())
-	}
-	if errors.Is(why, ErrUnseen) {
+// errUnknownName takes the error of an object that lacks the column.
+func errUnknownName(column string, why error) error {
+	at, _ := errors.AsType[*Error](why)
+	switch {
+	case errors.Is(why, ErrUntestable):
+		return fmt.Errorf("no path has a partition called %q, and this format has no columns; one path is %q", column, at.URL)
+	case errors.Is(why, ErrUnseen):
 		return fmt.Errorf("no path has a partition called %q, and no object such a field: %w", column, why)
 	}
 	// The cause goes in as text, since its advice is for a column that some object has.
-	at, _ := errors.AsType[*Error](why)
 	return fmt.Errorf("no path has a partition called %q, and no object such a column: %s: %s", column, Printable(at.URL), withoutAdvice(at.Err))
 }

@@ -18,6 +18,7 @@ import (
 //	Column   string
 //	Values   []string
 //	Quoted   bool         the Values are text, though they look like numbers or dates; see [Layout.Untyped]
+//	Bare     []int        the indexes of the Values that Quoted does not apply to
 //	Terms    []Condition
 //
 // Its method Columns returns the names that it tests, and String writes it as SQL.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/parquet"
@@ -73,6 +74,10 @@ func TestAKeyIsAPartitionOrAColumn(t *testing.T) {
 		{"a stray of JSON", with("a.json", json), where("day=2"), "[{20} {21} {22}]"},
 		{"a stray of JSON, and no such partition", with("a.json", json), where("day=3"), "[]"},
 		{"a stray of JSON with the field", with("a.json", []byte(`{"id":1} {"id":2,"day":2}`)), where("day=2"), "[{2} {20} {21} {22}]"},
+		{"IS NULL, for a stray of JSON", with("a.json", json), where("day is null or day=2"), "[{20} {21} {22}]"},
+		{"text that a partition rules out", with("README", []byte("x")), where("day=1 and id=11"), "[{11}]"},
+		{"empty gzip", with("a", sample.Compress(codec.Gzip, nil)), where("id=11"), "[{11}]"},
+		{"a late field", with("a.json", append(bytes.Repeat(json, 500), `{"id":2,"n":1}`...)), anyOf(where("n=1"), where("day>0")), "[{2} {10} {11} {12} {20} {21} {22}]"},
 		{"JSON without a field that others have", with("a.json", []byte(`{"n":1}`)), where("id=11 or id is null"), "[{0} {11}]"},
 		{"bytes that no split can hold", partitioned, where("id=\xff"), "must be UTF-8"},
 	} {
@@ -219,5 +224,14 @@ func TestVersion3RefusesAnUnknownNeed(t *testing.T) {
 		if errors.Is(err, inputformat.ErrBadSplit) != isRefused {
 			t.Errorf("with a field before %s: %v", before, err)
 		}
+	}
+}
+
+func TestJSONOutsideThePartitionsIsNotReadThrough(t *testing.T) {
+	large := bytes.Repeat([]byte(`{"id":1}`+"\n"), 1<<20)
+	store := memstore.Store{"mem://b/a/1.json": large, "mem://b/day=1/a.json": []byte(`{"id":2}`), "mem://b/z.json": large}
+	in := &inputformat.Input[identified]{Store: store, Format: auto.Structs[identified](), Paths: []string{"mem://b/"}, Filters: []inputformat.Filter{inputformat.Where("day=1")}}
+	if got, err := sample.All(in); fmt.Sprint(got) != "[{2}]" || err != nil || in.Stats().Bytes > 1<<20 {
+		t.Errorf("got %v, %v, for %d bytes", got, err, in.Stats().Bytes)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/inputformat/inputformat/internal/dates"
-	"github.com/inputformat/inputformat/internal/expr"
 	"github.com/inputformat/inputformat/internal/listing"
 )
 
@@ -30,7 +29,9 @@ func Dates(first, last string) Filter {
 		}
 		return listing.VisitEach
 	}
-	return Filter{condition: expr.Opaque(objectTest{object: object, dir: dir}), hasDates: true}
+	f := objectTest{object: object, dir: dir}.filter(nil)
+	f.hasDates = true
+	return f
 }
 
 func keyAndBase(url, rel string) (key string, base int) {

@@ -19,6 +19,7 @@ type Filter struct {
 	// condition is the filter's tree of AND, OR and NOT. Each of its leaves has a [leaf] attached.
 	condition Condition
 	hasDates  bool
+	prunes    bool // some leaf relies on the listing to stay out of the directories that it prunes
 	err       error
 }
 
@@ -148,7 +149,13 @@ func byTime(accepts func(time.Time) bool) Filter {
 func All(filters ...Filter) Filter { return join(expr.And, filters) }
 
 // Any accepts what at least one of the filters accepts.
-func Any(filters ...Filter) Filter { return join(expr.Or, filters).alone() }
+func Any(filters ...Filter) Filter {
+	each := make([]Filter, len(filters))
+	for i, f := range filters {
+		each[i] = f.alone()
+	}
+	return join(expr.Or, each)
+}
 
 // Not accepts what f leaves out. As in SQL, a null meets neither a comparison nor its
 // opposite. Only the opposite of a condition prunes directories.
@@ -161,7 +168,7 @@ func join(operator string, filters []Filter) (joined Filter) {
 	var terms []Condition
 	for _, f := range filters {
 		terms = append(terms, f.tree())
-		joined.hasDates = joined.hasDates || f.hasDates
+		joined.hasDates, joined.prunes = joined.hasDates || f.hasDates, joined.prunes || f.prunes
 		joined.err = errors.Join(joined.err, f.err)
 	}
 	joined.condition = expr.Join(operator, terms...)

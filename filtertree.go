@@ -13,19 +13,17 @@ type leaf interface {
 	visit(url, rel string, isNegated bool) listing.Visit
 }
 
-func leafOf(c Condition) leaf {
-	attached, _ := expr.Attached(c)
-	return attached.(leaf)
-}
+func leafOf(c Condition) leaf { return expr.Attached(c).(leaf) }
 
 // An objectTest is a filter that knows nothing of rows. Either function may be nil.
 type objectTest struct {
-	object  func(o Object, rel string) (bool, error)
-	dir     func(url, rel string) listing.Visit
-	isAlone bool // see alone
+	object func(o Object, rel string) (bool, error)
+	dir    func(url, rel string) listing.Visit
 }
 
-func (t objectTest) filter(err error) Filter { return Filter{condition: expr.Opaque(t), err: err} }
+func (t objectTest) filter(err error) Filter {
+	return Filter{condition: expr.Opaque(t), prunes: t.dir != nil, err: err}
+}
 
 func (t objectTest) rows(o Object, rel string, _ bool) (Condition, error) {
 	if t.object == nil {
@@ -44,7 +42,7 @@ func (t objectTest) visit(url, rel string, isNegated bool) listing.Visit {
 
 // alone returns the test for where the listing may have entered a directory that the test prunes, as under [Any].
 func (t objectTest) alone() objectTest {
-	if t.dir == nil || t.isAlone {
+	if t.dir == nil {
 		return t
 	}
 	prunesAbove := listing.Filter[Object]{Dir: t.dir}.PrunesAbove
@@ -62,7 +60,6 @@ func (t objectTest) alone() objectTest {
 			}
 			return t.dir(url, rel)
 		},
-		isAlone: true,
 	}
 }
 
@@ -101,17 +98,19 @@ func visit(c Condition, isNegated bool, url, rel string) listing.Visit {
 // comparisons returns the condition with its bare comparisons, and with what ask returns in place of each [objectTest].
 func (f Filter) comparisons(ask func(t objectTest, isNegated bool) (Condition, error)) (Condition, error) {
 	return expr.Resolve(f.tree(), func(c Condition, isNegated bool) (Condition, error) {
-		attached, bare := expr.Attached(c)
-		if test, ok := attached.(objectTest); ok {
-			return ask(test, isNegated)
+		if test, ok := leafOf(c).(*partitionTest); ok {
+			return test.comparison, test.unstorable
 		}
-		return bare, expr.CheckText(bare)
+		return ask(leafOf(c).(objectTest), isNegated)
 	})
 }
 
-// alone applies [objectTest.alone] throughout.
+// alone applies [objectTest.alone] throughout the filter.
 func (f Filter) alone() Filter {
-	f.condition = expr.Map(f.tree(), func(c Condition, _ bool) Condition {
+	if !f.prunes {
+		return f
+	}
+	f.prunes, f.condition = false, expr.Map(f.tree(), func(c Condition, _ bool) Condition {
 		if test, ok := leafOf(c).(objectTest); ok {
 			return expr.Opaque(test.alone())
 		}

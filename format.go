@@ -73,8 +73,11 @@ type Layout struct {
 	// Testable is set by a format whose decoders return only the rows that meet
 	// [Object.Where]; any other is not opened on such an object. It returns an
 	// [ErrUnsupported] if the object lacks the column of a condition. The listing asks it
-	// until some object has the column, and the other objects must then have it too. But after
-	// [ErrUnseen], the column is just null in that object.
+	// until some object has the column, and the other objects must then have it too. For an
+	// object that has no rows, it may return io.EOF.
+	//
+	// A format whose records each name their own fields returns [ErrUnseen] instead. The column is then null
+	// in that object. If src.End is 1, it looks only at the first records, and may be asked again about all.
 	Testable func(src *Source, column string) error
 	// Untyped says that values may be text of no type, as the cells of CSV are. Only then does
 	// [Object.Where] say which of a condition's values were quoted.

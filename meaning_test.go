@@ -28,7 +28,10 @@ var everyFormat = []string{"t.parquet", "pages.parquet", "t.avro", "t.csv", "t.j
 func inEveryFormat[T any](t *testing.T, check func(t *testing.T, read func(...inputformat.Filter) ([]T, error))) {
 	store := sample.Unzip(t, "testdata/meaning/table.zip", "s3://lake/")
 	format := auto.Structs[T]()
-	format.CSV, format.Iceberg = csv.Structs[T]{Rows: csv.Rows{EmptyIsNull: true}}, iceberg.Structs[T]{}
+	format.Iceberg = iceberg.Structs[T]{}
+	if reflect.TypeFor[T]() != reflect.TypeFor[onlyID]() { // a condition needs no setting to take an empty cell for null
+		format.CSV = csv.Structs[T]{Rows: csv.Rows{EmptyIsNull: true}}
+	}
 	idOf := func(row T) int { return int(reflect.ValueOf(row).FieldByName("ID").Int()) }
 	for _, path := range everyFormat {
 		t.Run(path, func(t *testing.T) {
@@ -123,6 +126,19 @@ func expectRows[T any](t *testing.T, first, later T) {
 	})
 }
 
+// cents takes only what a database gives for an integer.
+type cents int64
+
+func (c *cents) Scan(value any) error {
+	*c = cents(value.(int64))
+	return nil
+}
+
+type bothMethods string
+
+func (b *bothMethods) Scan(any) error             { *b = "scan"; return nil }
+func (b *bothMethods) UnmarshalText([]byte) error { *b = "text"; return nil }
+
 func TestAStructMeansTheSameInEveryFormat(t *testing.T) {
 	day, seen := time.Date(2026, 2, 27, 0, 0, 0, 0, time.UTC), time.Date(2026, 2, 28, 0, 0, 0, 0, time.UTC)
 	later := seen.Add(37 * time.Hour)
@@ -160,6 +176,21 @@ func TestAStructMeansTheSameInEveryFormat(t *testing.T) {
 		OK    bool
 	}
 	expectRows(t, ourTypes{0, tabular.Date(day), new(tabular.LocalTime(seen)), "0", "10", false}, ourTypes{37, tabular.Date{}, new(tabular.LocalTime(later)), "3700", "9", false})
+
+	type Address struct {
+		Street string `csv:",omitempty"`
+		ID     int    `json:"zip,omitempty"`
+	}
+	type nesting struct {
+		ID      int
+		Address `avro:"addr"`
+		Flat    struct{ Cents cents } `csv:"total_,inline"`
+		IP      bothMethods
+		Code    string `parquet:"ip"`
+		Other   string `parquet:"code"`
+	}
+	expectRows(t, nesting{IP: "text", Code: "192.0.2.0", Other: "7"},
+		nesting{37, Address{"no. 1", 2}, struct{ Cents cents }{3700}, "text", "192.0.2.37", "a and b"})
 
 	type Shown struct{ Code string }
 	type Hidden struct{ IP, Secret string }

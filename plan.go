@@ -190,8 +190,12 @@ func (p *pack) take(o Object, splitSize int64) bool {
 	if !p.Empty() {
 		r = r.after(p.Ranges[len(p.Ranges)-1])
 	}
+	r.Where = ""                  // which is JSON already, and may be long
 	encoded, _ := json.Marshal(r) // strings and numbers cannot fail
 	bytes, jsonSize := p.bytes+o.Size, p.jsonSize+len(encoded)+len(",")
+	if o.Where != "" {
+		jsonSize += len(`,"where":`) + len(o.Where)
+	}
 	if !p.Empty() && (bytes > splitSize || jsonSize > maxSplitJSON) {
 		return false
 	}

@@ -37,15 +37,16 @@ func filterOf(c Condition, err error) Filter {
 // A partitionTest is a comparison, as it applies to the directories in a URL.
 type partitionTest struct {
 	comparison Condition
+	unstorable error // why a split could not carry the comparison, or nil
 	// A NOT may be put above the comparison later, so both tests are at hand. A long list is made ready only if a path needs it.
 	itself, opposite func() *expr.TextTest
 }
 
 func newPartitionTest(c Condition) *partitionTest {
 	return &partitionTest{
-		comparison: c,
-		itself:     sync.OnceValue(func() *expr.TextTest { return expr.NewTextTest(c, false) }),
-		opposite:   sync.OnceValue(func() *expr.TextTest { return expr.NewTextTest(c, true) }),
+		comparison: c, unstorable: expr.CheckText(c),
+		itself:   sync.OnceValue(func() *expr.TextTest { return expr.NewTextTest(c, false) }),
+		opposite: sync.OnceValue(func() *expr.TextTest { return expr.NewTextTest(c, true) }),
 	}
 }
 
@@ -64,7 +65,7 @@ func (t *partitionTest) admits(p hive.Partition, isNegated bool) (bool, error) {
 func (t *partitionTest) rows(o Object, _ string, isNegated bool) (Condition, error) {
 	p, found := hive.Find(o.URL, t.comparison.Column)
 	if !found {
-		return t.comparison, expr.CheckText(t.comparison)
+		return t.comparison, t.unstorable
 	}
 	isAdmitted, err := t.admits(p, isNegated)
 	return expr.Always(isAdmitted != isNegated), err // the NOT above turns it back

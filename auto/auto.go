@@ -18,6 +18,7 @@ package auto
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -29,6 +30,7 @@ import (
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/sidefile"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // A Format reads each kind of object with a format of its own. An object of a
@@ -171,6 +173,9 @@ func (f Format[T]) testable(src *inputformat.Source, column string) error {
 	}
 	if testable := f.layoutAs(kind, src.Object, src.Head()).Testable; testable != nil {
 		return testable(src, column)
+	}
+	if top, err := textio.Peek(src, f.Codecs, 1); err == nil && len(top) == 0 {
+		return io.EOF
 	}
 	return inputformat.ErrUntestable
 }

@@ -94,20 +94,18 @@ func (c testedColumn) cellIn(line []string) tabular.Cell {
 	if c.place < 0 || c.place >= len(line) || line[c.place] == null {
 		return tabular.Cell{Kind: tabular.CellNull}
 	}
-	if c.timeUnit != "" {
-		if t, err := parseTime(time.Time{}, line[c.place], c.timeUnit); err == nil {
-			return timeCell(t)
-		}
+	cell := textCell(line[c.place])
+	if c.timeUnit == "" {
+		return cell
 	}
-	return textCell(line[c.place])
+	if t, err := parseTime(time.Time{}, line[c.place], c.timeUnit); err == nil {
+		cell.Time = t.AppendFormat(nil, time.RFC3339Nano)
+	}
+	return cell
 }
 
 func textCell(text string) tabular.Cell {
 	return tabular.Cell{Text: []byte(text), Kind: tabular.CellText}
-}
-
-func timeCell(t time.Time) tabular.Cell {
-	return tabular.Cell{Text: t.AppendFormat(nil, time.RFC3339Nano), Kind: tabular.CellTyped}
 }
 
 // eventColumns are those of CloudWatch. The last holds a field for each name in the subscription's pattern.
@@ -129,20 +127,25 @@ func checkEvent[Event any](filter *tabular.CellFilter, m *message[Event], stored
 	}
 	texts, cells := []string{m.Owner, m.LogGroup, m.LogStream, e.ID, e.Message}, make([]tabular.Cell, len(filter.Columns))
 	for i, name := range filter.Columns {
-		_, key, _ := strings.Cut(name, ".")
-		extracted, isExtracted := e.ExtractedFields[key]
 		switch place := tabular.Find(eventColumns, name); {
 		case place >= 0 && place < len(texts):
 			cells[i] = textCell(texts[place])
-		case place == len(texts) && filter.HasDate(name):
-			cells[i] = timeCell(time.UnixMilli(e.Timestamp).UTC())
 		case place == len(texts):
-			cells[i] = tabular.Cell{Text: strconv.AppendInt(nil, e.Timestamp, 10), Kind: tabular.CellTyped}
+			at := time.UnixMilli(e.Timestamp).UTC().AppendFormat(nil, time.RFC3339Nano)
+			cells[i] = tabular.Cell{Text: strconv.AppendInt(nil, e.Timestamp, 10), Kind: tabular.CellTyped, Time: at}
 		case place > len(texts) && e.ExtractedFields != nil:
 			cells[i].Kind = tabular.CellNested
-		case isExtracted && isEventColumn(name):
-			cells[i] = textCell(extracted)
+		case place < 0 && isEventColumn(name):
+			cells[i] = extractedCell(e.ExtractedFields, name[len("extractedFields."):])
 		}
 	}
 	return check(filter, cells)
+}
+
+func extractedCell(fields map[string]string, name string) tabular.Cell {
+	names := slices.Sorted(maps.Keys(fields))
+	if i := tabular.Find(names, name); i >= 0 {
+		return textCell(fields[names[i]])
+	}
+	return tabular.Cell{Kind: tabular.CellNull}
 }

@@ -36,16 +36,16 @@ func finds[T awslogs.Log](t *testing.T, data string, wants map[string]any) {
 
 func TestConditionsGoByAWSsNames(t *testing.T) {
 	finds[awslogs.CloudFront](t, cloudFrontHeader+cloudFrontLine, map[string]any{
-		"sc-bytes > 99": 1, "sc-bytes > 1000": 0, "cs(Referer) is null and \"cs(Host)\" like 'd1.%'": 1, "date >= 2026-03-01 and time < '12:01'": 1,
+		"sc-bytes > 99": 1, "sc-bytes > 1000": 0, "cs(Referer) is null and \"cs(Host)\" like 'd1.%'": 1, "date >= 2026-03-01 and time > 9:00": 1,
 		"sc-statsu = 1": `"sc-statsu"`, "cs-method > 5": `cannot be applied to "GET"`,
 	})
 	finds[awslogs.VPCFlow](t, flowHeader+strings.Repeat(flowLines, 2000), map[string]any{
 		"dstport = 22": 2000, "dstport != 22": 0, "srcaddr is null": 2000, "vpc-id is null": 4000,
 		"start between 2026-03-01T12:00 and '2026-03-01 12:01'": 4000, "start = 1772366405": 4000,
 	})
-	finds[awslogs.S3Access](t, s3Line, map[string]any{"time >= '2026-03-01 12:00'": 1, "time > 2026-03-01T12:01": 0, "time like '01/Mar/%'": 1, "field_40 is null": 1})
+	finds[awslogs.S3Access](t, s3Line, map[string]any{"time >= '2026-03-01 12:00'": 1, "time > 2026-03-01T12:01": 0, "time >= 2026-03-01 and time like '01/Mar/%'": 1, "field_40 is null": 1})
 	finds[awslogs.CloudWatch](t, control+messages, map[string]any{
-		"message like '%two'": 1, "extractedFields.ip = x": 1, "logStream = s and id >= 8": 1, "timestamp >= '2026-03-01'": 2, "timestamp < 5": 0,
+		"message like '%two'": 1, "extractedFields.IP = x": 1, "logStream = s and id >= 8": 1, "timestamp >= '2026-03-01'": 2, "timestamp < 5": 0,
 		"extractedFields is null": 1, "mesage = x": `"mesage"`,
 	})
 	finds[awslogs.CloudTrail](t, trail, map[string]any{

@@ -74,7 +74,7 @@ func (f Rows) openTable(src *inputformat.Source, onlyTheTop bool) (*reader, erro
 		r.columns, err = f.columnsOf(src.Object, r.names)
 	}
 	if err == nil {
-		r.where, err = f.newRowTest(src, r.names)
+		r.where, err = f.newRowTest(src, r.names, r.syntax)
 	}
 	if err != nil {
 		defer r.close()

@@ -17,7 +17,7 @@ type fitter struct {
 
 func (f *fitter) clone() *fitter {
 	c := *f
-	c.cut, c.columns.picked, c.where.cells = &tokenizer{syntax: f.cut.syntax}, nil, nil
+	c.cut, c.columns.picked, c.where = &tokenizer{syntax: f.cut.syntax}, nil, f.where.clone()
 	if f.second.tokenizer != nil {
 		c.second.tokenizer = &tokenizer{syntax: f.second.syntax}
 	}
@@ -41,7 +41,7 @@ func (f *fitter) cutLine(line []byte) error {
 func (f *fitter) accept(row []byte) (cells [][]byte, isRecord bool, err error) {
 	cells, isRecord, err = f.cellsOf(row)
 	if isRecord && f.where.filter != nil {
-		isRecord, err = f.where.meets(cells)
+		isRecord, err = f.where.meets(row, cells)
 	}
 	if !isRecord {
 		return nil, false, err

@@ -29,7 +29,7 @@ type slot struct {
 	isDirect, isString bool  // for the short ways
 
 	skipsEmpty  bool // an empty cell leaves the field zero
-	skipsWay    bool // and the pointers on the way to it nil
+	skipsWay    bool // and it leaves nil the pointers of the embedded structs around the field
 	keepsQuoted bool // but "" does not count as empty
 	readsItself bool // the field is an Unmarshaler, which is given a null too
 	tabular.Field

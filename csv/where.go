@@ -1,7 +1,9 @@
 package csv
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/inputformat/inputformat"
@@ -14,6 +16,7 @@ type rowTest struct {
 	places []int               // of each of the filter's columns in a row, or -1
 	kind   tabular.CellKind    // of a cell that is not null
 	cells  []tabular.Cell
+	strict *tokenizer // tells "" from an empty cell, if the table's own does not
 }
 
 var errNoHeader = errors.New("the columns are not known")
@@ -29,7 +32,7 @@ func (f Rows) testable(src *inputformat.Source, column string) error {
 	}
 	defer r.close()
 	if r.width == 0 {
-		return errNoHeader
+		return io.EOF
 	}
 	_, err = f.placeOf(column, tabular.Header{Columns: r.names, Partitions: src.Object.Partitions()})
 	return err
@@ -47,14 +50,15 @@ func (f Rows) placeOf(column string, h tabular.Header) (int, error) {
 	return place, f.choice().Lacks(h, column)
 }
 
-func (f Rows) newRowTest(src *inputformat.Source, header []string) (t rowTest, err error) {
+func (f Rows) newRowTest(src *inputformat.Source, header []string, s syntax) (t rowTest, err error) {
 	t.filter, err = tabular.CellFilterOf(src)
 	if t.filter == nil || err != nil {
 		return rowTest{}, err
 	}
-	t.kind = tabular.CellTextOrNull
-	if f.Null != "" || f.EmptyIsNull {
-		t.kind = tabular.CellText
+	t.kind = tabular.CellText
+	if f.Null == "" && !f.EmptyIsNull {
+		s.emptyIsNull = true
+		t.kind, t.strict = tabular.CellTextOrNull, &tokenizer{syntax: s}
 	}
 	for _, column := range t.filter.Columns {
 		place, err := f.placeOf(column, tabular.Header{Columns: header, Partitions: src.Object.Partitions()})
@@ -66,14 +70,34 @@ func (f Rows) newRowTest(src *inputformat.Source, header []string) (t rowTest, e
 	return t, nil
 }
 
-// meets takes all the cells of a row.
-func (t *rowTest) meets(row [][]byte) (bool, error) {
+func (t rowTest) clone() rowTest {
+	t.cells = nil
+	if t.strict != nil {
+		t.strict = &tokenizer{syntax: t.strict.syntax}
+	}
+	return t
+}
+
+// isQuoted reports whether an empty cell was written as "", and so is no null.
+func (t *rowTest) isQuoted(text []byte, place int) bool {
+	if quote := byte(t.strict.quote); !bytes.Contains(text, []byte{quote, quote}) {
+		return false
+	}
+	_, err := t.strict.row(text, true)
+	return err == nil && t.strict.cells[place] != nil
+}
+
+// meets takes the text of a row, and all its cells.
+func (t *rowTest) meets(text []byte, row [][]byte) (bool, error) {
 	t.cells = t.cells[:0]
 	for _, place := range t.places {
-		if place >= 0 && row[place] != nil {
-			t.cells = append(t.cells, tabular.Cell{Text: row[place], Kind: t.kind})
-		} else {
+		switch {
+		case place < 0 || row[place] == nil:
 			t.cells = append(t.cells, tabular.Cell{Kind: tabular.CellNull})
+		case len(row[place]) == 0 && t.strict != nil && t.isQuoted(text, place):
+			t.cells = append(t.cells, tabular.Cell{Kind: tabular.CellText})
+		default:
+			t.cells = append(t.cells, tabular.Cell{Text: row[place], Kind: t.kind})
 		}
 	}
 	isMet, err := t.filter.Meets(t.cells)

@@ -27,8 +27,8 @@ func idsWhere(format csv.Rows, data, condition string) (string, error) {
 func TestTheConditionsValueGivesACellItsType(t *testing.T) {
 	const data = "id,v\n1,7\n2,007\n3, 7.0\n4,10\n5,\n6,NULL\n"
 	for condition, want := range map[string]string{
-		"v=7": "1 2 3", "v='7'": "1", "v>9": "4", "v>'9'": "6", "v!=7": "4", "not v=7": "4", "v=''": "5", "v in (10, '007')": "2 4",
-		"v is null and v!='NULL'": "5", "v is null or v='NULL'": "5 6",
+		"v=7": "1 2 3", "v='7'": "1", "v>9": "4", "v>'9'": "6", "v!=7": "4", "not v=7": "4", "v=''": "5", "v!='7'": "2 3 4 6", "v in (10, '007')": "2 4",
+		"v is null and (v!='NULL' or id=5)": "5", "v is null or v='NULL'": "5 6",
 	} {
 		if got, err := idsWhere(csv.Rows{}, data, condition); got != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", condition, got, err, want)
@@ -111,5 +111,13 @@ func TestASpaceAfterEverySeparatorIsNoPartOfACell(t *testing.T) {
 	}
 	if got, err := sample.Read(csv.Rows{}, "a.csv", []byte("id, name,note\n1, Ann, x\n")); err != nil || got[0].Cells[1] != " Ann" {
 		t.Errorf("with a space after only some: got %v, %v", got, err)
+	}
+}
+
+func TestAnEmptyCellIsNullUnlessItIsQuoted(t *testing.T) {
+	for condition, want := range map[string]string{"v is null": "1", "v!='x'": "2", "v like '%'": "2 3", "v=''": "1 2", "v=__HIVE_DEFAULT_PARTITION__": "1"} {
+		if got, err := idsWhere(csv.Rows{}, "id,v\n\"1\",\n2,\"\"\n3,x\n", condition); got != want || err != nil {
+			t.Errorf("%s: got %q, %v; want %q", condition, got, err, want)
+		}
 	}
 }

@@ -278,6 +278,7 @@ func TestARareFieldOfJSONMustBeSeenOnlyByTheFirstRun(t *testing.T) {
 func TestAStrayOfJSONDoesNotTieAJobToItsPartitions(t *testing.T) {
 	l, format := newLake(), jsonl.Values[row]{}
 	l.set(dir+"a.json", []byte(`{"id":7}`))
+	l.set(dir+"b.json", []byte(`[]`))
 	for day := range 2 {
 		l.set(fmt.Sprint(dir, "day=", day, "/a"), fmt.Appendf(nil, `{"id":%d}`, day))
 		expectRows(t, count(l, format, dir, fmt.Sprint("day=", day)), whole(day+1))

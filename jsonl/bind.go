@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"cmp"
+	"encoding"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -26,6 +27,8 @@ func bind(to reflect.Value, value []byte) error {
 	case kind == reflect.Pointer:
 		to.Set(reflect.New(t.Elem()))
 		return bind(to.Elem(), value)
+	case structs.IsSQLNull(t) && first == '{' && structs.SetterFor(t, nil) != nil: // as encoding/json writes it
+		return bindFields(to, value)
 	case structs.IsSQLNull(t):
 		to.Field(1).SetBool(true)
 		return bind(to.Field(0), value)
@@ -57,16 +60,15 @@ var isLeftToJSON = structs.Cached(func(t reflect.Type) bool {
 	return readsJSON || isBase64 || t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]()
 })
 
-// isBoundByFields holds for a struct that is not a single value, such as a time.
+// isBoundByFields holds for a struct that an object fills, and not for one such as a time.
 func isBoundByFields(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && !isLeftToJSON(t) && structs.SetterFor(t, nil) == nil
+	return t.Kind() == reflect.Struct && !isLeftToJSON(t) && !structs.IsTime(t) && !structs.Has[encoding.TextUnmarshaler](t)
 }
 
 // bindField implements [unmarshal.Binder].
 func bindField(f tabular.Field, to reflect.Value, value []byte) error {
-	isQuotedTwice := slices.Contains(f.Options, "string") && structs.PointedAt(f.Type).Kind() == reflect.String && value[0] == '"'
-	if isQuotedTwice {
-		return json.Unmarshal(unquote(value), to.Addr().Interface())
+	if slices.Contains(f.Options, "string") && value[0] == '"' && json.Valid(unquote(value)) { // the string holds JSON
+		value = trimSpace(unquote(value))
 	}
 	return bind(to, value)
 }

@@ -64,7 +64,7 @@ func asIfInRecord(f tabular.Field, p inputformat.Partition) func(reflect.Value, 
 	}
 }
 
-// fill takes a pointer to the record, its text, and the Had of the quick decoder that has made it.
+// fill takes a pointer to the record, and its text. had tells whether the text has a field, if the decoder knows.
 func (f filler) fill(record reflect.Value, text []byte, had func(name string) (had, isSure bool)) error {
 	for record.Kind() == reflect.Pointer {
 		record = record.Elem()

@@ -41,26 +41,29 @@ func items(array []byte) iter.Seq[[]byte] {
 	}
 }
 
-// lookUp returns the value that a field takes from an object, or nil. As in the other formats, a name as it is
-// spelled comes before another letter case, and that before a path. Of two equal keys, the last counts.
+// lookUp returns the value that a field takes from an object, or nil.
 func lookUp(object []byte, f tabular.Field) []byte {
-	var names []string
-	var found [][]byte
+	aliases := f.Aliases
+	f.Aliases = nil
+	value := lookUpName(object, f)
+	for i := 0; i < len(aliases) && value == nil; i++ {
+		value = lookUpName(object, tabular.Field{Name: aliases[i]})
+	}
+	return value
+}
+
+// lookUpName prefers the name as it is spelled to another letter case, and that to a path. Of two equal keys, the last counts.
+func lookUpName(object []byte, f tabular.Field) (found []byte) {
+	isExact := false
 	for key, value := range members(object) {
-		if f.Find([]string{key}) == 0 {
-			names, found = append(names, key), append(found, value)
+		if key == f.Name || !isExact && f.Find([]string{key}) == 0 {
+			found, isExact = value, key == f.Name
 		}
 	}
-	slices.Reverse(names)
-	if i := f.Find(names); i >= 0 {
-		return found[len(found)-1-i]
+	if found == nil {
+		return lookUpPath(object, f.Name)
 	}
-	for _, name := range f.Names() {
-		if value := lookUpPath(object, name); value != nil {
-			return value
-		}
-	}
-	return nil
+	return found
 }
 
 // lookUpPath follows a name with dots, such as addr.city. Through an array, that gives an array.

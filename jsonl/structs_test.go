@@ -32,7 +32,19 @@ type lenient struct {
 	Bytes  []byte                   `json:"bytes,omitempty"`
 	Lower  int                      `json:"t,omitempty"`
 	Upper  int                      `json:"T,omitempty"`
+	Doc    document                 `json:"doc,allowmissing"`
 	Quoted string                   `json:"quoted,string,omitempty"`
+}
+
+// A document can come from a database's column of JSON too.
+type document struct{ Title *string }
+
+func (d *document) Scan(value any) error {
+	text, isBytes := value.([]byte)
+	if !isBytes {
+		return errors.New("no bytes")
+	}
+	return json.Unmarshal(text, d)
 }
 
 func TestStructsBindAndConvertAsOtherFormatsDo(t *testing.T) {
@@ -43,6 +55,8 @@ func TestStructsBindAndConvertAsOtherFormatsDo(t *testing.T) {
 		`"addr":{"CITY":"Lyon","zip":"69"}`: {City: "Lyon", Addr: &struct{ Zip *int }{new(69)}}, `"addr.city":7,"addr":null`: {City: "7"},
 		`"items":[{"name":"a"},{}]`: {Names: []string{"a", ""}}, `"by_id":{"7":{"n":1.0}}`: {ByID: map[int]struct{ N *int }{7: {new(1)}}},
 		`"pair":[1]`: {Pair: [2]int{1}}, `"raw":[1, 2],"any":1.50,"bytes":"aGk="`: {Raw: json.RawMessage("[1, 2]"), Any: json.Number("1.50"), Bytes: []byte("hi")},
+		`"doc":{"title":"a"}`: {Doc: document{new("a")}}, `"doc":"{\"title\":\"a\"}"`: {Doc: document{new("a")}},
+		`"total_cents":1e+16,"n":{"Int64":7,"Valid":true}`: {Total: 1e16, N: sql.NullInt64{Int64: 7, Valid: true}},
 		`"T":1`: {Upper: 1}, `"t":1`: {Lower: 1}, `"quoted":"\"a\""`: {Quoted: "a"},
 	} {
 		// With two keys for the id, the record takes the slow way.
@@ -125,5 +139,17 @@ func TestAnAliasCountsForPartitionsToo(t *testing.T) {
 	got, err := sample.Read(jsonl.Structs[event]{}, "hh=07/a.jsonl", []byte("{}\n{\"hh\":0}\n{\"hh\":1,\"hour\":0}"))
 	if fmt.Sprint(got) != "[{7} {0} {0}]" || err != nil {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestAPathIntoANullIsNoMistake(t *testing.T) {
+	type order struct {
+		City string   `json:"addr.city"`
+		SKUs []string `json:"items.sku"`
+	}
+	for data, isMistake := range map[string]bool{`{"addr":null,"items":[]}`: false, `{"addr":{},"items":[]}`: true, `{"addr":null}`: true} {
+		if _, err := sample.Read(jsonl.Structs[order]{}, "a.jsonl", []byte(data)); errors.Is(err, inputformat.ErrUnseen) != isMistake {
+			t.Errorf("%s: got %v", data, err)
+		}
 	}
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/structs"
@@ -15,7 +17,10 @@ import (
 
 // JSON has no header. So to tell a mistyped name from a rare field, planning reads an object's records until it has seen the name.
 
-var errNoRecords = errors.New("there is no record to look at")
+var errUnreadable = errors.New("the object's reader will report a fault")
+
+// firstRecords are searched for what is likely to be missing from all.
+const firstRecords = 100
 
 // search gives goesOn one record after another, until it returns false. It returns the first record's keys, for a message.
 func (f Views) search(src *inputformat.Source, goesOn func(record []byte) bool) (keys string, _ error) {
@@ -30,11 +35,11 @@ func (f Views) search(src *inputformat.Source, goesOn func(record []byte) bool) 
 		_, err := decoder.Next(&record)
 		switch {
 		case err == io.EOF && keys == "":
-			return "", errNoRecords
+			return "", io.EOF
 		case err == io.EOF:
 			return keys, nil
 		case err != nil:
-			return "", fmt.Errorf("%w: %s", errNoRecords, err.Error()) // the object's reader reports it
+			return "", errUnreadable
 		case keys == "":
 			keys = keysOf(record)
 		}
@@ -53,10 +58,14 @@ func (f Views) testable(src *inputformat.Source, column string) error {
 	if (tabular.Choice{Optional: f.Optional}).IsOptional(column) {
 		return nil
 	}
-	picker, isSeen := newPicker([]string{column}), false
+	picker, isSeen, left := newPicker([]string{column}), false, firstRecords
+	if src.End > 1 {
+		left = math.MaxInt
+	}
 	keys, err := f.search(src, func(record []byte) bool {
 		isSeen = picker.pick(record) && picker.Values[0] != nil
-		return !isSeen
+		left--
+		return !isSeen && left > 0
 	})
 	if err != nil || isSeen {
 		return err
@@ -99,6 +108,9 @@ func soughtIn(t reflect.Type, prefix string, outer []reflect.Type) (all []*sough
 		return nil
 	}
 	outer = append(outer, t)
+	if structs.IsSQLNull(t) {
+		return soughtIn(t.Field(0).Type, prefix, outer)
+	}
 	if kind := t.Kind(); kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map {
 		return soughtIn(t.Elem(), prefix, outer)
 	}
@@ -121,7 +133,8 @@ const maxSoughtDepth = 8
 
 // see notes which of the fields of a type a value has.
 func see(fields []*sought, t reflect.Type, value []byte) {
-	switch t = structs.PointedAt(t); {
+	t = structs.NotNull(t)
+	switch {
 	case len(fields) == 0:
 	case value[0] == '[' && (t.Kind() == reflect.Slice || t.Kind() == reflect.Array):
 		for item := range items(value) {
@@ -133,7 +146,7 @@ func see(fields []*sought, t reflect.Type, value []byte) {
 		}
 	case value[0] == '{':
 		for _, s := range fields {
-			s.isDue = true
+			s.isDue = s.isDue || !slices.ContainsFunc(s.Names(), func(name string) bool { return liesInNull(value, name) })
 			if s.isComplete() {
 				continue
 			}
@@ -143,6 +156,19 @@ func see(fields []*sought, t reflect.Type, value []byte) {
 			}
 		}
 	}
+}
+
+// liesInNull reports whether a path such as addr.city leads into a null or an empty array.
+func liesInNull(object []byte, path string) bool {
+	dot := strings.LastIndexByte(path, '.')
+	if dot < 0 {
+		return false
+	}
+	outer := lookUp(object, tabular.Field{Name: path[:dot]})
+	if outer == nil {
+		return liesInNull(object, path[:dot])
+	}
+	return outer[0] == 'n' || outer[0] == '[' && skipSpace(outer[1:])[0] == ']'
 }
 
 // isComplete reports that there is no more to learn about the field, nor about those within it.
@@ -163,8 +189,6 @@ func appendLacking(lacking, fields []*sought) []*sought {
 
 // survey implements [inputformat.Layout.Survey] for a struct.
 func (f Views) survey(src *inputformat.Source, t reflect.Type) (lacks map[string]error, _ error) {
-	// While nothing is lacking, so many records are searched for the structs that may be missing, to check their fields.
-	const patience = 100
 	record := &sought{isSeen: true, within: soughtIn(t, "", nil)}
 	for _, s := range record.within {
 		s.isSeen = !(tabular.Header{Partitions: src.Object.Partitions()}).BindField(s.Field).IsMissing()
@@ -175,7 +199,8 @@ func (f Views) survey(src *inputformat.Source, t reflect.Type) (lacks map[string
 	keys, err := f.search(src, func(text []byte) bool {
 		see(record.within, t, text)
 		lacking, count = appendLacking(lacking[:0], record.within), count+1
-		return len(lacking) > 0 || count < patience && !record.isComplete()
+		// While nothing is lacking, a struct that may be missing could yet come, and lack a field of its own.
+		return len(lacking) > 0 || count < firstRecords && !record.isComplete()
 	})
 	lacks = map[string]error{}
 	for _, s := range lacking {

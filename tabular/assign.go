@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,7 +14,7 @@ import (
 )
 
 // Assign stores one value of a [Row] in a variable that is zero, and leaves the variable
-// alone for a null. It is the one converter of every format:
+// alone for a null. Every format converts by these rules, and text always by the same code:
 //
 //	a number         any type of number that holds it; only a float may round
 //	a date or time   time.Time, Date and LocalTime
@@ -46,7 +45,7 @@ func Assign(to reflect.Value, value any) error {
 	case isScanner && structs.IsSQLNull(t):
 		to.Field(1).SetBool(true)
 		return Assign(to.Field(0), value)
-	case isScanner && (!isText || readsText(t)):
+	case isScanner && !isText:
 		return unfit(t, value, scanner.Scan(driverValue(value)))
 	case isTimeOrDuration(t) && (isNumber(from) && from.Type() != timeOfDayType || from.Type() == decimalType):
 		return unfit(t, value, structs.ErrUnfit)
@@ -159,7 +158,7 @@ func isBytes(v reflect.Value) bool    { return v.Kind() == reflect.String || str
 // convert is Go's own conversion, and reports false if there is none or it loses something.
 func convert(to, from reflect.Value) bool {
 	if d, ok := reflect.TypeAssert[Decimal](from); ok && isNumber(to) {
-		return convertDecimal(to, string(d))
+		return convertDecimal(to, d)
 	}
 	isAlike := isBytes(to) && isBytes(from) || to.Kind() == from.Kind()
 	switch {
@@ -176,13 +175,18 @@ func convert(to, from reflect.Value) bool {
 	return false
 }
 
-// convertDecimal takes 7.000 for 7, which as mere text could be seven thousand.
-func convertDecimal(to reflect.Value, text string) bool {
-	if whole, fraction, _ := strings.Cut(text, "."); strings.Trim(fraction, "0") == "" {
-		if n, err := strconv.ParseInt(whole, 10, 64); err == nil {
-			return convert(to, reflect.ValueOf(n))
-		}
+// convertDecimal takes 7.000 and 1e3 for integers. As mere text, the first could be seven thousand, and the second rounded.
+func convertDecimal(to reflect.Value, d Decimal) bool {
+	if to.CanFloat() {
+		x, err := strconv.ParseFloat(string(d), 64)
+		return err == nil && convert(to, reflect.ValueOf(x))
 	}
-	x, err := strconv.ParseFloat(text, 64)
-	return err == nil && to.CanFloat() && convert(to, reflect.ValueOf(x))
+	x := d.Rat()
+	switch {
+	case x == nil || !x.IsInt():
+		return false
+	case x.Num().IsInt64():
+		return convert(to, reflect.ValueOf(x.Num().Int64()))
+	}
+	return x.Num().IsUint64() && convert(to, reflect.ValueOf(x.Num().Uint64()))
 }

@@ -105,7 +105,7 @@ func TestAPartitionTakesTheVariablesType(t *testing.T) {
 		text string
 		want any
 	}{
-		{"07", 7}, {"010", new(uint8(10))}, {"07", "07"}, {"", new("")}, {"-1.5", -1.5}, {"true", true}, {"eu", []byte("eu")},
+		{"07", 7}, {"7.000", 7}, {"1.0E7", 10_000_000}, {"010", new(uint8(10))}, {"07", "07"}, {"", new("")}, {"-1.5", -1.5}, {"true", true}, {"eu", []byte("eu")},
 		{"2026-03-01", march}, {"2026-03", &march}, {"20260301", tabular.Date(march)}, {"2026-03-01-07", march.Add(7 * time.Hour)},
 		{"2026-03-01 00:00:01.5", march.Add(1500 * time.Millisecond)}, {"2026-03-01T00:00:00Z", march},
 		{"2026-03-01", sql.NullTime{Time: march, Valid: true}}, {"07", sql.NullInt64{Int64: 7, Valid: true}},

@@ -13,6 +13,8 @@ import (
 type Cell struct {
 	Text []byte
 	Kind CellKind
+	// Time, if set, is the value in RFC 3339, for a format that spells times in some other way. A comparison with a date takes that.
+	Time []byte
 }
 
 // A CellKind is what a format knows of a cell.
@@ -24,10 +26,10 @@ const (
 	CellNull CellKind = iota
 	// CellText has no type, so the condition's value gives it one.
 	CellText
-	// CellTextOrNull is CellText in data that does not say how it writes a null.
-	// IS NULL then holds for an empty cell, and fails with [ErrNullWord] for a word such as NULL.
+	// CellTextOrNull is CellText in data that does not say how it writes a null. An empty cell is then
+	// null, except to a comparison that names the empty text. IS NULL fails with [ErrNullWord] for a word such as NULL.
 	CellTextOrNull
-	// CellTyped is a number, a truth value or a time in RFC 3339, whether or not the condition's value is quoted.
+	// CellTyped is a number or a truth value, whether or not the condition's value is quoted.
 	CellTyped
 	// CellNested is a list or an object, which only IS NULL can test.
 	CellNested
@@ -54,7 +56,6 @@ type cellTest struct {
 	index         int
 	condition     inputformat.Condition
 	asText, typed *expr.TextTest
-	asksForNull   bool
 }
 
 // CellFilterOf returns the filter for the condition of a range's object, or nil if that has none.
@@ -80,12 +81,10 @@ func (f *CellFilter) newComparison(c inputformat.Condition, isNegated bool) (*Co
 	if c.Quoted {
 		t.typed = expr.NewTextTest(expr.Unquoted(c), isNegated)
 	}
-	t.asksForNull = c.Operator == expr.IsNull || !c.Quoted && slices.Contains(c.Values, expr.HiveNull)
 	return &Comparison{Column: c.Column, cell: t}, nil
 }
 
-// HasDate reports whether one of the Columns is compared with a date that has separators. A format
-// that knows the column to hold times in some other spelling can then give those in RFC 3339.
+// HasDate reports whether one of the Columns is compared with a date that has separators. Only then is [Cell.Time] needed.
 func (f *CellFilter) HasDate(column string) bool {
 	return slices.ContainsFunc(f.predicate.Comparisons(), func(c *Comparison) bool { return c.Column == column && c.cell.typed.HasDate() })
 }
@@ -106,10 +105,12 @@ func (f *CellFilter) Meets(cells []Cell) (bool, error) {
 func (t *cellTest) meets(cell *Cell) (bool, error) {
 	text := unsafe.String(unsafe.SliceData(cell.Text), len(cell.Text))
 	switch {
-	case cell.Kind == CellNull, cell.Kind == CellTextOrNull && t.asksForNull && text == "":
+	case cell.Kind == CellNull, cell.Kind == CellTextOrNull && text == "" && !t.asText.ListsText(""):
 		return t.asText.Null, nil
-	case cell.Kind == CellTextOrNull && t.asksForNull && expr.IsNullWord(text):
+	case cell.Kind == CellTextOrNull && t.condition.Operator == expr.IsNull && expr.IsNullWord(text):
 		return false, ErrNullWord
+	case cell.Time != nil && t.typed.HasDate():
+		return t.typed.Meets(string(cell.Time))
 	case cell.Kind == CellNested && len(t.condition.Values) > 0:
 		return false, errNested
 	case cell.Kind != CellTyped:

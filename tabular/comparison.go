@@ -34,7 +34,7 @@ type Comparison struct {
 type Admits struct{ Less, Equal, Greater, NaN, Null bool }
 
 func newComparison(c inputformat.Condition, isNegated bool, t Type) (_ *Comparison, err error) {
-	admits, texts := expr.AdmitsOf(c, isNegated, t.Kind.IsFloat())
+	admits, values := expr.AdmitsOf(expr.Unquoted(c), isNegated, t.Kind.IsFloat())
 	compared := &Comparison{Column: c.Column, Admits: Admits(admits), kind: t.Kind, isNegated: isNegated}
 	switch {
 	case t.Kind == KindNull:
@@ -43,8 +43,8 @@ func newComparison(c inputformat.Condition, isNegated bool, t Type) (_ *Comparis
 		return nil, fmt.Errorf("%w: a condition needs a column of single values, and %q is %.200s", inputformat.ErrUnsupported, c.Column, t)
 	case c.Operator == expr.Like:
 		compared.pattern = expr.NewPattern(c.Values[0])
-	case len(texts) > 0:
-		compared.Values, err = parseLiterals(texts, t.Kind, compared.Admits)
+	case len(values) > 0:
+		compared.Values, err = parseLiterals(values, t.Kind, compared.Admits)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: the condition on %q, which is %v: %w", inputformat.ErrUnsupported, c.Column, t, err)

@@ -19,7 +19,7 @@ type Field struct {
 	Options []string // of the tags
 
 	rivals  []string // the names of other fields that differ from Name only in letter case
-	isExact bool     // a rival comes first, and takes the column that spells neither name
+	isExact bool     // an earlier field is a rival, so only that field takes a column in a third letter case
 }
 
 // Names returns the names of the columns that the field may take, the best first.

@@ -21,7 +21,7 @@ func (t Type) Parse(text string) (any, error) {
 	if t.Kind.IsFloat() && strings.EqualFold(text, "NaN") {
 		return t.inRow(math.NaN()), nil
 	}
-	literals, err := parseLiterals([]string{text}, t.Kind, Admits{})
+	literals, err := parseLiterals([]expr.Value{{Text: text}}, t.Kind, Admits{})
 	if err != nil {
 		return nil, err
 	}
@@ -58,14 +58,14 @@ func (t Type) inRow(literal any) any {
 }
 
 // parseLiterals gives the values of a comparison the kind of its column.
-func parseLiterals(texts []string, kind Kind, a Admits) (values []any, _ error) {
+func parseLiterals(list []expr.Value, kind Kind, a Admits) (values []any, _ error) {
 	if kind == KindInterval {
 		return nil, errors.New("intervals have no order")
 	}
-	for _, text := range texts {
-		value, err := parseLiteral(text, kind, a)
+	for _, v := range list {
+		value, err := parseLiteral(v.Text, kind, a)
 		if err != nil {
-			return nil, fmt.Errorf("%.100q %w", text, err)
+			return nil, fmt.Errorf("%.100q %w", v.Text, err)
 		}
 		values = append(values, value)
 	}

@@ -15,7 +15,11 @@ func AssignPartition(to reflect.Value, p inputformat.Partition) error {
 	if p.Null || isTyped(structs.NotNull(to.Type())) && expr.IsNullWord(p.Value) {
 		return nil
 	}
-	if err := Assign(to, p.Value); err != nil {
+	var value any = p.Value
+	if t := structs.NotNull(to.Type()); t.PkgPath() == "" && isNumber(reflect.Zero(t)) && Decimal(p.Value).isFinite() {
+		value = Decimal(p.Value) // a program has written it, so 7.000 and 1.0E7 are exact
+	}
+	if err := Assign(to, value); err != nil {
 		return fmt.Errorf("partition %q: %w", p.Key, err)
 	}
 	return nil

@@ -35,29 +35,42 @@ var knownFields = structs.Cached(func(of tagged) (fields []Field) {
 	}
 	all := structs.Fields(of.t, func(f reflect.StructField) structs.Tag { return tagOf(f, of.key) })
 	for _, f := range all {
-		field := fieldOf(f, all)
-		if mayUseName(f, all) {
-			fields = append(fields, field)
-		} else if aliases := ownAliases(f, all); len(aliases) > 0 {
-			field.Name, field.Aliases = aliases[0], aliases[1:]
+		field, names := fieldOf(f, all), append([]string{f.Name}, f.Aliases...)
+		switch {
+		case isShadowed(f, all):
+			field.Optional, names = true, ownAliases(f, all)
+		case isClaimed(f, all):
+			names = names[1:]
+		}
+		// In an embedded struct that another format's tag calls "user", user.name comes before the outer record's name.
+		if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, ".") }); i > 0 && len(f.Index) > 1 {
+			names[0], names[i] = names[i], names[0]
+		}
+		if len(names) > 0 {
+			field.Name, field.Aliases = names[0], names[1:]
 			fields = append(fields, field)
 		}
 	}
 	return fields
 })
 
-// mayUseName follows Go's rules for fields of one name, except that two fields may ask for the same column by their tags.
-// And beside a field with the tag "total", the field Total with another format's tag "total_cents" goes by that tag alone.
-func mayUseName(f structs.Field, all []structs.Field) bool {
+// isShadowed follows Go's rules for fields of one name, except that two fields may ask for the same column by their tags.
+func isShadowed(f structs.Field, all []structs.Field) bool {
+	isOverridden := slices.ContainsFunc(all, func(other structs.Field) bool {
+		return other.GoName == f.GoName && other.Name == f.Name && len(other.Index) < len(f.Index)
+	})
+	return isOverridden || !f.IsExplicit && (f.IsAmbiguous || f.IsHidden && len(f.Index) > 1)
+}
+
+// isClaimed reports whether a field's name is another field's tag, so that the field should go by its own tag alone:
+//
+//	Total   int `parquet:"total_cents"`
+//	Dollars int `parquet:"total"`
+func isClaimed(f structs.Field, all []structs.Field) bool {
 	isAlike := func(name string) bool { return strings.EqualFold(name, f.Name) }
-	for _, other := range all {
-		overrides := other.GoName == f.GoName && other.Name == f.Name && len(other.Index) < len(f.Index)
-		claims := !slices.Equal(other.Index, f.Index) && (other.IsExplicit && isAlike(other.Name) || slices.ContainsFunc(other.Aliases, isAlike))
-		if overrides || claims && len(f.Aliases) > 0 && !slices.ContainsFunc(f.Aliases, isAlike) {
-			return false
-		}
-	}
-	return f.IsExplicit || !f.IsAmbiguous && (!f.IsHidden || len(f.Index) == 1)
+	return len(f.Aliases) > 0 && !slices.ContainsFunc(f.Aliases, isAlike) && slices.ContainsFunc(all, func(other structs.Field) bool {
+		return other.IsExplicit && isAlike(other.Name) && !slices.Equal(other.Index, f.Index) || slices.ContainsFunc(other.Aliases, isAlike)
+	})
 }
 
 // ownAliases leaves out the aliases that a field shares with another field of its name.
@@ -70,7 +83,7 @@ func ownAliases(f structs.Field, all []structs.Field) []string {
 }
 
 func fieldOf(f structs.Field, all []structs.Field) Field {
-	field := Field{Name: f.Name, Optional: slices.Contains(f.Options, "allowmissing"), Type: f.Type, Index: f.Index, Aliases: f.Aliases, Options: f.Options}
+	field := Field{Name: f.Name, Optional: slices.Contains(f.Options, "allowmissing"), Type: f.Type, Index: f.Index, Options: f.Options}
 	for _, other := range all {
 		if other.Name != f.Name && strings.EqualFold(other.Name, f.Name) && other.IsExplicit == f.IsExplicit {
 			field.rivals = append(field.rivals, other.Name)
@@ -98,6 +111,13 @@ func tagOf(f reflect.StructField, key string) structs.Tag {
 	if name != "" || isInline {
 		return tag
 	}
+	isInlineThere := func(other string) bool {
+		_, options := parseTag(f, other)
+		return slices.Contains(options, "inline")
+	}
+	if !tag.IsFlattened && f.Type.Kind() == reflect.Struct && slices.ContainsFunc(tagKeys, isInlineThere) {
+		tag.Name, tag.IsFlattened = f.Name+".", true // so its fields are found as a nested column's, or else by the prefix
+	}
 	for _, other := range tagKeys {
 		if other != key {
 			borrow(&tag, f, other)
@@ -110,14 +130,14 @@ func tagOf(f reflect.StructField, key string) structs.Tag {
 func borrow(tag *structs.Tag, f reflect.StructField, key string) {
 	name, options := parseTag(f, key)
 	switch {
-	case name == "-" && tag.IsFlattened:
+	case name == "-" && tag.IsFlattened && f.Anonymous:
 		tag.IsLeftOut = true
 	case name == "-":
 		options = []string{"allowmissing"}
-	case name == "":
+	case name == "" && !slices.Contains(options, "inline"):
 	case tag.IsFlattened && !slices.Contains(options, "inline"): // so that format has it as a nested column
 		tag.Aliases = append(tag.Aliases, name+".")
-	case !slices.Contains(tag.Aliases, name):
+	case name != tag.Name && !slices.Contains(tag.Aliases, name) && (name != "" || tag.IsFlattened):
 		tag.Aliases = append(tag.Aliases, name)
 	}
 	for _, option := range options {

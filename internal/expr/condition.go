@@ -22,6 +22,7 @@ type Condition struct {
 	Column   string      `json:"column,omitempty"`
 	Values   []string    `json:"values,omitempty"`
 	Quoted   bool        `json:"quoted,omitempty"`
+	Bare     []int       `json:"bare,omitempty"` // the indexes of the Values that are not quoted after all, as in (7, '007')
 	Terms    []Condition `json:"of,omitempty"`
 
 	opaque any // see [Opaque]
@@ -50,8 +51,8 @@ func Attach(c Condition, test any) Condition {
 	return c
 }
 
-// Attached returns the test that was given to [Opaque] or [Attach], and the condition without it.
-func Attached(c Condition) (test any, bare Condition) { return c.opaque, Attach(c, nil) }
+// Attached returns the test that was given to [Opaque] or [Attach].
+func Attached(c Condition) any { return c.opaque }
 
 // Always returns the condition that all rows meet, or none.
 func Always(isMet bool) Condition {
@@ -108,24 +109,34 @@ func Between(column string, least, most Value) Condition {
 
 // OneOf returns the condition that a column has one of some values, or with the operator != none of them.
 func OneOf(column, operator string, list []Value) Condition {
-	var values, texts, others []string
-	for _, v := range list {
-		values = append(values, v.Text)
-		if v.IsQuoted && needsQuotes(v.Text) { // so city='Lyon' is the same condition as city=Lyon
-			texts = append(texts, v.Text)
-		} else {
-			others = append(others, v.Text)
+	if len(list) == 0 {
+		return Always(operator != "=")
+	}
+	c := Condition{Operator: operator, Column: column}
+	for i, v := range list {
+		c.Values = append(c.Values, v.Text)
+		switch {
+		case !needsQuotes(v.Text): // so city='Lyon' is the same condition as city=Lyon
+		case v.IsQuoted:
+			c.Quoted = true
+		default:
+			c.Bare = append(c.Bare, i)
 		}
 	}
-	switch {
-	case len(values) == 0:
-		return Always(operator != "=")
-	case len(texts) == 0 || !slices.ContainsFunc(others, needsQuotes):
-		return Condition{Operator: operator, Column: column, Values: values, Quoted: len(texts) > 0}
+	if !c.Quoted {
+		c.Bare = nil
 	}
-	// A comparison is quoted as a whole, so (7, '007') takes two.
-	joiner := map[string]string{"=": Or, "!=": And}[operator]
-	return Join(joiner, Condition{Operator: operator, Column: column, Values: others}, Condition{Operator: operator, Column: column, Values: texts, Quoted: true})
+	return c
+}
+
+// valuesOf returns the values of a comparison.
+func valuesOf(c Condition) []Value {
+	list := make([]Value, len(c.Values))
+	for i, text := range c.Values {
+		_, isBare := slices.BinarySearch(c.Bare, i)
+		list[i] = Value{text, c.Quoted && !isBare}
+	}
+	return list
 }
 
 func isEquality(operator string) bool { return operator == "=" || operator == "!=" }
@@ -175,7 +186,9 @@ func has(c Condition, test func(Condition) bool) bool {
 // Unquoted returns a condition for columns that have types, where quotes make no difference.
 func Unquoted(c Condition) Condition {
 	return Map(c, func(c Condition, _ bool) Condition {
-		c.Quoted = c.Quoted && slices.Contains(c.Values, HiveNull)
+		if !slices.Contains(valuesOf(c), Value{HiveNull, true}) { // which without quotes would ask for the nulls
+			c.Quoted, c.Bare = false, nil
+		}
 		return c
 	})
 }
@@ -241,8 +254,8 @@ func (c Condition) String() string {
 			parts = append(parts, term.String())
 		}
 	}
-	for _, value := range c.Values {
-		parts = append(parts, quoteIf(c.Quoted || c.Operator == Like, value, "'"))
+	for _, v := range valuesOf(c) {
+		parts = append(parts, quoteIf(v.IsQuoted || c.Operator == Like, v.Text, "'"))
 	}
 	column := quoteIf(false, c.Column, `"`)
 	switch c.Operator {

@@ -22,7 +22,7 @@ func (a Admits) IsFromStart() bool { return a.Less != a.Greater && a.Equal == a.
 
 // AdmitsOf pushes a NOT into a comparison. Afterwards a null can count as false everywhere, and the result
 // is still SQL's. It also returns the values without those that stand for null and, if hasNaN, for NaN.
-func AdmitsOf(c Condition, isNegated, hasNaN bool) (a Admits, values []string) {
+func AdmitsOf(c Condition, isNegated, hasNaN bool) (a Admits, values []Value) {
 	switch c.Operator {
 	case Like:
 		return Admits{Less: true, Equal: true, Greater: true}, nil // so only the pattern rules values out
@@ -32,11 +32,11 @@ func AdmitsOf(c Condition, isNegated, hasNaN bool) (a Admits, values []string) {
 	// != is the opposite of =, except that a null meets neither unless it is listed.
 	flips := isNegated != (c.Operator == "!=")
 	listsNull, listsNaN := false, false
-	for _, value := range c.Values {
+	for _, value := range valuesOf(c) {
 		switch {
-		case isEquality(c.Operator) && value == HiveNull && !c.Quoted:
+		case isEquality(c.Operator) && value == Value{Text: HiveNull}:
 			listsNull = true
-		case isEquality(c.Operator) && hasNaN && strings.EqualFold(value, "NaN"):
+		case isEquality(c.Operator) && hasNaN && !value.IsQuoted && strings.EqualFold(value.Text, "NaN"):
 			listsNaN = true
 		default:
 			values = append(values, value)

@@ -51,8 +51,8 @@ func TestNoRangeWithAMatchIsRuledOut(t *testing.T) {
 			if !isEquality(operator) {
 				c.Values = c.Values[:1]
 			}
-			admits, texts := AdmitsOf(c, rapid.Bool().Draw(r, "negated"), false)
-			keys, marks := NewKeys(texts), make([]bool, len(values))
+			admits, _ := AdmitsOf(c, rapid.Bool().Draw(r, "negated"), false)
+			keys, marks := NewKeys(c.Values), make([]bool, len(values))
 			keys.Mark(marks, values, admits)
 			if keys.MayMeet(admits, bounds) {
 				continue

@@ -242,8 +242,10 @@ func (p *parser) values(column string) (list []Value) {
 var (
 	quotedValue = regexp.MustCompile(`^((?i:date|timestamp|time)\s*)?(?:'((?:[^']|'')*)'|"((?:[^"]|"")*)")`)
 	bareNull    = regexp.MustCompile(`(?i)^(not\s+)?null$`)
-	// SQL within a bare value, as in "n=1 m is null", or a keyword at its end, as in "city=Lyon not".
-	strayKeyword = regexp.MustCompile(`(?i)\s((is\s+(not\s+)?null|in\s*\()|(not|in|is|like|between)$)`)
+	// These are signs of SQL in a bare value: "Lyon code is null", "Lyon not", "5 limit 3", "5;", "upper(city)", and a word processor's quotes.
+	straySQL = regexp.MustCompile(`(?i)\s(is\s+(not\s+)?null|in\s*\(|(i?like|between)\s|limit\s+\d+$|(not|in|is|like|between)$)|;$|^\w+\(.*\)$|^[‘“]`)
+	// A % after a digit or within a value is likelier to be a percentage or an escape.
+	wildcard = regexp.MustCompile(`\*|^%\D|^%\d?$|[^\d\s]%$`)
 )
 
 func (p *parser) value(column string) Value {
@@ -294,10 +296,10 @@ func checkBare(column, text string) error {
 		return fmt.Errorf("nothing is equal to null; write %s IS NULL or %s IS NOT NULL, or %s for the text", column, column, quoted)
 	case text[0] == '(':
 		return fmt.Errorf("write a list as %s IN (1, 2), and put text that starts with a parenthesis in single quotes", column)
-	case strings.ContainsAny(text, `'"=<>`), strayKeyword.MatchString(text):
+	case strings.ContainsAny(text, `'"=<>`), straySQL.MatchString(text):
 		return fmt.Errorf("%.60q is not one value; join conditions with AND or OR, or write %.60s for the text", text, quoted)
-	case strings.Contains(text, "*"):
-		return fmt.Errorf("* matches nothing here; write %s LIKE %.60s for a pattern, or %.60s for the text", column, strings.ReplaceAll(quoted, "*", "%"), quoted)
+	case wildcard.MatchString(text):
+		return fmt.Errorf("a wildcard works only with LIKE; write %s LIKE %.60s for a pattern, or %.60s for the text", column, strings.ReplaceAll(quoted, "*", "%"), quoted)
 	}
 	return nil
 }

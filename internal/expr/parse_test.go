@@ -12,9 +12,9 @@ func TestParse(t *testing.T) {
 		"day=7": "day=7", " K == 007 ": "K=007", "region=eu, us": "region=eu,us", "city=New York": "city='New York'", `k="7"`: "k='7'", "k<>'it''s'": "k!='it''s'",
 		"first name>=M": `"first name">=M`, "`a``b`.\"c d\".e=1": "\"a`b.c d.e\"=1", "cs(Host)=a": `"cs(Host)"=a`, "made in=China": `"made in"=China`,
 		"looks like = x": `"looks like"=x`, "like>5": "like>5", "not=1": "not=1", "notes=1": "notes=1", "city=Made in China": "city='Made in China'",
-		"state=OR,IN or state=AND": "state=OR,IN or state=AND", "(city=Paris (TX))": "city='Paris (TX)'", "a=or-else": "a=or-else", "k=''": "k=''",
+		"state=OR,IN or state=AND": "state=OR,IN or state=AND", "(city=Paris (TX))": "city='Paris (TX)'", "a=or-else": "a=or-else", "a=50%": "a='50%'", "k=''": "k=''",
 		"a=1 OR b=2 And NOT c=3": "a=1 or (b=2 and not c=3)", "not(a=1 or b=2)and(c=3)": "not (a=1 or b=2) and c=3", "a='x'or\nb='y'": "a=x or b=y",
-		"a NOT IN(1,'x')": "a!=1,x", "a in (7, '007')": "a=7 or a='007'", "a not between 1 and 2 and b is not null": "not (a>=1 and a<=2) and not b is null",
+		"a NOT IN(1,'x')": "a!=1,x", "a in (7, '007')": "a=7,'007'", "a not between 1 and 2 and b is not null": "not (a>=1 and a<=2) and not b is null",
 		"a like 'x\\_%'": `a like 'x\\_%'`, "a like '!%!!' ESCAPE '!'": `a like '\%!'`, "d < DATE '2026-03-01'": "d<2026-03-01", "d=2026-03-01 10:00": "d='2026-03-01 10:00'",
 	} {
 		if c, err := Parse(text); err != nil || c.String() != want || !IsWellFormed(c) {
@@ -25,7 +25,7 @@ func TestParse(t *testing.T) {
 
 func TestADoubtfulSpellingShowsTheRightOne(t *testing.T) {
 	for text, right := range map[string]string{
-		"coupon=null": "coupon IS NULL", "a in (1, NULL)": "a IS NULL", "first name != not null": `"first name" IS NOT NULL`, "dt=2026-03-*": "dt LIKE '2026-03-%'", "a=(1,2)": "a IN (1, 2)",
+		"coupon=null": "coupon IS NULL", "a in (1, NULL)": "a IS NULL", "first name != not null": `"first name" IS NOT NULL`, "dt=2026-03-*": "dt LIKE '2026-03-%'", "c=C-%": "c LIKE 'C-%'", "a=(1,2)": "a IN (1, 2)",
 	} {
 		_, err := Parse(text)
 		if _, errOfRight := Parse(right); !strings.Contains(fmt.Sprint(err), right) || errOfRight != nil {
@@ -35,6 +35,7 @@ func TestADoubtfulSpellingShowsTheRightOne(t *testing.T) {
 	for text, says := range map[string]string{
 		"": "name is missing", "=1": "name is missing", "not": "name is missing", "city=Lyon or": "must follow OR", "a>1 and ": "must follow AND", "city=Lyon not": "'Lyon not'",
 		"country=Trinidad and Tobago": `part of the value "Trinidad"`, "a=1 b is null": "join conditions", "a=1 && b=2": "join conditions", "a='x' b=1": "join conditions",
+		"city=Lyon code like C1": "not one value", "n=5;": "not one value", "n=5 limit 3": "not one value", "ts>now()": "not one value", "city=‘Lyon’": "not one value",
 		"a='x": "quote is never closed", "name=O'Neil": "'O''Neil'", "(a=1": "never closed", "a=1)": "follows a complete", "a in (1": "never closed", "a in ()": "value is missing",
 		"a between 1": "two values", "a is true": "an operator must follow", "a like 'x!' escape '!'": "ends with its escape", "a>1,5": "one value", "a=>1": "not one value",
 		strings.Repeat("(", 1_000_000): "nested more than",

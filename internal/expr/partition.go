@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,20 +15,16 @@ var (
 	errVersions  = errors.New("as numbers and as versions they compare differently; write a number with as many decimals as the partition, or a version with three parts")
 	errDigits    = errors.New("their digits come in one order as numbers, and in another as text; list the values with = or, " + asText)
 	errBareDates = errors.New("as numbers and as dates they compare differently; write a number with a point (2000.0), or a date with dashes")
-	errNullWord  = errors.New("it may be a null or a text; say which with a further condition on that text, as in k IS NULL OR k='NULL'")
 )
 
 // MetByPartition is [TextTest.Meets] for the value of a directory that is not null. People name
 // directories after versions and codes, so more answers are in doubt than for a cell. And a
 // directory of another kind, such as day=latest, is just not equal to day=7.
 func (t *TextTest) MetByPartition(value string) (isMet bool, err error) {
-	switch {
-	case t.condition.Operator == IsNull && value == "":
-		return t.Null, nil
-	case t.condition.Operator == IsNull && IsNullWord(value):
-		err = errNullWord
-	default:
-		isMet, err = t.meets(value, t.comparePartition)
+	isMet, err = t.meets(value, t.comparePartition)
+	if t.condition.Operator == IsNull && value != "" && IsNullWord(value) {
+		asText := Condition{Operator: "=", Column: t.condition.Column, Values: []string{value}, Quoted: true}
+		err = fmt.Errorf("it may be a null or a text; say which with a further condition, as in: %v or %v", t.condition, asText)
 	}
 	if err != nil {
 		return false, Misapplied(t.condition, value, err)
@@ -43,11 +40,11 @@ func (t *TextTest) comparePartition(have string) (int, error) {
 	if errors.Is(err, errCount) { // it is just a directory of another kind
 		err = errKinds
 	}
-	isOtherKind := errors.Is(err, errKinds)
+	isOtherKind, isAllText := errors.Is(err, errKinds), t.condition.Quoted && t.condition.Bare == nil
 	switch {
-	case t.condition.Quoted && isOtherKind:
+	case isAllText && isOtherKind:
 		return order, nil
-	case t.condition.Quoted:
+	case isAllText:
 		return order, err
 	case isOtherKind && t.isEquality() && !slices.ContainsFunc(t.values, func(want string) bool { return mayBeRespelled(have, want) }):
 		return 1, nil

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"strings"
 	"testing"
 )
 
@@ -40,7 +41,8 @@ func TestConditions(t *testing.T) {
 		{"k>=2020", []string{"2026-03-01T10:00:00+02:00"}, nil},
 		{"k>=2026-03-01", []string{"20260301120000123"}, []string{"20260201120000123"}},
 		{"k>2026-03-01T10:00Z", []string{"2026-03-01T11:00-02:00"}, []string{"2026-03-01T11:00+02:00"}},
-		{"k is null", []string{""}, []string{"0"}},
+		{"k is null", nil, []string{"0", ""}},
+		{"k>'2026-03'", []string{"2026-03-01"}, []string{"2026-02-28"}},
 		{"k>v9", []string{"v10"}, []string{"v8"}},
 		{"k=true", []string{"True", "TRUE"}, []string{"False", "yes"}},
 		{"k>b", []string{"eu", "b1"}, []string{"a,b", "NULL", "b"}},
@@ -88,7 +90,6 @@ func TestADoubtIsAnErrorWhoseAdviceSettlesIt(t *testing.T) {
 		{"k>=2026-03-01", "1772323200", errKinds, map[string]bool{"k>='2026-03-01'": false}},
 		{"k=2026-03-01", "1772323200", errKinds, map[string]bool{"k='2026-03-01'": false}},
 		{"k=1", "true", errKinds, map[string]bool{"k='1'": false}},
-		{"k is null", "NULL", errNullWord, nil},
 		{"k>part9", "part10", errDigits, map[string]bool{"k>'part9'": false, "k=part10,part11": true}},
 		{"k>=01-03-2026", "15-02-2026", errLooseDate, map[string]bool{"k=15-02-2026": true}},
 		{"k=2026-03-01", "01.03.2026", errLooseDate, map[string]bool{"k=01.03.2026": true}},
@@ -108,5 +109,11 @@ func TestADoubtIsAnErrorWhoseAdviceSettlesIt(t *testing.T) {
 				t.Errorf("%s on %q: got %v, %v", condition, c.value, got, err)
 			}
 		}
+	}
+}
+
+func TestIsNullOnAWordForNullShowsBothReadings(t *testing.T) {
+	if _, err := metBy(t, "k is null", "None"); err == nil || !strings.HasSuffix(err.Error(), "k is null or k='None'") {
+		t.Errorf("got %v", err)
 	}
 }

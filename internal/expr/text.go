@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/inputformat/inputformat/internal/dates"
 )
@@ -23,7 +24,7 @@ var (
 )
 
 // A TextTest applies a comparison to data that has no type, such as a partition or a cell of CSV. The
-// comparison's value then gives the type: a bare number, date or truth value is read as that, and any
+// comparison's value then gives the type: a bare number, date, time or truth value is read as that, and any
 // other value is text. It is safe for concurrent use.
 type TextTest struct {
 	Admits
@@ -33,8 +34,8 @@ type TextTest struct {
 
 	pattern Pattern // of a LIKE
 	// The values by their kind; nil if there is none of that kind. 20260301 is both a number and a date.
-	numbers, truths, texts *Keys
-	dates                  *dateKeys
+	numbers, clocks, truths, texts *Keys
+	dates                          *dateKeys
 	// quotedDates are the texts, if all of them are dates too. SQL has people quote dates, so the order of texts could mislead.
 	quotedDates *dateKeys
 	// These say that a value is bare and looks like 1.9.0, or like 01/03/2026.
@@ -44,39 +45,49 @@ type TextTest struct {
 // NewTextTest returns the test of a comparison, or with isNegated of its opposite.
 func NewTextTest(c Condition, isNegated bool) *TextTest {
 	t := &TextTest{condition: c, isNegated: isNegated}
-	t.Admits, t.values = AdmitsOf(c, isNegated, !c.Quoted)
+	admits, values := AdmitsOf(c, isNegated, true)
+	t.Admits = admits
 	if c.Operator == Like {
 		t.pattern = NewPattern(c.Values[0])
 		return t
 	}
-	var numbers, truths, texts []string
+	var numbers, clocks, truths, texts []string
 	var bareDates, quotedDates []dates.Moment
-	for _, value := range t.values {
-		number, isNumber := AppendNumber(nil, value)
-		moment, isDate := dates.Parse(value)
+	for _, v := range values {
+		number, isNumber := AppendNumber(nil, v.Text)
+		clock, isClock := appendClock(nil, v.Text)
+		moment, isDate := dates.Parse(v.Text)
 		switch {
-		case c.Quoted || !isNumber && !isDate && !isTruth(value):
-			texts = append(texts, value)
+		case v.IsQuoted || !isNumber && !isClock && !isDate && !isTruth(v.Text):
+			texts = append(texts, v.Text)
 		case isNumber:
 			numbers = append(numbers, string(number))
-		case isTruth(value):
-			truths = append(truths, strings.ToLower(value))
+		case isClock:
+			clocks = append(clocks, string(clock))
+		case isTruth(v.Text):
+			truths = append(truths, strings.ToLower(v.Text))
 		}
-		if isDate && !c.Quoted {
+		if isDate && !v.IsQuoted {
 			bareDates = append(bareDates, moment)
 		} else if isDate && !isNumber {
 			quotedDates = append(quotedDates, moment)
 		}
-		isBareWord := !c.Quoted && !isNumber
-		t.isVersion = isBareWord && !t.isEquality() && versionSyntax.MatchString(value)
-		t.isLooseDate = t.isLooseDate || isBareWord && !isDate && looseDate.MatchString(value)
+		isBareWord := !v.IsQuoted && !isNumber
+		t.values, t.isVersion = append(t.values, v.Text), isBareWord && !t.isEquality() && versionSyntax.MatchString(v.Text)
+		t.isLooseDate = t.isLooseDate || isBareWord && !isDate && looseDate.MatchString(v.Text)
 	}
-	t.numbers, t.truths, t.texts = keysOrNil(numbers), keysOrNil(truths), keysOrNil(texts)
+	t.numbers, t.clocks, t.truths, t.texts = keysOrNil(numbers), keysOrNil(clocks), keysOrNil(truths), keysOrNil(texts)
 	t.dates = newDateKeys(bareDates)
-	if len(quotedDates) == len(t.values) { // in a list of codes, one may look like a date by chance
+	if len(quotedDates) == len(values) { // in a list of codes, one may look like a date by chance
 		t.quotedDates = newDateKeys(quotedDates)
 	}
 	return t
+}
+
+// appendClock appends the key of a time of day, or reports false.
+func appendClock(key []byte, text string) (_ []byte, ok bool) {
+	clock, ok := dates.ParseClock(text)
+	return AppendTime(key, time.Time{}.Add(clock)), ok
 }
 
 func keysOrNil(keys []string) *Keys {
@@ -100,7 +111,7 @@ func (t *TextTest) meets(text string, compare func(string) (int, error)) (bool, 
 		return t.pattern.Match(text) != t.isNegated, nil
 	case t.standsForNull(text):
 		return t.Null, nil
-	case len(text) == len("NaN") && t.texts == nil && t.dates == nil && t.truths == nil && strings.EqualFold(text, "NaN"):
+	case len(text) == len("NaN") && (t.numbers != nil || len(t.values) == 0) && strings.EqualFold(text, "NaN") && !t.ListsText(text):
 		return t.NaN, nil
 	case len(t.values) == 0:
 		return t.Greater, nil
@@ -111,8 +122,13 @@ func (t *TextTest) meets(text string, compare func(string) (int, error)) (bool, 
 
 // standsForNull reports whether a text such as NULL can only be a null, since it is compared with a number, date or truth value.
 func (t *TextTest) standsForNull(text string) bool {
-	isTyped := t.numbers != nil || t.dates != nil || t.truths != nil || t.quotedDates != nil
-	return isTyped && IsNullWord(text) && (t.texts == nil || t.texts.Compare(text) != 0)
+	isTyped := t.numbers != nil || t.dates != nil || t.clocks != nil || t.truths != nil || t.quotedDates != nil
+	return isTyped && IsNullWord(text) && !t.ListsText(text)
+}
+
+// ListsText reports whether the comparison is = or !=, and names a text.
+func (t *TextTest) ListsText(text string) bool {
+	return t.isEquality() && t.texts != nil && t.texts.Compare(text) == 0
 }
 
 // compare returns the order of a text against the value. For a list, only whether that is 0 means anything.
@@ -146,6 +162,11 @@ func (t *TextTest) compareAsType(text string) (int, error) {
 	if t.dates != nil {
 		if moment, isDate := dates.Parse(text); isDate {
 			return t.dates.compare(moment, t.Admits)
+		}
+	}
+	if t.clocks != nil {
+		if key, isClock := appendClock(room[:0], text); isClock {
+			return t.clocks.Compare(string(key)), nil
 		}
 	}
 	if t.truths != nil {
@@ -184,7 +205,7 @@ func (t *TextTest) checkAgainstDates(text string, asText int) error {
 		return errCount
 	case !isDate && looseDate.MatchString(text):
 		return errLooseDate
-	case !isDate:
+	case !isDate, moment.Precision < dates.Minute && !t.isEquality() && strings.HasPrefix(text, t.values[0]): // as for dt>'2026-03'
 		return nil
 	}
 	asDates, err := t.quotedDates.compare(moment, t.Admits)

@@ -30,7 +30,8 @@ func IsNullWord(text string) bool {
 
 // needsQuotes reports whether a value means something other than its text when it is bare.
 func needsQuotes(value string) bool {
-	return IsNumber(value) || isDate(value) || isTruth(value) || strings.EqualFold(value, "NaN") || value == HiveNull ||
+	_, isClock := dates.ParseClock(value)
+	return IsNumber(value) || isDate(value) || isClock || isTruth(value) || strings.EqualFold(value, "NaN") || value == HiveNull ||
 		strings.ContainsAny(value, "0123456789") && looseDate.MatchString(value)
 }
 

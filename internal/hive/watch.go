@@ -34,6 +34,9 @@ func (w *Watch) Object(url string) {
 	}
 }
 
+// Keys returns all that are watched for.
+func (w *Watch) Keys() []string { return w.all }
+
 // Has reports whether some path so far has a key.
 func (w *Watch) Has(key string) bool { return !slices.Contains(w.unseen, key) }
 

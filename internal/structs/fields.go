@@ -11,7 +11,7 @@ import (
 // A Tag is what a format makes of a field's declaration.
 type Tag struct {
 	Name    string   // or, if the field is flattened, what the names within it start with
-	Aliases []string // further names, or further starts of names, for when the data lacks the first
+	Aliases []string // further names or prefixes, for when the data lacks the first
 	Options []string
 
 	IsLeftOut   bool
@@ -90,7 +90,7 @@ func (f Field) within(t reflect.Type, tagOf func(reflect.StructField) Tag, outer
 	return all
 }
 
-// prefixed returns each name of an inner field after each start that f gives it.
+// prefixed returns all names of an inner field, with each prefix that the flattened field f has.
 func (f Field) prefixed(inner Tag) (names []string) {
 	for _, start := range append([]string{f.Name}, f.Aliases...) {
 		for _, name := range append([]string{inner.Name}, inner.Aliases...) {

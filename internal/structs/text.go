@@ -42,7 +42,7 @@ func SetterFor(t reflect.Type, own func(reflect.Type) Setter) Setter {
 	case Has[encoding.TextUnmarshaler](t):
 		return ByMethod(t, encoding.TextUnmarshaler.UnmarshalText)
 	case Has[sql.Scanner](t):
-		return ByMethod(t, scanText)
+		return ByMethod(t, func(scanner sql.Scanner, text []byte) error { return scanText(scanner, string(text), kind) })
 	case IsTime(t):
 		return setTime
 	case t == reflect.TypeFor[*string]():
@@ -64,14 +64,24 @@ func ByMethod[I any](t reflect.Type, method func(I, []byte) error) Setter {
 	}
 }
 
-// scanText offers a string. If the scanner refuses that, it may still take the time that a database would give it.
-func scanText(scanner sql.Scanner, text []byte) error {
-	err := scanner.Scan(string(text))
+// scanText gives a scanner what a database might. A type that is declared as a number or a truth value gets such
+// a value if the text spells one. Otherwise the scanner is offered a string, then a time, and then bytes.
+func scanText(scanner sql.Scanner, text string, kind reflect.Kind) error {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && reflect.Int <= kind && kind <= reflect.Uint64 {
+		return scanner.Scan(n)
+	}
+	if x, err := strconv.ParseFloat(text, 64); err == nil && (kind == reflect.Float32 || kind == reflect.Float64) {
+		return scanner.Scan(x)
+	}
+	if truth, err := strconv.ParseBool(text); err == nil && kind == reflect.Bool {
+		return scanner.Scan(truth)
+	}
+	err := scanner.Scan(text)
 	if err == nil {
 		return nil
 	}
-	if m, isTime := dates.ParseKnown(string(text)); isTime {
-		return scanner.Scan(m.Time)
+	if m, isTime := dates.ParseKnown(text); isTime && scanner.Scan(m.Time) == nil || scanner.Scan([]byte(text)) == nil {
+		return nil
 	}
 	return err
 }

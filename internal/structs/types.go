@@ -60,8 +60,7 @@ func Unfit(t reflect.Type, text string, why error) error {
 // UnfitValue is [Unfit] for a value of any kind, given as it is shown and with the type that would take it.
 func UnfitValue(t reflect.Type, shown, better string, why error) error {
 	t = NotNull(t)
-	isNumber := strings.Contains(better, "int64") || strings.Contains(better, "float64")
-	if isNumber && (IsTime(t) || t == reflect.TypeFor[time.Duration]()) {
+	if expr.IsNumber(strings.Trim(shown, `"`)) && (IsTime(t) || t == reflect.TypeFor[time.Duration]()) {
 		why = errors.New("the data does not say what unit the number counts")
 	}
 	if errors.Is(why, ErrUnfit) {
@@ -73,11 +72,14 @@ func UnfitValue(t reflect.Type, shown, better string, why error) error {
 // TypeFor names the most telling type that a text converts to.
 func TypeFor(text string) string {
 	_, errAsInt := strconv.ParseInt(text, 10, 64)
+	_, errAsUint := strconv.ParseUint(text, 10, 64)
 	_, errAsFloat := strconv.ParseFloat(text, 64)
 	_, isTime := dates.ParseKnown(text)
 	switch {
 	case errAsInt == nil:
 		return "int64"
+	case errAsUint == nil:
+		return "uint64"
 	case errAsFloat == nil && expr.IsNumber(text):
 		return "float64"
 	case isTime:

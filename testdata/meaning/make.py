@@ -59,7 +59,8 @@ def write_iceberg(table: pa.Table) -> None:
     endpoint = os.environ["AWS_ENDPOINT_URL"]
     catalog = SqlCatalog("lake", uri="sqlite://", warehouse="s3://lake", **{"s3.endpoint": endpoint, "s3.region": "us-east-1"})
     catalog.create_namespace("db")
-    iceberg = catalog.create_table("db.t", table.schema, location="s3://lake/iceberg")
+    only_partitions = {"write.metadata.metrics.column.code": "none"}
+    iceberg = catalog.create_table("db.t", table.schema, location="s3://lake/iceberg", properties=only_partitions)
     with iceberg.update_spec() as spec:
         spec.add_field("code", TruncateTransform(2))
         spec.add_identity("ok")

@@ -17,19 +17,19 @@ import (
 // share. A decoder has it do each value that is not plainly of its field's type, such as "7" for an int.
 type Binder func(f tabular.Field, to reflect.Value, value []byte) error
 
-// chooseBound returns nil where a Binder's rules and those of encoding/json agree on all that the latter take.
+// chooseBound returns the function for a type that a Binder fills otherwise than encoding/json does, and else nil.
 func (pl *planner) chooseBound(t reflect.Type) decodeFunc {
 	switch {
 	case pl.binder == nil, t != reflect.TypeFor[time.Time]() && structs.Has[json.Unmarshaler](t):
 		return nil
 	case structs.IsSQLNull(t):
 		return withValid(pl.plan(t.Field(0).Type), t.Field(1).Offset)
+	case t.Kind() == reflect.Struct && !hasMethod(t) && !structs.IsTime(t):
+		return pl.boundStruct(t) // which leaves a Scanner's string to the Binder
 	case structs.IsTime(t), t == reflect.TypeFor[time.Duration](), structs.Has[sql.Scanner](t):
 		return fromString(structs.SetterFor(t, nil))
 	case t.Kind() == reflect.Array && !hasMethod(t): // where encoding/json would drop the items that do not fit
 		return giveUp
-	case t.Kind() == reflect.Struct && !hasMethod(t):
-		return pl.boundStruct(t)
 	}
 	return nil
 }
