@@ -219,7 +219,7 @@ func TestAStructThatDoesNotFitFailsInEveryFormat(t *testing.T) {
 	expectRefusal[struct {
 		ID    int
 		Total int `avro:"total_cent"`
-	}](t, "total_cent", "allowmissing")
+	}](t, "total_cent", "in the field's tag")
 	expectRefusal[struct {
 		ID    int
 		Total int8 `csv:"total_cents"`

@@ -67,6 +67,11 @@ func TestAConditionsColumnNeedNotBeReadAndMayBeOptional(t *testing.T) {
 	if got, err := idsWhere(csv.Rows{Columns: []string{"id"}, Optional: []string{"w"}}, "id,v\n1,7\n2,8\n", "v=8 and w is null"); got != "2" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
+	in := sample.Input(csv.Structs[struct{ ID int }]{Rows: csv.Rows{Optional: []string{"w"}}}, "a.csv", []byte("id,v\n1,7\n"))
+	in.Filters = []inputformat.Filter{inputformat.Where("w is null")}
+	if got, err := sample.All(in); len(got) != 1 {
+		t.Errorf("into a struct: got %v, %v", got, err)
+	}
 	if _, err := idsWhere(csv.Rows{}, "1,7\n2,8\n", "v=8"); !strings.Contains(fmt.Sprint(err), "NoHeader") {
 		t.Errorf("without a header: %v", err)
 	}

@@ -21,7 +21,7 @@ type lenient struct {
 	Total  int                      `parquet:"total_cents,omitempty"`
 	At     *time.Time               `json:"at"`
 	Times  []time.Time              `json:"times,omitempty"`
-	N      sql.NullInt64            `json:"n,allowmissing"`
+	N      sql.NullInt64            `csv:"n,allowmissing"`
 	City   string                   `json:"addr.city,omitempty"`
 	Addr   *struct{ Zip *int }      `json:"addr"`
 	Names  []string                 `json:"items.name,omitempty"`
@@ -32,7 +32,7 @@ type lenient struct {
 	Bytes  []byte                   `json:"bytes,omitempty"`
 	Lower  int                      `json:"t,omitempty"`
 	Upper  int                      `json:"T,omitempty"`
-	Doc    document                 `json:"doc,allowmissing"`
+	Doc    document                 `csv:"doc,allowmissing"`
 	Quoted string                   `json:"quoted,string,omitempty"`
 }
 

@@ -204,7 +204,7 @@ func (f Views) survey(src *inputformat.Source, t reflect.Type) (lacks map[string
 	})
 	lacks = map[string]error{}
 	for _, s := range lacking {
-		lacks[s.paths[0]] = errUnseen(s.paths, keys, inputformat.Remedy{When: "if all records may lack it", Field: "the option allowmissing in the field's tag"})
+		lacks[s.paths[0]] = errUnseen(s.paths, keys, inputformat.Remedy{When: "if all records may lack it", Field: "the option omitempty in the field's tag"})
 	}
 	return lacks, err
 }

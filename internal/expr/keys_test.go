@@ -67,6 +67,9 @@ func TestNoRangeWithAMatchIsRuledOut(t *testing.T) {
 			r.Fatalf("the prefix %q is ruled out for %q", prefix, values)
 		}
 	})
+	if cut := (KeyRange{Min: new("aa"), Max: new("ab"), MayBeCut: true}); !NewKeys([]string{"abc"}).MayMeet(Admits{Equal: true}, cut) {
+		t.Error("a key that starts with a cut maximum is ruled out")
+	}
 	if ruledOut == 0 {
 		t.Error("nothing was ruled out")
 	}

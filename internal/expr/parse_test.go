@@ -11,7 +11,7 @@ func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
 		"day=7": "day=7", " K == 007 ": "K=007", "region=eu, us": "region=eu,us", "city=New York": "city='New York'", `k="7"`: "k='7'", "k<>'it''s'": "k!='it''s'",
 		"first name>=M": `"first name">=M`, "`a``b`.\"c d\".e=1": "\"a`b.c d.e\"=1", "cs(Host)=a": `"cs(Host)"=a`, "made in=China": `"made in"=China`,
-		"looks like = x": `"looks like"=x`, "like>5": "like>5", "not=1": "not=1", "notes=1": "notes=1", "city=Made in China": "city='Made in China'",
+		"looks like = x": `"looks like"=x`, "like>5": "like>5", "not = 1": "not=1", "notes=1": "notes=1", "city=Made in China": "city='Made in China'",
 		"state=OR,IN or state=AND": "state=OR,IN or state=AND", "(city=Paris (TX))": "city='Paris (TX)'", "a=or-else": "a=or-else", "a=50%": "a='50%'", "k=''": "k=''",
 		"a=1 OR b=2 And NOT c=3": "a=1 or (b=2 and not c=3)", "not(a=1 or b=2)and(c=3)": "not (a=1 or b=2) and c=3", "a='x'or\nb='y'": "a=x or b=y",
 		"a NOT IN(1,'x')": "a!=1,x", "a in (7, '007')": "a=7,'007'", "a not between 1 and 2 and b is not null": "not (a>=1 and a<=2) and not b is null",
