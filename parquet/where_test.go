@@ -397,7 +397,7 @@ func TestAPrefixAndANullTestSaveBytes(t *testing.T) {
 }
 
 func TestADamagedArrowSchemaGivesNoUnit(t *testing.T) {
-	data := sample.File(t, "../../testdata/units/pandas-duration.parquet")
+	data := sample.File(t, "../../internal/meaning/testdata/units/pandas-duration.parquet")
 	for i := range 900 {
 		damaged := edited(t, data, func(f *format.FileMetaData) {
 			pair := &f.KeyValueMetadata[slices.IndexFunc(f.KeyValueMetadata, func(kv format.KeyValue) bool { return kv.Key == "ARROW:schema" })]

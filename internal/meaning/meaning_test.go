@@ -1,4 +1,6 @@
-package inputformat_test
+// Package meaning_test holds one table of conditions and structs against every format. It is a
+// package of its own, so that a user of the root package does not inherit every format's dependencies.
+package meaning_test
 
 import (
 	"database/sql"
@@ -20,13 +22,12 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
-// These tests hold one table of conditions and structs against every format. A new format joins
-// them: have testdata/meaning/make.py write the table in that format, and add its path here.
+// A new format joins these tests: have testdata/make.py write the table in that format, and add its path here.
 var everyFormat = []string{"t.parquet", "pages.parquet", "t.avro", "t.csv", "t.jsonl", "by-city-day/", "by-code-ok/", "delta/", "iceberg/"}
 
 // inEveryFormat calls check once for each format. read reads the table into T, in the order of the field ID.
 func inEveryFormat[T any](t *testing.T, check func(t *testing.T, read func(...inputformat.Filter) ([]T, error))) {
-	store := sample.Unzip(t, "testdata/meaning/table.zip", "s3://lake/")
+	store := sample.Unzip(t, "testdata/table.zip", "s3://lake/")
 	format := auto.Structs[T]()
 	format.Iceberg = iceberg.Structs[T]{}
 	if reflect.TypeFor[T]() != reflect.TypeFor[onlyID]() { // a condition needs no setting to take an empty cell for null
@@ -53,8 +54,8 @@ func idsOf(rows []onlyID) string {
 
 // duckDBsAnswers returns the ids that DuckDB has found for each condition.
 func duckDBsAnswers(t *testing.T) map[string]string {
-	answers, ids := map[string]string{}, strings.Split(string(sample.File(t, "meaning/ids.txt")), "\n")
-	for i, line := range strings.Split(strings.TrimSpace(string(sample.File(t, "meaning/conditions.txt"))), "\n") {
+	answers, ids := map[string]string{}, strings.Split(string(sample.File(t, "ids.txt")), "\n")
+	for i, line := range strings.Split(strings.TrimSpace(string(sample.File(t, "conditions.txt"))), "\n") {
 		condition, _, _ := strings.Cut(line, "\t")
 		answers[condition] = ids[i]
 	}
@@ -263,14 +264,25 @@ func TestIsNullTestsAStructInEveryFormatThatHasOne(t *testing.T) {
 	})
 }
 
+func countObjects(t *testing.T, in *inputformat.Input[onlyID]) (n int) {
+	t.Helper()
+	for _, err := range in.ListStatus(t.Context()) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		n++
+	}
+	return n
+}
+
 func TestAPrefixRulesOutFiles(t *testing.T) {
-	store, format := sample.Unzip(t, "testdata/meaning/table.zip", "s3://lake/"), auto.Structs[onlyID]()
+	store, format := sample.Unzip(t, "testdata/table.zip", "s3://lake/"), auto.Structs[onlyID]()
 	format.Iceberg = iceberg.Structs[onlyID]{}
 	for path, condition := range map[string]string{"by-code-ok/": "code like 'C-2%'", "iceberg/": "code like 'C-2%'", "delta/": "ip like '192.0.2.59%'"} {
 		in := &inputformat.Input[onlyID]{Store: store, Format: format, Paths: []string{"s3://lake/" + path}}
-		all := len(mustCollect(t, in.ListStatus(t.Context())))
+		all := countObjects(t, in)
 		in.Filters = []inputformat.Filter{inputformat.Where(condition)}
-		if some := len(mustCollect(t, in.ListStatus(t.Context()))); some == 0 || some > all*2/3 {
+		if some := countObjects(t, in); some == 0 || some > all*2/3 {
 			t.Errorf("%s: %d of %d files", path, some, all)
 		}
 	}
