@@ -220,7 +220,7 @@ func TestAStructThatDoesNotFitFailsInEveryFormat(t *testing.T) {
 	expectRefusal[struct {
 		ID    int
 		Total int `avro:"total_cent"`
-	}](t, "total_cent", "in the field's tag")
+	}](t, "total_cent", "set the option")
 	expectRefusal[struct {
 		ID    int
 		Total int8 `csv:"total_cents"`
