@@ -3,8 +3,10 @@ package inputformat
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 
+	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/hive"
 	"github.com/inputformat/inputformat/internal/listing"
 )
@@ -34,23 +36,46 @@ func (in *Input[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted boo
 	if isWanted && err == nil {
 		err = in.compareEvent(ctx, o)
 	}
-	if !isWanted || err != nil || o.Where == "" {
-		return o, isWanted && err == nil, err
+	if isWanted && err == nil && o.Where != "" {
+		o, isWanted, err = in.searchEvent(ctx, o, l.Keys)
 	}
-	search, event := in.newColumnSearch(ctx, l.Keys, nil), o
+	if isWanted && err == nil {
+		err = in.surveyEvent(ctx, o)
+	}
+	return o, isWanted && err == nil, err
+}
+
+// searchEvent is the [columnSearch] for an event's object.
+func (in *Input[T]) searchEvent(ctx context.Context, event Object, partitions *hive.Watch) (_ Object, isWanted bool, _ error) {
+	search := in.newColumnSearch(ctx, partitions, nil)
 	lookAround := func() error {
 		if search.doubt() == nil {
 			return nil
 		}
-		return in.showNeighbours(ctx, event, l.Keys)
+		return in.showNeighbours(ctx, event, partitions)
 	}
-	for admitted, err := range search.over(func(yield func(Object, error) bool) { yield(event, nil) }, in.newHold(nil), lookAround) {
+	for admitted, err := range search.over(only(event), in.newHold(nil), lookAround) {
 		if err != nil && search.doubt() != nil {
 			return event, false, Advise(err, Remedy{When: "if this object only lies outside the partitions, to leave out its like", Field: "Paths"})
 		}
 		return admitted, err == nil, err
 	}
 	return event, false, nil
+}
+
+func only(o Object) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) { yield(o, nil) }
+}
+
+// surveyEvent refuses a field that no record of an event's object has. A column that
+// may be missing from some objects passes, since no other object is at hand to have it.
+func (in *Input[T]) surveyEvent(ctx context.Context, o Object) error {
+	for _, err := range in.surveyed(ctx, only(o), in.newHold(nil)) {
+		if errors.Is(err, ErrUnseen) || fault.IsPassing(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 // showNeighbours tells a stray object outside the partitions from a key that is mistyped, if it may list.

@@ -156,7 +156,8 @@ func (s *columnSearch) judged(objects iter.Seq2[searched, error]) iter.Seq2[sear
 // note fails if an object has a column that an earlier object was left out for lacking.
 func (s *columnSearch) note(o searched) error {
 	for _, column := range slices.Sorted(maps.Keys(o.answers)) {
-		switch answer := o.answers[column]; {
+		answer := o.answers[column]
+		switch {
 		case answer == nil:
 			s.found[column] = true
 			for _, earlier := range s.lacked[column] {
@@ -202,7 +203,8 @@ func (s *columnSearch) narrow(o *searched, isPartition func(column string) bool)
 
 // whyLacked returns the error of an object that lacks a column, or nil if there is none, or if another object has the column.
 func (s *columnSearch) whyLacked(column string) error {
-	switch lacking := s.lacked[column]; {
+	lacking := s.lacked[column]
+	switch {
 	case s.found[column]:
 		return nil
 	case len(lacking) > 0:

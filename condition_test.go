@@ -235,3 +235,17 @@ func TestJSONOutsideThePartitionsIsNotReadThrough(t *testing.T) {
 		t.Errorf("got %v, %v, for %d bytes", got, err, in.Stats().Bytes)
 	}
 }
+
+func TestAnEventsJSONIsCheckedByItself(t *testing.T) {
+	store := memstore.Store{"mem://b/a.json": []byte(`{"id":1}`), "mem://b/b.json": []byte(`{"di":1}`), "mem://b/day=1/c.json": []byte(`{"id":1}`)}
+	for _, c := range []struct{ name, condition, want string }{
+		{"a.json", "id=2", "true <nil>"}, {"b.json", "day=1", "false <nil>"}, {"a.json", "n is null", `no record has the field "n"`}, {"b.json", "di=1", `no record has the field "ID"`},
+	} {
+		in := &inputformat.Input[identified]{Store: store, Format: auto.Structs[identified](), Filters: []inputformat.Filter{inputformat.Where(c.condition)}}
+		o, _ := store.Stat(t.Context(), "mem://b/"+c.name)
+		_, isWanted, err := in.Admit(t.Context(), o)
+		if got := fmt.Sprint(isWanted, err); !strings.Contains(got, c.want) {
+			t.Errorf("%s, %s: got %s", c.name, c.condition, got)
+		}
+	}
+}

@@ -16,7 +16,7 @@ const (
 // A hold says how long a plan's objects wait while a name may yet prove to be mistyped.
 type hold struct {
 	most int // objects
-	// isForGood says that what is read cannot be taken back. No object then passes while there is doubt.
+	// isForGood is set for the first run of an incremental job, which commits what it reads. No object then passes while there is doubt.
 	isForGood bool
 }
 

@@ -61,7 +61,8 @@ var fieldsIn = structs.Cached(func(t reflect.Type) map[string]*field {
 
 // fill takes a cell that is not null, and a pointer to the record.
 func (f *field) fill(a *structs.Arena, cell string, record unsafe.Pointer) error {
-	switch to := unsafe.Add(record, f.Offset); {
+	to := unsafe.Add(record, f.Offset)
+	switch {
 	case f.Type == reflect.TypeFor[string](): // which can share the copy of its line
 		*(*string)(to) = cell
 	case cell != "-1" || f.Type != reflect.TypeFor[*time.Duration](): // where -1 is a load balancer's dash

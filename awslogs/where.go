@@ -108,7 +108,7 @@ func textCell(text string) tabular.Cell {
 	return tabular.Cell{Text: []byte(text), Kind: tabular.CellText}
 }
 
-// eventColumns are those of CloudWatch. The last holds a field for each name in the subscription's pattern.
+// eventColumns are the columns of a CloudWatch event. extractedFields has a field for each name in the subscription's pattern.
 var eventColumns = []string{"owner", "logGroup", "logStream", "id", "message", "timestamp", "extractedFields"}
 
 func isEventColumn(name string) bool {
@@ -127,7 +127,8 @@ func checkEvent[Event any](filter *tabular.CellFilter, m *message[Event], stored
 	}
 	texts, cells := []string{m.Owner, m.LogGroup, m.LogStream, e.ID, e.Message}, make([]tabular.Cell, len(filter.Columns))
 	for i, name := range filter.Columns {
-		switch place := tabular.Find(eventColumns, name); {
+		place := tabular.Find(eventColumns, name)
+		switch {
 		case place >= 0 && place < len(texts):
 			cells[i] = textCell(texts[place])
 		case place == len(texts):

@@ -109,7 +109,7 @@ type Rows struct {
 	Codecs codec.Set
 
 	escaping escaping
-	// The names that the fields of a struct go by, and those of the fields that an object may lack.
+	// If the rows fill a struct: the names of all its fields, and of the fields that an object may lack.
 	fields, optionalFields []string
 }
 

@@ -160,7 +160,7 @@ func (s *slot) fill(a *structs.Arena, cell []byte, record unsafe.Pointer) error 
 	return s.set(a, cell, field)
 }
 
-// explain words the error for a cell that does not fit. The data is sound, so that is never skipped as damage.
+// explain words the error for a cell that does not fit. The data is sound, so Skip.Corrupt does not cover the error.
 func (s *slot) explain(cell []byte, err error) error {
 	if s.refusal != nil {
 		return err

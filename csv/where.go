@@ -23,7 +23,7 @@ var errNoHeader = errors.New("the columns are not known")
 
 // testable implements [inputformat.Layout.Testable].
 func (f Rows) testable(src *inputformat.Source, column string) error {
-	// Only this column is asked about. The object's reader reports any other that is missing.
+	// Only this column is asked about. The object's reader reports any other missing column.
 	top := f
 	src.Object.Where, top.Columns, top.Optional = "", nil, slices.Concat(f.Columns, f.Optional)
 	r, err := top.openTable(src, true)

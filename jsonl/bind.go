@@ -84,18 +84,10 @@ func bindFields(record reflect.Value, object []byte) error {
 			err = bindField(f, to, value)
 		}
 		if err != nil {
-			return fmt.Errorf("field %s: %w", quoteNames(f.Names()), err)
+			return fmt.Errorf("field %s: %w", structs.Either(f.Names()), err)
 		}
 	}
 	return nil
-}
-
-func quoteNames(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
-	}
-	return strings.Join(quoted, " or ")
 }
 
 func bindEntries(to reflect.Value, object []byte) error {

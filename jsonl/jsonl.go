@@ -164,7 +164,7 @@ func (f Values[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 	return f.layout(o, head, "")
 }
 
-// layout takes the name of the rules by which records are decoded, if those are not encoding/json's.
+// layout adds rules to the settings: "" for the rules of encoding/json, or " structs".
 func (f Values[T]) layout(o inputformat.Object, head []byte, rules string) inputformat.Layout {
 	// Which records are rejected depends on the type, and on whether partitions fit it.
 	more := " " + reflect.TypeFor[T]().String() + rules

@@ -20,13 +20,14 @@ func members(object []byte) iter.Seq2[string, []byte] {
 		if object[0] != '{' {
 			return
 		}
-		var value []byte
-		for quoted, rest := cutItem(object[1:]); quoted != nil; quoted, rest = cutItem(rest) {
+		quoted, rest := cutItem(object[1:])
+		for quoted != nil {
 			key := unquote(quoted)
-			value, rest = cutItem(rest)
+			value, afterValue := cutItem(rest)
 			if !yield(unsafe.String(unsafe.SliceData(key), len(key)), value) {
 				return
 			}
+			quoted, rest = cutItem(afterValue)
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 var errUnreadable = errors.New("the object's reader will report a fault")
 
-// firstRecords are searched for what is likely to be missing from all.
+// firstRecords is how many records a short look goes through, where a name may well be missing from all.
 const firstRecords = 100
 
 // search gives goesOn one record after another, until it returns false. It returns the first record's keys, for a message.
@@ -50,7 +50,7 @@ func (f Views) search(src *inputformat.Source, goesOn func(record []byte) bool) 
 }
 
 func errUnseen(names []string, keys string, remedy inputformat.Remedy) error {
-	return inputformat.Advise(fmt.Errorf("%w %s; the first has %s", inputformat.ErrUnseen, quoteNames(names), keys), remedy)
+	return inputformat.Advise(fmt.Errorf("%w %s; the first has %s", inputformat.ErrUnseen, structs.Either(names), keys), remedy)
 }
 
 // testable implements [inputformat.Layout.Testable].
@@ -171,7 +171,7 @@ func liesInNull(object []byte, path string) bool {
 	return outer[0] == 'n' || outer[0] == '[' && skipSpace(outer[1:])[0] == ']'
 }
 
-// isComplete reports that there is no more to learn about the field, nor about those within it.
+// isComplete reports that there is no more to learn about the field, nor about the fields within it.
 func (s *sought) isComplete() bool {
 	return (s.isSeen || mayBeMissing(s.Field)) && !slices.ContainsFunc(s.within, func(inner *sought) bool { return !inner.isComplete() })
 }

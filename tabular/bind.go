@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/structs"
 )
 
 // A Header is the names that one object, or one struct within it, has values for.
@@ -46,9 +47,8 @@ func (h Header) keys() (keys []string) {
 
 // Lacks returns the error for a column that is missing under each of its names.
 func (h Header) Lacks(names ...string) error {
-	wanted := strings.ReplaceAll(strings.Trim(fmt.Sprintf("%q", names), "[]"), `" "`, `" or "`)
 	present := fmt.Sprintf("%q", slices.Concat(h.Columns, h.keys()))
-	return fmt.Errorf("%w: there is no column %s, only %.1000s", inputformat.ErrUnsupported, wanted, present)
+	return fmt.Errorf("%w: there is no column %s, only %.1000s", inputformat.ErrUnsupported, structs.Either(names), present)
 }
 
 // A Choice is the columns that are asked for by name. A format's settings for it

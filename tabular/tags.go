@@ -9,7 +9,7 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// tagKeys are those of our formats.
+// tagKeys are the keys of our formats' tags.
 var tagKeys = []string{"parquet", "avro", "json", "csv"}
 
 // Fields returns the fields of a struct that take columns in the format whose tags have a key.

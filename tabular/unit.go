@@ -8,8 +8,8 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// A Unit says what the integers of a column count, where that is not in the column's type but only in a
-// writer's own metadata. A row holds the integers as they are. The zero Unit is for plain numbers.
+// A Unit says what the integers of a column count, for a writer that keeps the unit in metadata
+// of its own and not in the column's type. A row holds the integers as they are. The zero Unit is for plain numbers.
 type Unit struct {
 	Length time.Duration // a day, or at most a second
 	// SinceEpoch says that an integer is a time since 1970, and not a duration.

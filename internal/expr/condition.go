@@ -4,7 +4,7 @@
 //	                            └─▶ package tabular: a column that has a type
 //
 // Both kinds of test turn values into keys, which are bytes in the order of the values. So one piece
-// of code, [Keys], compares a value with a condition's values, and holds those against statistics.
+// of code, [Keys], compares a value with a condition's values, and holds the condition against statistics.
 package expr
 
 import (

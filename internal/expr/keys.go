@@ -17,11 +17,11 @@ func (a Admits) Order(order int) bool {
 	return order < 0 && a.Less || order == 0 && a.Equal || order > 0 && a.Greater
 }
 
-// IsFromStart holds for >= and <. For those, a month means the same as its first day.
+// IsFromStart holds for >= and <. For these two, a month means the same as its first day.
 func (a Admits) IsFromStart() bool { return a.Less != a.Greater && a.Equal == a.Greater }
 
 // AdmitsOf pushes a NOT into a comparison. Afterwards a null can count as false everywhere, and the result
-// is still SQL's. It also returns the values without those that stand for null and, if hasNaN, for NaN.
+// is still SQL's. It also returns the values, except HiveNull and, if hasNaN, NaN, which Admits has fields for.
 func AdmitsOf(c Condition, isNegated, hasNaN bool) (a Admits, values []Value) {
 	switch c.Operator {
 	case Like:

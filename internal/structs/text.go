@@ -26,8 +26,8 @@ var settersByKind = map[reflect.Kind]Setter{
 }
 
 // SetterFor returns the one converter of text into a type: for a cell, a partition, a JSON string, and
-// a string of Parquet or Avro. It returns nil for a type that no text can fill. A format that has ways
-// of its own for some types returns those from own, which may be nil.
+// a string of Parquet or Avro. It returns nil for a type that no text can fill. own, unless it is nil,
+// returns a format's own setter for a type, such as base64 for bytes in CSV, or else nil.
 func SetterFor(t reflect.Type, own func(reflect.Type) Setter) Setter {
 	if own != nil && own(t) != nil {
 		return own(t)

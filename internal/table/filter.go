@@ -53,7 +53,7 @@ func (f *Filter) MayWant(mayMeet func(c *tabular.Comparison, path []*Field) bool
 		if path == nil || path[len(path)-1].Kind == tabular.KindNull {
 			return c.Null
 		}
-		// The statistics of what a list or a struct holds do not say whether that is null itself.
+		// Statistics are about single values, and do not say whether the list or struct around them is null.
 		isList := func(f *Field) bool { return f.Kind == tabular.KindList }
 		if path[len(path)-1].Kind.IsNested() || slices.ContainsFunc(path, isList) {
 			return true

@@ -153,7 +153,7 @@ func inTurn(steps []decodeFunc) decodeFunc {
 	}
 }
 
-// decodeOnce gives up on an object that has two keys for the field, such as "id" and "ID". The Binder chooses between those.
+// decodeOnce gives up on an object that has two keys for the field, such as "id" and "ID". The slow way then chooses a key.
 func (f *boundField) decodeOnce(s *state, text []byte, i int, p unsafe.Pointer) int {
 	if f.lastIn == s.object || f.IsPrivate {
 		return failed

@@ -51,7 +51,7 @@ type numbers struct {
 	clock *column.Clock // for dates and timestamps
 
 	list []number        // the comparison's values that the column can hold
-	set  map[number]bool // of those, if the list is too long to go through
+	set  map[number]bool // the same values, if the list is too long to go through
 	// For an order: the greatest number that is not past the comparison's value.
 	floor number
 	keys  []number
