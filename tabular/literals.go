@@ -75,7 +75,8 @@ func parseLiterals(list []expr.Value, kind Kind, a Admits) (values []any, _ erro
 var errNumber = errors.New("is not a number")
 
 func parseLiteral(text string, kind Kind, a Admits) (any, error) {
-	switch trimmed := strings.TrimSpace(text); {
+	trimmed := strings.TrimSpace(text)
+	switch {
 	case kind == KindString:
 		return text, nil
 	case kind == KindBytes: // as they are printed
@@ -103,7 +104,7 @@ func parseLiteral(text string, kind Kind, a Admits) (any, error) {
 		}
 		return clock, nil
 	}
-	if x := Decimal(strings.TrimSpace(text)).Rat(); x != nil {
+	if x := Decimal(trimmed).Rat(); x != nil {
 		return x, nil
 	}
 	return nil, errNumber

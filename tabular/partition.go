@@ -12,11 +12,12 @@ import (
 // AssignPartition is [Assign] for the value of a partition, which is a string. For a number, a truth
 // value or a time, a directory such as n=NULL, n=None or n= is a null too.
 func AssignPartition(to reflect.Value, p inputformat.Partition) error {
-	if p.Null || isTyped(structs.NotNull(to.Type())) && expr.IsNullWord(p.Value) {
+	t := structs.NotNull(to.Type())
+	if p.Null || isTyped(t) && expr.IsNullWord(p.Value) {
 		return nil
 	}
 	var value any = p.Value
-	if t := structs.NotNull(to.Type()); t.PkgPath() == "" && isNumber(reflect.Zero(t)) && Decimal(p.Value).isFinite() {
+	if t.PkgPath() == "" && isNumber(reflect.Zero(t)) && Decimal(p.Value).isFinite() {
 		value = Decimal(p.Value) // a program has written it, so 7.000 and 1.0E7 are exact
 	}
 	if err := Assign(to, value); err != nil {

@@ -70,7 +70,6 @@ func Find(names []string, name string) int {
 	if i := slices.Index(names, name); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(names, func(other string) bool {
-		return strings.EqualFold(other, name) || strings.EqualFold(strings.TrimSpace(other), strings.TrimSpace(name))
-	})
+	trimmed := strings.TrimSpace(name)
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), trimmed) })
 }

@@ -164,7 +164,7 @@ func AppendNumber(key []byte, text string) (_ []byte, ok bool) {
 	key = append(key, positive, 0, 0, 0, 0)
 	first := len(key)
 	place, hasPoint, hasDigit, end := 0, false, false, 0
-	for ; end < len(text) && (text[end]-'0' < 10 || text[end] == '.' && !hasPoint); end++ {
+	for ; end < len(text) && (isDigit(text[end]) || text[end] == '.' && !hasPoint); end++ {
 		switch c := text[end]; {
 		case c == '.':
 			hasPoint = true
@@ -215,7 +215,7 @@ func parseExponent(text string) (exponent int, ok bool) {
 	digits, isNegative := cutSign(text[1:])
 	ok = text[0]|0x20 == 'e' && len(digits) >= 1 && len(digits) <= 3
 	for i := 0; i < len(digits) && ok; i++ {
-		exponent, ok = 10*exponent+int(digits[i]-'0'), digits[i]-'0' < 10
+		exponent, ok = 10*exponent+int(digits[i]-'0'), isDigit(digits[i])
 	}
 	if isNegative {
 		return -exponent, ok

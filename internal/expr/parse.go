@@ -154,7 +154,10 @@ func (p *parser) comparison() Condition {
 	if !p.takeSign(")") {
 		p.failf("the list after IN is never closed")
 	}
-	return OneOf(column, map[bool]string{false: "=", true: "!="}[isNegated], list)
+	if isNegated {
+		return OneOf(column, "!=", list)
+	}
+	return OneOf(column, "=", list)
 }
 
 func negateIf(isNegated bool, c Condition) Condition {

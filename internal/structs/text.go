@@ -29,8 +29,10 @@ var settersByKind = map[reflect.Kind]Setter{
 // a string of Parquet or Avro. It returns nil for a type that no text can fill. own, unless it is nil,
 // returns a format's own setter for a type, such as base64 for bytes in CSV, or else nil.
 func SetterFor(t reflect.Type, own func(reflect.Type) Setter) Setter {
-	if own != nil && own(t) != nil {
-		return own(t)
+	if own != nil {
+		if set := own(t); set != nil {
+			return set
+		}
 	}
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[time.Time]():

@@ -173,10 +173,11 @@ func (f *Filter) Mark(first int64, n int) ([]bool, error) {
 func (f *Filter) mark(p *tabular.Predicate, n int) ([]bool, error) {
 	marks := slices.Grow(f.marks[p][:0], n)[:n]
 	f.marks[p] = marks
-	if c := f.readied[p.Comparison]; c != nil && c.test != nil {
+	if c := f.readied[p.Comparison]; c != nil {
+		if c.test == nil {
+			return setAll(marks, c.meetsAll), nil
+		}
 		return marks, c.test(marks)
-	} else if c != nil {
-		return setAll(marks, c.meetsAll), nil
 	}
 	setAll(marks, !p.IsAny)
 	for _, term := range p.Terms {
