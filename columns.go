@@ -16,9 +16,9 @@ import (
 	"github.com/inputformat/inputformat/internal/ordered"
 )
 
-// A columnSearch decides what a name in a condition means for an object whose path has no such partition.
-// The name may be a column of the object, or a partition that the object lies outside of, or a typing
-// mistake. The search looks into such objects until one has the column. From then on, readers see for themselves.
+// A columnSearch decides what a name in a condition means for an object whose path lacks that partition. For
+// day=7 and the object misc/a.csv, "day" may be a column of a.csv, a partition of other paths, or a typing mistake.
+// The search opens objects until one has the column. After that, each object's reader checks for the column itself.
 type columnSearch struct {
 	reading    *reading
 	layoutOf   func(Object) Layout

@@ -19,7 +19,7 @@ type Past struct {
 	Table func(root, snapshot string) (Mark, error)
 	// Listed is told of a snapshot of that table once Left was asked about all its rows.
 	Listed func(root, snapshot string)
-	// Notes are what the format remembered from earlier reads, such as digests of CSV headers.
+	// Notes are the format's data from earlier reads. CSV, for example, keeps digests of the headers.
 	// Noted is given the notes to keep for the next read.
 	Notes Notes
 	Noted func(Notes)

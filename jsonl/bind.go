@@ -60,7 +60,7 @@ var isLeftToJSON = structs.Cached(func(t reflect.Type) bool {
 	return readsJSON || isBase64 || t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]()
 })
 
-// isBoundByFields holds for a struct that an object fills, and not for one such as a time.
+// isBoundByFields reports whether a JSON object fills a struct field by field. That is false for time.Time and netip.Addr.
 func isBoundByFields(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && !isLeftToJSON(t) && !structs.IsTime(t) && !structs.Has[encoding.TextUnmarshaler](t)
 }

@@ -97,7 +97,7 @@ type KeyRange struct {
 	MayBeCut bool
 }
 
-// reaches reports whether the range may hold the key or a greater one. orEqual false asks for a greater one.
+// reaches reports whether the range may hold a value > key or, with orEqual, a value >= key.
 func (r KeyRange) reaches(key string, orEqual bool) bool {
 	return r.Max == nil || key < *r.Max || orEqual && key == *r.Max || r.MayBeCut && strings.HasPrefix(key, *r.Max)
 }

@@ -66,8 +66,8 @@ func ByMethod[I any](t reflect.Type, method func(I, []byte) error) Setter {
 	}
 }
 
-// scanText gives a scanner what a database might. A type that is declared as a number or a truth value gets such
-// a value if the text spells one. Otherwise the scanner is offered a string, then a time, and then bytes.
+// scanText passes text to a scanner as a database driver would. A scanner declared as "type Cents int64" gets
+// "7" as an int64, and floats and bools likewise. Any other scanner is offered a string, then a time, and then bytes.
 func scanText(scanner sql.Scanner, text string, kind reflect.Kind) error {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil && reflect.Int <= kind && kind <= reflect.Uint64 {
 		return scanner.Scan(n)

@@ -64,7 +64,8 @@ type boundField struct {
 	lastIn int            // the last object that had the field
 }
 
-// A route is a name of a field, or what is left of a path such as addr.city within the value of "addr".
+// A route leads from a JSON key to a struct's field. A field tagged "addr.city" has the route "addr.city"
+// in the record, where isWhole is set, and the route "city" within the record's object "addr".
 type route struct {
 	name    string
 	isWhole bool
