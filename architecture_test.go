@@ -12,13 +12,13 @@ import (
 const module = "github.com/inputformat/inputformat"
 
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
-	decoding := []string{module + "/internal/magic", module + "/internal/bzip2", module + "/internal/recycle", module + "/internal/structs", module + "/internal/syncmark", module + "/internal/sparktime"}
-	tables := []string{module + "/internal/table"}
+	decoding := []string{module + "/internal/magic", module + "/internal/bzip2", module + "/internal/recycle", module + "/internal/structs", module + "/internal/syncmark", module + "/internal/sparktime", module + "/internal/bind", module + "/internal/untyped"}
+	tables := []string{module + "/internal/table", module + "/internal/bind"}
 	packages := map[string][]string{
 		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
-		"delta": tables, "iceberg": tables, "internal/table": nil,
-		"tabular": {module + "/internal/dates", module + "/internal/expr", module + "/internal/structs"},
-		"text":    nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": nil,
+		"delta": tables, "iceberg": tables, "internal/table": {module + "/internal/bind"},
+		"tabular": {module + "/internal/bind", module + "/internal/recent", module + "/internal/dates", module + "/internal/expr", module + "/internal/structs"},
+		"text":    nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": {module + "/internal/bind"},
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
 	for _, dir := range ofFormats {

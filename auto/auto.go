@@ -47,7 +47,7 @@ type Format[T any] struct {
 }
 
 // Structs returns the format that fills a struct from CSV, JSON, Parquet, Avro or a Delta
-// table. The struct means the same in each, and one format's tags are enough; see [tabular.Fields].
+// table. The struct means the same in each, and one format's tags are enough; see docs/structs.md.
 func Structs[T any]() Format[T] {
 	return Format[T]{CSV: csv.Structs[T]{}, JSON: jsonl.Structs[T]{}, Parquet: parquet.Structs[T]{}, Avro: avro.Structs[T]{}, Delta: delta.Structs[T]{}}
 }

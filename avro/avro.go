@@ -19,6 +19,7 @@ package avro
 import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/avro/internal/values"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/magic"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -77,11 +78,11 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
 
 // Through returns the format for the files of a table.
 func (f Rows) Through(viewer tabular.Viewer) inputformat.Format[Row] {
-	return format[Row]{viewer: viewer, lacks: tabular.Choice(f).Lacks, plan: f.plan}
+	return format[Row]{viewer: viewer, lacks: bind.Choice(f).Lacks, plan: f.plan}
 }
 
 func (f Rows) plan(file *file) (values.Plan[Row], error) {
-	return values.Rows(file.schema, file.root, file.partitions, tabular.Choice(f))
+	return values.Rows(file.schema, file.root, file.partitions, bind.Choice(f))
 }
 
 // Count is [Rows] for counting: it has a record for each row, and makes no values but those of a condition.
@@ -103,5 +104,5 @@ func (f Count) Through(viewer tabular.Viewer) inputformat.Format[struct{}] {
 		_, err := Rows(f).plan(file)
 		return values.Skip(file.schema), err
 	}
-	return format[struct{}]{viewer: viewer, lacks: tabular.Choice(f).Lacks, plan: plan}
+	return format[struct{}]{viewer: viewer, lacks: bind.Choice(f).Lacks, plan: plan}
 }

@@ -153,7 +153,7 @@ func TestTheFastWayAgreesWithTheSlow(t *testing.T) {
 	data := sample.File(t, "types.null.avro")
 	fast, err := sample.Read(avro.Structs[plain]{}, "a", data)
 	indirect := inputformat.Map(avro.Rows{}, func(row *avro.Row, to *plain) error {
-		return tabular.Binder{}.Assign(reflect.ValueOf(to).Elem(), *row)
+		return tabular.StructOptions{}.Assign(reflect.ValueOf(to).Elem(), *row)
 	})
 	slow, slowErr := sample.Read(indirect, "a", data)
 	if err != nil || slowErr != nil || len(fast) != 40 || !reflect.DeepEqual(fast, slow) {

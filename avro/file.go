@@ -8,6 +8,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/avro/internal/values"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/internal/syncmark"
 	"github.com/inputformat/inputformat/tabular"
@@ -170,12 +171,12 @@ func corrupt(format string, args ...any) error {
 // All records are then anchored at 0.
 func (f *file) countsRows() bool { return f.view != nil && f.view.Unmark != nil }
 
-func (f *file) columns() tabular.Header {
-	return tabular.Header{Columns: f.root.Names(), Partitions: f.partitions}
+func (f *file) columns() bind.Header {
+	return bind.Header{Columns: f.root.Names(), Partitions: f.partitions}
 }
 
 // tests returns the plans that each say whether a record is wanted.
-func (f *file) tests(lacks func(tabular.Header, string) error) (tests []values.Plan[bool], _ error) {
+func (f *file) tests(lacks func(bind.Header, string) error) (tests []values.Plan[bool], _ error) {
 	if f.src.Object.Where != "" {
 		test, err := values.Where(f.schema, f.root, f.src, func(column string) error { return lacks(f.columns(), column) })
 		if err != nil {

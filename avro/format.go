@@ -3,6 +3,7 @@ package avro
 import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/avro/internal/values"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/sidefile"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -12,7 +13,7 @@ type format[T any] struct {
 	viewer tabular.Viewer // or nil
 	plan   func(*file) (values.Plan[T], error)
 	// lacks returns the error for a file that lacks the column of a condition, or nil if that is then null.
-	lacks func(h tabular.Header, column string) error
+	lacks func(h bind.Header, column string) error
 }
 
 func (f format[T]) Layout(inputformat.Object, []byte) inputformat.Layout {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/avro/internal/values"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -24,7 +25,7 @@ import (
 //
 // A field takes the column that its tag or else its name says, in any letter case, or else
 // the key=value directory of that name above the file. It may have any type that
-// [tabular.Binder.Assign] can give the value. One that it cannot hold is an error.
+// [tabular.StructOptions.Assign] can give the value. One that it cannot hold is an error.
 type Structs[T any] struct {
 	// AllowMissing leaves any field zero if a file has no column for it. Some file
 	// of the input must have one, so that a mistyped tag is still an error.
@@ -52,21 +53,21 @@ func (f Structs[T]) Through(viewer tabular.Viewer) inputformat.Format[T] {
 	return format[T]{
 		viewer: viewer,
 		plan:   func(file *file) (values.Plan[T], error) { return f.plan(file, f.newBinder(file)) },
-		lacks: func(h tabular.Header, column string) error {
-			return tabular.LacksTested(h, column, tabular.Optional(f.fields(), f.AllowMissing))
+		lacks: func(h bind.Header, column string) error {
+			return bind.LacksTested(h, column, bind.Optional(f.fields(), f.AllowMissing))
 		},
 	}
 }
 
 func (f Structs[T]) key() string { return cmp.Or(f.Tag, "avro") }
 
-func (f Structs[T]) fields() []tabular.Field { return tabular.Fields(reflect.TypeFor[T](), f.key()) }
+func (f Structs[T]) fields() []bind.Field { return bind.Fields(reflect.TypeFor[T](), f.key()) }
 
-func (f Structs[T]) newBinder(file *file) *tabular.Binder {
-	return &tabular.Binder{AllowMissing: f.AllowMissing, Key: f.key(), IsUniform: file.view != nil}
+func (f Structs[T]) newBinder(file *file) *bind.Binder {
+	return &bind.Binder{AllowMissing: f.AllowMissing, Key: f.key(), IsUniform: file.view != nil}
 }
 
-func (f Structs[T]) plan(file *file, binder *tabular.Binder) (values.Plan[T], error) {
+func (f Structs[T]) plan(file *file, binder *bind.Binder) (values.Plan[T], error) {
 	if len(f.fields()) == 0 {
 		return values.Plan[T]{}, fmt.Errorf("%v is not a struct with exported fields", reflect.TypeFor[T]())
 	}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/jsonl"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 // CloudTrail is an event in a trail's log files. What differs from service to service stays
@@ -80,7 +80,7 @@ func cloudTrail[T any](s settings) inputformat.Format[T] {
 var trailFields = pathsIn(reflect.TypeFor[CloudTrail](), "")
 
 func pathsIn(t reflect.Type, prefix string) (paths []string) {
-	for _, f := range tabular.Fields(t, "json") {
+	for _, f := range bind.Fields(t, "json") {
 		inner := pathsIn(f.Type, prefix+f.Name+".")
 		if inner == nil {
 			inner = []string{prefix + f.Name}

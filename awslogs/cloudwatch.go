@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
+	"github.com/inputformat/inputformat/internal/untyped"
 	"github.com/inputformat/inputformat/jsonl"
-	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/textio"
 )
 
@@ -64,13 +65,13 @@ func (f cloudWatch[Event, T]) Layout(o inputformat.Object, head []byte) inputfor
 		if isEventColumn(column) {
 			return nil
 		}
-		return tabular.Choice{Optional: f.Optional}.Lacks(tabular.Header{Columns: eventColumns}, column)
+		return bind.Choice{Optional: f.Optional}.Lacks(bind.Header{Columns: eventColumns}, column)
 	}
 	return layout
 }
 
 func (f cloudWatch[Event, T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
-	filter, err := tabular.CellFilterOf(src)
+	filter, err := untyped.FilterOf(src)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func (f cloudWatch[Event, T]) messages() inputformat.Format[message[Event]] {
 }
 
 // events takes a filter that may be nil.
-func (f cloudWatch[Event, T]) events(filter *tabular.CellFilter) inputformat.Format[T] {
+func (f cloudWatch[Event, T]) events(filter *untyped.Filter) inputformat.Format[T] {
 	return inputformat.FlatMap(f.messages(), "cloudwatch", func(_ inputformat.Object, m *message[Event], emit func(T)) error {
 		if m.isControl() {
 			return nil

@@ -7,7 +7,7 @@ import (
 	"reflect"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/internal/untyped"
 	"github.com/inputformat/inputformat/text"
 	"github.com/inputformat/inputformat/textio"
 )
@@ -65,7 +65,7 @@ func (f lines[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 }
 
 func (f lines[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
-	filter, err := tabular.CellFilterOf(src)
+	filter, err := untyped.FilterOf(src)
 	if err != nil {
 		return nil, err
 	}

@@ -11,24 +11,25 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
-	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/internal/untyped"
 )
 
 var errUnwanted = errors.New("the record does not meet the condition")
 
 // testable implements [inputformat.Layout.Testable]. A field that the log is known to have is null where a line lacks it.
 func (f lines[T]) testable(src *inputformat.Source, column string) error {
-	names, choice := slices.Sorted(maps.Keys(f.fields)), tabular.Choice{Optional: f.Optional}
-	if tabular.Find(names, column) >= 0 || placeOfAdded(column) >= 0 {
+	names, choice := slices.Sorted(maps.Keys(f.fields)), bind.Choice{Optional: f.Optional}
+	if bind.Find(names, column) >= 0 || placeOfAdded(column) >= 0 {
 		return nil
 	}
 	src.Start = 1 // so that the top is opened by itself
 	g, err := f.log.grammar(func() (string, error) { return f.top(src, nil) })
-	if h, hasHeader := g.(*headed); err != nil || hasHeader && tabular.Find(h.names, column) >= 0 {
+	if h, hasHeader := g.(*headed); err != nil || hasHeader && bind.Find(h.names, column) >= 0 {
 		return err
 	}
-	return choice.Lacks(tabular.Header{Columns: names}, column)
+	return choice.Lacks(bind.Header{Columns: names}, column)
 }
 
 // placeOfAdded returns the index of the cell that [schema.name] calls by a name such as field_31, or -1.
@@ -43,12 +44,12 @@ func placeOfAdded(name string) int {
 
 // A lineTest applies an object's condition to its lines. Each goroutine has its own.
 type lineTest struct {
-	filter *tabular.CellFilter // nil if there is no condition
+	filter *untyped.Filter // nil if there is no condition
 	fields map[string]*field
 
 	planned *schema
 	columns []testedColumn // under that schema
-	cells   []tabular.Cell
+	cells   []untyped.Cell
 }
 
 type testedColumn struct {
@@ -68,7 +69,7 @@ func (t *lineTest) check(s *schema, line []string) error {
 	return check(t.filter, t.cells)
 }
 
-func check(filter *tabular.CellFilter, cells []tabular.Cell) error {
+func check(filter *untyped.Filter, cells []untyped.Cell) error {
 	isMet, err := filter.Meets(cells)
 	switch {
 	case err != nil:
@@ -82,7 +83,7 @@ func check(filter *tabular.CellFilter, cells []tabular.Cell) error {
 func (t *lineTest) plan(s *schema) {
 	t.planned, t.columns = s, nil
 	for _, name := range t.filter.Columns {
-		c := testedColumn{place: max(tabular.Find(s.names, name), placeOfAdded(name))}
+		c := testedColumn{place: max(bind.Find(s.names, name), placeOfAdded(name))}
 		if f := t.fields[strings.ToLower(name)]; f != nil && structs.IsTime(f.Type) && f.unit != "date" && f.unit != "clock" && t.filter.HasDate(name) {
 			c.timeUnit = f.unit
 		}
@@ -90,9 +91,9 @@ func (t *lineTest) plan(s *schema) {
 	}
 }
 
-func (c testedColumn) cellIn(line []string) tabular.Cell {
+func (c testedColumn) cellIn(line []string) untyped.Cell {
 	if c.place < 0 || c.place >= len(line) || line[c.place] == null {
-		return tabular.Cell{Kind: tabular.CellNull}
+		return untyped.Cell{Kind: untyped.Null}
 	}
 	cell := textCell(line[c.place])
 	if c.timeUnit == "" {
@@ -104,8 +105,8 @@ func (c testedColumn) cellIn(line []string) tabular.Cell {
 	return cell
 }
 
-func textCell(text string) tabular.Cell {
-	return tabular.Cell{Text: []byte(text), Kind: tabular.CellText}
+func textCell(text string) untyped.Cell {
+	return untyped.Cell{Text: []byte(text), Kind: untyped.Text}
 }
 
 // eventColumns are the columns of a CloudWatch event. extractedFields has a field for each name in the subscription's pattern.
@@ -113,11 +114,11 @@ var eventColumns = []string{"owner", "logGroup", "logStream", "id", "message", "
 
 func isEventColumn(name string) bool {
 	outer, _, _ := strings.Cut(name, ".")
-	return tabular.Find(eventColumns, name) >= 0 || strings.EqualFold(outer, "extractedFields")
+	return bind.Find(eventColumns, name) >= 0 || strings.EqualFold(outer, "extractedFields")
 }
 
 // checkEvent returns errUnwanted for an event of CloudWatch that does not meet the condition. The filter may be nil.
-func checkEvent[Event any](filter *tabular.CellFilter, m *message[Event], stored Event) error {
+func checkEvent[Event any](filter *untyped.Filter, m *message[Event], stored Event) error {
 	if filter == nil {
 		return nil
 	}
@@ -125,17 +126,17 @@ func checkEvent[Event any](filter *tabular.CellFilter, m *message[Event], stored
 	if !isDecoded && json.Unmarshal(any(stored).(json.RawMessage), &e) != nil {
 		return errNoMessage
 	}
-	texts, cells := []string{m.Owner, m.LogGroup, m.LogStream, e.ID, e.Message}, make([]tabular.Cell, len(filter.Columns))
+	texts, cells := []string{m.Owner, m.LogGroup, m.LogStream, e.ID, e.Message}, make([]untyped.Cell, len(filter.Columns))
 	for i, name := range filter.Columns {
-		place := tabular.Find(eventColumns, name)
+		place := bind.Find(eventColumns, name)
 		switch {
 		case place >= 0 && place < len(texts):
 			cells[i] = textCell(texts[place])
 		case place == len(texts):
 			at := time.UnixMilli(e.Timestamp).UTC().AppendFormat(nil, time.RFC3339Nano)
-			cells[i] = tabular.Cell{Text: strconv.AppendInt(nil, e.Timestamp, 10), Kind: tabular.CellTyped, Time: at}
+			cells[i] = untyped.Cell{Text: strconv.AppendInt(nil, e.Timestamp, 10), Kind: untyped.Typed, Time: at}
 		case place > len(texts) && e.ExtractedFields != nil:
-			cells[i].Kind = tabular.CellNested
+			cells[i].Kind = untyped.Nested
 		case place < 0 && isEventColumn(name):
 			cells[i] = extractedCell(e.ExtractedFields, name[len("extractedFields."):])
 		}
@@ -143,10 +144,10 @@ func checkEvent[Event any](filter *tabular.CellFilter, m *message[Event], stored
 	return check(filter, cells)
 }
 
-func extractedCell(fields map[string]string, name string) tabular.Cell {
+func extractedCell(fields map[string]string, name string) untyped.Cell {
 	names := slices.Sorted(maps.Keys(fields))
-	if i := tabular.Find(names, name); i >= 0 {
+	if i := bind.Find(names, name); i >= 0 {
 		return textCell(fields[names[i]])
 	}
-	return tabular.Cell{Kind: tabular.CellNull}
+	return untyped.Cell{Kind: untyped.Null}
 }

@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/internal/bind"
 )
 
 // columns turns the cells of a row into those that are wanted.
 type columns struct {
-	bound     []tabular.Binding
+	bound     []bind.Binding
 	names     []string
 	constants [][]byte // for each name: its partition's value, or nil
 	places    []int    // for each name: its place in the row, or -1
@@ -17,17 +17,17 @@ type columns struct {
 	picked    [][]byte
 }
 
-func (f Rows) choice() tabular.Choice {
-	return tabular.Choice{Columns: f.Columns, Optional: f.Optional, Partitions: f.Partitions}
+func (f Rows) choice() bind.Choice {
+	return bind.Choice{Columns: f.Columns, Optional: f.Optional, Partitions: f.Partitions}
 }
 
 func (f Rows) columnsOf(o inputformat.Object, header []string) (columns, error) {
-	bound, err := f.choice().Bind(tabular.Header{Columns: header, Partitions: o.Partitions()})
+	bound, err := f.choice().Bind(bind.Header{Columns: header, Partitions: o.Partitions()})
 	return newColumns(bound, len(header)), err
 }
 
 // newColumns is for rows that have width cells.
-func newColumns(bound []tabular.Binding, width int) columns {
+func newColumns(bound []bind.Binding, width int) columns {
 	c := columns{bound: bound, names: make([]string, len(bound)), constants: make([][]byte, len(bound)), areOwn: len(bound) == width}
 	for i, b := range bound {
 		c.names[i], c.places = b.Name, append(c.places, b.Column)

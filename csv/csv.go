@@ -25,7 +25,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
-	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/internal/bind"
 )
 
 // A Row is a record of [Rows]. It is the caller's to keep.
@@ -38,7 +38,7 @@ type Row struct {
 // Get returns the cell of a column. It returns false if that is null, or if
 // there is no such column.
 func (r Row) Get(name string) (string, bool) {
-	i := tabular.Find(r.Names, name)
+	i := bind.Find(r.Names, name)
 	if i < 0 || r.Null != nil && r.Null[i] {
 		return "", false
 	}

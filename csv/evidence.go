@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/internal/bind"
 )
 
 // judge holds the header against the rows below it, which it leaves to be read.
@@ -22,7 +22,7 @@ func (t *table) judge(s *stream, f Rows) error {
 	below = slices.DeleteFunc(below, func(row []string) bool { return slices.Equal(row, t.names) })
 	t.mayBeTitle = mostly(below, func(row []string) bool { return !t.isAsWideAs(row) })
 	t.below = below
-	isExpected := func(name string) bool { return tabular.Find(t.names, name) >= 0 }
+	isExpected := func(name string) bool { return bind.Find(t.names, name) >= 0 }
 	if f.Header || slices.ContainsFunc(slices.Concat(f.Columns, f.Optional, f.fields), isExpected) {
 		t.isProven = true
 		return nil

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -17,7 +18,7 @@ import (
 // A plan fills a struct from the rows under one header.
 type plan[T any] struct {
 	slots     []slot
-	constants []*tabular.Constant
+	constants []*bind.Constant
 }
 
 // A slot is a field that takes a cell.
@@ -32,11 +33,11 @@ type slot struct {
 	skipsWay    bool // and it leaves nil the pointers of the embedded structs around the field
 	keepsQuoted bool // but "" does not count as empty
 	readsItself bool // the field is an Unmarshaler, which is given a null too
-	tabular.Field
+	bind.Field
 	structs.Place
 }
 
-func newPlan[T any](f *Rows, fields []tabular.Field, bound []tabular.Binding) (_ *plan[T], err error) {
+func newPlan[T any](f *Rows, fields []bind.Field, bound []bind.Binding) (_ *plan[T], err error) {
 	p := &plan[T]{}
 	for i, b := range bound {
 		s := newSlot(f, fields[i], structs.PlaceOf(structType[T](), fields[i].Index), b)
@@ -54,7 +55,7 @@ func newPlan[T any](f *Rows, fields []tabular.Field, bound []tabular.Binding) (_
 	return p, nil
 }
 
-func newSlot(f *Rows, field tabular.Field, place structs.Place, b tabular.Binding) slot {
+func newSlot(f *Rows, field bind.Field, place structs.Place, b bind.Binding) slot {
 	omits, t := slices.Contains(field.Options, "omitempty"), field.Type
 	s := slot{column: b.Column, Field: field, Place: place, set: structs.SetterFor(t, ownSetter), skipsWay: omits}
 	s.Name, s.readsItself = b.Name, structs.Has[Unmarshaler](structs.PointedAt(t))
@@ -63,9 +64,9 @@ func newSlot(f *Rows, field tabular.Field, place structs.Place, b tabular.Bindin
 	s.keepsQuoted = f.EmptyIsNull && isNullable && structs.NotNull(t) == reflect.TypeFor[string]()
 	switch {
 	case s.IsPrivate:
-		s.refusal = tabular.Misfit(field, errors.New("it lies behind an unexported pointer"))
+		s.refusal = bind.Misfit(field, errors.New("it lies behind an unexported pointer"))
 	case s.set == nil:
-		s.refusal = tabular.Misfit(field, fmt.Errorf("no cell converts to %v, which has no UnmarshalText", s.Type))
+		s.refusal = bind.Misfit(field, fmt.Errorf("no cell converts to %v, which has no UnmarshalText", s.Type))
 	}
 	s.isDirect = s.refusal == nil && !s.IsIndirect()
 	s.isString = s.isDirect && s.Type == reflect.TypeFor[string]()
@@ -84,10 +85,10 @@ func (p *plan[T]) addPartition(f *Rows, s slot, partition inputformat.Partition)
 			return true, nil
 		}
 		if readsItself {
-			return false, tabular.Misfit(s.Field, fmt.Errorf("partition %q: %w", partition.Key, err))
+			return false, bind.Misfit(s.Field, fmt.Errorf("partition %q: %w", partition.Key, err))
 		}
 	}
-	constant, err := tabular.NewConstant(s.Field, partition, tabular.AssignPartition)
+	constant, err := bind.NewConstant(s.Field, partition, tabular.AssignPartition)
 	p.constants = append(p.constants, constant)
 	return false, err
 }
@@ -173,7 +174,7 @@ func (s *slot) explain(cell []byte, err error) error {
 }
 
 // pointsTo returns the most bytes that lie behind the pointers of a record.
-func pointsTo[T any](fields []tabular.Field) int {
+func pointsTo[T any](fields []bind.Field) int {
 	size := sizeBehind(reflect.TypeFor[T]())
 	var lastWay []int
 	for _, f := range fields {

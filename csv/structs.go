@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
-	"github.com/inputformat/inputformat/tabular"
 )
 
-// Structs is the format of tables whose rows fill a struct. Fields find their columns as [tabular.Fields]
+// Structs is the format of tables whose rows fill a struct. Fields find their columns as docs/structs.md
 // says, and a cell is converted as a string is by [tabular.Assign]. The tags of github.com/jszwec/csvutil work too.
 //
 //	type Order struct {
@@ -54,8 +54,8 @@ func (f Structs[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout
 func structType[T any]() reflect.Type { return structs.PointedAt(reflect.TypeFor[T]()) }
 
 // fieldsOf returns the fields of a struct that take a column.
-func fieldsOf[T any]() ([]tabular.Field, error) {
-	fields := tabular.Fields(structType[T](), "csv")
+func fieldsOf[T any]() ([]bind.Field, error) {
+	fields := bind.Fields(structType[T](), "csv")
 	if len(fields) == 0 {
 		return nil, fmt.Errorf("%v is not a struct with exported fields", reflect.TypeFor[T]())
 	}
@@ -64,7 +64,7 @@ func fieldsOf[T any]() ([]tabular.Field, error) {
 
 func (f Structs[T]) rows() Rows {
 	fields, _ := fieldsOf[T]() // Open reports any error
-	f.fields, f.optionalFields = tabular.Optional(fields, true), tabular.Optional(fields, f.AllowMissing)
+	f.fields, f.optionalFields = bind.Optional(fields, true), bind.Optional(fields, f.AllowMissing)
 	return f.Rows
 }
 
@@ -106,7 +106,7 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return decode(src, r, recordType[T]{newBuilder: p.newBuilder, pointsTo: pointsTo[T](fields)})
 }
 
-func (f Structs[T]) plan(fields []tabular.Field, r *reader, o inputformat.Object) (*plan[T], error) {
+func (f Structs[T]) plan(fields []bind.Field, r *reader, o inputformat.Object) (*plan[T], error) {
 	bound, _, err := f.bind(fields, r.columns, o)
 	if err != nil {
 		return nil, err
@@ -117,15 +117,15 @@ func (f Structs[T]) plan(fields []tabular.Field, r *reader, o inputformat.Object
 
 // bind finds for each field its place in the object's rows, or its partition. Of
 // the columns, only those that were chosen count.
-func (f Structs[T]) bind(fields []tabular.Field, chosen columns, o inputformat.Object) (bound []tabular.Binding, lacks map[string]error, _ error) {
-	h := tabular.Header{Partitions: o.Partitions()}
+func (f Structs[T]) bind(fields []bind.Field, chosen columns, o inputformat.Object) (bound []bind.Binding, lacks map[string]error, _ error) {
+	h := bind.Header{Partitions: o.Partitions()}
 	var places []int
 	for _, b := range chosen.bound {
 		if b.Column >= 0 {
 			h.Columns, places = append(h.Columns, b.Name), append(places, b.Column)
 		}
 	}
-	binder := tabular.Binder{AllowMissing: f.AllowMissing}
+	binder := bind.Binder{AllowMissing: f.AllowMissing}
 	for _, field := range fields {
 		field.Optional = field.Optional || slices.ContainsFunc(field.Names(), f.choice().IsOptional)
 		b, err := binder.Bind(h, "", field)

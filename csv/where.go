@@ -7,15 +7,16 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/internal/bind"
+	"github.com/inputformat/inputformat/internal/untyped"
 )
 
 // A rowTest applies an object's condition to its rows. Each goroutine has its own.
 type rowTest struct {
-	filter *tabular.CellFilter // nil if there is no condition
-	places []int               // of each of the filter's columns in a row, or -1
-	kind   tabular.CellKind    // of a cell that is not null
-	cells  []tabular.Cell
+	filter *untyped.Filter // nil if there is no condition
+	places []int           // of each of the filter's columns in a row, or -1
+	kind   untyped.Kind    // of a cell that is not null
+	cells  []untyped.Cell
 	strict *tokenizer // tells "" from an empty cell, if the table's own does not
 }
 
@@ -34,34 +35,34 @@ func (f Rows) testable(src *inputformat.Source, column string) error {
 	if r.width == 0 {
 		return io.EOF
 	}
-	_, err = f.placeOf(column, tabular.Header{Columns: r.names, Partitions: src.Object.Partitions()})
+	_, err = f.placeOf(column, bind.Header{Columns: r.names, Partitions: src.Object.Partitions()})
 	return err
 }
 
 // placeOf returns -1 for a column that may be missing and is.
-func (f Rows) placeOf(column string, h tabular.Header) (int, error) {
-	place := tabular.Find(h.Columns, column)
+func (f Rows) placeOf(column string, h bind.Header) (int, error) {
+	place := bind.Find(h.Columns, column)
 	switch {
 	case place >= 0, f.choice().IsOptional(column):
 		return place, nil
 	case f.fields != nil:
-		return place, tabular.LacksTested(h, column, f.optionalFields)
+		return place, bind.LacksTested(h, column, f.optionalFields)
 	}
 	return place, f.choice().Lacks(h, column)
 }
 
 func (f Rows) newRowTest(src *inputformat.Source, header []string, s syntax) (t rowTest, err error) {
-	t.filter, err = tabular.CellFilterOf(src)
+	t.filter, err = untyped.FilterOf(src)
 	if t.filter == nil || err != nil {
 		return rowTest{}, err
 	}
-	t.kind = tabular.CellText
+	t.kind = untyped.Text
 	if f.Null == "" && !f.EmptyIsNull {
 		s.emptyIsNull = true
-		t.kind, t.strict = tabular.CellTextOrNull, &tokenizer{syntax: s}
+		t.kind, t.strict = untyped.TextOrNull, &tokenizer{syntax: s}
 	}
 	for _, column := range t.filter.Columns {
-		place, err := f.placeOf(column, tabular.Header{Columns: header, Partitions: src.Object.Partitions()})
+		place, err := f.placeOf(column, bind.Header{Columns: header, Partitions: src.Object.Partitions()})
 		if err != nil {
 			return rowTest{}, err
 		}
@@ -93,11 +94,11 @@ func (t *rowTest) meets(text []byte, row [][]byte) (bool, error) {
 	for _, place := range t.places {
 		switch {
 		case place < 0 || row[place] == nil:
-			t.cells = append(t.cells, tabular.Cell{Kind: tabular.CellNull})
+			t.cells = append(t.cells, untyped.Cell{Kind: untyped.Null})
 		case len(row[place]) == 0 && t.strict != nil && t.isQuoted(text, place):
-			t.cells = append(t.cells, tabular.Cell{Kind: tabular.CellText})
+			t.cells = append(t.cells, untyped.Cell{Kind: untyped.Text})
 		default:
-			t.cells = append(t.cells, tabular.Cell{Text: row[place], Kind: t.kind})
+			t.cells = append(t.cells, untyped.Cell{Text: row[place], Kind: t.kind})
 		}
 	}
 	isMet, err := t.filter.Meets(t.cells)
@@ -108,10 +109,10 @@ func (t *rowTest) meets(text []byte, row [][]byte) (bool, error) {
 }
 
 func (t *rowTest) remedies(err error) (all []remedy) {
-	if i := slices.IndexFunc(t.cells, func(c tabular.Cell) bool { return ifNull(c.Text) != nil }); i >= 0 {
+	if i := slices.IndexFunc(t.cells, func(c untyped.Cell) bool { return ifNull(c.Text) != nil }); i >= 0 {
 		all = ifNull(t.cells[i].Text)
 	}
-	if errors.Is(err, tabular.ErrNullWord) {
+	if errors.Is(err, untyped.ErrNullWord) {
 		all = append(all, remedy{When: "if only an empty cell is null", Field: "EmptyIsNull", Value: true})
 	}
 	return all

@@ -100,7 +100,7 @@ func parquetAddsWithStats(paths [][]string) inputformat.Format[action] {
 	for _, path := range parsed {
 		columns = append(columns, "add.stats_parsed."+strings.Join(path, "."))
 	}
-	binder := tabular.Binder{AllowMissing: true, Key: "parquet"}
+	options := tabular.StructOptions{Tag: "parquet", AllowMissing: true}
 	return inputformat.Map(parquet.Rows{Columns: columns, Optional: columns}, func(row *tabular.Row, a *action) error {
 		isSet := func(value any) bool { return value != nil && value != "" && value != int64(0) }
 		if !slices.ContainsFunc(row.Values[:3], isSet) { // with no path, size or time, the row is another action
@@ -108,7 +108,7 @@ func parquetAddsWithStats(paths [][]string) inputformat.Format[action] {
 		}
 		a.Add = new(fileAction)
 		add := tabular.Row{Names: addNames, Values: row.Values[:own]}
-		err := binder.Assign(reflect.ValueOf(a.Add).Elem(), add)
+		err := options.Assign(reflect.ValueOf(a.Add).Elem(), add)
 		if a.Add.Stats == "" {
 			a.Add.Stats = statsJSON(parsed, func(i int) any { return row.Get(columns[own+i]) })
 		}

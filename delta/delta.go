@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/table"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/tabular"
@@ -57,8 +58,8 @@ type Rows struct {
 	Optional []string
 }
 
-func (f Rows) choice() tabular.Choice {
-	return tabular.Choice{Columns: f.Columns, Optional: f.Optional}
+func (f Rows) choice() bind.Choice {
+	return bind.Choice{Columns: f.Columns, Optional: f.Optional}
 }
 
 func (f Rows) format() table.Format[tabular.Row] {

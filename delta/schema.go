@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/table"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -96,7 +97,7 @@ func (s *snapshot) parseSchema() error {
 	s.schema, s.physical = &table.Schema{Fields: top.Fields, ByID: s.mode == "id"}, map[*table.Field]string{}
 	s.notePhysical(s.schema.Fields)
 	for _, name := range s.metadata.PartitionColumns {
-		i := tabular.Find(top.Type().Names(), name)
+		i := bind.Find(top.Type().Names(), name)
 		if i < 0 || top.Fields[i].Kind.IsNested() {
 			return broken("it is partitioned by %.100q, which is no column of single values", name)
 		}

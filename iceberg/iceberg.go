@@ -19,6 +19,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/avro"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/table"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/tabular"
@@ -66,8 +67,8 @@ type Rows struct {
 	Optional []string
 }
 
-func (f Rows) choice() tabular.Choice {
-	return tabular.Choice{Columns: f.Columns, Optional: f.Optional}
+func (f Rows) choice() bind.Choice {
+	return bind.Choice{Columns: f.Columns, Optional: f.Optional}
 }
 
 func (f Rows) format() table.Format[tabular.Row] {

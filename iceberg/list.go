@@ -57,7 +57,7 @@ var listFormat = inputformat.Map(avro.Rows{}, func(row *tabular.Row, m **manifes
 	for i, name := range row.Names { // Java long had added_data_files_count for added_files_count
 		names[i] = strings.Replace(name, "_data_files_", "_files_", 1)
 	}
-	if err := (tabular.Binder{Key: "avro"}).Assign(reflect.ValueOf(m).Elem(), tabular.Row{Names: names, Values: row.Values}); err != nil {
+	if err := (tabular.StructOptions{Tag: "avro"}).Assign(reflect.ValueOf(m).Elem(), tabular.Row{Names: names, Values: row.Values}); err != nil {
 		return fmt.Errorf("%w: %s", inputformat.ErrCorrupt, err.Error())
 	}
 	return nil

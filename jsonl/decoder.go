@@ -10,8 +10,8 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/untyped"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
-	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 	"github.com/inputformat/inputformat/textio"
 )
@@ -45,7 +45,7 @@ func open[T any](f Views, src *inputformat.Source, k kind[T]) (inputformat.Decod
 	if src.Former != "" {
 		f.Shape = Auto
 	}
-	filter, err := tabular.CellFilterOf(src)
+	filter, err := untyped.FilterOf(src)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -19,15 +20,15 @@ type filler []slot
 
 // A slot is a field that has a partition.
 type slot struct {
-	tabular.Field
-	constant *tabular.Constant
+	bind.Field
+	constant *bind.Constant
 	misfit   error // in its place; it matters only once a record lacks the field
 }
 
 // newFiller returns nil if no field has a partition. asJSON is [Views.Partitions].
-func newFiller(fields []tabular.Field, partitions []inputformat.Partition, asJSON bool) (f filler) {
+func newFiller(fields []bind.Field, partitions []inputformat.Partition, asJSON bool) (f filler) {
 	for _, field := range fields {
-		if p := (tabular.Header{Partitions: partitions}).BindField(field).Partition; p != nil {
+		if p := (bind.Header{Partitions: partitions}).BindField(field).Partition; p != nil {
 			constant, misfit := constantFor(field, *p, asJSON)
 			f = append(f, slot{field, constant, misfit})
 		}
@@ -35,22 +36,22 @@ func newFiller(fields []tabular.Field, partitions []inputformat.Partition, asJSO
 	return f
 }
 
-func constantFor(f tabular.Field, p inputformat.Partition, asJSON bool) (*tabular.Constant, error) {
+func constantFor(f bind.Field, p inputformat.Partition, asJSON bool) (*bind.Constant, error) {
 	readsJSON := !p.Null && implements[json.Unmarshaler](f.Type)
 	if readsJSON || asJSON {
-		constant, err := tabular.NewConstant(f, p, asIfInRecord(f, p))
+		constant, err := bind.NewConstant(f, p, asIfInRecord(f, p))
 		readsText := implements[encoding.TextUnmarshaler](f.Type) || implements[sql.Scanner](f.Type)
 		// A type that has refused the value is not given it behind its back.
 		if err == nil || readsJSON && !readsText {
 			return constant, err
 		}
 	}
-	return tabular.NewConstant(f, p, tabular.AssignPartition)
+	return bind.NewConstant(f, p, tabular.AssignPartition)
 }
 
 // asIfInRecord does what encoding/json would if a record had the partition. It takes
 // a struct around the value for options such as "string" to count.
-func asIfInRecord(f tabular.Field, p inputformat.Partition) func(reflect.Value, inputformat.Partition) error {
+func asIfInRecord(f bind.Field, p inputformat.Partition) func(reflect.Value, inputformat.Partition) error {
 	tag := reflect.StructTag(fmt.Sprintf("json:%q", ","+strings.Join(f.Options, ",")))
 	around := reflect.StructOf([]reflect.StructField{{Name: "Value", Type: f.Type, Tag: tag}})
 	text := slices.Concat([]byte(`{"Value":`), jsonValue(p), []byte("}"))

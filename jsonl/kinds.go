@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 // A kind is a way to decode records: as [Views], [Values] or [Structs].
@@ -16,9 +16,9 @@ type kind[T any] struct {
 	newQuick func() quick[T]
 	// exactly has the last word where a quick decoder gives up.
 	exactly func(text []byte, record *T) error
-	fields  []tabular.Field // of the struct, if T is one, for partitions to fill
-	lends   bool            // so a record takes no memory but its text
-	idle    *sync.Pool      // of quick decoders, which keep what they have learned from range to range
+	fields  []bind.Field // of the struct, if T is one, for partitions to fill
+	lends   bool         // so a record takes no memory but its text
+	idle    *sync.Pool   // of quick decoders, which keep what they have learned from range to range
 }
 
 // quick is an [unmarshal.Decoder].
@@ -54,13 +54,13 @@ func asValues[T any](src *inputformat.Source) kind[T] {
 }
 
 // standardFields returns the fields that encoding/json can set.
-func standardFields(t reflect.Type) (fields []tabular.Field) {
+func standardFields(t reflect.Type) (fields []bind.Field) {
 	if t.Kind() != reflect.Struct {
 		return nil
 	}
 	for _, f := range unmarshal.Fields(t) {
 		if !f.IsAmbiguous && !structs.PlaceOf(t, f.Index).IsPrivate {
-			fields = append(fields, tabular.Field{Name: f.Name, Type: f.Type, Index: f.Index, Options: f.Options})
+			fields = append(fields, bind.Field{Name: f.Name, Type: f.Type, Index: f.Index, Options: f.Options})
 		}
 	}
 	return fields
@@ -69,15 +69,15 @@ func standardFields(t reflect.Type) (fields []tabular.Field) {
 func asStructs[T any](src *inputformat.Source) kind[T] {
 	type idle struct{ sync.Pool } // a type of its own for each T
 	return kind[T]{
-		newQuick: func() quick[T] { return unmarshal.NewDecoder[T](bindField) },
+		newQuick: func() quick[T] { return unmarshal.NewDecoder[T](assignField) },
 		exactly: func(text []byte, record *T) error {
 			*record = *new(T)
 			if !unmarshal.Valid(text) {
 				return unmarshal.Check(text)
 			}
-			return bind(reflect.ValueOf(record).Elem(), text)
+			return assign(reflect.ValueOf(record).Elem(), text)
 		},
-		fields: tabular.Fields(structs.PointedAt(reflect.TypeFor[T]()), "json"),
+		fields: bind.Fields(structs.PointedAt(reflect.TypeFor[T]()), "json"),
 		idle:   &inputformat.Shared[idle](src).Pool,
 	}
 }

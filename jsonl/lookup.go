@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 // These functions take valid JSON with no space around it.
@@ -43,18 +43,18 @@ func items(array []byte) iter.Seq[[]byte] {
 }
 
 // lookUp returns the value that a field takes from an object, or nil.
-func lookUp(object []byte, f tabular.Field) []byte {
+func lookUp(object []byte, f bind.Field) []byte {
 	aliases := f.Aliases
 	f.Aliases = nil
 	value := lookUpName(object, f)
 	for i := 0; i < len(aliases) && value == nil; i++ {
-		value = lookUpName(object, tabular.Field{Name: aliases[i]})
+		value = lookUpName(object, bind.Field{Name: aliases[i]})
 	}
 	return value
 }
 
 // lookUpName prefers the name as it is spelled to another letter case, and that to a path. Of two equal keys, the last counts.
-func lookUpName(object []byte, f tabular.Field) (found []byte) {
+func lookUpName(object []byte, f bind.Field) (found []byte) {
 	isExact := false
 	for key, value := range members(object) {
 		if key == f.Name || !isExact && f.Find([]string{key}) == 0 {
@@ -82,7 +82,7 @@ func lookUpPath(object []byte, path string) (found []byte) {
 
 func lookUpWithin(value []byte, name string) []byte {
 	if value[0] != '[' {
-		return lookUp(value, tabular.Field{Name: name})
+		return lookUp(value, bind.Field{Name: name})
 	}
 	var all [][]byte
 	isFound := false

@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/untyped"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 const (
@@ -24,14 +24,14 @@ const (
 // A maker turns the text of records into records, with their object's partitions.
 type maker[T any] struct {
 	kind[T]
-	quick       quick[T]            // of the reader's own goroutine
-	partitions  *partitions         // that are added to the text, or nil
-	filler      filler              // of a struct's fields with partitions, or nil
-	filter      *tabular.CellFilter // of the object's condition, or nil
-	where       *recordTest         // by that filter, for the reader's own goroutine
-	onlyObjects bool                // may be records
-	skims       bool                // records are only counted
-	mayBeGlued  bool                // a text may be several records
+	quick       quick[T]        // of the reader's own goroutine
+	partitions  *partitions     // that are added to the text, or nil
+	filler      filler          // of a struct's fields with partitions, or nil
+	filter      *untyped.Filter // of the object's condition, or nil
+	where       *recordTest     // by that filter, for the reader's own goroutine
+	onlyObjects bool            // may be records
+	skims       bool            // records are only counted
+	mayBeGlued  bool            // a text may be several records
 
 	// swelling is how many bytes a record is allowed for each of its text, besides its strings.
 	swelling  *atomic.Int64
@@ -41,7 +41,7 @@ type maker[T any] struct {
 	completed               []byte // the last text that was given partitions
 }
 
-func newMaker[T any](f Views, src *inputformat.Source, k kind[T], filter *tabular.CellFilter) *maker[T] {
+func newMaker[T any](f Views, src *inputformat.Source, k kind[T], filter *untyped.Filter) *maker[T] {
 	t, partitions := reflect.TypeFor[T](), src.Object.Partitions()
 	m := &maker[T]{
 		kind: k, quick: k.borrow(math.MaxInt64), onlyObjects: f.Partitions && len(partitions) > 0,

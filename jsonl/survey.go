@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 // JSON has no header. So to tell a mistyped name from a rare field, planning reads an object's records until it has seen the name.
@@ -55,7 +55,7 @@ func errUnseen(names []string, keys string, remedy inputformat.Remedy) error {
 
 // testable implements [inputformat.Layout.Testable].
 func (f Views) testable(src *inputformat.Source, column string) error {
-	if (tabular.Choice{Optional: f.Optional}).IsOptional(column) {
+	if (bind.Choice{Optional: f.Optional}).IsOptional(column) {
 		return nil
 	}
 	picker, isSeen, left := newPicker([]string{column}), false, firstRecords
@@ -74,7 +74,7 @@ func (f Views) testable(src *inputformat.Source, column string) error {
 }
 
 // mayBeMissing holds for a field that no record needs to have.
-func mayBeMissing(f tabular.Field) bool {
+func mayBeMissing(f bind.Field) bool {
 	return f.Optional || f.Type.Kind() == reflect.Pointer || slices.Contains(f.Options, "omitempty")
 }
 
@@ -95,7 +95,7 @@ func optionalIn(t reflect.Type) (paths []string) {
 
 // sought is a field that a survey looks for.
 type sought struct {
-	tabular.Field
+	bind.Field
 	paths  []string // from the record, by each of its names
 	within []*sought
 	// isDue says that an object was seen which could have had the field. The fields of a struct that is always null are never due.
@@ -117,7 +117,7 @@ func soughtIn(t reflect.Type, prefix string, outer []reflect.Type) (all []*sough
 	if !isBoundByFields(t) {
 		return nil
 	}
-	for _, f := range tabular.Fields(t, "json") {
+	for _, f := range bind.Fields(t, "json") {
 		s := &sought{Field: f}
 		for _, name := range f.Names() {
 			s.paths = append(s.paths, prefix+name)
@@ -164,7 +164,7 @@ func liesInNull(object []byte, path string) bool {
 	if dot < 0 {
 		return false
 	}
-	outer := lookUp(object, tabular.Field{Name: path[:dot]})
+	outer := lookUp(object, bind.Field{Name: path[:dot]})
 	if outer == nil {
 		return liesInNull(object, path[:dot])
 	}
@@ -191,9 +191,9 @@ func appendLacking(lacking, fields []*sought) []*sought {
 func (f Views) survey(src *inputformat.Source, t reflect.Type) (lacks map[string]error, _ error) {
 	record := &sought{isSeen: true, within: soughtIn(t, "", nil)}
 	for _, s := range record.within {
-		s.isSeen = !(tabular.Header{Partitions: src.Object.Partitions()}).BindField(s.Field).IsMissing()
+		s.isSeen = !(bind.Header{Partitions: src.Object.Partitions()}).BindField(s.Field).IsMissing()
 	}
-	excuse(record.within, tabular.Choice{Optional: f.Optional})
+	excuse(record.within, bind.Choice{Optional: f.Optional})
 	var lacking []*sought
 	count := 0
 	keys, err := f.search(src, func(text []byte) bool {
@@ -210,7 +210,7 @@ func (f Views) survey(src *inputformat.Source, t reflect.Type) (lacks map[string
 }
 
 // excuse lets the fields be missing that a choice calls optional.
-func excuse(fields []*sought, c tabular.Choice) {
+func excuse(fields []*sought, c bind.Choice) {
 	for _, s := range fields {
 		s.Optional = s.Optional || slices.ContainsFunc(s.paths, c.IsOptional)
 		excuse(s.within, c)

@@ -3,8 +3,9 @@ package jsonl
 import (
 	"unicode/utf8"
 
+	"github.com/inputformat/inputformat/internal/bind"
+	"github.com/inputformat/inputformat/internal/untyped"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 // A picker finds the values of some names in records. Each goroutine has its own.
@@ -24,7 +25,7 @@ func (p picker) pick(record []byte) (isValid bool) {
 		return false
 	}
 	for i, name := range p.names {
-		p.Values[i] = lookUp(record, tabular.Field{Name: name})
+		p.Values[i] = lookUp(record, bind.Field{Name: name})
 	}
 	return true
 }
@@ -32,16 +33,16 @@ func (p picker) pick(record []byte) (isValid bool) {
 // A recordTest applies an object's condition to its records. Each goroutine has its own.
 type recordTest struct {
 	picker
-	filter *tabular.CellFilter
-	cells  []tabular.Cell
+	filter *untyped.Filter
+	cells  []untyped.Cell
 }
 
 // newRecordTest returns nil for a nil filter.
-func newRecordTest(filter *tabular.CellFilter) *recordTest {
+func newRecordTest(filter *untyped.Filter) *recordTest {
 	if filter == nil {
 		return nil
 	}
-	return &recordTest{newPicker(filter.Columns), filter, make([]tabular.Cell, len(filter.Columns))}
+	return &recordTest{newPicker(filter.Columns), filter, make([]untyped.Cell, len(filter.Columns))}
 }
 
 // rulesOut reports whether a record does not meet the condition. It leaves a broken record for the decoder to refuse.
@@ -57,14 +58,14 @@ func (t *recordTest) rulesOut(record []byte) (bool, error) {
 }
 
 // cellOf takes a string for text of no type, since JSON has no other way to write a date or a long number.
-func cellOf(value []byte) tabular.Cell {
+func cellOf(value []byte) untyped.Cell {
 	switch {
 	case value == nil || value[0] == 'n':
-		return tabular.Cell{Kind: tabular.CellNull}
+		return untyped.Cell{Kind: untyped.Null}
 	case value[0] == '"':
-		return tabular.Cell{Text: unquote(value), Kind: tabular.CellText}
+		return untyped.Cell{Text: unquote(value), Kind: untyped.Text}
 	case value[0] == '{' || value[0] == '[':
-		return tabular.Cell{Text: value, Kind: tabular.CellNested}
+		return untyped.Cell{Text: value, Kind: untyped.Nested}
 	}
-	return tabular.Cell{Text: value, Kind: tabular.CellTyped}
+	return untyped.Cell{Text: value, Kind: untyped.Typed}
 }

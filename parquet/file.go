@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/parquet/internal/fill"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -131,12 +132,12 @@ func footerTooLarge(length int64) error {
 	return inputformat.Advise(err, inputformat.RaiseMemory(2*parsedFactor*length)) // one claim may take half of the budget
 }
 
-func (f *file) header() tabular.Header {
-	return tabular.Header{Columns: f.root.Names(), Partitions: f.partitions}
+func (f *file) header() bind.Header {
+	return bind.Header{Columns: f.root.Names(), Partitions: f.partitions}
 }
 
 func (f *file) newBuilder(allowMissing bool) *fill.Builder {
-	return &fill.Builder{Calendar: f.Calendar, Binder: tabular.Binder{AllowMissing: allowMissing, Key: fill.TagKey, IsUniform: f.view != nil}}
+	return &fill.Builder{Calendar: f.Calendar, Binder: bind.Binder{AllowMissing: allowMissing, Key: fill.TagKey, IsUniform: f.view != nil}}
 }
 
 var readOthers = inputformat.Remedy{When: "to read the others", Field: "Columns"}

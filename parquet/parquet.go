@@ -19,6 +19,7 @@ package parquet
 
 import (
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/magic"
 	"github.com/inputformat/inputformat/parquet/internal/fill"
 	"github.com/inputformat/inputformat/sidefile"
@@ -67,7 +68,7 @@ type reading interface {
 	bind(f *file) (*fill.Builder, []fill.Filler, error)
 	// lacks returns the error for a file that lacks the column of a condition, or nil
 	// if that is then null.
-	lacks(header tabular.Header, column string) error
+	lacks(header bind.Header, column string) error
 }
 
 func layout(r reading, o inputformat.Object, choosesColumns bool) inputformat.Layout {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/parquet/internal/fill"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -26,13 +27,13 @@ func (f Rows) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 	return layout(f, o, len(f.Columns) > 0)
 }
 
-func (f Rows) lacks(header tabular.Header, column string) error {
-	return tabular.Choice(f).Lacks(header, column)
+func (f Rows) lacks(header bind.Header, column string) error {
+	return bind.Choice(f).Lacks(header, column)
 }
 
 func (f Rows) bind(file *file) (*fill.Builder, []fill.Filler, error) {
 	b := file.newBuilder(false)
-	filler, err := b.Row(file.root, file.partitions, tabular.Choice(f))
+	filler, err := b.Row(file.root, file.partitions, bind.Choice(f))
 	return b, []fill.Filler{filler}, err
 }
 
@@ -63,7 +64,7 @@ func (f Count) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 	return layout(f, o, true)
 }
 
-func (f Count) lacks(header tabular.Header, column string) error {
+func (f Count) lacks(header bind.Header, column string) error {
 	return Rows(f).lacks(header, column)
 }
 

@@ -3,8 +3,10 @@ package parquet
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/parquet/internal/fill"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -69,7 +71,7 @@ type binding struct {
 	hasSlices    bool // each field is a slice of its column's values
 }
 
-func (b binding) fields() []tabular.Field { return tabular.Fields(b.record, fill.TagKey) }
+func (b binding) fields() []bind.Field { return bind.Fields(b.record, fill.TagKey) }
 
 func (b binding) layout(o inputformat.Object) inputformat.Layout {
 	layout := layout(b, o, true)
@@ -90,13 +92,13 @@ func (b binding) layout(o inputformat.Object) inputformat.Layout {
 }
 
 // lacks excuses the column of a condition as it would that of a field.
-func (b binding) lacks(header tabular.Header, column string) error {
-	return tabular.LacksTested(header, column, tabular.Optional(b.fields(), b.allowMissing))
+func (b binding) lacks(header bind.Header, column string) error {
+	return bind.LacksTested(header, column, bind.Optional(b.fields(), b.allowMissing))
 }
 
 // bind returns the filler of each field, or nil for one that has no column.
 func (b binding) bind(file *file) (*fill.Builder, []fill.Filler, error) {
-	fields := b.fields()
+	fields := slices.Clone(b.fields())
 	if len(fields) == 0 {
 		return nil, nil, fmt.Errorf("%v is not a struct with exported fields", b.record)
 	}

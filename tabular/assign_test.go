@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -140,8 +141,8 @@ func TestAConstantSharesNoMemory(t *testing.T) {
 	}
 	values := map[string]string{"Hour": "07", "Address": "::1", "Boxed": "x", "Day": "2026-03-01"}
 	var a, b row
-	for _, field := range tabular.Fields(reflect.TypeFor[row](), "") {
-		c, err := tabular.NewConstant(field, inputformat.Partition{Key: field.Name, Value: values[field.Name]}, tabular.AssignPartition)
+	for _, field := range bind.Fields(reflect.TypeFor[row](), "") {
+		c, err := bind.NewConstant(field, inputformat.Partition{Key: field.Name, Value: values[field.Name]}, tabular.AssignPartition)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -162,7 +163,7 @@ func TestAConstantConvertsOnce(t *testing.T) {
 			calls++
 			return tabular.AssignPartition(to, p)
 		}
-		c, err := tabular.NewConstant(tabular.Field{Type: reflect.TypeOf(like)}, inputformat.Partition{Value: "20260301"}, assign)
+		c, err := bind.NewConstant(bind.Field{Type: reflect.TypeOf(like)}, inputformat.Partition{Value: "20260301"}, assign)
 		if err != nil || c.Fill(variableLike(like)) != nil || calls != 1 {
 			t.Errorf("%T: %d calls, %v", like, calls, err)
 		}
@@ -171,7 +172,7 @@ func TestAConstantConvertsOnce(t *testing.T) {
 
 func TestAMisfitIsNeverCorrupt(t *testing.T) {
 	refuse := func(reflect.Value, inputformat.Partition) error { return inputformat.ErrCorrupt }
-	_, err := tabular.NewConstant(tabular.Field{Type: reflect.TypeFor[int]()}, inputformat.Partition{}, refuse)
+	_, err := bind.NewConstant(bind.Field{Type: reflect.TypeFor[int]()}, inputformat.Partition{}, refuse)
 	if !errors.Is(err, inputformat.ErrUnsupported) || errors.Is(err, inputformat.ErrCorrupt) {
 		t.Errorf("got %v", err)
 	}

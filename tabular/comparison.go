@@ -26,7 +26,6 @@ type Comparison struct {
 	keys      *expr.Keys   // of the Values
 	pattern   expr.Pattern // of a LIKE, or nil
 	isNegated bool         // the pattern must not match
-	cell      *cellTest    // only in a [CellFilter], which needs the Column and no other field
 }
 
 // Admits says which values meet a comparison, by their order against the comparison's own value. For a

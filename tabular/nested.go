@@ -7,51 +7,55 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// Assign is the function [Assign], but also looks into lists, maps and structs, whose fields it
-// binds. The variable shares no memory with the value. It is safe for concurrent use.
-func (b Binder) Assign(to reflect.Value, value any) error {
-	b.Lacks = nil // a copy, so nothing is noted
-	return b.assign(to, value)
+// StructOptions say how the fields of a struct find their columns.
+type StructOptions struct {
+	// Tag is the key of the format's own struct tags, such as "parquet".
+	Tag string
+	// AllowMissing leaves a field zero if a file has no column for it.
+	AllowMissing bool
 }
 
-func (b *Binder) assign(to reflect.Value, value any) error {
+// Assign is the function [Assign], but also looks into lists, maps and structs, whose fields it
+// binds. The variable shares no memory with the value. It is safe for concurrent use.
+func (o StructOptions) Assign(to reflect.Value, value any) error {
 	t := to.Type()
 	if t.Kind() == reflect.Pointer && value != nil {
 		to.Set(reflect.New(t.Elem()))
-		return b.assign(to.Elem(), value)
+		return o.Assign(to.Elem(), value)
 	}
 	switch v := value.(type) {
 	case Row:
 		if t.Kind() == reflect.Struct && t != reflect.TypeFor[Row]() && !structs.IsTime(t) {
-			return b.assignFields(to, v)
+			return o.assignFields(to, v)
 		}
 	case []any:
 		if t.Kind() == reflect.Slice {
-			return b.assignItems(to, v)
+			return o.assignItems(to, v)
 		}
 	case map[string]any:
 		if t.Kind() == reflect.Map {
-			return b.assignEntries(to, v)
+			return o.assignEntries(to, v)
 		}
 	}
 	return Assign(to, Clone(value))
 }
 
-func (b *Binder) assignFields(to reflect.Value, row Row) error {
-	for _, f := range knownFields(tagged{to.Type(), b.Key}) {
+func (o StructOptions) assignFields(to reflect.Value, row Row) error {
+	for _, f := range bind.Fields(to.Type(), o.Tag) {
 		value, isFound := row.lookUpField(f)
 		if !isFound {
-			if _, err := b.Bind(Header{Columns: row.Names}, "", f); err != nil {
+			if _, err := (&bind.Binder{AllowMissing: o.AllowMissing}).Bind(bind.Header{Columns: row.Names}, "", f); err != nil {
 				return err
 			}
 			continue
 		}
 		field, err := f.In(to)
 		if err == nil {
-			err = b.assign(field, value)
+			err = o.Assign(field, value)
 		}
 		if err != nil {
 			return fmt.Errorf("field %q: %w", f.Name, err)
@@ -60,7 +64,7 @@ func (b *Binder) assignFields(to reflect.Value, row Row) error {
 	return nil
 }
 
-func (r Row) lookUpField(f Field) (value any, isFound bool) {
+func (r Row) lookUpField(f bind.Field) (value any, isFound bool) {
 	if i := f.Find(r.Names); i >= 0 {
 		return r.Values[i], true
 	}
@@ -72,17 +76,17 @@ func (r Row) lookUpField(f Field) (value any, isFound bool) {
 	return value, isFound
 }
 
-func (b *Binder) assignItems(to reflect.Value, items []any) error {
+func (o StructOptions) assignItems(to reflect.Value, items []any) error {
 	to.Set(reflect.MakeSlice(to.Type(), len(items), len(items)))
 	for i, item := range items {
-		if err := b.assign(to.Index(i), item); err != nil {
+		if err := o.Assign(to.Index(i), item); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *Binder) assignEntries(to reflect.Value, entries map[string]any) error {
+func (o StructOptions) assignEntries(to reflect.Value, entries map[string]any) error {
 	t := to.Type()
 	to.Set(reflect.MakeMapWithSize(t, len(entries)))
 	for text, entry := range entries {
@@ -90,7 +94,7 @@ func (b *Binder) assignEntries(to reflect.Value, entries map[string]any) error {
 		if err := Assign(key, text); err != nil {
 			return err
 		}
-		if err := b.assign(value, entry); err != nil {
+		if err := o.Assign(value, entry); err != nil {
 			return err
 		}
 		to.SetMapIndex(key, value)

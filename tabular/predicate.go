@@ -3,11 +3,10 @@ package tabular
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"sync"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/expr"
+	"github.com/inputformat/inputformat/internal/recent"
 )
 
 // A Predicate is a condition that is ready to test rows and statistics. It is a comparison,
@@ -22,7 +21,7 @@ type Predicate struct {
 }
 
 // NewPredicate readies a condition. typeOf returns the type of a column, or [KindNull]
-// for a column that may be missing and is. For data that has no types, see [CellFilter].
+// for a column that may be missing and is.
 func NewPredicate(c inputformat.Condition, typeOf func(column string) (Type, error)) (*Predicate, error) {
 	return newPredicate(c, false, func(c inputformat.Condition, isNegated bool) (*Comparison, error) {
 		t, err := typeOf(c.Column)
@@ -56,7 +55,7 @@ func newPredicate(c inputformat.Condition, isNegated bool, ready func(inputforma
 // of a read share the result, which matters for a long list of values.
 func PredicateOf(src *inputformat.Source, typeOf func(column string) (Type, error)) (*Predicate, error) {
 	where := src.Object.Where
-	c, err := recent(src, where, where.Condition)
+	c, err := recent.Get(src, where, where.Condition)
 	if err != nil {
 		return nil, err
 	}
@@ -68,29 +67,7 @@ func PredicateOf(src *inputformat.Source, typeOf func(column string) (Type, erro
 		}
 		key.kinds += fmt.Sprintln(t.Kind)
 	}
-	return recent(src, key, func() (*Predicate, error) { return NewPredicate(c, typeOf) })
-}
-
-// recent returns what build makes of a key. A read keeps the results for its last few keys.
-func recent[K comparable, V any](src *inputformat.Source, key K, build func() (V, error)) (V, error) {
-	const kept = 8
-	type entry struct {
-		key K
-		get func() (V, error)
-	}
-	cache := inputformat.Shared[struct {
-		sync.Mutex
-		entries []entry
-	}](src)
-	cache.Lock()
-	i := slices.IndexFunc(cache.entries, func(e entry) bool { return e.key == key })
-	if i < 0 {
-		cache.entries = append(cache.entries[max(0, len(cache.entries)-kept):], entry{key, sync.OnceValues(build)})
-		i = len(cache.entries) - 1
-	}
-	get := cache.entries[i].get
-	cache.Unlock()
-	return get()
+	return recent.Get(src, key, func() (*Predicate, error) { return NewPredicate(c, typeOf) })
 }
 
 // Holds reports whether the predicate does, given whether each comparison does.

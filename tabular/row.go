@@ -8,10 +8,7 @@
 // Programs that only read need not import it. A format of your own can.
 package tabular
 
-import (
-	"slices"
-	"strings"
-)
+import "github.com/inputformat/inputformat/internal/bind"
 
 // A Row is a record of any schema, or a struct within one. It is the caller's to keep.
 //
@@ -31,14 +28,14 @@ func (r Row) Get(name string) any {
 }
 
 func (r Row) lookUp(name string) (_ any, isFound bool) {
-	if i := Find(r.Names, name); i >= 0 {
+	if i := bind.Find(r.Names, name); i >= 0 {
 		return r.Values[i], true
 	}
 	for dot := range len(name) {
 		if name[dot] != '.' {
 			continue
 		}
-		if i := Find(r.Names, name[:dot]); i >= 0 {
+		if i := bind.Find(r.Names, name[:dot]); i >= 0 {
 			if value, isFound := lookUpIn(r.Values[i], name[dot+1:]); isFound {
 				return value, true
 			}
@@ -62,14 +59,4 @@ func lookUpIn(value any, name string) (_ any, isFound bool) {
 		return items, true
 	}
 	return nil, value == nil
-}
-
-// Find returns the index of a name, or -1. It prefers the name as it is spelled,
-// but writers differ in letter case, and people leave spaces around a name.
-func Find(names []string, name string) int {
-	if i := slices.Index(names, name); i >= 0 {
-		return i
-	}
-	trimmed := strings.TrimSpace(name)
-	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), trimmed) })
 }

@@ -3,6 +3,8 @@ package tabular
 import (
 	"fmt"
 	"strings"
+
+	"github.com/inputformat/inputformat/internal/bind"
 )
 
 // A Kind is what the values of a column mean, however they are stored. Any other than
@@ -119,14 +121,14 @@ func (c Column) Within(path string) (_ Column, isFound bool) {
 // the root may be a path with dots. fields returns those of a node, with their names.
 func Path[Node any](root Node, name string, fields func(Node) ([]Node, []string)) []Node {
 	nodes, names := fields(root)
-	if i := Find(names, name); i >= 0 {
+	if i := bind.Find(names, name); i >= 0 {
 		return []Node{nodes[i]}
 	}
 	for dot := range len(name) {
 		if name[dot] != '.' {
 			continue
 		}
-		if i := Find(names, name[:dot]); i >= 0 {
+		if i := bind.Find(names, name[:dot]); i >= 0 {
 			if rest := Path(nodes[i], name[dot+1:], fields); rest != nil {
 				return append([]Node{nodes[i]}, rest...)
 			}

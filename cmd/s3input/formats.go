@@ -19,10 +19,10 @@ import (
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/iceberg"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
-	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -83,7 +83,7 @@ func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
 }
 
 func (o *formatOptions) jsonFormat(codecs codec.Set, stderr io.Writer) (format inputformat.Format[json.RawMessage]) {
-	choice := tabular.Choice{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
+	choice := bind.Choice{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
 	picks := len(o.columns)+len(o.optional) > 0
 	views := jsonl.Views{
 		Shape: constant[jsonl.Shape](jsonShapes, o.jsonShape), Field: o.jsonField, Partitions: o.withPartitions && len(o.columns) == 0,

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/inputformat/inputformat/tabular"
+import "github.com/inputformat/inputformat/internal/bind"
 
 // A header is the columns of the rows so far. Names that differ in letter case
 // are one column, until some row has both.
@@ -30,7 +30,7 @@ func (h *header) learn(rows []fields) {
 }
 
 func (h *header) place(name string) {
-	if i := tabular.Find(h.names[:min(len(h.names), maxFolded)], name); i >= 0 {
+	if i := bind.Find(h.names[:min(len(h.names), maxFolded)], name); i >= 0 {
 		h.places[name] = i
 	} else {
 		h.add(name)

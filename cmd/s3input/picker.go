@@ -9,22 +9,22 @@ import (
 	"sync/atomic"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/internal/bind"
 )
 
 // A picker is a format of JSON whose records have only the chosen columns. A record may lack
 // any, so only the end of the read can tell a name that is mistyped.
 type picker struct {
 	inputformat.Format[json.RawMessage]
-	tabular.Choice
+	bind.Choice
 	isStrict bool // each record has all of its object's columns
 
 	isSeen []atomic.Bool // for each column
 	first  sync.Once
-	header *tabular.Header // of the first record
+	header *bind.Header // of the first record
 }
 
-func newPicker(format inputformat.Format[json.RawMessage], choice tabular.Choice, isStrict bool) *picker {
+func newPicker(format inputformat.Format[json.RawMessage], choice bind.Choice, isStrict bool) *picker {
 	return &picker{Format: format, Choice: choice, isStrict: isStrict, isSeen: make([]atomic.Bool, len(choice.Columns))}
 }
 
@@ -87,10 +87,10 @@ func (d *picking) Next(record *json.RawMessage) (int64, error) {
 }
 
 // headerOf has the paths of nested fields too.
-func (d *picking) headerOf(record string) tabular.Header {
+func (d *picking) headerOf(record string) bind.Header {
 	var t jsonType
 	t.add(record, 0)
-	header := tabular.Header{Partitions: d.object.Partitions()}
+	header := bind.Header{Partitions: d.object.Partitions()}
 	for _, column := range t.columns("") {
 		header.Columns = append(header.Columns, column.Name)
 	}

@@ -280,3 +280,23 @@ func quoteIf(isQuoted bool, text, quote string) string {
 	}
 	return quote + strings.ReplaceAll(text, quote, quote+quote) + quote
 }
+
+// Fold builds a tree of another type from a condition, and pushes each NOT down into the comparisons on the way:
+// "not (a or b)" becomes join of leaf(a, true) and leaf(b, true), with isAny false.
+func Fold[T any](c Condition, leaf func(comparison Condition, isNegated bool) (T, error), join func(terms []T, isAny bool) T) (T, error) {
+	var fold func(c Condition, isNegated bool) (T, error)
+	fold = func(c Condition, isNegated bool) (_ T, err error) {
+		if c.Operator == Not {
+			return fold(c.Terms[0], !isNegated)
+		}
+		if c.Operator != And && c.Operator != Or {
+			return leaf(c, isNegated)
+		}
+		terms := make([]T, len(c.Terms))
+		for i := 0; i < len(terms) && err == nil; i++ {
+			terms[i], err = fold(c.Terms[i], isNegated)
+		}
+		return join(terms, (c.Operator == Or) != isNegated), err
+	}
+	return fold(c, false)
+}

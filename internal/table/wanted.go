@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -12,13 +13,13 @@ const TagKey = "parquet"
 
 // Wanted are the columns that a format asks of a table.
 type Wanted struct {
-	tabular.Choice
+	bind.Choice
 	Struct reflect.Type // if set, its fields say which
 }
 
 func (w Wanted) isOptional(name string) bool {
 	if w.Struct != nil {
-		w.Optional = tabular.Optional(tabular.Fields(w.Struct, TagKey), false)
+		w.Optional = bind.Optional(bind.Fields(w.Struct, TagKey), false)
 	}
 	return w.IsOptional(name)
 }
@@ -26,7 +27,7 @@ func (w Wanted) isOptional(name string) bool {
 // columns returns the names that each column may have.
 func (w Wanted) columns() (all [][]string) {
 	if w.Struct != nil {
-		for _, f := range tabular.Fields(w.Struct, TagKey) {
+		for _, f := range bind.Fields(w.Struct, TagKey) {
 			all = append(all, f.Names())
 		}
 	}
@@ -51,7 +52,7 @@ func (w Wanted) find(schema *Schema, names ...string) ([]*Field, error) {
 	if w.Struct != nil {
 		remedy.Field, remedy.Value = "the option allowmissing in the tag of its field", nil
 	}
-	return nil, inputformat.Advise(tabular.Header{Columns: root.Type().Names()}.Lacks(names...), remedy)
+	return nil, inputformat.Advise(bind.Header{Columns: root.Type().Names()}.Lacks(names...), remedy)
 }
 
 // check refuses a column that no reader could deliver, even if the table has no file.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -24,20 +25,20 @@ func constantColumn(value any) column {
 
 // header returns the names that a record has values for, with their columns: its fields,
 // and those of some wanted names that are paths into them.
-func (n *Node) header(partitions []inputformat.Partition, wanted []string) (tabular.Header, []column) {
+func (n *Node) header(partitions []inputformat.Partition, wanted []string) (bind.Header, []column) {
 	names, columns := slices.Clip(n.names), make([]column, len(n.fields))
 	for i, f := range n.fields {
 		columns[i] = column{field: f, last: f.node}
 	}
 	for _, name := range wanted {
-		if !strings.Contains(name, ".") || tabular.Find(names, name) >= 0 {
+		if !strings.Contains(name, ".") || bind.Find(names, name) >= 0 {
 			continue
 		}
 		if path := tabular.Path(field{node: n}, name, fieldsWithin); path != nil {
 			names, columns = append(names, name), append(columns, column{path[0], name, along(path)})
 		}
 	}
-	return tabular.Header{Columns: names, Partitions: partitions}, columns
+	return bind.Header{Columns: names, Partitions: partitions}, columns
 }
 
 // Has reports whether a record has a column.

@@ -4,11 +4,12 @@ import (
 	"reflect"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/tabular"
 )
 
 // Rows returns the plan of the chosen columns of a root, which is the schema's or a table's view of it.
-func Rows(s *Schema, root *Node, partitions []inputformat.Partition, choice tabular.Choice) (Plan[tabular.Row], error) {
+func Rows(s *Schema, root *Node, partitions []inputformat.Partition, choice bind.Choice) (Plan[tabular.Row], error) {
 	header, columns := root.header(partitions, choice.Columns)
 	bound, err := choice.Bind(header)
 	var wire wireStruct

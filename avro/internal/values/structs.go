@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -34,7 +35,7 @@ func copyAlike(to, from reflect.Value) error {
 }
 
 // Structs returns the plan that fills a struct from the columns of a root.
-func Structs[T any](s *Schema, root *Node, partitions []inputformat.Partition, binder *tabular.Binder) (Plan[T], error) {
+func Structs[T any](s *Schema, root *Node, partitions []inputformat.Partition, binder *bind.Binder) (Plan[T], error) {
 	wire, steps, err := builder{binder}.fields(root, reflect.TypeFor[T](), partitions, "")
 	if err != nil {
 		return Plan[T]{}, err
@@ -48,7 +49,7 @@ func Structs[T any](s *Schema, root *Node, partitions []inputformat.Partition, b
 	}), nil
 }
 
-type builder struct{ *tabular.Binder }
+type builder struct{ *bind.Binder }
 
 // fields returns a wire type that starts with the layout of a struct. Each field that the
 // library can fill is in its place there. What the others need comes after, and steps fills them.
@@ -57,7 +58,7 @@ func (b builder) fields(n *Node, t reflect.Type, partitions []inputformat.Partit
 	for f := range t.Fields() {
 		wire.add(f.Type, skipped)
 	}
-	fields := tabular.Fields(t, b.Key)
+	fields := bind.Fields(t, b.Key)
 	var wanted []string
 	for _, f := range fields {
 		wanted = append(wanted, f.Names()...)
@@ -78,8 +79,8 @@ func (b builder) fields(n *Node, t reflect.Type, partitions []inputformat.Partit
 			c := columns[bound.Column]
 			next, err = b.field(&wire, c, f, uses[c.key] == 1, prefix+bound.Name)
 		case bound.Partition != nil:
-			var value *tabular.Constant
-			value, err = tabular.NewConstant(f, *bound.Partition, tabular.AssignPartition)
+			var value *bind.Constant
+			value, err = bind.NewConstant(f, *bound.Partition, tabular.AssignPartition)
 			next = func(to, _ reflect.Value) error { return value.Fill(to) }
 		}
 		if err != nil {
@@ -106,7 +107,7 @@ func (first step) then(second step) step {
 }
 
 // field returns the step that fills one field of a struct from its wire struct, or nil if none is needed.
-func (b builder) field(wire *wireStruct, c column, f tabular.Field, isAlone bool, path string) (step, error) {
+func (b builder) field(wire *wireStruct, c column, f bind.Field, isAlone bool, path string) (step, error) {
 	var fill step
 	if isAlone && c.path == "" && c.node.shape != constant {
 		inner, err := b.build(c.node, f.Type, path)
@@ -137,7 +138,7 @@ func (b builder) field(wire *wireStruct, c column, f tabular.Field, isAlone bool
 
 // assigning is the slow way, through the values of a row, for a type that has no other.
 func (b builder) assigning(get getter, n *Node, path string) step {
-	assign := b.Assign
+	assign := tabular.StructOptions{Tag: b.Key, AllowMissing: b.AllowMissing}.Assign
 	if n.shape == optional {
 		n = n.item
 	}

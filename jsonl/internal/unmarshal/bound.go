@@ -9,13 +9,13 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 // A Binder is the slow way to fill a field from a valid value, by the rules that all our formats
 // share. A decoder has it do each value that is not plainly of its field's type, such as "7" for an int.
-type Binder func(f tabular.Field, to reflect.Value, value []byte) error
+type Binder func(f bind.Field, to reflect.Value, value []byte) error
 
 // chooseBound returns the function for a type that a Binder fills otherwise than encoding/json does, and else nil.
 func (pl *planner) chooseBound(t reflect.Type) decodeFunc {
@@ -56,7 +56,7 @@ func fromString(set structs.Setter) decodeFunc {
 
 // A boundField takes the value that one of its names leads to.
 type boundField struct {
-	tabular.Field
+	bind.Field
 	structs.Place
 	decode decodeFunc
 	set    structs.Setter // if the field is a plain number, truth value or string, for "7" and 7.0; or else nil
@@ -74,7 +74,7 @@ type route struct {
 
 func (pl *planner) boundStruct(t reflect.Type) decodeFunc {
 	var fields []*boundField
-	for _, f := range tabular.Fields(t, "json") {
+	for _, f := range bind.Fields(t, "json") {
 		field := &boundField{Field: f, Place: structs.PlaceOf(t, f.Index), decode: pl.plan(f.Type), binder: pl.binder}
 		value := structs.NotNull(f.Type)
 		if slices.Contains(f.Options, "string") && value.Kind() == reflect.String {
@@ -116,7 +116,7 @@ func (plan *structPlan) follow(key string) target {
 	var steps []decodeFunc
 	within := &structPlan{members: newMembers(plan.members.learned)}
 	for _, r := range plan.routes {
-		isNamed := r.isWhole && r.field.Find([]string{key}) == 0 || !r.isWhole && tabular.Find([]string{key}, r.name) == 0
+		isNamed := r.isWhole && r.field.Find([]string{key}) == 0 || !r.isWhole && bind.Find([]string{key}, r.name) == 0
 		if isNamed && !slices.Contains(fields, r.field) {
 			fields, steps = append(fields, r.field), append(steps, r.field.decodeOnce)
 		}

@@ -3,7 +3,7 @@ package unmarshal
 import (
 	"unsafe"
 
-	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/internal/bind"
 )
 
 // A Picker finds the values of some names or paths in record after record. It is for one goroutine at a time.
@@ -25,7 +25,7 @@ func NewPicker(names []string) *Picker {
 			}
 			return end
 		}
-		fields = append(fields, &boundField{Field: tabular.Field{Name: name}, decode: keep})
+		fields = append(fields, &boundField{Field: bind.Field{Name: name}, decode: keep})
 	}
 	picker.decode = numbered(new(planner).planOfFields(fields))
 	return picker

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -15,7 +16,9 @@ import (
 // struct around it is null, so is the column.
 func (b *Builder) given(n *meta.Node, t reflect.Type, s scope, path string) (Filler, error) {
 	b.refusal = cmp.Or(b.refusal, n.Refusal)
-	assign := func(to reflect.Value, _ inputformat.Partition) error { return b.Binder.Assign(to, n.Value) }
+	assign := func(to reflect.Value, _ inputformat.Partition) error {
+		return tabular.StructOptions{Tag: TagKey, AllowMissing: b.Binder.AllowMissing}.Assign(to, n.Value)
+	}
 	fill, err := constant(inputformat.Partition{}, assign, path, t)
 	if n.Value == nil || n.Def <= s.def {
 		return fill, err
@@ -39,7 +42,7 @@ func zeroWhereNull(shape *shape, t reflect.Type) Filler {
 // constant fills every slot with one value. The usual types spare the reflection
 // of [tabular.Constant], and as there, records share nothing that can change.
 func constant(p inputformat.Partition, assign func(reflect.Value, inputformat.Partition) error, name string, t reflect.Type) (Filler, error) {
-	c, err := tabular.NewConstant(tabular.Field{Name: name, Type: t}, p, assign)
+	c, err := bind.NewConstant(bind.Field{Name: name, Type: t}, p, assign)
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/parquet/internal/column"
@@ -71,7 +72,7 @@ type scope struct{ def, rep uint8 }
 // A Builder makes the fillers for one object.
 type Builder struct {
 	Calendar sparktime.Calendar
-	Binder   tabular.Binder
+	Binder   bind.Binder
 
 	// Columns are what the fillers read. The vectors must be set for each batch.
 	Columns column.Set

@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
 )
 
 // Row returns the filler of the [tabular.Row]s of a file, with the chosen columns.
-func (b *Builder) Row(root *meta.Node, partitions []inputformat.Partition, choice tabular.Choice) (Filler, error) {
+func (b *Builder) Row(root *meta.Node, partitions []inputformat.Partition, choice bind.Choice) (Filler, error) {
 	header, nodes := headerOf(root, partitions, choice.Columns)
 	bound, err := choice.Bind(header)
 	names, fillers := make([]string, len(bound)), make([]Filler, len(bound))

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -17,26 +18,26 @@ const TagKey = "parquet"
 
 // headerOf returns the names that a struct has values for, with their nodes: its
 // fields, and those of some wanted names that are paths into them.
-func headerOf(n *meta.Node, partitions []inputformat.Partition, wanted []string) (tabular.Header, []*meta.Node) {
+func headerOf(n *meta.Node, partitions []inputformat.Partition, wanted []string) (bind.Header, []*meta.Node) {
 	names, nodes := n.Names(), slices.Clip(n.Children)
 	for _, name := range wanted {
-		if !strings.Contains(name, ".") || tabular.Find(names, name) >= 0 {
+		if !strings.Contains(name, ".") || bind.Find(names, name) >= 0 {
 			continue
 		}
 		if nested := n.Find(name); nested != nil {
 			names, nodes = append(names, name), append(nodes, nested)
 		}
 	}
-	return tabular.Header{Columns: names, Partitions: partitions}, nodes
+	return bind.Header{Columns: names, Partitions: partitions}, nodes
 }
 
 // Fields returns a filler for each of some fields, or nil for one that is to stay zero.
-func (b *Builder) Fields(root *meta.Node, partitions []inputformat.Partition, fields []tabular.Field) ([]Filler, error) {
+func (b *Builder) Fields(root *meta.Node, partitions []inputformat.Partition, fields []bind.Field) ([]Filler, error) {
 	fillers, err := b.fields(root, partitions, fields, scope{}, "")
 	return fillers, cmp.Or(b.refusal, err)
 }
 
-func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, fields []tabular.Field, s scope, prefix string) ([]Filler, error) {
+func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, fields []bind.Field, s scope, prefix string) ([]Filler, error) {
 	var wanted []string
 	for _, f := range fields {
 		wanted = append(wanted, f.Names()...)
@@ -61,7 +62,7 @@ func (b *Builder) fields(n *meta.Node, partitions []inputformat.Partition, field
 
 // structure mostly needs no levels of its own: where a struct is null, so is all within it.
 func (b *Builder) structure(n *meta.Node, t reflect.Type, s scope, prefix string) (Filler, error) {
-	fields := tabular.Fields(t, TagKey)
+	fields := bind.Fields(t, TagKey)
 	var fill Filler
 	build := func() error {
 		fillers, err := b.fields(n, nil, fields, s, prefix)
@@ -78,7 +79,7 @@ func (b *Builder) structure(n *meta.Node, t reflect.Type, s scope, prefix string
 }
 
 // Struct joins the fillers of a type's fields.
-func Struct(t reflect.Type, fields []tabular.Field, fillers []Filler) Filler {
+func Struct(t reflect.Type, fields []bind.Field, fillers []Filler) Filler {
 	var parts []part
 	for i, filler := range fillers {
 		if filler != nil {

@@ -3,6 +3,7 @@ package meta
 import (
 	"cmp"
 
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -27,14 +28,14 @@ func (n *Node) Find(name string) *Node {
 		return nil
 	}
 	names := n.Names()
-	if i := tabular.Find(names, name); i >= 0 {
+	if i := bind.Find(names, name); i >= 0 {
 		return n.Children[i]
 	}
 	for dot := range len(name) {
 		if name[dot] != '.' {
 			continue
 		}
-		if i := tabular.Find(names, name[:dot]); i >= 0 {
+		if i := bind.Find(names, name[:dot]); i >= 0 {
 			if found := n.Children[i].Find(name[dot+1:]); found != nil {
 				return found
 			}

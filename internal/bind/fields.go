@@ -1,4 +1,4 @@
-package tabular
+package bind
 
 import (
 	"fmt"

@@ -1,4 +1,7 @@
-package tabular
+// Package bind finds the column for a name or for a struct's field, in the same way for every format:
+//
+//	a name ──▶ the object's column ──▶ its partition ──▶ null, if the name is optional ──▶ an error
+package bind
 
 import (
 	"fmt"
@@ -108,4 +111,14 @@ func (c Choice) Lacks(h Header, name string) error {
 		return nil
 	}
 	return inputformat.Advise(h.Lacks(name), inputformat.Remedy{When: "if some objects may lack it", Field: "Optional", Value: name})
+}
+
+// Find returns the index of a name, or -1. It prefers the name as it is spelled,
+// but writers differ in letter case, and people leave spaces around a name.
+func Find(names []string, name string) int {
+	if i := slices.Index(names, name); i >= 0 {
+		return i
+	}
+	trimmed := strings.TrimSpace(name)
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), trimmed) })
 }

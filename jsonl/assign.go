@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"cmp"
+	"database/sql"
 	"encoding"
 	"encoding/json"
 	"fmt"
@@ -11,13 +12,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 	"github.com/inputformat/inputformat/tabular"
 )
 
-// bind is the slow way of [Structs], which the quick decoder must agree with. It stores a valid value in a variable that is zero.
-func bind(to reflect.Value, value []byte) error {
+// assign is the slow way of [Structs], which the quick decoder must agree with. It stores a valid value in a variable that is zero.
+func assign(to reflect.Value, value []byte) error {
 	t, first := to.Type(), value[0]
 	switch kind := t.Kind(); {
 	case isLeftToJSON(t):
@@ -26,18 +28,18 @@ func bind(to reflect.Value, value []byte) error {
 		return nil
 	case kind == reflect.Pointer:
 		to.Set(reflect.New(t.Elem()))
-		return bind(to.Elem(), value)
+		return assign(to.Elem(), value)
 	case structs.IsSQLNull(t) && first == '{' && structs.SetterFor(t, nil) != nil: // as encoding/json writes it
-		return bindFields(to, value)
+		return assignFields(to, value)
 	case structs.IsSQLNull(t):
 		to.Field(1).SetBool(true)
-		return bind(to.Field(0), value)
+		return assign(to.Field(0), value)
 	case first == '{' && isBoundByFields(t):
-		return bindFields(to, value)
+		return assignFields(to, value)
 	case first == '{' && kind == reflect.Map:
-		return bindEntries(to, value)
+		return assignEntries(to, value)
 	case first == '[' && (kind == reflect.Slice || kind == reflect.Array):
-		return bindItems(to, value)
+		return assignItems(to, value)
 	case first == '{':
 		return structs.UnfitValue(t, fmt.Sprintf("%.100s", value), "struct or map", structs.ErrUnfit)
 	case first == '[':
@@ -55,7 +57,7 @@ func bind(to reflect.Value, value []byte) error {
 
 // isLeftToJSON holds for the types that only JSON has a meaning for.
 var isLeftToJSON = structs.Cached(func(t reflect.Type) bool {
-	isBase64 := structs.IsBytes(t) && !tabular.NeedsAssign(tabular.KindString, t)
+	isBase64 := structs.IsBytes(t) && !structs.Has[sql.Scanner](t) && !structs.Has[encoding.TextUnmarshaler](t)
 	readsJSON := structs.Has[json.Unmarshaler](t) && t != reflect.TypeFor[time.Time]()
 	return readsJSON || isBase64 || t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]()
 })
@@ -65,23 +67,23 @@ func isBoundByFields(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && !isLeftToJSON(t) && !structs.IsTime(t) && !structs.Has[encoding.TextUnmarshaler](t)
 }
 
-// bindField implements [unmarshal.Binder].
-func bindField(f tabular.Field, to reflect.Value, value []byte) error {
+// assignField implements [unmarshal.Binder].
+func assignField(f bind.Field, to reflect.Value, value []byte) error {
 	if slices.Contains(f.Options, "string") && value[0] == '"' && json.Valid(unquote(value)) { // the string holds JSON
 		value = trimSpace(unquote(value))
 	}
-	return bind(to, value)
+	return assign(to, value)
 }
 
-func bindFields(record reflect.Value, object []byte) error {
-	for _, f := range tabular.Fields(record.Type(), "json") {
+func assignFields(record reflect.Value, object []byte) error {
+	for _, f := range bind.Fields(record.Type(), "json") {
 		value := lookUp(object, f)
 		if value == nil {
 			continue
 		}
 		to, err := f.In(record)
 		if err == nil {
-			err = bindField(f, to, value)
+			err = assignField(f, to, value)
 		}
 		if err != nil {
 			return fmt.Errorf("field %s: %w", structs.Either(f.Names()), err)
@@ -90,12 +92,12 @@ func bindFields(record reflect.Value, object []byte) error {
 	return nil
 }
 
-func bindEntries(to reflect.Value, object []byte) error {
+func assignEntries(to reflect.Value, object []byte) error {
 	t := to.Type()
 	to.Set(reflect.MakeMap(t))
 	for text, entry := range members(object) {
 		key, value := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
-		if err := cmp.Or(tabular.Assign(key, strings.Clone(text)), bind(value, entry)); err != nil {
+		if err := cmp.Or(tabular.Assign(key, strings.Clone(text)), assign(value, entry)); err != nil {
 			return err
 		}
 		to.SetMapIndex(key, value)
@@ -103,7 +105,7 @@ func bindEntries(to reflect.Value, object []byte) error {
 	return nil
 }
 
-func bindItems(to reflect.Value, array []byte) error {
+func assignItems(to reflect.Value, array []byte) error {
 	all := slices.Collect(items(array))
 	if to.Kind() == reflect.Slice {
 		to.Set(reflect.MakeSlice(to.Type(), len(all), len(all)))
@@ -112,7 +114,7 @@ func bindItems(to reflect.Value, array []byte) error {
 		return structs.UnfitValue(to.Type(), fmt.Sprint(len(all), " items"), "slice", structs.ErrUnfit)
 	}
 	for i, item := range all {
-		if err := bind(to.Index(i), item); err != nil {
+		if err := assign(to.Index(i), item); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package tabular
+package bind
 
 import (
 	"cmp"
@@ -22,7 +22,9 @@ var tagKeys = []string{"parquet", "avro", "json", "csv"}
 //
 // The fields of an embedded struct count as the outer struct's, unless the own tag names the struct
 // or any tag is "-". So do the fields of a struct with the option inline, after the tag's name as a prefix.
-func Fields(t reflect.Type, key string) []Field { return slices.Clone(knownFields(tagged{t, key})) }
+//
+// The result is shared, so it must not be modified.
+func Fields(t reflect.Type, key string) []Field { return knownFields(tagged{t, key}) }
 
 type tagged struct {
 	t   reflect.Type

@@ -1,4 +1,4 @@
-package tabular
+package bind
 
 import (
 	"fmt"
@@ -17,7 +17,7 @@ type Constant struct {
 	value     reflect.Value // to copy, or to copy from behind its pointer; invalid if neither is safe
 }
 
-// NewConstant converts with assign, which is [AssignPartition] unless a format has
+// NewConstant converts with assign, which is tabular.AssignPartition unless a format has
 // ways of its own. It fails with a [Misfit] if the field cannot take the value.
 func NewConstant(f Field, p inputformat.Partition, assign func(reflect.Value, inputformat.Partition) error) (*Constant, error) {
 	c := &Constant{field: f, partition: p, assign: assign}

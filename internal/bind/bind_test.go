@@ -1,4 +1,4 @@
-package tabular_test
+package bind_test
 
 import (
 	"errors"
@@ -10,16 +10,16 @@ import (
 	"testing"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/internal/bind"
 )
 
-var header = tabular.Header{
+var header = bind.Header{
 	Columns:    []string{"id", "ID", " Note "},
 	Partitions: []inputformat.Partition{{Key: "day", Value: "7"}, {Key: "id", Value: "9"}, {Key: "day", Value: "8"}},
 }
 
 // show writes a column as name#index, a partition as name=value, and neither as name?.
-func show(bound ...tabular.Binding) string {
+func show(bound ...bind.Binding) string {
 	var all []string
 	for _, b := range bound {
 		switch {
@@ -35,7 +35,7 @@ func show(bound ...tabular.Binding) string {
 }
 
 func TestAChoiceBinds(t *testing.T) {
-	for want, choice := range map[string]tabular.Choice{
+	for want, choice := range map[string]bind.Choice{
 		"id#0,ID#1, Note #2":             {},
 		"id#0,ID#1, Note #2,day=7":       {Partitions: true},
 		"id#0,ID#1, Note #2,soon?,DAY=7": {Optional: []string{"note", "soon", "DAY"}, Partitions: true},
@@ -50,7 +50,7 @@ func TestAChoiceBinds(t *testing.T) {
 }
 
 func TestAChoiceExcusesOnlyWhatIsOptional(t *testing.T) {
-	_, err := tabular.Choice{Columns: []string{"soon", "typo"}, Optional: []string{"soon"}}.Bind(header)
+	_, err := bind.Choice{Columns: []string{"soon", "typo"}, Optional: []string{"soon"}}.Bind(header)
 	const says = `no column "typo", only ["id" "ID" " Note " "day" "id" "day"]; if some objects may lack it, set Optional to typo`
 	if !errors.Is(err, inputformat.ErrUnsupported) || !strings.Contains(err.Error(), says) {
 		t.Errorf("got %v", err)
@@ -70,8 +70,8 @@ func TestABinderExcusesFields(t *testing.T) {
 		Embedded
 		Homes []node
 	}
-	fields := tabular.Fields(reflect.TypeFor[row](), "db")
-	bindAll := func(b *tabular.Binder) (bound []tabular.Binding, err error) {
+	fields := bind.Fields(reflect.TypeFor[row](), "db")
+	bindAll := func(b *bind.Binder) (bound []bind.Binding, err error) {
 		for _, field := range fields {
 			binding, err := b.Bind(header, "top.", field)
 			if err != nil {
@@ -82,12 +82,12 @@ func TestABinderExcusesFields(t *testing.T) {
 		return bound, nil
 	}
 
-	bound, err := bindAll(&tabular.Binder{})
+	bound, err := bindAll(&bind.Binder{})
 	if show(bound...) != "note#2,Soon?,Day=7" || !errors.Is(err, inputformat.ErrUnsupported) || inputformat.Remedies(err)[0].Field != "AllowMissing" {
 		t.Errorf("got %s, %v", show(bound...), err)
 	}
 	for key, want := range map[string]string{"": "[top.Homes]", "db": "[top.Homes top.Homes.Next top.Homes.zip]"} {
-		binder := tabular.Binder{AllowMissing: true, Key: key}
+		binder := bind.Binder{AllowMissing: true, Key: key}
 		bound, err := bindAll(&binder)
 		lacks := fmt.Sprint(slices.Sorted(maps.Keys(binder.Lacks)))
 		if show(bound...) != "note#2,Soon?,Day=7,Homes?" || lacks != want || err != nil {
