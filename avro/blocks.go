@@ -23,12 +23,14 @@ type blocks struct {
 	*file
 	in     syncmark.Cursor
 	anchor int64 // of the next block; at least src.End once the range is done
+	// countsRows says that the rows are numbered from the top of the file, so all are anchored at 0.
+	countsRows bool
 }
 
 // enter moves past the range's first sync mark. The header's does not count: the records
 // after it are anchored at 0.
 func (b *blocks) enter() error {
-	if b.src.Start > 0 && b.countsRows() {
+	if b.src.Start > 0 && b.countsRows {
 		b.anchor = b.src.End
 		return nil
 	}
@@ -87,7 +89,7 @@ func (b *blocks) pass(sync []byte) error {
 	if !bytes.Equal(sync, b.sync[:]) {
 		return corrupt("a sync mark is not the header's")
 	}
-	if !b.countsRows() {
+	if !b.countsRows {
 		b.anchor = b.in.Offset() - syncSize
 	}
 	return nil

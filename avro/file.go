@@ -2,15 +2,14 @@ package avro
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/avro/internal/values"
-	"github.com/inputformat/inputformat/internal/bind"
+	"github.com/inputformat/inputformat/avro/internal/columns"
 	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/internal/syncmark"
+	"github.com/inputformat/inputformat/sidefile"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -21,17 +20,30 @@ const (
 	maxSchema, schemaFactor = 4 << 20, 40
 )
 
+// Files is Avro for the shapes of package tabular. [Structs] and the other formats here are made of it.
+type Files struct{}
+
+// Layout implements [tabular.Files].
+func (Files) Layout(inputformat.Object, tabular.Query) inputformat.Layout {
+	return inputformat.Layout{Access: inputformat.Splittable, Settings: "avro", Screen: sidefile.Screen}
+}
+
 // A file is a range of an object whose header has been read.
 type file struct {
 	header
-	src    *inputformat.Source
-	schema *values.Schema
-
-	// The rows have the columns of root, and these partitions. In a table, its view has both.
-	view       *tabular.View
-	root       *values.Node
-	partitions []inputformat.Partition
+	src      *inputformat.Source
+	schema   *columns.Schema
+	calendar sparktime.Calendar
 }
+
+// Schema implements [tabular.File].
+func (f *file) Schema() tabular.Schema { return f.schema.Columns() }
+
+// NumRows implements [tabular.File]. Only each block says how many rows it has.
+func (f *file) NumRows() int64 { return -1 }
+
+// Spans implements [tabular.File]. Avro is read from front to back.
+func (f *file) Spans(tabular.Request) ([][]inputformat.Span, error) { return nil, nil }
 
 type header struct {
 	schemaText, codec string
@@ -40,14 +52,9 @@ type header struct {
 	spark             map[string]string // the entries that name its calendar
 }
 
-func open(src *inputformat.Source, viewer tabular.Viewer) (_ *file, err error) {
+// Open implements [tabular.Files].
+func (Files) Open(src *inputformat.Source) (_ tabular.File, err error) {
 	f := &file{src: src, header: header{spark: map[string]string{}}}
-	if viewer != nil {
-		f.view, err = viewer(src)
-		if err != nil {
-			return nil, err
-		}
-	}
 	if head := src.Head(); string(head[:min(len(head), 3)]) != signature[:min(len(head), 3)] {
 		err := fmt.Errorf("%w: this is not an Avro container file: it starts with %.8q", inputformat.ErrUnsupported, head)
 		return nil, inputformat.Advise(err, inputformat.Remedy{When: "to leave it out", Field: "Filters"})
@@ -55,35 +62,20 @@ func open(src *inputformat.Source, viewer tabular.Viewer) (_ *file, err error) {
 	if err := f.readHeader(new(syncmark.NewCursor(src, src.ReaderFrom(0, 0)))); err != nil {
 		return nil, err
 	}
-	// Most files of an input have one schema.
-	key := schemaKey{f.schemaText, sparktime.CalendarOf(f.spark, false)}
-	f.schema, err = inputformat.OnceFor(src, key, key.parse)
-	if err != nil {
-		return nil, err
-	}
-	if f.view == nil {
-		f.root, f.partitions = f.schema.Root, src.Object.Partitions()
-		return f, nil
-	}
-	f.root, err = f.schema.Root.Project(f.view, f.view.Columns)
+	f.calendar = sparktime.CalendarOf(f.spark, false)
+	f.schema, err = inputformat.OnceFor(src, f.schemaText, f.parseSchema) // most files of an input have one schema
 	return f, err
 }
 
-// A schemaKey is all that a parsed schema depends on.
-type schemaKey struct {
-	text     string
-	calendar sparktime.Calendar
-}
-
-func (k schemaKey) parse(claim *inputformat.Claim) (*values.Schema, error) {
-	if err := claim.Reserve(schemaFactor * int64(len(k.text))); err != nil {
+func (h *header) parseSchema(claim *inputformat.Claim) (*columns.Schema, error) {
+	if err := claim.Reserve(schemaFactor * int64(len(h.schemaText))); err != nil {
 		return nil, err
 	}
-	schema, err := values.Parse([]byte(k.text), k.calendar)
-	if err != nil && !errors.Is(err, inputformat.ErrTooLarge) {
+	schema, err := columns.Parse([]byte(h.schemaText))
+	if err != nil {
 		return nil, corrupt("its schema is not valid: %.300s", err)
 	}
-	return schema, err
+	return schema, nil
 }
 
 func (h *header) readHeader(in *syncmark.Cursor) error {
@@ -165,34 +157,4 @@ func readLong(in *syncmark.Cursor) (int64, error) {
 
 func corrupt(format string, args ...any) error {
 	return fmt.Errorf("%w: as Avro: %s", inputformat.ErrCorrupt, fmt.Sprintf(format, args...))
-}
-
-// countsRows holds where a table deletes by position, which only a read from the top can know.
-// All records are then anchored at 0.
-func (f *file) countsRows() bool { return f.view != nil && f.view.Unmark != nil }
-
-func (f *file) columns() bind.Header {
-	return bind.Header{Columns: f.root.Names(), Partitions: f.partitions}
-}
-
-// tests returns the plans that each say whether a record is wanted.
-func (f *file) tests(lacks func(bind.Header, string) error) (tests []values.Plan[bool], _ error) {
-	if f.src.Object.Where != "" {
-		test, err := values.Where(f.schema, f.root, f.src, func(column string) error { return lacks(f.columns(), column) })
-		if err != nil {
-			return nil, err
-		}
-		tests = append(tests, test)
-	}
-	if f.view == nil {
-		return tests, nil
-	}
-	for _, keys := range f.view.Keys {
-		test, err := values.Lacking(f.schema, f.view, keys)
-		if err != nil {
-			return nil, err
-		}
-		tests = append(tests, test)
-	}
-	return tests, nil
 }

@@ -65,9 +65,8 @@ func TestFaults(t *testing.T) {
 		{container(idSchema, "snappy", nil, long(1)+text("\xff\xff\xff\xff\x07sum!")+sync), 0, inputformat.ErrCorrupt, "snappy"},
 		{container(record(""), "null", nil, long(1<<60)+text("")+sync), 0, inputformat.ErrTooLarge, "records of no bytes"},
 		{container(`{"type":"array","items":"null"}`, "null", nil, blockOf(long(1<<40)+long(0))), 0, inputformat.ErrTooLarge, "values of a record"},
-		{container(`{"type":"array","items":"null"}`, "null", nil, blockOf(long(5000)+long(0))), 0, inputformat.ErrTooLarge, "zero-byte"},
-		{container(doubling, "null", nil, blockOf("")), 0, inputformat.ErrTooLarge, "take no bytes"},
-		{container(list, "null", nil, blockOf(strings.Repeat(long(1), 5000)+long(0))), 0, inputformat.ErrTooLarge, "recursion"},
+		{container(doubling, "null", nil, blockOf("")), 0, inputformat.ErrTooLarge, "values of a record"},
+		{container(list, "null", nil, blockOf(strings.Repeat(long(1), 5000)+long(0))), 0, inputformat.ErrTooLarge, "levels deep"},
 	} {
 		rows, err := sample.Read(avro.Rows{}, "a", c.data)
 		if len(rows) != c.rows || !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.words) {

@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/structs"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 // An Unmarshaler is a field of [Structs] that reads a cell by itself. The bytes are its to keep.
@@ -19,7 +18,7 @@ func ownSetter(t reflect.Type) structs.Setter {
 	switch {
 	case structs.Has[Unmarshaler](t):
 		return structs.ByMethod(t, Unmarshaler.UnmarshalCSV)
-	case structs.IsBytes(t) && !tabular.NeedsAssign(tabular.KindString, t):
+	case structs.IsPlainBytes(t):
 		return setBase64
 	}
 	return nil

@@ -100,7 +100,7 @@ func (s *snapshot) fileOf(add *fileAction) (file table.File, values map[*table.F
 	file.Values, values = map[string]any{}, map[*table.Field]any{}
 	for _, f := range s.partitions {
 		text := partitionText(add.PartitionValues, s.physical[f])
-		if text == "" || f.Refusal() != nil { // which matters only if the column is read
+		if text == "" || !f.Kind.IsKnown() { // which matters only if the column is read
 			continue
 		}
 		text = spelled(f.Kind, text)

@@ -105,7 +105,7 @@ func (x *deleteIndex) setOf(d *deleteFile) *deleteSet {
 func (s *snapshot) deleteFileOf(e *entry, fields map[string][]table.Field) (d *deleteFile, err error) {
 	f := &e.File
 	d = &deleteFile{DeleteFile: table.DeleteFile{Size: f.Size}}
-	d.URL, d.IsAvro, err = s.check(&f.storedFile)
+	d.URL, d.Format, err = s.check(&f.storedFile)
 	if err != nil {
 		return nil, err
 	}

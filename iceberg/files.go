@@ -52,7 +52,7 @@ func (s *snapshot) filesOf(all entries, p *pruner, index *deleteIndex) iter.Seq2
 
 func (s *snapshot) fileOf(e *entry, partition []any, index *deleteIndex) (file table.File, err error) {
 	file.Size, file.Rows = e.File.Size, e.File.Rows
-	file.URL, file.IsAvro, err = s.check(&e.File.storedFile)
+	file.URL, file.Format, err = s.check(&e.File.storedFile)
 	if err != nil {
 		return file, err
 	}
@@ -88,18 +88,19 @@ func (e *entry) statesTotalsOf(adder *snapshotEntry) bool {
 }
 
 // check refuses a file of data or of deletes that cannot be read.
-func (s *snapshot) check(f *storedFile) (url string, isAvro bool, err error) {
-	format := strings.ToUpper(f.Format)
+func (s *snapshot) check(f *storedFile) (url string, _ table.FileFormat, err error) {
+	name := strings.ToUpper(f.Format)
+	format, isKnown := map[string]table.FileFormat{"PARQUET": table.Parquet, "AVRO": table.Avro}[name]
 	switch {
-	case format != "PARQUET" && format != "AVRO" && !f.isVector():
-		return "", false, unsupported("has the file %.300q in %.20s, and only Parquet and Avro are read", f.Path, inputformat.Printable(format))
+	case !isKnown && !f.isVector():
+		return "", "", unsupported("has the file %.300q in %.20s, and only Parquet and Avro are read", f.Path, inputformat.Printable(name))
 	case len(f.Key) > 0:
-		return "", false, errEncrypted
+		return "", "", errEncrypted
 	case f.Size <= 0:
-		return "", false, broken("the file %.300q has no size", f.Path)
+		return "", "", broken("the file %.300q has no size", f.Path)
 	}
 	url, err = s.urlOf(f.Path)
-	return url, format == "AVRO", err
+	return url, format, err
 }
 
 func (f *storedFile) isVector() bool {

@@ -124,8 +124,8 @@ func (p *pruner) project(spec int32, c *tabular.Comparison, column *table.Field)
 // startingWith returns the test that a string has a prefix.
 func startingWith(prefix string) *tabular.Comparison {
 	conditions := inputformat.Col("partition").HasPrefix(prefix).Conditions()
-	predicate, _ := tabular.NewPredicate(conditions[0], func(string) (tabular.Type, error) { return tabular.Type{Kind: tabular.KindString}, nil })
-	return predicate.Comparison // a prefix cannot fail
+	c, _ := tabular.NewComparison(conditions[0], tabular.Type{Kind: tabular.KindString}) // a prefix cannot fail
+	return c
 }
 
 // transformed turns c into a test on the partition: if v meets c, transform(v) meets the result.
@@ -158,10 +158,10 @@ func transformed(c *tabular.Comparison, transform lib.Transform, source lib.Type
 		}
 		condition.Values = append(condition.Values, text)
 	}
-	predicate, err := tabular.NewPredicate(condition, func(string) (tabular.Type, error) { return result, nil })
+	onPartition, err := tabular.NewComparison(condition, result)
 	if err != nil {
 		return nil
 	}
-	predicate.Comparison.Null = predicate.Comparison.Null || c.Null // only a null becomes one
-	return predicate.Comparison
+	onPartition.Null = onPartition.Null || c.Null // only a null becomes a null
+	return onPartition
 }

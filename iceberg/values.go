@@ -69,7 +69,7 @@ func ofInteger(n int64, t lib.Type) any {
 	case lib.Int32Type, lib.Int64Type:
 		return n
 	case lib.DecimalType:
-		return tabular.Decimal(tabular.AppendDecimal(nil, n, t.Scale()))
+		return decimalOf(tabular.Vector{Words: []int64{n}}, t.Scale())
 	case lib.DateType:
 		return tabular.Date(time.Unix(n*secondsPerDay, 0).UTC())
 	case lib.TimeType:
@@ -88,7 +88,7 @@ func ofBytes(b []byte, t lib.Type) any {
 	case lib.StringType:
 		return string(b)
 	case lib.DecimalType:
-		return tabular.Decimal(tabular.AppendWideDecimal(nil, string(b), t.Scale()))
+		return decimalOf(tabular.Vector{Strings: []string{string(b)}}, t.Scale())
 	case lib.UUIDType:
 		if id, err := uuid.FromBytes(b); err == nil {
 			return id.String()
@@ -208,4 +208,10 @@ func literalOfTime(moment time.Time, t lib.Type) lib.Literal {
 		return lib.NewLiteral(lib.Timestamp(moment.UnixMicro()))
 	}
 	return lib.NewLiteral(lib.TimestampNano(moment.UnixNano()))
+}
+
+// decimalOf returns the decimal of a vector that has one entry.
+func decimalOf(v tabular.Vector, scale int) any {
+	v.Type, v.Len = tabular.Type{Kind: tabular.KindDecimal, Scale: scale}, 1
+	return v.AppendValues(nil)[0]
 }

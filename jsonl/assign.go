@@ -2,7 +2,6 @@ package jsonl
 
 import (
 	"cmp"
-	"database/sql"
 	"encoding"
 	"encoding/json"
 	"fmt"
@@ -57,9 +56,8 @@ func assign(to reflect.Value, value []byte) error {
 
 // isLeftToJSON holds for the types that only JSON has a meaning for.
 var isLeftToJSON = structs.Cached(func(t reflect.Type) bool {
-	isBase64 := structs.IsBytes(t) && !structs.Has[sql.Scanner](t) && !structs.Has[encoding.TextUnmarshaler](t)
 	readsJSON := structs.Has[json.Unmarshaler](t) && t != reflect.TypeFor[time.Time]()
-	return readsJSON || isBase64 || t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]()
+	return readsJSON || structs.IsPlainBytes(t) || t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]()
 })
 
 // isBoundByFields reports whether a JSON object fills a struct field by field. That is false for time.Time and netip.Addr.

@@ -31,13 +31,6 @@ func blameFile(err *error) {
 	}
 }
 
-// contain, deferred, turns a panic into an error.
-func contain(err *error) {
-	if v := recover(); v != nil {
-		*err = panicked(v)
-	}
-}
-
 // panicked does not call the file corrupt. The fault is ours or a Scanner's, and a good
 // file must not be skipped for it.
 func panicked(v any) error { return fmt.Errorf("panic: %v\n\n%s", v, debug.Stack()) }

@@ -6,9 +6,8 @@ import (
 	"fmt"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/bind"
-	"github.com/inputformat/inputformat/parquet/internal/fill"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
+	"github.com/inputformat/inputformat/sidefile"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -23,49 +22,47 @@ const (
 	parsedFactor = 8
 )
 
-// A file is a range of an object whose footer has been read.
-type file struct {
-	*meta.Footer // shared by all its ranges
-	src          *inputformat.Source
+// Below this size, choosing columns costs more in requests than it saves in bytes.
+const minSparse = 128 << 10
 
-	// The rows have the columns of root, and these partitions. In a table, its view has both.
-	view       *tabular.View
-	root       *meta.Node
-	partitions []inputformat.Partition
-}
+// Files is Parquet for the shapes of package tabular. [Structs] and the other formats here are made of it.
+type Files struct{}
 
-// openFor returns the file as a format sees it.
-func openFor(r reading, src *inputformat.Source) (*file, error) {
-	seen, isInTable := r.(viewed)
-	if !isInTable {
-		return open(src)
+// Layout implements [tabular.Files].
+func (Files) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout {
+	access := inputformat.Random
+	if (q.IsPartial() || o.Where != "") && o.Size >= minSparse {
+		access = inputformat.Sparse
 	}
-	view, err := seen.viewer(src)
-	if err != nil {
-		return nil, err
-	}
-	f, err := open(src)
-	if err != nil {
-		return nil, err
-	}
-	if view.CheckRows != nil {
-		if err := view.CheckRows(f.Rows); err != nil {
+	foresee := func(src *inputformat.Source) ([][]inputformat.Span, error) {
+		// No footer is fetched only to be found too large.
+		if _, err := openWithin(src, src.MaxScratch()/parsedFactor); err != nil {
 			return nil, err
 		}
+		return q.Foresee(src)
 	}
-	f.view, f.partitions = view, nil
-	f.root, err = f.Root.Project(view, view.Columns)
-	return f, err
+	return inputformat.Layout{Access: access, Settings: "parquet", Screen: sidefile.Screen, Foresee: foresee}
 }
 
-func (f *file) hasDeletes() bool {
-	return f.view != nil && (f.view.Unmark != nil || len(f.view.Keys) > 0)
+// Open implements [tabular.Files].
+func (Files) Open(src *inputformat.Source) (tabular.File, error) {
+	return openWithin(src, src.MaxRecord())
 }
 
-func open(src *inputformat.Source) (*file, error) { return openWithin(src, src.MaxRecord()) }
+// A file is a range of an object whose footer has been read.
+type file struct {
+	*meta.Footer // shared by all the object's ranges
+	src          *inputformat.Source
+}
+
+// Schema implements [tabular.File].
+func (f *file) Schema() tabular.Schema { return f.Root.Type.Fields }
+
+// NumRows implements [tabular.File].
+func (f *file) NumRows() int64 { return f.Rows }
 
 // openWithin fetches no footer of more than so many bytes.
-func openWithin(src *inputformat.Source, limit int64) (*file, error) {
+func openWithin(src *inputformat.Source, limit int64) (tabular.File, error) {
 	head := src.Head()
 	if n := min(len(head), 3); string(head[:n]) != meta.Magic[:n] {
 		err := fmt.Errorf("%w: this is not a Parquet file: it starts with %.8q", inputformat.ErrUnsupported, head)
@@ -89,7 +86,7 @@ func openWithin(src *inputformat.Source, limit int64) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &file{Footer: footer, src: src, root: footer.Root, partitions: src.Object.Partitions()}, nil
+	return &file{Footer: footer, src: src}, nil
 }
 
 func fetchFooter(src *inputformat.Source, limit int64, claim *inputformat.Claim) ([]byte, error) {
@@ -130,23 +127,4 @@ func footerTooLarge(length int64) error {
 	}
 	err := fmt.Errorf("%w: the Parquet footer has %d bytes, which is more than the memory budget allows", inputformat.ErrTooLarge, length)
 	return inputformat.Advise(err, inputformat.RaiseMemory(2*parsedFactor*length)) // one claim may take half of the budget
-}
-
-func (f *file) header() bind.Header {
-	return bind.Header{Columns: f.root.Names(), Partitions: f.partitions}
-}
-
-func (f *file) newBuilder(allowMissing bool) *fill.Builder {
-	return &fill.Builder{Calendar: f.Calendar, Binder: bind.Binder{AllowMissing: allowMissing, Key: fill.TagKey, IsUniform: f.view != nil}}
-}
-
-var readOthers = inputformat.Remedy{When: "to read the others", Field: "Columns"}
-
-func (f *file) checkEncryption(leaves []*meta.Leaf) error {
-	for _, l := range leaves {
-		if len(f.Groups) > 0 && f.Groups[0].Chunks[l.Index].IsEncrypted {
-			return inputformat.Advise(fmt.Errorf("%w: the column %q is encrypted", inputformat.ErrUnsupported, l.Path()), readOthers)
-		}
-	}
-	return nil
 }

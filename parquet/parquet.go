@@ -19,15 +19,9 @@ package parquet
 
 import (
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/magic"
-	"github.com/inputformat/inputformat/parquet/internal/fill"
-	"github.com/inputformat/inputformat/sidefile"
 	"github.com/inputformat/inputformat/tabular"
 )
-
-// Below this size, choosing columns costs more in requests than it saves in bytes.
-const minSparse = 128 << 10
 
 // A Row is a record of [Rows], or a struct within one. It is the caller's to keep.
 //
@@ -62,67 +56,5 @@ type (
 // Detect reports whether an object's first bytes are those of a Parquet file.
 func Detect(head []byte) bool { return magic.Parquet(head) }
 
-// A reading is what the formats differ in.
-type reading interface {
-	// bind tells a builder the columns that the records take.
-	bind(f *file) (*fill.Builder, []fill.Filler, error)
-	// lacks returns the error for a file that lacks the column of a condition, or nil
-	// if that is then null.
-	lacks(header bind.Header, column string) error
-}
-
-func layout(r reading, o inputformat.Object, choosesColumns bool) inputformat.Layout {
-	access := inputformat.Random
-	if (choosesColumns || o.Where != "") && o.Size >= minSparse {
-		access = inputformat.Sparse
-	}
-	testable := func(src *inputformat.Source, column string) error {
-		f, err := openFor(r, src)
-		if err != nil || f.root.Find(column) != nil {
-			return err
-		}
-		return r.lacks(f.header(), column)
-	}
-	foresee := func(src *inputformat.Source) ([][]inputformat.Span, error) { return spansAhead(r, src) }
-	return inputformat.Layout{Access: access, Settings: "parquet", Screen: sidefile.Screen, Testable: testable, Foresee: foresee}
-}
-
-// viewed is the reading of a table's files.
-type viewed struct {
-	reading
-	viewer tabular.Viewer
-}
-
-// through is the format of those.
-type through[T any] struct {
-	viewed
-	choosesColumns bool
-	open           func(reading, *inputformat.Source) (inputformat.Decoder[T], error)
-}
-
-func (f through[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
-	return layout(f.viewed, o, f.choosesColumns)
-}
-
-func (f through[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
-	return f.open(f.viewed, src)
-}
-
-// A Column is a top-level column of a file.
-type Column struct {
-	Name string
-	Type string // for people, such as "decimal(9, 2)" or "list<struct<id: int64>>"
-}
-
 // Schema returns the columns of a range's object, from its footer.
-func Schema(src *inputformat.Source) ([]Column, error) {
-	f, err := open(src)
-	if err != nil {
-		return nil, err
-	}
-	columns := make([]Column, len(f.Root.Children))
-	for i, n := range f.Root.Children {
-		columns[i] = Column{n.Name, n.Type()}
-	}
-	return columns, nil
-}
+func Schema(src *inputformat.Source) (tabular.Schema, error) { return tabular.SchemaOf(Files{}, src) }

@@ -7,75 +7,58 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/parquet/internal/column"
-	"github.com/inputformat/inputformat/parquet/internal/fill"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
+	"github.com/inputformat/inputformat/parquet/internal/vectors"
 	"github.com/inputformat/inputformat/parquet/internal/where"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // A plan is what a range has to read, as far as the footer tells.
 type plan struct {
 	*file
-	fillers       []fill.Filler
-	wantedColumns *column.Set   // that those read
-	filter        *where.Filter // or nil
+	tested, output *vectors.Assembler
+	filter         *where.Filter // or nil
 
-	leaves []*meta.Leaf // of both, in the order of the file
+	leaves []*meta.Leaf // of both assemblers, in the order of the file
 	groups []*where.Group
 }
 
-func newPlan(r reading, src *inputformat.Source) (*plan, error) {
-	f, err := openFor(r, src)
-	if err != nil {
-		return nil, err
+func (f *file) newPlan(r tabular.Request) (*plan, error) {
+	p := &plan{file: f, tested: vectors.NewAssembler(f.Footer, r.Tested), output: vectors.NewAssembler(f.Footer, r.Output)}
+	asked := slices.Concat(p.output.Leaves, p.tested.Leaves)
+	if r.CountOnly {
+		p.output = vectors.NewAssembler(f.Footer, nil)
 	}
-	b, fillers, err := r.bind(f)
-	if err != nil {
-		return nil, err
+	for _, l := range slices.Concat(p.output.Leaves, p.tested.Leaves) {
+		p.leaves = append(p.leaves, l.Leaf)
 	}
-	p := &plan{file: f, fillers: fillers, wantedColumns: &b.Columns, leaves: slices.Clone(b.Columns.Leaves)}
+	slices.SortFunc(p.leaves, byIndex)
+	p.leaves = slices.Compact(p.leaves)
+
 	for i, g := range f.Groups {
-		if g.Anchor >= src.Start && g.Anchor < src.End {
+		if g.Anchor >= f.src.Start && g.Anchor < f.src.End {
 			p.groups = append(p.groups, where.Whole(&f.Groups[i]))
 		}
 	}
-	if src.Object.Where != "" || f.hasDeletes() {
-		if err := p.addFilter(r); err != nil {
-			return nil, err
-		}
+	if r.Predicate != nil {
+		p.filter = where.New(f.Footer, r.Predicate)
+		p.groups = p.filter.Narrow(p.groups)
 	}
-	slices.SortFunc(p.leaves, func(a, b *meta.Leaf) int { return cmp.Compare(a.Index, b.Index) })
-	p.leaves = slices.Compact(p.leaves)
-	return p, p.checkReadable()
+	return p, cmp.Or(p.checkReadable(), f.checkEncryption(asked))
 }
 
-// spansAhead returns the bytes of each group, unless an index may yet rule out most of them.
-func spansAhead(r reading, src *inputformat.Source) ([][]inputformat.Span, error) {
-	// No footer is fetched only to be found too large.
-	if _, err := openWithin(src, src.MaxScratch()/parsedFactor); err != nil {
-		return nil, err
-	}
-	p, err := newPlan(r, src)
-	if err != nil || p.filter != nil && p.filter.HasIndexes(p.groups, src.Object.Size) {
+func byIndex(a, b *meta.Leaf) int { return cmp.Compare(a.Index, b.Index) }
+
+// Spans implements [tabular.File]. It returns nil if an index may yet rule out most of the bytes.
+func (f *file) Spans(r tabular.Request) ([][]inputformat.Span, error) {
+	p, err := f.newPlan(r)
+	if err != nil || p.filter != nil && p.filter.HasIndexes(p.groups, f.src.Object.Size) {
 		return nil, err
 	}
 	return p.spans(), nil
 }
 
-func (p *plan) addFilter(r reading) error {
-	p.filter = where.New(p.Footer)
-	if p.src.Object.Where != "" {
-		if err := p.filter.Require(p.src, p.root, func(column string) error { return r.lacks(p.header(), column) }); err != nil {
-			return err
-		}
-	}
-	if p.hasDeletes() {
-		if err := p.filter.Exclude(p.view); err != nil {
-			return err
-		}
-	}
-	p.leaves, p.groups = append(p.leaves, p.filter.Columns.Leaves...), p.filter.Narrow(p.groups)
-	return nil
-}
+var readOthers = inputformat.Remedy{When: "to read the others", Field: "Columns"}
 
 // checkReadable refuses the columns that cannot be read, before any row.
 func (p *plan) checkReadable() error {
@@ -89,7 +72,16 @@ func (p *plan) checkReadable() error {
 			}
 		}
 	}
-	return p.checkEncryption(p.leaves)
+	return nil
+}
+
+func (f *file) checkEncryption(leaves []*vectors.Leaf) error {
+	for _, l := range leaves {
+		if len(f.Groups) > 0 && f.Groups[0].Chunks[l.Index].IsEncrypted {
+			return inputformat.Advise(fmt.Errorf("%w: the column %q is encrypted", inputformat.ErrUnsupported, l.Path()), readOthers)
+		}
+	}
+	return nil
 }
 
 // spans returns the bytes of each group.
@@ -114,11 +106,4 @@ func (p *plan) pageSize() (most int64) {
 		most = max(most, size)
 	}
 	return most
-}
-
-func (p *plan) largestGroup() (rows int64) {
-	for _, g := range p.groups {
-		rows = max(rows, g.Rows)
-	}
-	return max(rows, 1)
 }

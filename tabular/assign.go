@@ -49,7 +49,7 @@ func Assign(to reflect.Value, value any) error {
 		return unfit(t, value, scanner.Scan(driverValue(value)))
 	case isTimeOrDuration(t) && (isNumber(from) && from.Type() != timeOfDayType || from.Type() == decimalType):
 		return unfit(t, value, structs.ErrUnfit)
-	case !NeedsAssign(kindOf(value), t) && convert(to, from):
+	case !needsAssign(kindOf(value), t) && convert(to, from):
 		return nil
 	case kindOf(value).IsNested():
 		return unfit(t, value, structs.ErrUnfit)
@@ -63,9 +63,9 @@ var (
 	decimalType, dateType       = reflect.TypeFor[Decimal](), reflect.TypeFor[Date]()
 )
 
-// NeedsAssign reports whether a value of some kind must go through [Assign] to get into a variable, even
+// needsAssign reports whether a value of some kind must go through [Assign] to get into a variable, even
 // if Go could convert it: since the variable's type has a method for that, or does not take every such value.
-func NeedsAssign(from Kind, to reflect.Type) bool {
+func needsAssign(from Kind, to reflect.Type) bool {
 	switch to {
 	case decimalType:
 		return from != KindDecimal
@@ -189,4 +189,17 @@ func convertDecimal(to reflect.Value, d Decimal) bool {
 		return convert(to, reflect.ValueOf(x.Num().Int64()))
 	}
 	return x.Num().IsUint64() && convert(to, reflect.ValueOf(x.Num().Uint64()))
+}
+
+// assignCount is [Assign] for an integer of a column that has a Unit. A variable of a time or a duration gets what the integer means.
+func (t *Type) assignCount(to reflect.Value, count int64) error {
+	switch duration := time.Duration(count) * t.Unit; {
+	case !isTimeOrDuration(structs.NotNull(to.Type())):
+		return Assign(to, count)
+	case t.SinceEpoch:
+		return Assign(to, timeOf(count, t.Unit))
+	case duration/t.Unit == time.Duration(count):
+		return Assign(to, TimeOfDay(duration))
+	}
+	return structs.UnfitValue(to.Type(), fmt.Sprintf("%d times %v", count, t.Unit), "int", structs.ErrUnfit)
 }

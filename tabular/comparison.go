@@ -13,7 +13,7 @@ import (
 	"github.com/inputformat/inputformat/internal/expr"
 )
 
-// A Comparison tests one column.
+// A Comparison tests one column. It is safe for concurrent use, and must not be modified.
 type Comparison struct {
 	Column string
 	Admits
@@ -22,15 +22,20 @@ type Comparison struct {
 	// are a string, and a date is a [time.Time].
 	Values []any
 
-	kind      Kind
-	keys      *expr.Keys   // of the Values
-	pattern   expr.Pattern // of a LIKE, or nil
-	isNegated bool         // the pattern must not match
+	kind         Kind
+	keysOfValues *expr.Keys
+	pattern      expr.Pattern // of a LIKE, or nil
+	isNegated    bool         // the pattern must not match
 }
 
 // Admits says which values meet a comparison, by their order against the comparison's own value. For a
 // list, a value that is not in the list counts as both less and greater. LIKE admits any order.
 type Admits struct{ Less, Equal, Greater, NaN, Null bool }
+
+// NewComparison returns the comparison of a column of some type, for a condition that has no terms.
+func NewComparison(c inputformat.Condition, t Type) (*Comparison, error) {
+	return newComparison(c, false, t)
+}
 
 func newComparison(c inputformat.Condition, isNegated bool, t Type) (_ *Comparison, err error) {
 	admits, values := expr.AdmitsOf(expr.Unquoted(c), isNegated, t.Kind.IsFloat())
@@ -38,7 +43,7 @@ func newComparison(c inputformat.Condition, isNegated bool, t Type) (_ *Comparis
 	switch {
 	case t.Kind == KindNull:
 		compared.Admits = Admits{Null: admits.Null}
-	case t.Kind.IsNested() && c.Operator != expr.IsNull, Column{Type: t}.Refusal() != nil:
+	case t.Kind.IsNested() && c.Operator != expr.IsNull, !t.Kind.IsKnown():
 		return nil, fmt.Errorf("%w: a condition needs a column of single values, and %q is %.200s", inputformat.ErrUnsupported, c.Column, t)
 	case c.Operator == expr.Like:
 		compared.pattern = expr.NewPattern(c.Values[0])
@@ -59,7 +64,7 @@ func (c *Comparison) sortValues() {
 		keys[i] = c.keyOf(value)
 		byKey[keys[i]] = value
 	}
-	c.keys = expr.NewKeys(keys)
+	c.keysOfValues = expr.NewKeys(keys)
 	for i, key := range keys {
 		c.Values[i] = byKey[key]
 	}
@@ -86,22 +91,10 @@ func (c *Comparison) Meets(value any) bool {
 		return c.Greater
 	}
 	if text, isText := value.(string); isText && c.kind != KindUUID {
-		return expr.Admits(c.Admits).Order(c.keys.Compare(text))
+		return expr.Admits(c.Admits).Order(c.keysOfValues.Compare(text))
 	}
 	var room [32]byte
-	return expr.Admits(c.Admits).Order(c.keys.Compare(string(c.appendKey(room[:0], value))))
-}
-
-// MarkStrings is [Comparison.Meets] for many values of a column of strings or bytes. Except for
-// LIKE, it also takes UUIDs, as their 16 bytes.
-func (c *Comparison) MarkStrings(marks []bool, values []string) {
-	if c.pattern == nil {
-		c.keys.Mark(marks, values, expr.Admits(c.Admits))
-		return
-	}
-	for i, value := range values {
-		marks[i] = c.pattern.Match(value) != c.isNegated
-	}
+	return expr.Admits(c.Admits).Order(c.keysOfValues.Compare(string(c.appendKey(room[:0], value))))
 }
 
 // Bounds are what is known of some values of a column. The zero value is to know nothing.
@@ -134,7 +127,7 @@ func (c *Comparison) MayMeet(b Bounds) bool {
 	if prefix, isLike := c.Like(); isLike {
 		return keys.MayStartWith(prefix)
 	}
-	return c.keys.MayMeet(expr.Admits(c.Admits), keys)
+	return c.keysOfValues.MayMeet(expr.Admits(c.Admits), keys)
 }
 
 func isNaN(value any) bool {

@@ -11,14 +11,6 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// StructOptions say how the fields of a struct find their columns.
-type StructOptions struct {
-	// Tag is the key of the format's own struct tags, such as "parquet".
-	Tag string
-	// AllowMissing leaves a field zero if a file has no column for it.
-	AllowMissing bool
-}
-
 // Assign is the function [Assign], but also looks into lists, maps and structs, whose fields it
 // binds. The variable shares no memory with the value. It is safe for concurrent use.
 func (o StructOptions) Assign(to reflect.Value, value any) error {
@@ -26,6 +18,10 @@ func (o StructOptions) Assign(to reflect.Value, value any) error {
 	if t.Kind() == reflect.Pointer && value != nil {
 		to.Set(reflect.New(t.Elem()))
 		return o.Assign(to.Elem(), value)
+	}
+	if structs.IsSQLNull(t) && value != nil {
+		to.Field(1).SetBool(true)
+		return o.Assign(to.Field(0), value)
 	}
 	switch v := value.(type) {
 	case Row:
@@ -41,7 +37,7 @@ func (o StructOptions) Assign(to reflect.Value, value any) error {
 			return o.assignEntries(to, v)
 		}
 	}
-	return Assign(to, Clone(value))
+	return Assign(to, clone(value))
 }
 
 func (o StructOptions) assignFields(to reflect.Value, row Row) error {
@@ -102,25 +98,25 @@ func (o StructOptions) assignEntries(to reflect.Value, entries map[string]any) e
 	return nil
 }
 
-// Clone returns a value of a [Row] that shares nothing with it that can be changed.
-func Clone(value any) any {
+// clone returns a value of a [Row] that shares nothing with it that can be changed.
+func clone(value any) any {
 	switch v := value.(type) {
 	case []byte:
 		return slices.Clone(v)
 	case []any:
 		v = slices.Clone(v)
 		for i := range v {
-			v[i] = Clone(v[i])
+			v[i] = clone(v[i])
 		}
 		return v
 	case map[string]any:
 		v = maps.Clone(v)
 		for key := range v {
-			v[key] = Clone(v[key])
+			v[key] = clone(v[key])
 		}
 		return v
 	case Row:
-		return Row{Names: v.Names, Values: Clone(v.Values).([]any)}
+		return Row{Names: v.Names, Values: clone(v.Values).([]any)}
 	}
 	return value
 }

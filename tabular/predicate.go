@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/inputformat/inputformat"
@@ -9,96 +8,58 @@ import (
 	"github.com/inputformat/inputformat/internal/recent"
 )
 
-// A Predicate is a condition that is ready to test rows and statistics. It is a comparison,
-// or all or any of some terms. It is safe for concurrent use.
+// A Predicate is a condition that is bound to the columns of a file. It is a comparison, or all or any
+// of some terms. So with no terms it always holds, or never if IsAny is set. It must not be modified.
 //
-// Each "not" is pushed down into the comparisons. Then a null can count as false
-// everywhere, and the result is SQL's.
+// Each "not" has been pushed down into the comparisons. A null can then count as false everywhere, and the
+// result is SQL's. And a comparison that a format knows nothing about can count as true.
 type Predicate struct {
 	Comparison *Comparison
-	Terms      []*Predicate
-	IsAny      bool
+	// Path leads to the comparison's column, by places in the schema and then in [Type.Fields].
+	Path []int
+
+	Terms []*Predicate
+	IsAny bool
 }
 
-// NewPredicate readies a condition. typeOf returns the type of a column, or [KindNull]
-// for a column that may be missing and is.
-func NewPredicate(c inputformat.Condition, typeOf func(column string) (Type, error)) (*Predicate, error) {
-	return newPredicate(c, false, func(c inputformat.Condition, isNegated bool) (*Comparison, error) {
-		t, err := typeOf(c.Column)
-		if err != nil {
-			return nil, err
-		}
-		return newComparison(c, isNegated, t)
-	})
+// A testedColumn is where a schema has a name of a condition.
+type testedColumn struct {
+	path path // nil if the column is missing, and so null
+	t    Type
 }
 
-func newPredicate(c inputformat.Condition, isNegated bool, ready func(inputformat.Condition, bool) (*Comparison, error)) (*Predicate, error) {
-	if c.Operator == expr.Not {
-		return newPredicate(c.Terms[0], !isNegated, ready)
-	}
-	if c.Operator != expr.And && c.Operator != expr.Or {
-		compared, err := ready(c, isNegated)
-		return &Predicate{Comparison: compared}, err
-	}
-	p := &Predicate{IsAny: (c.Operator == expr.Or) != isNegated}
-	for _, inner := range c.Terms {
-		term, err := newPredicate(inner, isNegated, ready)
-		if err != nil {
-			return nil, err
-		}
-		p.Terms = append(p.Terms, term)
-	}
-	return p, nil
-}
-
-// PredicateOf is [NewPredicate] for the condition of a range's object, which must have one. The ranges
-// of a read share the result, which matters for a long list of values.
-func PredicateOf(src *inputformat.Source, typeOf func(column string) (Type, error)) (*Predicate, error) {
-	where := src.Object.Where
-	c, err := recent.Get(src, where, where.Condition)
+// newPredicate binds a condition to the columns of a root, and returns the columns that it tests. lacks returns the
+// error for a name that the root lacks, or nil if that column is to be null. src is nil outside a read.
+func newPredicate(src *inputformat.Source, where inputformat.Selection, root Type, lacks func(column string) error) (*Predicate, Projection, error) {
+	condition, err := recent.Get(src, where, where.Condition)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	key := struct{ where, kinds string }{where: string(where)}
-	for _, column := range c.Columns() {
-		t, err := typeOf(column)
-		if err != nil {
-			return nil, err
+	columns, tested := map[string]testedColumn{}, Projection{}
+	key := struct{ where, columns string }{where: string(where)} // all that the predicate depends on
+	for _, name := range condition.Columns() {
+		c := testedColumn{path: root.find(name), t: Type{Kind: KindNull}}
+		if c.path != nil {
+			c.t = c.path.typeIn(root)
+			tested.Add(c.path.projectionIn(root, c.t.nulls()))
+		} else if err := lacks(name); err != nil {
+			return nil, nil, err
 		}
-		key.kinds += fmt.Sprintln(t.Kind)
+		columns[name], key.columns = c, key.columns+fmt.Sprintln(c.path, c.t.Kind)
 	}
-	return recent.Get(src, key, func() (*Predicate, error) { return NewPredicate(c, typeOf) })
-}
-
-// Holds reports whether the predicate does, given whether each comparison does.
-func (p *Predicate) Holds(isMet func(*Comparison) bool) bool {
-	holds, _ := p.Decide(func(c *Comparison) (bool, error) { return isMet(c), nil })
-	return holds
-}
-
-// Decide is [Predicate.Holds] for tests that can fail. An error counts only if no other term decides
-// the answer, so "n != 'unknown' and n > 5" is false for the text "unknown".
-func (p *Predicate) Decide(isMet func(*Comparison) (bool, error)) (holds bool, undecided error) {
-	if p.Comparison != nil {
-		return isMet(p.Comparison)
-	}
-	for _, term := range p.Terms {
-		holds, err := term.Decide(isMet)
-		if err == nil && holds == p.IsAny {
-			return holds, nil
+	predicate, err := recent.Get(src, key, func() (*Predicate, error) {
+		leaf := func(c inputformat.Condition, isNegated bool) (*Predicate, error) {
+			return columns[c.Column].compare(c, isNegated)
 		}
-		undecided = cmp.Or(undecided, err)
-	}
-	return !p.IsAny && undecided == nil, undecided
+		return expr.Fold(condition, leaf, func(terms []*Predicate, isAny bool) *Predicate { return &Predicate{Terms: terms, IsAny: isAny} })
+	})
+	return predicate, tested, err
 }
 
-// Comparisons returns the leaves of the predicate.
-func (p *Predicate) Comparisons() (all []*Comparison) {
-	if p.Comparison != nil {
-		return []*Comparison{p.Comparison}
+func (column testedColumn) compare(c inputformat.Condition, isNegated bool) (*Predicate, error) {
+	comparison, err := newComparison(c, isNegated, column.t)
+	if err == nil && column.t.Kind == KindNull {
+		return &Predicate{IsAny: !comparison.Null}, nil
 	}
-	for _, term := range p.Terms {
-		all = append(all, term.Comparisons()...)
-	}
-	return all
+	return &Predicate{Comparison: comparison, Path: column.path}, err
 }

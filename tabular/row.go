@@ -1,11 +1,3 @@
-// Package tabular is what the formats with columns share: one model of a row and
-// its values, and one way to find the column for a name or a struct's field.
-//
-//	a name ──▶ the object's column ──▶ its partition ──▶ null, if it is optional ──▶ an error
-//
-// A [Predicate] tests such values, and a [View] shows a file as its table sees it.
-//
-// Programs that only read need not import it. A format of your own can.
 package tabular
 
 import "github.com/inputformat/inputformat/internal/bind"

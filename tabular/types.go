@@ -2,13 +2,13 @@ package tabular
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/inputformat/inputformat/internal/bind"
+	"time"
 )
 
-// A Kind is what the values of a column mean, however they are stored. Any other than
-// these names a type that cannot be read, such as "variant".
+// A Kind is what the values of a column mean, however they are stored. A format may have further kinds, such
+// as Avro's "union", which no condition can test.
 type Kind string
 
 // The kinds, each with the type that a [Row] holds.
@@ -33,6 +33,12 @@ const (
 	KindMap       Kind = "map"             // map[string]any
 )
 
+// IsKnown holds for the kinds above.
+func (k Kind) IsKnown() bool {
+	others := [...]Kind{KindNull, KindBool, KindInt, KindUint, KindDecimal, KindString, KindUUID, KindInterval, KindBytes, KindTimeOfDay}
+	return k.IsNested() || k.IsTime() || k.IsFloat() || slices.Contains(others[:], k)
+}
+
 // IsNested holds for a struct, a list and a map.
 func (k Kind) IsNested() bool { return k == KindStruct || k == KindList || k == KindMap }
 
@@ -42,12 +48,23 @@ func (k Kind) IsTime() bool { return k == KindDate || k == KindTimestamp || k ==
 // IsFloat holds for the kinds that have NaN.
 func (k Kind) IsFloat() bool { return k == KindFloat32 || k == KindFloat64 }
 
-// A Type is that of a column.
+// A Type is the type of a column.
 type Type struct {
 	Kind             Kind
 	Precision, Scale int // of a decimal
-	// Fields are those of a struct, the element of a list, or the key and value of a map.
+	// Fields are the fields of a struct, the item of a list, or the key and the value of a map.
 	Fields []Column
+	// Expand takes the place of Fields for a struct that holds itself, as the nodes of a tree do. Its vector has Values.
+	Expand func() []Column
+
+	// Unit is what the words of a timestamp or a time count: a second, or a thousandth, millionth or billionth of that.
+	// A column of kind int has a unit if its writer calls it a duration or, with SinceEpoch, a time since 1970, which
+	// may count days too. A [Row] then holds the integer, and a field of type time.Duration or time.Time what it means.
+	Unit       time.Duration
+	SinceEpoch bool
+
+	// Label, if set, is a more exact name for people than the kind, such as "int32" or "timestamp(ms, UTC)".
+	Label string
 }
 
 // String is for people, such as "list<struct<id: int, price: decimal(9, 2)>>".
@@ -61,6 +78,8 @@ func (t Type) String() string {
 		}
 	}
 	switch {
+	case t.Label != "":
+		return t.Label
 	case t.Kind == KindDecimal:
 		return fmt.Sprintf("decimal(%d, %d)", t.Precision, t.Scale)
 	case len(parts) > 0:
@@ -69,7 +88,7 @@ func (t Type) String() string {
 	return string(t.Kind)
 }
 
-// Names returns those of the fields.
+// Names returns the names of the fields.
 func (t Type) Names() []string {
 	names := make([]string, len(t.Fields))
 	for i, f := range t.Fields {
@@ -78,61 +97,13 @@ func (t Type) Names() []string {
 	return names
 }
 
-// A Column is a field of a schema. In a [View], it also says how to find it in a file.
+// A Column is a field of a schema.
 type Column struct {
 	Name string
 	Type Type
-
-	// ID finds it, if the view goes by those and the file has them. Otherwise one
-	// of the names in Stored does.
-	ID     int
-	Stored []string
-	// Default is its value, as a [Row] holds it, in a file that lacks it.
-	Default any
-	// IsConstant gives it that value whatever the file has.
-	IsConstant bool
+	// ID is the field id by which a table may find the column in a file. It is 0 if there is none.
+	ID int
 }
 
-// Within returns the type and the default of what a path into the column leads to. Through a list, that is a list.
-func (c Column) Within(path string) (_ Column, isFound bool) {
-	steps := Path(c, path, func(c Column) ([]Column, []string) {
-		for c.Type.Kind == KindList {
-			c = c.Type.Fields[0]
-		}
-		if c.Type.Kind != KindStruct {
-			return nil, nil
-		}
-		return c.Type.Fields, c.Type.Names()
-	})
-	if steps == nil {
-		return Column{}, false
-	}
-	found := Column{Name: path, Type: steps[len(steps)-1].Type}
-	for _, outer := range append(steps[:len(steps)-1], c) {
-		for t := outer.Type; t.Kind == KindList; t = t.Fields[0].Type {
-			found.Type = Type{Kind: KindList, Fields: []Column{{Type: found.Type}}}
-		}
-	}
-	found.Default, _ = lookUpIn(c.Default, path)
-	return found, true
-}
-
-// Path returns the nodes of a schema that lead to a name, or nil. A name that is no field of
-// the root may be a path with dots. fields returns those of a node, with their names.
-func Path[Node any](root Node, name string, fields func(Node) ([]Node, []string)) []Node {
-	nodes, names := fields(root)
-	if i := bind.Find(names, name); i >= 0 {
-		return []Node{nodes[i]}
-	}
-	for dot := range len(name) {
-		if name[dot] != '.' {
-			continue
-		}
-		if i := bind.Find(names, name[:dot]); i >= 0 {
-			if rest := Path(nodes[i], name[dot+1:], fields); rest != nil {
-				return append([]Node{nodes[i]}, rest...)
-			}
-		}
-	}
-	return nil
-}
+// A Schema is the columns of a file or a table.
+type Schema []Column

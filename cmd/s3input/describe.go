@@ -24,8 +24,11 @@ import (
 // A sketch says what an object is.
 type sketch struct {
 	text    string
-	columns []parquet.Column // of a table; those of CSV have no type
+	columns []column // of a table; those of CSV have no type
 }
+
+// A column is a name, and a type for people.
+type column struct{ Name, Type string }
 
 // described has one record for each object.
 func described(f formats) auto.Format[sketch] {
@@ -41,7 +44,7 @@ func described(f formats) auto.Format[sketch] {
 			for first := range rows {
 				s.text += fmt.Sprintf(", columns %q", first.Names)
 				for _, name := range first.Names {
-					s.columns = append(s.columns, parquet.Column{Name: name})
+					s.columns = append(s.columns, column{Name: name})
 				}
 				break
 			}
@@ -66,11 +69,7 @@ func described(f formats) auto.Format[sketch] {
 			}
 			return s, nil
 		}},
-		Parquet: description[parquet.Row]{f.parquet, func(src *inputformat.Source, _ iter.Seq[*parquet.Row]) (sketch, error) {
-			columns, err := parquet.Schema(src)
-			return sketch{"Parquet", columns}, err
-		}},
-		Avro:  typed(f.avro, "Avro", avro.Schema),
+		Parquet: typed(f.parquet, "Parquet", parquet.Schema), Avro: typed(f.avro, "Avro", avro.Schema),
 		Delta: typed(f.delta, "in a Delta table", delta.Schema), Iceberg: typed(f.iceberg, "in an Iceberg table", iceberg.Schema),
 		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ iter.Seq[*seqfile.View]) (sketch, error) {
 			header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
@@ -80,12 +79,12 @@ func described(f formats) auto.Format[sketch] {
 }
 
 // typed describes the objects of a format that has a schema.
-func typed(f inputformat.Format[tabular.Row], text string, schema func(*inputformat.Source) ([]tabular.Column, error)) description[tabular.Row] {
+func typed(f inputformat.Format[tabular.Row], text string, schema func(*inputformat.Source) (tabular.Schema, error)) description[tabular.Row] {
 	return description[tabular.Row]{f, func(src *inputformat.Source, _ iter.Seq[*tabular.Row]) (sketch, error) {
 		s := sketch{text: text}
 		columns, err := schema(src)
 		for _, c := range columns {
-			s.columns = append(s.columns, parquet.Column{Name: c.Name, Type: c.Type.String()})
+			s.columns = append(s.columns, column{Name: c.Name, Type: c.Type.String()})
 		}
 		return s, err
 	}}

@@ -9,19 +9,18 @@ import (
 	"text/tabwriter"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/parquet"
 )
 
 // schemas compares the columns of the objects that inspect looks into.
 type schemas struct {
 	objects int
-	last    []parquet.Column
+	last    []column
 	names   []string            // as they were first spelled, in that order
 	types   map[string][]string // by name in lower case, one for each object that has it
 }
 
 // add notes an object's columns, and prints them if they have types.
-func (s *schemas) add(out io.Writer, columns []parquet.Column) {
+func (s *schemas) add(out io.Writer, columns []column) {
 	if len(columns) == 0 {
 		return
 	}
@@ -43,7 +42,7 @@ func (s *schemas) add(out io.Writer, columns []parquet.Column) {
 	}
 }
 
-func (s *schemas) print(out io.Writer, columns []parquet.Column) {
+func (s *schemas) print(out io.Writer, columns []column) {
 	const indent = "        "
 	if slices.Equal(columns, s.last) {
 		fmt.Fprintln(out, indent+"the same columns")

@@ -3,8 +3,6 @@ package main
 import (
 	"slices"
 	"strings"
-
-	"github.com/inputformat/inputformat/parquet"
 )
 
 // So much of JSON is described: its first records, and of their fields the first few at each depth.
@@ -92,17 +90,17 @@ func (t *jsonType) String() string {
 }
 
 // columns returns the fields within the values, by the paths that --columns takes.
-func (t *jsonType) columns(prefix string) (all []parquet.Column) {
+func (t *jsonType) columns(prefix string) (all []column) {
 	for _, name := range t.names {
 		member := t.members[name]
-		column := parquet.Column{Name: prefix + name, Type: member.String()}
+		c := column{Name: prefix + name, Type: member.String()}
 		if member.values < t.objects {
-			column.Type += ", optional"
+			c.Type += ", optional"
 		}
-		all = append(append(all, column), member.columns(column.Name+".")...)
+		all = append(append(all, c), member.columns(c.Name+".")...)
 	}
 	if t.hasMore {
-		all = append(all, parquet.Column{Name: prefix + "…", Type: "more fields"})
+		all = append(all, column{Name: prefix + "…", Type: "more fields"})
 	}
 	if t.items != nil {
 		all = append(all, t.items.columns(prefix)...)

@@ -8,8 +8,11 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-// Get returns what build makes of a key. A read keeps the results for its last few keys.
+// Get returns what build makes of a key. A read keeps the results for its last few keys. Outside a read, src is nil.
 func Get[K comparable, V any](src *inputformat.Source, key K, build func() (V, error)) (V, error) {
+	if src == nil {
+		return build()
+	}
 	const kept = 8
 	type entry struct {
 		key K

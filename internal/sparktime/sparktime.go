@@ -59,29 +59,43 @@ func CalendarOf(metadata map[string]string, isByParquetMR bool) Calendar {
 	return c
 }
 
-// IsSettled reports whether a time is the same in both calendars. Before 1900, a legacy timestamp
+// Day is the unit of a date.
+const Day = 24 * time.Hour
+
+// IsSettled reports whether a count of units since 1970 is the same in both calendars. Before 1900, a legacy timestamp
 // is also off by what Java's two libraries of time zones disagree on.
-func IsSettled(t time.Time) bool {
-	const year1900 = -2_208_988_800
-	return t.Unix() >= year1900
+func IsSettled(count int64, unit time.Duration) bool {
+	const before1900 = 25_567 * Day
+	return count >= -int64(before1900/unit)
 }
 
-// Timestamp returns the moment that the writer meant by a legacy timestamp in some column.
-// It fails if that depends on the history of the writer's time zone.
-func (c Calendar) Timestamp(t time.Time, column string) (time.Time, error) {
-	switch {
-	case IsSettled(t):
-		return t, nil
-	case c.isFixed:
-		return Date(t.Add(c.offset)).Add(-c.offset), nil
+// Rebase gives each legacy value of a column the day that its writer meant. The values are dates if
+// their unit is [Day], and otherwise timestamps. It fails if a timestamp depends on the history of the writer's time zone.
+func (c Calendar) Rebase(counts []int64, unit time.Duration, column string) error {
+	perDay := int64(Day / unit)
+	for i, count := range counts {
+		switch {
+		case IsSettled(count, unit):
+		case unit == Day:
+			counts[i] = rebaseDay(count)
+		case c.isFixed:
+			day := floorDiv(count+int64(c.offset/unit), perDay) // in the writer's zone
+			counts[i] += (rebaseDay(day) - day) * perDay
+		default:
+			return c.errZone(column)
+		}
 	}
+	return nil
+}
+
+func (c Calendar) errZone(column string) error {
 	zone := "a time zone that the file does not name"
 	if c.zone != "" {
 		zone = fmt.Sprintf("the time zone %q", c.zone)
 	}
 	err := fmt.Errorf("%w: %q has a timestamp before 1900 in Spark's legacy calendar and %s, which only Spark can convert; have it write the file in the mode CORRECTED",
 		inputformat.ErrUnsupported, column, zone)
-	return t, inputformat.Advise(err, inputformat.Remedy{When: "to read the other columns", Field: "Columns"})
+	return inputformat.Advise(err, inputformat.Remedy{When: "to read the other columns", Field: "Columns"})
 }
 
 var fixedZone = regexp.MustCompile(`^(?:Z|(?:Etc/)?(?:UTC|UT|UCT|GMT0?|Zulu|Universal|Greenwich)|(?:UTC|UT|GMT)?([-+]\d\d):(\d\d))$`)
@@ -96,21 +110,19 @@ func fixedOffset(zone string) (time.Duration, bool) {
 	return offset, err == nil
 }
 
-// Date returns the day that the writer meant by a legacy date, with t's time of day. A 29th of
+// rebaseDay returns the day that the writer meant by a legacy day, both since 1970. A 29th of
 // February that only the Julian calendar has becomes the 1st of March, as in Spark.
-func Date(t time.Time) time.Time {
-	const secondsPerDay = 24 * 60 * 60
-	const gregorianDay = -141_427 // 1582-10-15, in days since 1970
-	day := floorDiv(t.Unix(), secondsPerDay)
+func rebaseDay(day int64) int64 {
+	const gregorianDay = -141_427 // 1582-10-15
 	if day >= gregorianDay {
-		return t
+		return day
 	}
 	const daysBefore1970, daysIn4Years = 719_470, 1461 // from the 1st of March of the year 0
 	year := floorDiv(4*(day+daysBefore1970)+3, daysIn4Years)
 	inYear := day + daysBefore1970 - floorDiv(daysIn4Years*year, 4)
 	month := (5*inYear + 2) / 153 // from March
 	inMonth := inYear - (153*month+2)/5
-	return time.Date(int(year), time.March+time.Month(month), 1+int(inMonth), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), time.UTC)
+	return time.Date(int(year), time.March+time.Month(month), 1+int(inMonth), 0, 0, 0, 0, time.UTC).Unix() / int64(Day/time.Second)
 }
 
 func floorDiv(a, b int64) int64 { return (a - (a%b+b)%b) / b }

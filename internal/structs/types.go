@@ -1,6 +1,8 @@
 package structs
 
 import (
+	"database/sql"
+	"encoding"
 	"reflect"
 	"time"
 )
@@ -44,3 +46,8 @@ func NotNull(t reflect.Type) reflect.Type {
 
 // Has reports whether a variable of a type has the methods of I.
 func Has[I any](t reflect.Type) bool { return reflect.PointerTo(t).Implements(reflect.TypeFor[I]()) }
+
+// IsPlainBytes holds for a slice of bytes that has no method to read a value with. CSV and JSON fill it from base64.
+func IsPlainBytes(t reflect.Type) bool {
+	return IsBytes(t) && !Has[sql.Scanner](t) && !Has[encoding.TextUnmarshaler](t)
+}

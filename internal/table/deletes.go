@@ -1,8 +1,8 @@
 package table
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -26,12 +26,12 @@ type Deletes struct {
 	Sequence int64  `json:"sequence,omitempty"`
 }
 
-// A DeleteFile is in Parquet or Avro.
+// A DeleteFile has positions or keys.
 type DeleteFile struct {
-	URL      string `json:"url"`
-	Size     int64  `json:"size"`
-	IsAvro   bool   `json:"avro,omitempty"`
-	Sequence int64  `json:"sequence,omitempty"`
+	URL      string     `json:"url"`
+	Size     int64      `json:"size"`
+	Format   FileFormat `json:"avro,omitempty"`
+	Sequence int64      `json:"sequence,omitempty"`
 }
 
 // Common files have keys, which delete the rows that equal them in some Fields, or else positions.
@@ -84,10 +84,10 @@ type deleting struct {
 	kind   *Kind
 	src    *inputformat.Source
 	schema *Schema
-	file   *File
 }
 
-func (d deleting) apply(view *tabular.View) error {
+// load gives a data file its deletes.
+func (d deleting) load(to *dataFile) (err error) {
 	for _, c := range d.Common {
 		if c.Fields == nil {
 			continue
@@ -96,26 +96,12 @@ func (d deleting) apply(view *tabular.View) error {
 		if err != nil {
 			return err
 		}
-		view.Keys = append(view.Keys, keys)
+		to.keys = append(to.keys, keys)
 	}
-	if !d.hasPositions() {
-		return nil
+	if d.hasPositions() {
+		to.positions, err = d.positions()
 	}
-	all, err := d.positions()
-	if err != nil {
-		return err
-	}
-	view.Unmark = func(first int64, marks []bool) {
-		for _, rows := range all {
-			unmark(rows, uint64(first), marks)
-		}
-	}
-	checkSize := view.CheckRows
-	view.CheckRows = func(n int64) error { return cmp.Or(checkSize(n), checkPositions(all, n)) }
-	if d.file.IsAvro { // which does not say how many rows it has
-		return view.CheckRows(d.file.Rows)
-	}
-	return nil
+	return err
 }
 
 // checkPositions refuses deletes that name a row which the file does not have. They are damaged, or
@@ -129,30 +115,20 @@ func checkPositions(all []*roaring64.Bitmap, rows int64) error {
 	return nil
 }
 
-func unmark(rows *roaring64.Bitmap, first uint64, marks []bool) {
-	deleted := rows.Iterator()
-	deleted.AdvanceIfNeeded(first)
-	for deleted.HasNext() && deleted.PeekNext() < first+uint64(len(marks)) {
-		marks[deleted.Next()-first] = false
-	}
-}
-
-// eachRow calls use with the rows of some files and the file of each, whichever of the two formats they are in.
-func eachRow[T any](src *inputformat.Source, files []DeleteFile, where inputformat.Selection, asParquet, asAvro inputformat.Format[T], use func(T, DeleteFile) error) error {
-	var ofParquet, ofAvro []inputformat.Object
-	byURL := map[string]DeleteFile{}
+// eachRow calls use with the rows of some files and the file of each, whatever format each is in.
+func eachRow[T any](d deleting, files []DeleteFile, where inputformat.Selection, shape func(tabular.Files) inputformat.Format[T], use func(T, DeleteFile) error) error {
+	byFormat, byURL := map[FileFormat][]inputformat.Object{}, map[string]DeleteFile{}
 	for _, f := range files {
-		o := inputformat.Object{URL: f.URL, Size: f.Size, ETag: inputformat.AnyETag, Where: where}
-		if f.IsAvro {
-			ofAvro = append(ofAvro, o)
-		} else {
-			ofParquet = append(ofParquet, o)
-		}
+		byFormat[f.Format] = append(byFormat[f.Format], inputformat.Object{URL: f.URL, Size: f.Size, ETag: inputformat.AnyETag, Where: where})
 		f.Sequence = max(f.Sequence, byURL[f.URL].Sequence)
 		byURL[f.URL] = f
 	}
-	read := func(format inputformat.Format[T], objects []inputformat.Object) error {
-		for row, err := range Read(src.Context(), lakeOf(src), format, objects...) {
+	for _, name := range slices.Sorted(maps.Keys(byFormat)) {
+		stored, err := d.kind.filesIn(name)
+		if err != nil {
+			return err
+		}
+		for row, err := range Read(d.src.Context(), lakeOf(d.src), shape(resizing{stored}), byFormat[name]...) {
 			if err == nil {
 				err = At(row.Object.URL, use(row.Record, byURL[row.Object.URL]))
 			}
@@ -160,23 +136,22 @@ func eachRow[T any](src *inputformat.Source, files []DeleteFile, where inputform
 				return fmt.Errorf("its deletes: %w", err)
 			}
 		}
-		return nil
 	}
-	if err := read(resizing[T]{asParquet}, ofParquet); err != nil {
-		return err
-	}
-	return read(asAvro, ofAvro)
+	return nil
 }
 
-// resizing is for Parquet files of deletes. Tools that move a table rewrite the paths in them,
+// resizing is for files of deletes. Tools that move a table rewrite the paths in them,
 // and leave their old sizes in the manifests.
-type resizing[T any] struct{ inputformat.Format[T] }
+type resizing struct{ tabular.Files }
 
-func (f resizing[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	layout := f.Format.Layout(o, head)
-	layout.Resizes = true
+func (f resizing) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout {
+	layout := f.Files.Layout(o, q)
+	layout.Resizes = hasFooter(layout)
 	return layout
 }
+
+// hasFooter tells a format such as Parquet, whose footer counts the file's rows, from one that is read from front to back.
+func hasFooter(layout inputformat.Layout) bool { return layout.Access != inputformat.Splittable }
 
 // claimStep is how much is claimed at a time for what grows row by row.
 const claimStep = 256 << 10

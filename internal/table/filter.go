@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -13,53 +12,56 @@ type Filter struct {
 	// LeftOut counts a file that was ruled out.
 	LeftOut func()
 
-	predicate *tabular.Predicate // or nil
+	predicate tabular.Predicate // the zero value always holds
 	paths     map[string][]*Field
 }
 
-func newFilter(schema *Schema, where inputformat.Selection, wanted Wanted) (*Filter, error) {
+// newFilter takes nil for no condition.
+func newFilter(schema *Schema, predicate *tabular.Predicate) *Filter {
 	f := &Filter{paths: map[string][]*Field{}}
-	if where == "" {
-		return f, nil
+	if predicate != nil {
+		f.predicate = *predicate
+		f.notePaths(schema, predicate)
 	}
-	condition, err := where.Condition()
-	if err != nil {
-		return nil, err
-	}
-	f.predicate, err = tabular.NewPredicate(condition, func(name string) (tabular.Type, error) {
-		path, err := wanted.find(schema, name)
-		if path == nil {
-			return tabular.Type{Kind: tabular.KindNull}, err
-		}
-		f.paths[name] = path
-		for _, outer := range path {
-			if outer.Kind == tabular.KindList { // which only IS NULL can test
-				return outer.Type(), nil
-			}
-		}
-		return path[len(path)-1].Type(), nil
-	})
-	return f, err
+	return f
 }
 
-// Paths returns the columns that are compared, each as the fields that lead to it.
+func (f *Filter) notePaths(schema *Schema, p *tabular.Predicate) {
+	for _, term := range p.Terms {
+		f.notePaths(schema, term)
+	}
+	var path []*Field
+	fields := schema.Fields
+	for _, i := range p.Path {
+		path, fields = append(path, &fields[i]), fields[i].Fields
+	}
+	// Statistics are about single values, and do not say whether the list or struct around them is null.
+	isList := func(f *Field) bool { return f.Kind == tabular.KindList }
+	if path != nil && !path[len(path)-1].Kind.IsNested() && !slices.ContainsFunc(path, isList) {
+		f.paths[p.Comparison.Column] = path
+	}
+}
+
+// Paths returns the compared columns that statistics apply to, each as the fields that lead to it.
 func (f *Filter) Paths() map[string][]*Field { return f.paths }
 
 // MayWant reports whether some rows may include a wanted one, given whether they may meet
-// each comparison. That gets the fields which lead to its column.
+// each comparison. mayMeet gets the fields which lead to the comparison's column.
 func (f *Filter) MayWant(mayMeet func(c *tabular.Comparison, path []*Field) bool) bool {
-	return f.predicate == nil || f.predicate.Holds(func(c *tabular.Comparison) bool {
-		path := f.paths[c.Column]
-		if path == nil || path[len(path)-1].Kind == tabular.KindNull {
-			return c.Null
+	return f.mayHold(&f.predicate, mayMeet)
+}
+
+func (f *Filter) mayHold(p *tabular.Predicate, mayMeet func(*tabular.Comparison, []*Field) bool) bool {
+	if p.Comparison != nil {
+		path := f.paths[p.Comparison.Column]
+		return path == nil || mayMeet(p.Comparison, path)
+	}
+	for _, term := range p.Terms {
+		if f.mayHold(term, mayMeet) == p.IsAny {
+			return p.IsAny
 		}
-		// Statistics are about single values, and do not say whether the list or struct around them is null.
-		isList := func(f *Field) bool { return f.Kind == tabular.KindList }
-		if path[len(path)-1].Kind.IsNested() || slices.ContainsFunc(path, isList) {
-			return true
-		}
-		return mayMeet(c, path)
-	})
+	}
+	return !p.IsAny
 }
 
 // Shifted moves a bound that is a time, to allow for a writer that has rounded it. It leaves any other as it is.

@@ -6,35 +6,53 @@ import (
 	"fmt"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/tabular"
 )
 
 // A keySet has the highest sequence number with which each key was deleted.
 type keySet map[string]int64
 
-func (d deleting) keys(c *Common) (tabular.Keys, error) {
-	columns, err := d.schema.columns(c.Fields, d.file.Values)
-	if err != nil {
-		return tabular.Keys{}, fmt.Errorf("%w: %w", inputformat.ErrBadSplit, err)
+// deletedKeys are the values, in some columns, of the rows that are deleted from one data file.
+type deletedKeys struct {
+	fields   []Field
+	set      keySet
+	sequence int64 // of the data file
+}
+
+// has takes a row of the key's fields.
+func (k deletedKeys) has(key any) bool {
+	var buf [64]byte
+	sequence, found := k.set[string(appendKey(buf[:0], key))]
+	return found && sequence > k.sequence // a commit's keys spare the rows that it adds
+}
+
+func (d deleting) keys(c *Common) (deletedKeys, error) {
+	if err := d.schema.check(c.Fields); err != nil {
+		return deletedKeys{}, fmt.Errorf("%w: %w", inputformat.ErrBadSplit, err)
 	}
 	set, err := inputformat.OnceFor(d.src, c.key(), func(claim *inputformat.Claim) (keySet, error) { return d.loadKeys(c, claim) })
-	return tabular.Keys{Columns: columns, Has: func(row tabular.Row) bool {
-		var buf [64]byte
-		sequence, found := set[string(appendKey(buf[:0], row))]
-		return found && sequence > d.Sequence // a commit's keys spare the rows that it adds
-	}}, err
+	return deletedKeys{c.Fields, set, d.Sequence}, err
+}
+
+// keyFiles are files of keys, which have some of the table's fields.
+type keyFiles struct {
+	tabular.Files
+	fields []Field
+}
+
+func (k keyFiles) Open(src *inputformat.Source) (tabular.File, error) {
+	stored, err := k.Files.Open(src)
+	return &dataFile{stored: stored, mapping: mapping{schema: &Schema{ByID: true}, needsAll: true}, fields: k.fields}, err
 }
 
 func (d deleting) loadKeys(c *Common, claim *inputformat.Claim) (keySet, error) {
-	const perKey = 64                             // in a map
-	columns, _ := d.schema.columns(c.Fields, nil) // keys has checked them
-	viewer := func(*inputformat.Source) (*tabular.View, error) {
-		return &tabular.View{Columns: columns, ByID: true, NeedsAll: true}, nil
+	const perKey = 64 // in a map
+	rows := func(files tabular.Files) inputformat.Format[tabular.Row] {
+		return tabular.Rows(keyFiles{files, c.Fields}, tabular.Choice{})
 	}
 	set, size := keySet{}, int64(0)
 	var key []byte
-	err := eachRow(d.src, c.Files, "", parquet.Rows{}.Through(viewer), d.kind.Avro.Rows(viewer), func(row tabular.Row, f DeleteFile) error {
+	err := eachRow(d, c.Files, "", rows, func(row tabular.Row, f DeleteFile) error {
 		key = appendKey(key[:0], row)
 		last, isKnown := set[string(key)]
 		if !isKnown {

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"iter"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // maxInline is the most bytes of a schema, or of one file's deletes, that a split carries.
@@ -21,14 +21,13 @@ type shared struct {
 	Reference string `json:"reference,omitempty"`
 }
 
-// list implements [inputformat.Table].
-func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+// list is the [inputformat.Table] of a query.
+func (f Files) list(ctx context.Context, req inputformat.TableRequest, q tabular.Query) iter.Seq2[inputformat.Object, error] {
 	return func(yield func(inputformat.Object, error) bool) {
 		snapshot, err := f.Snapshot(ctx, Lake{req.Store, req.Memory}, req.URL)
 		var filter *Filter
 		if err == nil {
-			filter, err = newFilter(snapshot.Schema, req.Where, f.Wanted)
-			err = cmp.Or(err, f.Wanted.check(snapshot.Schema))
+			filter, err = f.filterFor(snapshot.Schema, req.Where, q)
 		}
 		if err != nil {
 			yield(inputformat.Object{}, err)
@@ -58,10 +57,19 @@ func (f Format[T]) list(ctx context.Context, req inputformat.TableRequest) iter.
 	}
 }
 
+// filterFor also refuses a query that no reader could answer, even if the table has no file.
+func (f Files) filterFor(schema *Schema, where inputformat.Selection, q tabular.Query) (*Filter, error) {
+	request, err := q.Request(inputformat.Object{Where: where, Table: inputformat.TablePart{Format: f.Name}}, columnsOf(schema.Fields))
+	if err != nil {
+		return nil, err
+	}
+	return newFilter(schema, request.Predicate), checkReadable(schema.Fields, request)
+}
+
 // objects yields those of a snapshot, or else only an error.
-func (f Format[T]) objects(ctx context.Context, snapshot *Snapshot, filter *Filter, req inputformat.TableRequest) iter.Seq2[listed, error] {
+func (f Files) objects(ctx context.Context, snapshot *Snapshot, filter *Filter, req inputformat.TableRequest) iter.Seq2[listed, error] {
 	return func(yield func(listed, error) bool) {
-		part := inputformat.TablePart{Format: f.Kind.Name, Shared: JSON(shared{Schema: snapshot.Schema})}
+		part := inputformat.TablePart{Format: f.Name, Shared: JSON(shared{Schema: snapshot.Schema})}
 		if len(part.Shared) > maxInline {
 			part.Shared = JSON(shared{Reference: snapshot.Reference})
 		}
@@ -140,7 +148,7 @@ func (file File) own() string {
 	switch {
 	case file.IsReferenced():
 		file.Deletes, file.HasPositions = nil, file.Deletes.hasPositions()
-	case file.Deletes == nil && file.Values == nil && file.Rows == 0 && !file.IsAvro:
+	case file.Deletes == nil && file.Values == nil && file.Rows == 0 && file.Format == Parquet:
 		return ""
 	default:
 		file.Reference = ""

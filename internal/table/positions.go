@@ -10,13 +10,17 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/parquet"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // A Position is a row of a file of position deletes.
 type Position struct {
-	Path string `parquet:"file_path" avro:"file_path"`
+	Path string `parquet:"file_path"`
 	Pos  int64
+}
+
+func positionsIn(files tabular.Files) inputformat.Format[Position] {
+	return tabular.Structs[Position](files, StructOptions)
 }
 
 // positions returns the rows that are deleted by their position. A vector has all of them.
@@ -57,7 +61,7 @@ var errFull = errors.New("no more positions fit")
 func (d deleting) loadCommon(c *Common, claim *inputformat.Claim) (commonPositions, error) {
 	common, room := commonPositions{positionSet: newPositionSet()}, lakeOf(d.src).Room()
 	isLoaded, last := map[string]bool{}, ""
-	err := eachRow(d.src, c.Files, "", parquet.Structs[Position]{}, d.kind.Avro.Positions, func(p Position, f DeleteFile) error {
+	err := eachRow(d, c.Files, "", positionsIn, func(p Position, f DeleteFile) error {
 		if f.URL != last {
 			isLoaded[last], last = true, f.URL
 		}
@@ -76,7 +80,7 @@ func (d deleting) loadCommon(c *Common, claim *inputformat.Claim) (commonPositio
 func (d deleting) search(files []DeleteFile, claim *inputformat.Claim) (*roaring64.Bitmap, error) {
 	set := newPositionSet()
 	where := inputformat.Selection(JSON(inputformat.Condition{Operator: "=", Column: "file_path", Values: []string{d.Path}}))
-	err := eachRow(d.src, files, where, parquet.Structs[Position]{}, d.kind.Avro.Positions, func(p Position, f DeleteFile) error {
+	err := eachRow(d, files, where, positionsIn, func(p Position, f DeleteFile) error {
 		return set.add(p, f.Sequence, claim)
 	})
 	return set.of(d.Path, d.Sequence), cmp.Or(err, checkFit(claim, set.size))

@@ -19,7 +19,7 @@ type Schema struct {
 	ByID   bool    `json:"byId,omitempty"`
 }
 
-// A Field is a [tabular.Column] as a split carries it.
+// A Field is a column of a table, as a split carries it.
 type Field struct {
 	Name      string       `json:"name,omitempty"`
 	Kind      tabular.Kind `json:"type"`
@@ -44,87 +44,74 @@ func (s *Schema) Key(f *Field) string {
 	return f.Name
 }
 
-// Type returns that of a field, with no defaults.
+// Type returns the type of a field.
 func (f *Field) Type() tabular.Type {
-	t := tabular.Type{Kind: f.Kind, Precision: f.Precision, Scale: f.Scale}
-	for i := range f.Fields {
-		t.Fields = append(t.Fields, tabular.Column{Name: f.Fields[i].Name, Type: f.Fields[i].Type()})
-	}
-	return t
+	return tabular.Type{Kind: f.Kind, Precision: f.Precision, Scale: f.Scale, Fields: columnsOf(f.Fields)}
 }
 
-// columns returns some fields for a file with some partition values.
-func (s *Schema) columns(fields []Field, values map[string]any) (_ []tabular.Column, err error) {
-	columns := make([]tabular.Column, len(fields))
-	for i := 0; i < len(fields) && err == nil; i++ {
-		columns[i], err = s.column(&fields[i], values)
+func columnsOf(fields []Field) (columns tabular.Schema) {
+	for i := range fields {
+		columns = append(columns, tabular.Column{Name: fields[i].Name, Type: fields[i].Type(), ID: fields[i].ID})
 	}
-	return columns, err
+	return columns
 }
 
-var errParts = errors.New("has the wrong number of parts")
+// partitionOf returns a field's value among those of a file's partition.
+func (s *Schema) partitionOf(f *Field, partitions map[string]any) (_ any, isPartition bool) {
+	value, found := partitions[s.Key(f)]
+	return value, found && (s.ByID || f.IsPartition)
+}
 
-func (s *Schema) column(f *Field, values map[string]any) (c tabular.Column, err error) {
-	c = tabular.Column{Name: f.Name, ID: f.ID, Stored: f.Stored, IsConstant: f.IsPartition}
-	c.Type = tabular.Type{Kind: f.Kind, Precision: f.Precision, Scale: f.Scale}
-	if f.Stored == nil && !s.ByID {
-		c.Stored = []string{f.Name}
+// defaultOf returns what a row holds for a field that its file lacks.
+func (s *Schema) defaultOf(f *Field, partitions map[string]any) (any, error) {
+	given, isPartition := s.partitionOf(f, partitions)
+	if !isPartition {
+		given = f.Default
 	}
-	if f.Kind == tabular.KindList && len(f.Fields) != 1 || f.Kind == tabular.KindMap && len(f.Fields) != 2 {
-		return c, fmt.Errorf("the column %q %w", f.Name, errParts)
-	}
-	c.Type.Fields, err = s.columns(f.Fields, values)
+	value, err := s.valueOf(f, given, partitions)
 	if err != nil {
-		return c, err
+		return nil, fmt.Errorf("the value of the column %q: %w", f.Name, err)
 	}
-	given := f.Default
-	if value, found := values[s.Key(f)]; found && (s.ByID || f.IsPartition) {
-		given = value
-		c.Stored = c.Stored[:0] // in Iceberg, only a column with the field's id outranks the partition
-	}
-	c.Default, err = valueOf(c.Type, given)
-	if err != nil {
-		return c, fmt.Errorf("the value of the column %q: %w", f.Name, err)
-	}
-	return c, nil
+	return value, nil
 }
 
-// valueOf returns what a row holds for the Default of a field.
-func valueOf(t tabular.Type, given any) (_ any, err error) {
+// valueOf returns what a row holds for a value that is given as [Field.Default] is.
+func (s *Schema) valueOf(f *Field, given any, partitions map[string]any) (_ any, err error) {
 	text, isText := given.(string)
 	items, isList := given.([]any)
 	entries, isObject := given.(map[string]any)
 	switch {
 	case given == nil:
 		return nil, nil
-	case isText && !t.Kind.IsNested():
-		return t.Parse(text)
-	case isList && t.Kind == tabular.KindList:
+	case isText && !f.Kind.IsNested():
+		return f.Type().Parse(text)
+	case isList && f.Kind == tabular.KindList:
 		items = slices.Clone(items)
 		for i := 0; i < len(items) && err == nil; i++ {
-			items[i], err = valueOf(t.Fields[0].Type, items[i])
+			items[i], err = s.valueOf(&f.Fields[0], items[i], partitions)
 		}
 		return items, err
-	case isObject && t.Kind == tabular.KindMap:
-		return mapOf(t, entries)
-	case isObject && t.Kind == tabular.KindStruct:
-		row := tabular.Row{Names: t.Names(), Values: make([]any, len(t.Fields))}
-		for i := 0; i < len(t.Fields) && err == nil; i++ {
-			row.Values[i] = t.Fields[i].Default
-			if inner, found := entries[t.Fields[i].Name]; found {
-				row.Values[i], err = valueOf(t.Fields[i].Type, inner)
+	case isObject && f.Kind == tabular.KindMap:
+		return s.mapOf(f, entries)
+	case isObject && f.Kind == tabular.KindStruct:
+		row := tabular.Row{Names: f.Type().Names(), Values: make([]any, len(f.Fields))}
+		for i := 0; i < len(f.Fields) && err == nil; i++ {
+			if inner, found := entries[f.Fields[i].Name]; found {
+				row.Values[i], err = s.valueOf(&f.Fields[i], inner, partitions)
+			} else {
+				row.Values[i], err = s.defaultOf(&f.Fields[i], partitions)
 			}
 		}
 		return row, err
 	}
-	return nil, fmt.Errorf("%.100v does not fit %.100v", given, t)
+	return nil, fmt.Errorf("%.100v does not fit %.100v", given, f.Type())
 }
 
-func mapOf(t tabular.Type, entries map[string]any) (any, error) {
+func (s *Schema) mapOf(f *Field, entries map[string]any) (any, error) {
 	values := map[string]any{}
 	for text, entry := range entries {
-		key, keyErr := valueOf(t.Fields[0].Type, text)
-		value, err := valueOf(t.Fields[1].Type, entry)
+		key, keyErr := s.valueOf(&f.Fields[0], text, nil)
+		value, err := s.valueOf(&f.Fields[1], entry, nil)
 		if err := errors.Join(keyErr, err); err != nil {
 			return nil, err
 		}
@@ -133,9 +120,19 @@ func mapOf(t tabular.Type, entries map[string]any) (any, error) {
 	return values, nil
 }
 
-// Check returns an error for a default that does not fit its field.
-func (s *Schema) Check() error {
-	_, err := s.columns(s.Fields, nil)
+// Check returns an error for a list or a map with the wrong number of parts, and for a default that does not fit its field.
+func (s *Schema) Check() error { return s.check(s.Fields) }
+
+func (s *Schema) check(fields []Field) (err error) {
+	for i := 0; i < len(fields) && err == nil; i++ {
+		f := &fields[i]
+		if f.Kind == tabular.KindList && len(f.Fields) != 1 || f.Kind == tabular.KindMap && len(f.Fields) != 2 {
+			return fmt.Errorf("the column %q has the wrong number of parts", f.Name)
+		}
+		if err = s.check(f.Fields); err == nil {
+			_, err = s.defaultOf(f, nil)
+		}
+	}
 	return err
 }
 

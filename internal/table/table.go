@@ -1,7 +1,7 @@
 // Package table is what Delta and Iceberg have in common: all but their metadata.
 //
 //	planner   metadata ──▶ Snapshot ──▶ Files ──▶ objects, each with its TablePart
-//	reader    TablePart ──▶ schema and deletes ──▶ tabular.View ──▶ Parquet or Avro
+//	reader    TablePart ──▶ schema and deletes ──▶ the vectors of Parquet or Avro, mapped to the table's
 //
 // The JSON of a TablePart is in users' splits, so it must stay readable. Its Shared is
 // the schema, and its Own a file's partition values and deletes. Where the schema or the
@@ -10,6 +10,7 @@ package table
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"iter"
 
@@ -23,14 +24,38 @@ type Kind struct {
 	// Schema resolves the Reference of a [Snapshot], and Deletes that of a [File].
 	Schema  func(ctx context.Context, lake Lake, reference string) (*Schema, error)
 	Deletes func(src *inputformat.Source, lake Lake, reference string) (*Deletes, error)
-	// Avro is nil if the kind has neither such files nor files of deletes.
-	Avro *Readers
+	// Formats read the files that such a table may have.
+	Formats        map[FileFormat]tabular.Files
+	HasDeleteFiles bool
 }
 
-// Readers are the formats for files of deletes.
-type Readers struct {
-	Positions inputformat.Format[Position]
-	Rows      func(tabular.Viewer) inputformat.Format[tabular.Row]
+// StructOptions are how a struct's fields find a table's columns, whatever the format of a data file.
+var StructOptions = tabular.StructOptions{Tag: "parquet"}
+
+// A FileFormat names the format of a data file or a file of deletes.
+type FileFormat string
+
+// The formats. Parquet's name is empty, so that splits need not mention it.
+const (
+	Parquet FileFormat = ""
+	Avro    FileFormat = "avro"
+)
+
+// MarshalJSON writes Avro as true, which is how splits have it. A release that lacks any further format refuses that format's name.
+func (f FileFormat) MarshalJSON() ([]byte, error) {
+	if f == Avro {
+		return json.Marshal(true)
+	}
+	return json.Marshal(string(f))
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (f *FileFormat) UnmarshalJSON(text []byte) error {
+	if string(text) == "true" {
+		*f = Avro
+		return nil
+	}
+	return json.Unmarshal(text, (*string)(f))
 }
 
 // A Snapshot is one state of a table.
@@ -53,7 +78,7 @@ type Snapshot struct {
 type File struct {
 	inputformat.Object `json:"-"`
 
-	IsAvro bool `json:"avro,omitempty"`
+	Format FileFormat `json:"avro,omitempty"`
 	// Rows, if set, is how many it has. A Parquet file that has so many is read even if its size is
 	// not the stated one, as after a tool has rewritten it.
 	Rows int64 `json:"rows,omitempty"`
@@ -71,63 +96,46 @@ type File struct {
 	After *int64 `json:"-"`
 }
 
-// A Format reads the tables of a kind.
-type Format[T any] struct {
-	Kind *Kind
-	// Snapshot finds the one that the format's settings ask for.
+// Files are the data files of one snapshot of each table of a kind. They implement [tabular.Files].
+type Files struct {
+	*Kind
+	// Snapshot finds the snapshot that the format's settings ask for.
 	Snapshot func(ctx context.Context, lake Lake, url string) (*Snapshot, error)
-	Wanted   Wanted
-	// Parquet and Avro return the formats of the data files.
-	Parquet, Avro func(tabular.Viewer) inputformat.Format[T]
 }
 
-// Layout implements [inputformat.Format].
-func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+// Layout implements [tabular.Files].
+func (f Files) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout {
 	var layout inputformat.Layout
-	if o.Table.Format != "" && o.Table.Format != f.Kind.Name {
+	if o.Table.Format != "" && o.Table.Format != f.Name {
 		return layout // which refuses it
 	}
-	if file, err := f.Kind.fileOf(o); err == nil { // or else it is a path, or Open reports it
-		layout = f.formatOf(file).Layout(o, head)
-		layout.Resizes = file.Rows > 0 && !file.IsAvro
+	if file, err := f.fileOf(o); err == nil && f.Formats[file.Format] != nil { // or else it is a path, or Open reports it
+		layout = f.Formats[file.Format].Layout(o, q)
 		file.adapt(&layout)
 	}
-	layout.Settings, layout.Table = f.Kind.Name, f.list
+	layout.Settings = f.Name
+	layout.Table = func(ctx context.Context, req inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+		return f.list(ctx, req, q)
+	}
 	return layout
 }
 
-// adapt changes a data file's layout for the sake of its deletes.
+// adapt changes a data file's layout for the sake of its table and its deletes.
 func (file *File) adapt(layout *inputformat.Layout) {
 	// Files of deletes that are larger take too much to read them for many ranges at once.
 	const maxForeseen = 1 << 20
 	d := file.Deletes
+	layout.Resizes = file.Rows > 0 && hasFooter(*layout)
 	switch {
-	case file.IsAvro:
-		if file.HasPositions || d != nil && d.hasPositions() { // those are counted from its top
+	case !hasFooter(*layout):
+		if file.HasPositions || d != nil && d.hasPositions() { // its rows can be numbered only from its top
 			layout.Access = inputformat.Whole
 		}
 	case file.Reference != "", d != nil && d.filesSize() > maxForeseen:
 		layout.Foresee = nil
 	case d != nil && (d.Positions != nil || d.Vector != nil && d.Vector.URL != ""):
-		layout.Access = inputformat.Sparse // so that even a small one is foreseen, and its deletes are fetched ahead
+		layout.Access = inputformat.Sparse // so that even a small file is foreseen, and its deletes are fetched ahead
 	}
-}
-
-func (f Format[T]) formatOf(file *File) inputformat.Format[T] {
-	viewer := func(src *inputformat.Source) (*tabular.View, error) { return f.Kind.view(src, file) }
-	if file.IsAvro {
-		return f.Avro(viewer)
-	}
-	return f.Parquet(viewer)
-}
-
-// Open implements [inputformat.Format].
-func (f Format[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
-	file, err := f.Kind.fileOf(src.Object)
-	if err != nil {
-		return nil, err
-	}
-	return f.formatOf(file).Open(src)
 }
 
 // Broken returns the error for metadata that makes no sense.

@@ -34,18 +34,19 @@ type pages struct {
 	def, rep encoding.Levels
 	encoding format.Encoding
 	values   []byte
-	words    encoding.Words   // nil until a value is wanted, for a page of nulls may have nothing
-	strings  encoding.Strings // likewise
+	// One of these decodes the values. All are nil until a value is wanted, for a page of nulls may have nothing.
+	words   encoding.Words
+	strings encoding.Strings
+	places  *encoding.Dictionary
 
 	dictionary dictionary
 }
 
 // dictionary is that of a chunk.
 type dictionary struct {
-	at      int64 // of its page; 0 if none is known
-	words   *encoding.WordDictionary
-	strings *encoding.StringDictionary
-	held    int64
+	at     int64 // of its page; 0 if none is known
+	values *encoding.Dictionary
+	held   int64
 }
 
 func (p *pages) isAtEnd() bool {
@@ -107,7 +108,8 @@ func (p *pages) load() error {
 
 // prepare does what comes before a page is decompressed.
 func (p *pages) prepare() (err error) {
-	p.words, p.strings, p.encoding = nil, nil, p.page.V1.Encoding
+	p.closeValues()
+	p.encoding = p.page.V1.Encoding
 	if p.page.Type == format.DataPageV2 {
 		p.encoding = p.page.V2.Encoding
 	}
@@ -156,25 +158,39 @@ func (p *pages) usesDictionary() bool {
 func (p *pages) openValues() (err error) {
 	l, d := p.leaf, &p.dictionary
 	switch {
-	case p.words != nil || p.strings != nil:
+	case p.words != nil || p.strings != nil || p.places != nil:
 	case !p.usesDictionary() && l.HasBytes():
 		p.strings, err = encoding.NewStrings(p.encoding, l.Physical, l.Width, p.values, p.page.Values())
 	case !p.usesDictionary():
 		p.words, err = encoding.NewWords(p.encoding, l.Physical, p.values)
-	case d.words != nil:
-		p.words, err = d.words, d.words.Reset(p.values)
-	case d.strings != nil:
-		p.strings, err = d.strings, d.strings.Reset(p.values)
+	case d.values != nil:
+		p.places, err = d.values, d.values.Reset(p.values)
 	default:
 		err = errNoDictionary
 	}
+	if err != nil {
+		p.closeValues()
+	}
 	return err
+}
+
+func (p *pages) closeValues() { p.words, p.strings, p.places = nil, nil, nil }
+
+// usualSize returns about the bytes of a value in the page, or 0 for numbers.
+func (p *pages) usualSize() int {
+	switch {
+	case p.places != nil:
+		return p.places.Longest
+	case p.strings != nil:
+		return p.strings.Usual()
+	}
+	return 0
 }
 
 // fetchDictionary reads the chunk's dictionary out of turn, if it has one and that is not at hand.
 func (p *pages) fetchDictionary() error {
 	d := &p.dictionary
-	if d.at == 0 || d.words != nil || d.strings != nil {
+	if d.at == 0 || d.values != nil {
 		return nil
 	}
 	var page page
@@ -206,7 +222,7 @@ func (p *pages) readDictionary(page *page, at int64) (err error) {
 			err = p.file.readBody(data, page, p.chunk.Codec())
 		}
 		if err == nil {
-			d.words, err = encoding.NewWordDictionary(l.Physical, data, n)
+			d.values, err = encoding.NewWordDictionary(l.Physical, data, n)
 		}
 		p.body.shrink(p.file.memory, 0) // the pages that use it are far smaller
 		return err
@@ -215,11 +231,11 @@ func (p *pages) readDictionary(page *page, at int64) (err error) {
 	if err := p.file.readBody(data, page, p.chunk.Codec()); err != nil {
 		return err
 	}
-	d.strings, err = encoding.NewStringDictionary(l.Physical, l.Width, data, n)
+	d.values, err = encoding.NewStringDictionary(l.Physical, l.Width, data, n)
 	return err
 }
 
 func (p *pages) dropDictionary() {
-	p.dictionary.words, p.dictionary.strings = nil, nil
+	p.dictionary.values = nil
 	_ = p.file.memory.Resize(&p.dictionary.held, 0) // to shrink cannot fail
 }

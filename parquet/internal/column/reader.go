@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/parquet/internal/encoding"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 )
 
@@ -28,11 +29,13 @@ type Reader struct {
 	pages
 	runs []meta.Page // of the pages to read; the first is the one at hand
 
-	queue  Vector
-	row    int64 // the first in that
-	starts int   // rows that start in it
-	size   int   // of its strings
-	held   int64
+	// queue has values of its own, or else an Index into indexed.
+	queue   Stored
+	indexed *encoding.Dictionary
+	row     int64 // the first in that
+	starts  int   // rows that start in it
+	size    int   // of its strings
+	held    int64
 }
 
 // NewReader returns the reader of a leaf.
@@ -91,8 +94,8 @@ func (r *Reader) Start(part Part, rows int64) error {
 func (r *Reader) enterRun(entries int64) {
 	run, q := r.runs[0], &r.queue
 	r.at, r.end, r.unread, r.left = run.Start, run.End, entries, 0
-	*q = Vector{Def: q.Def[:0], Rep: q.Rep[:0], Words: q.Words[:0], Strings: q.Strings[:0]}
-	r.row, r.starts, r.size = run.FirstRow, 0, 0
+	*q = Stored{Def: q.Def[:0], Rep: q.Rep[:0], Words: q.Words[:0], Strings: q.Strings[:0], Index: q.Index[:0]}
+	r.row, r.starts, r.size, r.indexed = run.FirstRow, 0, 0, nil
 }
 
 func (r *Reader) blame(err error) error {
@@ -187,11 +190,7 @@ func (r *Reader) step(rows int) error {
 		n = min(n, rows-r.starts)
 	}
 	valuesErr := r.openValues() // which counts only if there is a value
-	if valuesErr != nil {
-		r.words, r.strings = nil, nil
-	} else if r.strings != nil {
-		n = min(n, max(1, fullQueue/max(1, r.strings.Usual())))
-	}
+	n = min(n, max(1, fullQueue/max(1, r.usualSize())))
 	values, err := r.readLevels(n)
 	if err == nil && values > 0 {
 		err = valuesErr
@@ -224,13 +223,47 @@ func (r *Reader) readLevels(n int) (values int, err error) {
 	return values, err
 }
 
-func (r *Reader) readValues(n int) error {
-	if r.words != nil {
-		return r.words.Read(extend(&r.queue.Words, n))
+func (r *Reader) readValues(n int) (err error) {
+	q := &r.queue
+	if r.places != r.indexed { // a row may go on from a page that uses the dictionary to one that does not
+		r.expand()
+		r.indexed = r.places
 	}
-	size, err := r.strings.Read(extend(&r.queue.Strings, n))
-	r.size += size
-	return err
+	switch {
+	case r.words != nil:
+		return r.words.Read(extend(&q.Words, n))
+	case r.strings != nil:
+		size, err := r.strings.Read(extend(&q.Strings, n))
+		r.size += size
+		return err
+	}
+	added := extend(&q.Index, n)
+	if err := r.places.Read(added); err != nil {
+		return err
+	}
+	r.size += r.indexedSize(added)
+	if len(q.Words)+len(q.Strings) > 0 {
+		r.expand()
+	}
+	return nil
+}
+
+// expand puts the dictionary's values in the place of the queue's Index.
+func (r *Reader) expand() {
+	if q := &r.queue; len(q.Index) > 0 {
+		q.Words, q.Strings = AppendIndexed(q.Words, r.indexed.Words, q.Index), AppendIndexed(q.Strings, r.indexed.Strings, q.Index)
+		q.Index = q.Index[:0]
+	}
+}
+
+// indexedSize returns the bytes of some strings of the dictionary, which a record may copy. Short strings count as none.
+func (r *Reader) indexedSize(places []uint32) (size int) {
+	if len(places) > 0 && r.indexed.Longest > 2*entrySize {
+		for _, place := range places {
+			size += len(r.indexed.Strings[place])
+		}
+	}
+	return size
 }
 
 // extend makes a slice longer, and returns the new part, which holds anything.
@@ -251,7 +284,16 @@ func (r *Reader) account() error {
 }
 
 // Peek returns the first n of the rows that are ready.
-func (r *Reader) Peek(n int) Vector {
+func (r *Reader) Peek(n int) Stored {
+	v := r.front(n)
+	if len(v.Index) > 0 {
+		v.Words, v.Strings = r.indexed.Words, r.indexed.Strings
+	}
+	return v
+}
+
+// front returns the part of the queue that has its first n rows.
+func (r *Reader) front(n int) Stored {
 	v := r.queue
 	if n == r.starts {
 		return v
@@ -266,7 +308,7 @@ func (r *Reader) Peek(n int) Vector {
 		v.Def = v.Def[:v.Len]
 		values = bytes.Count(v.Def, []byte{r.leaf.MaxDef})
 	}
-	v.Words, v.Strings = v.Words[:min(values, len(v.Words))], v.Strings[:min(values, len(v.Strings))]
+	v.Words, v.Strings, v.Index = v.Words[:min(values, len(v.Words))], v.Strings[:min(values, len(v.Strings))], v.Index[:min(values, len(v.Index))]
 	return v
 }
 
@@ -286,12 +328,13 @@ func indexOfRow(rep []uint8, row int) (i int) {
 
 // Drop takes the first n of the rows that are ready out of the queue.
 func (r *Reader) Drop(n int) {
-	q, gone := &r.queue, r.Peek(n)
+	q, gone := &r.queue, r.front(n)
 	shift(&q.Def, len(gone.Def))
 	shift(&q.Rep, len(gone.Rep))
 	shift(&q.Words, len(gone.Words))
 	shift(&q.Strings, len(gone.Strings))
-	q.Len, r.row, r.starts, r.size = q.Len-gone.Len, r.row+int64(n), r.starts-n, 0
+	shift(&q.Index, len(gone.Index))
+	q.Len, r.row, r.starts, r.size = q.Len-gone.Len, r.row+int64(n), r.starts-n, r.indexedSize(q.Index)
 	for _, s := range q.Strings {
 		r.size += len(s)
 	}

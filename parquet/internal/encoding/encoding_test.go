@@ -42,11 +42,21 @@ func inSteps[V any](read func([]V) error, n, step int) []V {
 	return all
 }
 
+func lookedUp[V any](d *Dictionary, entries []V, data []byte, n, step int) (values []V) {
+	if d.Reset(data) != nil {
+		return nil
+	}
+	for _, place := range inSteps(d.Read, n, step) {
+		values = append(values, entries[place])
+	}
+	return values
+}
+
 func wordsOf(e format.Encoding, t format.Type, data []byte, n, step int) []int64 {
 	d, err := NewWords(e, t, data)
 	if e == format.RLEDictionary {
-		dictionary := &WordDictionary{values: []int64{3, 1, 4}}
-		d, err = dictionary, dictionary.Reset(data)
+		dictionary := &Dictionary{Words: []int64{3, 1, 4}}
+		return lookedUp(dictionary, dictionary.Words, data, n, step)
 	}
 	if err != nil {
 		return nil
@@ -58,11 +68,11 @@ func stringsOf(e format.Encoding, t format.Type, data []byte, n, step int) []str
 	width := map[format.Type]int{format.FixedLenByteArray: 2, format.Int96: 12}[t]
 	d, err := NewStrings(e, t, width, data, n)
 	if e == format.RLEDictionary {
-		var dictionary *StringDictionary
-		dictionary, err = NewStringDictionary(t, width, data, 2)
-		if err == nil {
-			d, err = dictionary, dictionary.Reset(data[len(data)/2:])
+		dictionary, err := NewStringDictionary(t, width, data, 2)
+		if err != nil {
+			return nil
 		}
+		return lookedUp(dictionary, dictionary.Strings, data[len(data)/2:], n, step)
 	}
 	if err != nil {
 		return nil

@@ -173,6 +173,7 @@ func ParseFooter(data []byte, fileSize int64, reserve func(total int64) error) (
 		return nil, err
 	}
 	p.noteDurations(p.keyValues[arrowKey])
+	p.Root.setTypes()
 	return p.Footer, nil
 }
 
@@ -182,7 +183,7 @@ func (p *footerParser) grow(n int64) error {
 }
 
 func (p *footerParser) takeElement(e *format.SchemaElement) error {
-	const sizeOfColumn = 512 // its element, nodes and leaf
+	const sizeOfColumn = 640 // its element, nodes and leaf
 	if err := p.grow(sizeOfColumn + int64(len(e.Name))); err != nil {
 		return err
 	}

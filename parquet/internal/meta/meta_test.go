@@ -67,7 +67,7 @@ func checkFooter(t *testing.T, data []byte, fileSize int64) {
 		return
 	}
 	for _, n := range footer.Root.Children {
-		if footer.Root.Find(n.Name) == nil || n.Type() == "" {
+		if !n.Type.Kind.IsKnown() || n.Type.String() == "" {
 			t.Fatalf("a column %+v", n)
 		}
 	}

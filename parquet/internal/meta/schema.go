@@ -20,17 +20,17 @@ type Shape uint8
 
 // The many ways in which writers spell a list or a map all come to these.
 const (
-	Scalar   Shape = iota
-	Struct         // its children are its fields
-	List           // its one child is the element
-	Map            // its children are the key and the value
-	Constant       // a column of a table that has one value in all of this file
+	Scalar Shape = iota
+	Struct       // its children are its fields
+	List         // its one child is the element
+	Map          // its children are the key and the value
 )
 
 // A Node is a field of the schema.
 type Node struct {
 	Name     string
-	ID       int // or -1
+	ID       int // or 0
+	Type     tabular.Type
 	Shape    Shape
 	Children []*Node
 	Leaf     *Leaf // of a scalar; of any other node, the first below it
@@ -39,44 +39,7 @@ type Node struct {
 	// an item has ItemDef or more, and each but the first has the repetition level ItemRep.
 	Def, ItemDef, ItemRep uint8
 
-	// These are for a node that a table sees; see [Node.Project].
-	Column  *tabular.Column
-	Convert func(any) any // for the values of a scalar, or nil
-	Value   any           // of a constant
-	Refusal error         // why a constant cannot be read
-
 	isRepeated bool // a list that is no more than a repeated field
-}
-
-// Names returns those of the children.
-func (n *Node) Names() []string {
-	names := make([]string, len(n.Children))
-	for i, child := range n.Children {
-		names[i] = child.Name
-	}
-	return names
-}
-
-// Type describes the node's values, such as list<struct<name: string, n: int32>>.
-func (n *Node) Type() string {
-	if n.Column != nil {
-		return n.Column.Type.String()
-	}
-	if n.Leaf.Variant == n {
-		return "variant"
-	}
-	if n.Shape == Scalar {
-		return n.Leaf.String()
-	}
-	var parts []string
-	for _, child := range n.Children {
-		if n.Shape == Struct {
-			parts = append(parts, child.Name+": "+child.Type())
-		} else {
-			parts = append(parts, child.Type())
-		}
-	}
-	return [...]string{Struct: "struct<", List: "list<", Map: "map<"}[n.Shape] + strings.Join(parts, ", ") + ">"
 }
 
 // A Leaf is a column of values.
@@ -154,10 +117,7 @@ func (p *schemaParser) field(parent *element) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{Name: e.name, ID: -1, Shape: Struct, Children: children, Def: e.def}
-	if stored.FieldID != 0 {
-		n.ID = int(stored.FieldID)
-	}
+	n := &Node{Name: e.name, ID: int(stored.FieldID), Shape: Struct, Children: children, Def: e.def}
 	if stored.NumChildren.V <= 0 && stored.Type.Valid {
 		t, err := typeOf(stored)
 		if err != nil {

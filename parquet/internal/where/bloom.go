@@ -1,11 +1,16 @@
 package where
 
 import (
+	"bytes"
+	"encoding/binary"
 	"slices"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/parquet-go/parquet-go/bloom"
 
 	"github.com/inputformat/inputformat/parquet/internal/meta"
+	"github.com/inputformat/inputformat/parquet/internal/vectors"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 const (
@@ -88,4 +93,37 @@ func mayHold(data []byte, hash uint64) bool {
 	var block bloom.Block
 	copy(block.Bytes(), data)
 	return block.Check(uint32(hash))
+}
+
+// hashesOf returns the hashes of the only values that meet a comparison, or nil if there is no telling.
+func (f *Filter) hashesOf(c *tabular.Comparison, field *meta.Node) (hashes []uint64) {
+	l := field.Leaf
+	isConverted := l.Kind == meta.Int96 || l.Kind == meta.Float16 || vectors.IsLegacy(l, f.footer.Calendar)
+	if isConverted || l.Kind == meta.Bool || l.Kind == meta.Decimal && l.Width == 0 {
+		return nil
+	}
+	listed := c.Listed(field.Type)
+	if listed == nil {
+		return nil
+	}
+	for _, word := range listed.Words {
+		hashes = append(hashes, xxhash.Sum64(binary.LittleEndian.AppendUint64(nil, uint64(word))[:l.Width]))
+	}
+	for _, text := range listed.Strings {
+		if l.Kind == meta.Decimal {
+			text = storedDecimal(text, l)
+		}
+		hashes = append(hashes, xxhash.Sum64String(text))
+	}
+	return hashes
+}
+
+// storedDecimal returns a number, whose highest byte comes first, as a leaf of a fixed width stores it.
+func storedDecimal(number string, l *meta.Leaf) string {
+	sign := byte(int8(number[0]) >> 7)
+	stored := append(bytes.Repeat([]byte{sign}, l.Width), number...)[len(number):]
+	if !l.HasBytes() {
+		slices.Reverse(stored)
+	}
+	return string(stored)
 }

@@ -16,7 +16,7 @@ func (p *pruning) consultPageIndexes() error {
 	var parsed int64
 	for _, g := range p.groups {
 		for _, c := range p.comparisons {
-			if c.leaf == nil || !p.isOpen(c, g) {
+			if !p.isOpen(c, g) {
 				continue
 			}
 			chunk := &g.Chunks[c.leaf.Index]

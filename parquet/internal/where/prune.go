@@ -78,9 +78,6 @@ func (f *Filter) ConsultIndexes(src *inputformat.Source, memory *column.Memory, 
 func (f *Filter) HasIndexes(groups []*Group, fileSize int64) bool {
 	for _, g := range groups {
 		for _, c := range f.comparisons {
-			if c.leaf == nil {
-				continue
-			}
 			chunk := &g.Chunks[c.leaf.Index]
 			if chunk.ColumnIndex(fileSize).Size() > 0 || c.hashes != nil && chunk.BloomStart(0, fileSize).Size() > 0 {
 				return true
@@ -91,7 +88,7 @@ func (f *Filter) HasIndexes(groups []*Group, fileSize int64) bool {
 }
 
 func (f *Filter) candidates(p *tabular.Predicate, g *Group) (rows []Interval) {
-	if c := f.readied[p.Comparison]; c != nil {
+	if c := f.readied[p]; c != nil {
 		if rows, found := g.narrowed[c]; found {
 			return rows
 		}
@@ -100,7 +97,7 @@ func (f *Filter) candidates(p *tabular.Predicate, g *Group) (rows []Interval) {
 		}
 		return nil
 	}
-	if !p.IsAny {
+	if !p.IsAny { // also for a comparison that no statistics apply to
 		rows = []Interval{{0, g.Rows}}
 	}
 	for _, term := range p.Terms {
@@ -117,9 +114,6 @@ func (f *Filter) candidates(p *tabular.Predicate, g *Group) (rows []Interval) {
 func (f *Filter) isOpen(c *comparison, g *Group) bool {
 	if _, isNarrowed := g.narrowed[c]; isNarrowed {
 		return false
-	}
-	if c.leaf == nil {
-		return c.meetsAll || c.test != nil
 	}
 	return f.mayMeet(c, f.footer.Statistics(c.leaf, &g.Chunks[c.leaf.Index]))
 }

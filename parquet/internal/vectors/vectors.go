@@ -1,0 +1,168 @@
+// Package vectors turns the levels and values of Parquet's leaves into the vectors of package tabular.
+//
+// Parquet stores only the leaves of a schema, and leaves out their nulls. Two levels for each entry say how much
+// of the path to the leaf is defined, and at which list the entry repeats. The lists [1, 2], [] and null are
+//
+//	stored   Def 2 2 1 0   Rep 0 1 0 0   Words 1 2
+//	vector   Valid true true false   Offsets 0 2 2 2   and a child with Words 1 2
+package vectors
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/inputformat/inputformat/internal/sparktime"
+	"github.com/inputformat/inputformat/parquet/internal/column"
+	"github.com/inputformat/inputformat/parquet/internal/meta"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// ErrLevels is the error for leaves that disagree about the shape of their rows.
+var ErrLevels = errors.New("its columns disagree on the lists and nulls in a row")
+
+// An Assembler makes the vector of some columns, again and again.
+type Assembler struct {
+	// Leaves are the leaves that the columns need, in the order of the file. Set each one's Stored before Assemble.
+	Leaves []*Leaf
+
+	root     *node
+	calendar sparktime.Calendar
+}
+
+// A Leaf is one that is read, with its rows at hand.
+type Leaf struct {
+	*meta.Leaf
+	Stored column.Stored
+}
+
+// A scope says which entries of a leaf are rows of a vector: those that have at least this definition
+// level, and at most this repetition level. The zero scope is that of the file's rows, and each list has one for its items.
+type scope struct{ def, rep uint8 }
+
+// A node makes the vector of one field.
+type node struct {
+	*meta.Node
+	scope    scope
+	leaf     *Leaf   // whose levels show the field's nulls and lengths; nil for a struct that is never null
+	children []*node // the wanted ones
+	scalar   *scalar // nil unless the field is a leaf
+
+	vector tabular.Vector
+	valid  []bool
+}
+
+// NewAssembler returns the assembler of the wanted columns of a file.
+func NewAssembler(footer *meta.Footer, wanted tabular.Projection) *Assembler {
+	a := &Assembler{calendar: footer.Calendar}
+	a.root = a.newNode(footer.Root, wanted, scope{})
+	return a
+}
+
+func (a *Assembler) newNode(field *meta.Node, wanted tabular.Projection, s scope) *node {
+	n, known := &node{Node: field, scope: s, vector: tabular.Vector{Type: field.Type}}, len(a.Leaves)
+	if field.Shape == meta.List || field.Shape == meta.Map {
+		s = scope{field.ItemDef, field.ItemRep}
+	}
+	n.vector.Children = make([]*tabular.Vector, len(field.Children))
+	for _, i := range slices.Sorted(maps.Keys(wanted)) {
+		child := a.newNode(field.Children[i], wanted[i], s)
+		n.children, n.vector.Children[i] = append(n.children, child), &child.vector
+	}
+	if field.Shape == meta.Struct && field.Def <= s.def {
+		return n
+	}
+	if len(a.Leaves) == known {
+		a.Leaves = append(a.Leaves, &Leaf{Leaf: field.Leaf})
+	}
+	n.leaf = a.Leaves[known]
+	if field.Shape == meta.Scalar {
+		n.scalar = newScalar(field.Leaf, a.calendar)
+	}
+	return n
+}
+
+// Assemble returns the struct vector of the rows that the leaves have, which are so many. It is valid until the next call.
+func (a *Assembler) Assemble(rows int) (*tabular.Vector, error) {
+	return &a.root.vector, a.root.assemble(rows)
+}
+
+func (n *node) assemble(rows int) (err error) {
+	v := &n.vector
+	v.Len, v.Valid = rows, nil
+	switch {
+	case n.Shape == meta.List, n.Shape == meta.Map:
+		rows, err = n.findLengths()
+	case n.leaf != nil:
+		err = n.findNulls()
+	}
+	if err == nil && n.scalar != nil {
+		return n.scalar.set(v, &n.leaf.Stored)
+	}
+	for i := 0; i < len(n.children) && err == nil; i++ {
+		err = n.children[i].assemble(rows)
+	}
+	return err
+}
+
+// findNulls sets Valid for a struct or a leaf.
+func (n *node) findNulls() error {
+	stored, rows := &n.leaf.Stored, n.vector.Len
+	if stored.Len == rows && stored.Values() == rows && n.leaf.MaxRep == n.scope.rep { // so each entry is a row, and has a value
+		return nil
+	}
+	valid, found, nulls := resize(&n.valid, stored.Len+1), 0, 0
+	for i, def := range stored.Def {
+		isRow := def >= n.scope.def && (len(stored.Rep) == 0 || stored.Rep[i] <= n.scope.rep)
+		valid[found] = def >= n.Def
+		found, nulls = found+oneIf(isRow), nulls+oneIf(isRow && def < n.Def)
+	}
+	if found != rows {
+		return ErrLevels
+	}
+	if nulls > 0 {
+		n.vector.Valid = valid[:rows]
+	}
+	return nil
+}
+
+// findLengths sets Valid and Offsets for a list or a map, and returns the number of its items.
+func (n *node) findLengths() (items int, _ error) {
+	stored, v := &n.leaf.Stored, &n.vector
+	offsets, valid, rows, hasNull := resize(&v.Offsets, stored.Len+1), resize(&n.valid, stored.Len), 0, false
+	reps := stored.Rep[:len(stored.Def)]
+	for i, def := range stored.Def {
+		switch rep := reps[i]; {
+		case rep > n.ItemRep: // of a list within an item
+		case rep == n.ItemRep:
+			if rows == 0 || int(offsets[rows-1]) == items {
+				return 0, ErrLevels
+			}
+			items++
+		case def >= n.scope.def:
+			offsets[rows], valid[rows], hasNull = int32(items), def >= n.Def, hasNull || def < n.Def
+			rows, items = rows+1, items+oneIf(def >= n.ItemDef)
+		}
+	}
+	if rows != v.Len {
+		return 0, ErrLevels
+	}
+	v.Offsets = append(offsets[:rows], int32(items))
+	if hasNull {
+		v.Valid = valid[:rows]
+	}
+	return items, nil
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// resize gives a slice that is used again and again a new length.
+func resize[V any](s *[]V, n int) []V {
+	*s = slices.Grow((*s)[:0], n)[:n]
+	return *s
+}

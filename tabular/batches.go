@@ -1,0 +1,113 @@
+package tabular
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
+	"github.com/inputformat/inputformat/internal/structs"
+)
+
+// DefaultBatchSize is the number of rows in a record of [Batches], unless another is given.
+const DefaultBatchSize = 4096
+
+// Batches returns the format whose records are many rows of some files. Each field of T is a slice of one
+// column's values, so all the slices of a record have one length:
+//
+//	type Sales struct {
+//		Country []string
+//		Cents   []int64
+//		Rebate  []*int64 // nil for null; other types are zero
+//	}
+//
+// The elements take columns as the fields of [Structs] do. The slices are lent: they are
+// valid until the next record is read, and must not be modified. What they hold may be kept.
+//
+// A batch is the next size rows of a group that meet the input's conditions, or all that are
+// left of the group. It is never empty. Checkpoints count batches, so they hold for one size only.
+func Batches[T any](files Files, options StructOptions, size int) inputformat.Format[T] {
+	size = cmp.Or(max(size, 0), DefaultBatchSize)
+	s := structShape(files, options, func(b *binding, fields []bind.Field) (func(*scan) inputformat.Decoder[T], error) {
+		elements := slices.Clone(fields)
+		for i, f := range fields {
+			if f.Type.Kind() != reflect.Slice || len(f.Index) > 1 {
+				return nil, fmt.Errorf("each field of %v must be a slice of its own, and that for %q is not", reflect.TypeFor[T](), f.Name)
+			}
+			elements[i].Type = f.Type.Elem()
+		}
+		fillers, err := b.fields(elements)
+		return func(s *scan) inputformat.Decoder[T] { return newBatchDecoder[T](s, size, fields, fillers) }, err
+	})
+	s.batchSize = size
+	return s
+}
+
+type batchDecoder[T any] struct {
+	*scan
+	size    int
+	batch   T
+	columns []reflect.Value // the batch's fields
+	fillers []filler        // of each column, or nil for one that stays zero
+	rowSize int64           // in the columns
+	claim   *inputformat.Claim
+}
+
+func newBatchDecoder[T any](s *scan, size int, fields []bind.Field, fillers []filler) *batchDecoder[T] {
+	d := &batchDecoder[T]{scan: s, size: size, fillers: fillers, claim: s.src.NewClaim()}
+	for _, field := range fields {
+		d.columns = append(d.columns, reflect.ValueOf(&d.batch).Elem().FieldByIndex(field.Index))
+		d.rowSize += int64(field.Type.Elem().Size())
+	}
+	return d
+}
+
+func (d *batchDecoder[T]) Next(record *T) (offset int64, err error) {
+	defer contain(&err)
+	offset = -1
+	for filled, bytes, next := 0, int64(0), d.next; filled < d.size; next = d.nextInGroup {
+		rows, offset, err := next(d.size - filled)
+		if err == io.EOF && filled > 0 {
+			break
+		} else if err != nil {
+			return offset, err
+		}
+		bytes += int64(rows.Len)*d.rowSize + rows.contentSize()
+		if err := d.reserve(bytes); err != nil {
+			return -1, err
+		}
+		if err := d.appendRows(filled, rows); err != nil {
+			return d.run.Anchor, err
+		}
+		filled += rows.Len
+	}
+	*record = d.batch
+	return d.run.Anchor, nil
+}
+
+func (d *batchDecoder[T]) reserve(bytes int64) error {
+	if bytes > d.src.MaxRecord() {
+		err := fmt.Errorf("%w: a batch is larger than the limit of %d bytes", inputformat.ErrTooLarge, d.src.MaxRecord())
+		return inputformat.Advise(err, inputformat.Remedy{When: "for fewer rows in each", Field: "Size"})
+	}
+	return d.claim.Reserve(min(bytes, d.claim.MaxScratch()))
+}
+
+// appendRows puts some rows after the first rows of the batch, which are filled.
+func (d *batchDecoder[T]) appendRows(filled int, rows *Vector) error {
+	for i, column := range d.columns {
+		column.SetLen(filled)
+		column.Grow(rows.Len)
+		column.SetLen(filled + rows.Len)
+		if d.fillers[i] == nil {
+			continue
+		}
+		if err := d.fillers[i](structs.SlotsIn(column).From(filled), rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package tabular
+
+import (
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
+)
+
+// A Choice is the columns that are asked for by name. A format's settings for them have
+// the same names, since errors advise those settings.
+type Choice struct {
+	// Columns, if set, picks the columns and their order. A name may be in any letter case, a path such as addr.city,
+	// or the key of a partition, and the rows have the name as it is spelled here. A name that a file lacks is an error.
+	Columns []string
+	// Optional columns are null in a file that lacks them, also for a condition.
+	Optional []string
+	// Partitions adds each key=value directory above a file as a column of strings,
+	// unless the row has a column of that name.
+	Partitions bool
+}
+
+// Rows returns the format whose records are the rows of some files, whatever their schema.
+func Rows(files Files, choice Choice) inputformat.Format[Row] {
+	return choiceShape(files, choice, func(c *chooser) func([]Row, *Vector) error {
+		return func(records []Row, rows *Vector) error {
+			c.choose(rows).rows(c.names, records)
+			return nil
+		}
+	})
+}
+
+// Count returns [Rows] for counting. It has an empty record for each row, and reads only the columns
+// of a condition. So it may not notice damage to the other columns.
+func Count(files Files, choice Choice) inputformat.Format[struct{}] {
+	s := choiceShape(files, choice, func(*chooser) func([]struct{}, *Vector) error {
+		return func([]struct{}, *Vector) error { return nil }
+	})
+	s.isPartial, s.isCountOnly = true, true
+	return s
+}
+
+// choiceShape returns a shape that asks for its columns by name.
+func choiceShape[T any](files Files, choice Choice, newFill func(*chooser) func([]T, *Vector) error) shape[T] {
+	return shape[T]{
+		files: files, isPartial: len(choice.Columns) > 0, lacks: bind.Choice(choice).Lacks,
+		bind: func(b *binding) (func(*scan) inputformat.Decoder[T], error) {
+			c, err := b.chooser(bind.Choice(choice))
+			return decoding(newFill(c)), err
+		},
+	}
+}
+
+// A chooser makes a struct of the chosen columns from the vectors of a file.
+type chooser struct {
+	names  []string
+	paths  []path // nil for a partition or a missing column, whose vector is a constant
+	chosen Vector
+	zeros  []uint32 // the Index of the constants
+}
+
+func (b *binding) chooser(choice bind.Choice) (*chooser, error) {
+	header, paths := b.root.header(b.partitions, choice.Columns)
+	bound, err := choice.Bind(header)
+	c := &chooser{paths: make([]path, len(bound)), chosen: Vector{Type: Type{Kind: KindStruct}, Children: make([]*Vector, len(bound))}}
+	for i, column := range bound {
+		t, value := Type{Kind: KindString}, any(nil)
+		if column.Partition != nil && !column.Partition.Null {
+			value = column.Partition.Value
+		}
+		if column.Column < 0 {
+			c.chosen.Children[i] = &Vector{Type: t, Values: []any{value}}
+		} else {
+			c.paths[i] = paths[column.Column]
+			t = c.paths[i].typeIn(b.root)
+			b.wanted.Add(c.paths[i].projectionIn(b.root, t.Whole()))
+		}
+		c.names, c.chosen.Type.Fields = append(c.names, column.Name), append(c.chosen.Type.Fields, Column{Name: column.Name, Type: t})
+	}
+	return c, err
+}
+
+// choose returns the chosen columns of some rows. They are valid until the next call.
+func (c *chooser) choose(rows *Vector) *Vector {
+	c.chosen.Len = rows.Len
+	for i, p := range c.paths {
+		if p != nil {
+			c.chosen.Children[i] = p.vectorIn(rows)
+		} else {
+			c.chosen.Children[i].Len, c.chosen.Children[i].Index = rows.Len, resize(&c.zeros, rows.Len)
+		}
+	}
+	return &c.chosen
+}

@@ -1,0 +1,184 @@
+package tabular
+
+import (
+	"io"
+	"slices"
+
+	"github.com/inputformat/inputformat"
+)
+
+const (
+	// vectorRows is the most rows that are read at once, so that their vectors stay in the processor's cache.
+	vectorRows = 1024
+	// countedRows takes its place where only rows are counted.
+	countedRows = 1 << 15
+)
+
+// A scan gives the wanted rows of a range as vectors. It tests a window of rows, and then reads the
+// output columns from the window's first wanted row to its last.
+type scan struct {
+	src         *inputformat.Source
+	scanner     Scanner
+	mark        marker // nil if there is no condition
+	isCountOnly bool
+
+	run Run
+	row int64 // the next row to deliver or pass over
+	end int64 // of the window
+	// marks say which rows from row to end are wanted. They are empty if all are.
+	marks, buffer []bool
+	isSparse      bool // few rows of the window are wanted
+
+	rows  []uint32 // the wanted rows of the last output
+	taken Vector
+}
+
+func newScan(src *inputformat.Source, scanner Scanner, r Request) *scan {
+	s := &scan{src: src, scanner: scanner, isCountOnly: r.CountOnly, run: Run{IsLast: true}}
+	if r.Predicate != nil {
+		s.mark = newMarker(r.Predicate)
+	}
+	return s
+}
+
+// next returns the next wanted rows, at least one and at most so many, or io.EOF. They are valid until the next call.
+// With any other error it returns the offset of the fault, or -1.
+func (s *scan) next(most int) (_ *Vector, offset int64, _ error) {
+	for {
+		if v, offset, err := s.nextInGroup(most); err != io.EOF {
+			return v, offset, err
+		}
+		if err := s.nextRun(); err != nil {
+			return nil, s.run.Anchor, err
+		}
+	}
+}
+
+func (s *scan) nextRun() (err error) {
+	s.run, err = s.scanner.Next()
+	if err != nil {
+		s.run = Run{Anchor: s.run.Anchor, IsLast: true}
+	}
+	s.row, s.end = s.run.First, s.run.First
+	return err
+}
+
+// nextInGroup is next, but ends with the present group.
+func (s *scan) nextInGroup(most int) (_ *Vector, offset int64, _ error) {
+	for s.row == s.end {
+		if s.row == s.run.End && s.run.IsLast {
+			return nil, -1, io.EOF
+		}
+		if err := s.src.Context().Err(); err != nil { // no record may come at which the reader would stop
+			return nil, -1, err
+		}
+		if s.row == s.run.End {
+			if err := s.nextRun(); err != nil {
+				return nil, s.run.Anchor, err
+			}
+		} else if err := s.testWindow(); err != nil {
+			return nil, -1, err
+		}
+	}
+	v, err := s.readOutput(most)
+	return v, -1, err
+}
+
+// testWindow marks the next rows of the run.
+func (s *scan) testWindow() error {
+	most := int64(vectorRows)
+	if s.isCountOnly {
+		most = countedRows
+	}
+	tested, err := s.scanner.ReadTested(s.row, int(min(most, s.run.End-s.row)))
+	if err != nil {
+		return err
+	}
+	s.end, s.marks, s.isSparse = s.row+int64(tested.Len), nil, false
+	if s.mark == nil && len(tested.Valid) == 0 {
+		return nil
+	}
+	s.marks = resize(&s.buffer, tested.Len)
+	if s.mark == nil {
+		copy(s.marks, tested.Valid)
+	} else {
+		s.mark(s.marks, tested)
+		markNulls(s.marks, tested, false)
+	}
+	s.isSparse = countTrue(s.marks) < tested.Len/8
+	s.advance(0)
+	return nil
+}
+
+// advance passes over n rows, and then over the rows that are not wanted.
+func (s *scan) advance(n int) {
+	if len(s.marks) > 0 {
+		for n < len(s.marks) && !s.marks[n] {
+			n++
+		}
+		s.marks = s.marks[n:]
+	}
+	s.row += int64(n)
+}
+
+// readOutput reads from the next row, which is wanted.
+func (s *scan) readOutput(most int) (v *Vector, err error) {
+	n := min(most, int(s.end-s.row))
+	if len(s.marks) > 0 {
+		s.rows = appendMarked(s.rows[:0], s.marks)
+		s.rows = s.rows[:min(len(s.rows), most)]
+		n = int(s.rows[len(s.rows)-1]) + 1
+	}
+	if s.isCountOnly {
+		v = &Vector{Len: n}
+	} else if v, err = s.scanner.ReadOutput(s.row, n); err != nil {
+		return nil, err
+	}
+	read := v.Len
+	if len(s.marks) > 0 {
+		v = s.keepMarked(v)
+	}
+	s.advance(read)
+	return v, nil
+}
+
+// keepMarked returns the wanted rows of the output, which may have ended before the last of them.
+func (s *scan) keepMarked(output *Vector) *Vector {
+	wanted, _ := slices.BinarySearch(s.rows, uint32(output.Len))
+	if wanted == output.Len && !s.isSparse {
+		return output
+	}
+	s.taken.take(output, s.rows[:wanted])
+	if s.isSparse {
+		s.taken.cloneStrings()
+	}
+	return &s.taken
+}
+
+// appendMarked appends the places of the marks that are set. It has no branch that depends on a mark.
+func appendMarked(places []uint32, marks []bool) []uint32 {
+	n := len(places)
+	places = slices.Grow(places, len(marks))[:n+len(marks)]
+	for i, isSet := range marks {
+		places[n] = uint32(i)
+		n += oneIf(isSet)
+	}
+	return places[:n]
+}
+
+func countTrue(marks []bool) (n int) {
+	for _, isSet := range marks {
+		n += oneIf(isSet)
+	}
+	return n
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Close implements [inputformat.Decoder].
+func (s *scan) Close() error { return s.scanner.Close() }

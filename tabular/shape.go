@@ -1,0 +1,138 @@
+package tabular
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
+)
+
+// A shape is a format that makes records of type T from the vectors of some files. It is also their [Query].
+type shape[T any] struct {
+	files Files
+	// bind finds the columns that the records take.
+	bind func(*binding) (newDecoder func(*scan) inputformat.Decoder[T], _ error)
+	// lacks returns the error for a file that lacks the column of a condition, or nil if that column is then null.
+	lacks func(h bind.Header, column string) error
+
+	options     StructOptions
+	isPartial   bool
+	isCountOnly bool
+	batchSize   int // 0 unless the records are batches
+}
+
+// A binding is the columns of one file, as a shape finds them.
+type binding struct {
+	root       Type
+	partitions []inputformat.Partition
+	binder     bind.Binder
+	wanted     Projection // so far
+}
+
+func (s shape[T]) newBinding(o inputformat.Object, schema Schema) *binding {
+	b := &binding{root: Type{Kind: KindStruct, Fields: schema}, wanted: Projection{}}
+	b.binder = bind.Binder{AllowMissing: s.options.AllowMissing, Key: s.options.Tag, IsUniform: o.Table.Format != ""}
+	if o.Table.Format == "" { // a table's partitions are among its columns
+		b.partitions = o.Partitions()
+	}
+	return b
+}
+
+func (b *binding) header() bind.Header {
+	return bind.Header{Columns: b.root.Names(), Partitions: b.partitions}
+}
+
+// Layout implements [inputformat.Format].
+func (s shape[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
+	layout := s.files.Layout(o, s)
+	layout.Testable = s.testable
+	if s.options.AllowMissing {
+		layout.Survey = s.survey
+	}
+	if s.batchSize > 0 {
+		layout.Settings, layout.Lends = fmt.Sprint(layout.Settings, " batch=", s.batchSize), true
+	}
+	return layout
+}
+
+func (s shape[T]) testable(src *inputformat.Source, column string) error {
+	file, err := s.files.Open(src)
+	if err != nil {
+		return err
+	}
+	if b := s.newBinding(src.Object, file.Schema()); b.root.find(column) == nil {
+		return s.lacks(b.header(), column)
+	}
+	return nil
+}
+
+func (s shape[T]) survey(src *inputformat.Source) (map[string]error, error) {
+	file, err := s.files.Open(src)
+	if err != nil {
+		return nil, err
+	}
+	b := s.newBinding(src.Object, file.Schema())
+	_, err = s.bind(b)
+	return b.binder.Lacks, err
+}
+
+// Open implements [inputformat.Format].
+func (s shape[T]) Open(src *inputformat.Source) (_ inputformat.Decoder[T], err error) {
+	defer contain(&err)
+	file, err := s.files.Open(src)
+	if err != nil {
+		return nil, err
+	}
+	request, newDecoder, err := s.plan(src.Object, file.Schema(), src)
+	if err != nil {
+		return nil, err
+	}
+	scanner, err := file.Scan(request)
+	if err != nil {
+		return nil, err
+	}
+	return newDecoder(newScan(src, scanner, request)), nil
+}
+
+// IsPartial implements [Query].
+func (s shape[T]) IsPartial() bool { return s.isPartial }
+
+// Request implements [Query].
+func (s shape[T]) Request(o inputformat.Object, schema Schema) (Request, error) {
+	request, _, err := s.plan(o, schema, nil)
+	return request, err
+}
+
+// Foresee implements [Query].
+func (s shape[T]) Foresee(src *inputformat.Source) ([][]inputformat.Span, error) {
+	file, err := s.files.Open(src)
+	if err != nil {
+		return nil, err
+	}
+	request, _, err := s.plan(src.Object, file.Schema(), src)
+	if err != nil {
+		return nil, err
+	}
+	return file.Spans(request)
+}
+
+// plan binds the shape and the object's condition to a schema. src is nil outside a read.
+func (s shape[T]) plan(o inputformat.Object, schema Schema, src *inputformat.Source) (Request, func(*scan) inputformat.Decoder[T], error) {
+	b := s.newBinding(o, schema)
+	newDecoder, err := s.bind(b)
+	request := Request{Tested: Projection{}, Output: b.wanted, CountOnly: s.isCountOnly}
+	if err == nil && o.Where != "" {
+		lacks := func(column string) error { return s.lacks(b.header(), column) }
+		request.Predicate, request.Tested, err = newPredicate(src, o.Where, b.root, lacks)
+	}
+	return request, newDecoder, err
+}
+
+// contain, deferred, turns a panic into an error. It does not call the file corrupt: the fault is ours
+// or a Scanner's, and a good file must not be skipped for it.
+func contain(err *error) {
+	if v := recover(); v != nil {
+		*err = fmt.Errorf("panic: %v\n\n%s", v, debug.Stack())
+	}
+}

@@ -1,0 +1,47 @@
+package tabular
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/bind"
+	"github.com/inputformat/inputformat/internal/structs"
+)
+
+// StructOptions say how the fields of a struct find their columns.
+type StructOptions struct {
+	// Tag is the key of the format's own struct tags, such as "parquet".
+	Tag string
+	// AllowMissing leaves any field zero if a file has no column for it. Some file
+	// of the input must have the column, so that a mistyped tag is still an error.
+	AllowMissing bool
+}
+
+// Structs returns the format whose records are the rows of some files, each as a struct. It reads
+// only the columns that the struct has fields for. docs/structs.md has the rules for names and types.
+func Structs[T any](files Files, options StructOptions) inputformat.Format[T] {
+	record := reflect.TypeFor[T]()
+	return structShape(files, options, func(b *binding, fields []bind.Field) (func(*scan) inputformat.Decoder[T], error) {
+		fillers, err := b.fields(fields)
+		fill := structOf(record, fields, fillers)
+		return decoding(func(records []T, rows *Vector) error { return fill(structs.SlotsOf(records), rows) }), err
+	})
+}
+
+// structShape returns a shape whose records are structs. bindFields gets the fields that take columns.
+func structShape[T any](files Files, options StructOptions, bindFields func(*binding, []bind.Field) (func(*scan) inputformat.Decoder[T], error)) shape[T] {
+	fields := bind.Fields(reflect.TypeFor[T](), options.Tag)
+	return shape[T]{
+		files: files, options: options, isPartial: true,
+		bind: func(b *binding) (func(*scan) inputformat.Decoder[T], error) {
+			if len(fields) == 0 {
+				return nil, fmt.Errorf("%v is not a struct with exported fields", reflect.TypeFor[T]())
+			}
+			return bindFields(b, fields)
+		},
+		lacks: func(h bind.Header, column string) error {
+			return bind.LacksTested(h, column, bind.Optional(fields, options.AllowMissing))
+		},
+	}
+}

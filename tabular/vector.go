@@ -1,0 +1,192 @@
+package tabular
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Vector is one column of some rows. It holds its values in one of three slices, which are its entries:
+//
+//	Words     bool             0 or 1
+//	          int, uint        the number
+//	          float32, float64 the bits, as from math.Float32bits and math.Float64bits
+//	          decimal          the number without its point: 1230 for 12.30 at scale 2
+//	          date             days since 1970
+//	          timestamps, time a count of Type.Unit since 1970, or since midnight
+//	Strings   string, bytes    the bytes
+//	          uuid, interval   its 16 or 12 stored bytes
+//	          decimal          the number without its point, highest byte first, in two's complement
+//	Values    any kind         the value as a [Row] holds it, or nil for null. This is the slow way.
+//
+// Without an Index there is one entry for each row, and the entry of a null row is zero. With an
+// Index the entries are a dictionary, so ["b", null, "b"] may be
+//
+//	Vector{Len: 3, Strings: {"a", "b"}, Index: {1, 0, 1}, Valid: {true, false, true}}
+//
+// A constant is a dictionary of one entry. A dictionary's entries never change, so that a condition is
+// tested on them once. The bytes of a string never change either, since records keep them.
+type Vector struct {
+	Type Type
+	Len  int // the number of rows
+	// Valid is false for each row that is null. It may be empty if no row is null.
+	Valid []bool
+
+	Words   []int64
+	Strings []string
+	Values  []any
+	// Index, unless it is empty, has the place of each row's entry.
+	Index []uint32
+
+	// Children belong to Type.Fields, and a child that was not asked for may be nil. The children of a struct have
+	// the struct's rows, and are null wherever the struct is null.
+	Children []*Vector
+	// Offsets are for a list or a map. The items of row i are the rows Offsets[i] to Offsets[i+1] of the
+	// children. The first offset is 0, and the last is the children's Len.
+	Offsets []int32
+}
+
+func (v *Vector) isNull(row int) bool { return len(v.Valid) > 0 && !v.Valid[row] }
+func (v *Vector) isDictionary() bool  { return len(v.Index) > 0 }
+func (v *Vector) isBoxed() bool       { return len(v.Values) > 0 }
+func (v *Vector) entries() int        { return len(v.Words) + len(v.Strings) + len(v.Values) }
+
+// entry returns the place of a row's entry.
+func (v *Vector) entry(row int) int {
+	if v.isDictionary() {
+		return int(v.Index[row])
+	}
+	return row
+}
+
+// Slice sets v to the rows from start up to end of another vector, and shares that vector's entries.
+// v must be zero, or have been set by Slice.
+func (v *Vector) Slice(of *Vector, start, end int) {
+	children, offsets := v.childrenLike(of), v.Offsets[:0]
+	*v = *of
+	v.Len, v.Valid, v.Index, v.Children = end-start, part(of.Valid, start, end), part(of.Index, start, end), children
+	if !v.isDictionary() {
+		v.Words, v.Strings, v.Values = part(of.Words, start, end), part(of.Strings, start, end), part(of.Values, start, end)
+	}
+	if len(of.Offsets) > 0 {
+		for _, offset := range of.Offsets[start : end+1] {
+			offsets = append(offsets, offset-of.Offsets[start])
+		}
+		start, end = int(of.Offsets[start]), int(of.Offsets[end])
+	}
+	v.Offsets = offsets
+	for i, child := range children {
+		if child != nil {
+			child.Slice(of.Children[i], start, end)
+		}
+	}
+}
+
+// part is s[start:end], or nothing for a slice that the vector does not use.
+func part[E any](s []E, start, end int) []E {
+	if len(s) == 0 || start == end {
+		return nil
+	}
+	return s[start:end]
+}
+
+// childrenLike returns v's own children, with one for each child that another vector has.
+func (v *Vector) childrenLike(other *Vector) []*Vector {
+	children := resize(&v.Children, len(other.Children))
+	for i, child := range other.Children {
+		if child == nil {
+			children[i] = nil
+		} else if children[i] == nil {
+			children[i] = new(Vector)
+		}
+	}
+	return children
+}
+
+// take sets v to some rows of another vector. A dictionary stays a dictionary. v must be zero, or have been set by take.
+func (v *Vector) take(from *Vector, rows []uint32) {
+	if v.isDictionary() { // so its entries are not its own to overwrite
+		v.Words, v.Strings, v.Values = nil, nil, nil
+	}
+	v.Type, v.Len, v.Valid, v.Index = from.Type, len(rows), gather(v.Valid, from.Valid, rows), gather(v.Index, from.Index, rows)
+	if v.isDictionary() {
+		v.Words, v.Strings, v.Values = from.Words, from.Strings, from.Values
+	} else {
+		v.gatherEntries(from, rows)
+	}
+	v.Offsets = v.Offsets[:0]
+	if len(from.Offsets) > 0 {
+		rows = v.takeOffsets(from, rows)
+	}
+	for i, child := range v.childrenLike(from) {
+		if child != nil {
+			child.take(from.Children[i], rows)
+		}
+	}
+}
+
+// takeOffsets sets the offsets of some lists, and returns the rows of their items.
+func (v *Vector) takeOffsets(from *Vector, rows []uint32) (items []uint32) {
+	v.Offsets = append(v.Offsets, 0)
+	for _, row := range rows {
+		for item := from.Offsets[row]; item < from.Offsets[row+1]; item++ {
+			items = append(items, uint32(item))
+		}
+		v.Offsets = append(v.Offsets, int32(len(items)))
+	}
+	return items
+}
+
+func (v *Vector) gatherEntries(from *Vector, places []uint32) {
+	v.Words, v.Strings, v.Values = gather(v.Words, from.Words, places), gather(v.Strings, from.Strings, places), gather(v.Values, from.Values, places)
+}
+
+// gather returns the elements at some places, in the memory of to. It returns nothing for a slice that the vector does not use.
+func gather[E any](to, from []E, places []uint32) []E {
+	if len(from) == 0 {
+		return to[:0]
+	}
+	to = resize(&to, len(places))
+	for i, place := range places {
+		to[i] = from[place]
+	}
+	return to
+}
+
+// cloneStrings gives each string of a vector that take has set its own memory. A caller that keeps a few
+// records then does not keep the page or the dictionary of all the other rows with them.
+func (v *Vector) cloneStrings() {
+	if v.isDictionary() && len(v.Strings) > 0 {
+		v.Strings, v.Index = gather(nil, v.Strings, v.Index), v.Index[:0]
+	}
+	for i, s := range v.Strings {
+		v.Strings[i] = strings.Clone(s)
+	}
+	for _, child := range v.Children {
+		if child != nil {
+			child.cloneStrings()
+		}
+	}
+}
+
+// contentSize returns about the bytes that the rows take besides their own fields: strings, and the items of lists.
+func (v *Vector) contentSize() (size int64) {
+	const perItem = 16
+	for row := 0; row < v.Len && len(v.Strings) > 0; row++ {
+		size += int64(len(v.Strings[v.entry(row)]))
+	}
+	for _, child := range v.Children {
+		if child != nil {
+			size += child.contentSize()
+		}
+		if child != nil && len(v.Offsets) > 0 {
+			size += perItem * int64(child.Len)
+		}
+	}
+	return size
+}
+
+// resize gives a slice that is used again and again a new length.
+func resize[E any](s *[]E, n int) []E {
+	*s = slices.Grow((*s)[:0], n)[:n]
+	return *s
+}
