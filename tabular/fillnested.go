@@ -123,25 +123,27 @@ func behindPointers(pointer reflect.Type, fillTargets filler) filler {
 	}
 }
 
-// pointers allocates a target for every row, unless most rows are null. Only then is it worth leaving those rows out.
+// pointers allocates targets only for the rows that are not null.
 func (b *binding) pointers(from Type, t reflect.Type, name string) (filler, Projection, error) {
 	fillTargets, wanted, err := b.filler(from, t.Elem(), name)
 	fillAll, slice := behindPointers(t, fillTargets), reflect.SliceOf(t.Elem())
 	var rows []uint32
 	var present Vector
 	return func(to structs.Slots, v *Vector) error {
-		if len(v.Valid) == 0 || countTrue(v.Valid) > v.Len/2 {
-			err := fillAll(to, v)
-			zeroNulls[unsafe.Pointer](to, v)
-			return err
+		if len(v.Valid) == 0 {
+			return fillAll(to, v)
 		}
 		rows = appendMarked(rows[:0], v.Valid[:to.Len])
 		targets := structs.NewSlots(slice, len(rows))
-		zeroNulls[unsafe.Pointer](to, v)
+		for i := range to.Len {
+			*(*unsafe.Pointer)(to.At(i)) = nil
+		}
 		for i, row := range rows {
 			*(*unsafe.Pointer)(to.At(int(row))) = targets.At(i)
 		}
-		present.take(v, rows)
+		withoutNulls := *v
+		withoutNulls.Valid = nil
+		present.take(&withoutNulls, rows)
 		return fillTargets(targets, &present)
 	}, wanted, err
 }

@@ -23,7 +23,7 @@ func scalars(from Type, t reflect.Type) filler {
 	case from.Kind == KindBool && kind == reflect.Bool:
 		return converting(each(words, func(word int64) bool { return word != 0 }))
 	case from.Kind.IsTime() && structs.IsTime(t):
-		return converting(times())
+		return times
 	case isText && kind == reflect.String:
 		return storing(texts)
 	case isPrinted && kind == reflect.String:
@@ -85,14 +85,18 @@ func store[V any](to structs.Slots, values []V, index []uint32) {
 	}
 }
 
+// zeroNulls first collects the null rows. They tend to be scattered, and a branch for each row would often be mispredicted.
 func zeroNulls[V any](to structs.Slots, v *Vector) {
-	if len(v.Valid) == 0 {
-		return
-	}
+	var nulls [256]int32
 	var zero V
-	for i, isValid := range v.Valid[:to.Len] {
-		if !isValid {
-			*(*V)(to.At(i)) = zero
+	for start := 0; start < min(len(v.Valid), to.Len); start += len(nulls) {
+		n := 0
+		for i, isValid := range v.Valid[start:min(start+len(nulls), to.Len)] {
+			nulls[uint8(n)] = int32(start + i)
+			n += oneIf(!isValid)
+		}
+		for _, row := range nulls[:n] {
+			*(*V)(to.At(int(row))) = zero
 		}
 	}
 }
@@ -144,21 +148,18 @@ func each[V, W any](get getter[V], convert func(V) W) getter[W] {
 	})
 }
 
-func times() getter[time.Time] {
-	var to []time.Time
-	return func(v *Vector) ([]time.Time, error) {
-		to, unit := resize(&to, len(v.Words)), v.Type.unit()
-		if unit == time.Microsecond { // the usual unit, without a call for each value
-			for i, count := range v.Words {
-				to[i] = time.UnixMicro(count).UTC()
-			}
-			return to, nil
+// times writes straight to the slots, since a time is large.
+func times(to structs.Slots, v *Vector) error {
+	unit := v.Type.unit()
+	for row := range to.Len {
+		if count := v.Words[v.entry(row)]; unit == time.Microsecond { // the usual unit, without a call for each value
+			*(*time.Time)(to.At(row)) = time.UnixMicro(count).UTC()
+		} else {
+			*(*time.Time)(to.At(row)) = timeOf(count, unit)
 		}
-		for i, count := range v.Words {
-			to[i] = timeOf(count, unit)
-		}
-		return to, nil
 	}
+	zeroNulls[time.Time](to, v)
+	return nil
 }
 
 func durations() getter[time.Duration] {

@@ -33,6 +33,13 @@ func unpack[T integer](to []T, data []byte, bit, width uint) {
 			x >>= 4 * w
 			eight[4], eight[5], eight[6], eight[7] = T(x&mask), T(x>>w&mask), T(x>>(2*w)&mask), T(x>>(3*w)&mask)
 		}
+	case width <= 28: // one load holds two of them
+		w := width & 31
+		for ; i+4 <= len(to) && (bit+2*w)/8+8 <= uint(len(data)); i, bit = i+4, bit+4*w {
+			x, y := binary.LittleEndian.Uint64(data[bit/8:])>>(bit%8), binary.LittleEndian.Uint64(data[(bit+2*w)/8:])>>((bit+2*w)%8)
+			four := to[i : i+4 : i+4]
+			four[0], four[1], four[2], four[3] = T(x&mask), T(x>>w&mask), T(y&mask), T(y>>w&mask)
+		}
 	case width <= 56:
 		for ; i < len(to) && bit/8+8 <= uint(len(data)); i, bit = i+1, bit+width {
 			to[i] = T(binary.LittleEndian.Uint64(data[bit/8:]) >> (bit % 8) & mask)

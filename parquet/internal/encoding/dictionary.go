@@ -2,6 +2,7 @@ package encoding
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -69,16 +70,20 @@ func (d *Dictionary) Reset(data []byte) error {
 	return nil
 }
 
-// Read fills a slice with the next places, and checks that the dictionary has each of them.
+// Read fills a slice, which is not empty, with the next places. It checks that the dictionary has each of them.
 func (d *Dictionary) Read(to []uint32) error {
 	if err := d.places.read(to); err != nil {
 		return err
 	}
-	size := uint(len(d.Words) + len(d.Strings))
-	for _, place := range to {
-		if uint(place) >= size {
-			return errIndex
-		}
+	var most uint32
+	for ; len(to) >= 4; to = to[4:] {
+		most = max(most, max(to[0], to[1]), max(to[2], to[3]))
+	}
+	if len(to) > 0 {
+		most = max(most, slices.Max(to))
+	}
+	if int64(most) >= int64(len(d.Words)+len(d.Strings)) {
+		return errIndex
 	}
 	return nil
 }

@@ -75,16 +75,17 @@ func (s *scalar) align(v *tabular.Vector) {
 	}
 }
 
-// spread returns a value for each row that is valid, and zero for each other.
+// spread returns a value for each row that is valid, and zero for each other. Nulls
+// tend to be scattered, so it has no branch that depends on them.
 func spread[V any](buffer *[]V, values []V, valid []bool) []V {
-	to, next := resize(buffer, len(valid)), 0
-	for row, isValid := range valid {
-		var value V
-		if isValid {
-			value, next = values[next], next+1
-		}
-		to[row] = value
+	to, row := resize(buffer, len(valid)), 0
+	var zeroOrNext [2]V
+	for next := 0; next < len(values); row++ {
+		zeroOrNext[1] = values[next]
+		step := oneIf(valid[row])
+		to[row], next = zeroOrNext[step], next+step
 	}
+	clear(to[row:])
 	return to
 }
 

@@ -108,7 +108,11 @@ func (n *node) assemble(rows int) (err error) {
 // findNulls sets Valid for a struct or a leaf.
 func (n *node) findNulls() error {
 	stored, rows := &n.leaf.Stored, n.vector.Len
-	if stored.Len == rows && stored.Values() == rows && n.leaf.MaxRep == n.scope.rep { // so each entry is a row, and has a value
+	switch isEachARow := stored.Len == rows && n.leaf.MaxRep == n.scope.rep; {
+	case isEachARow && stored.Values() == rows:
+		return nil
+	case isEachARow && n.scope.def == 0:
+		n.vector.Valid = atLeast(resize(&n.valid, rows), stored.Def, n.Def)
 		return nil
 	}
 	valid, found, nulls := resize(&n.valid, stored.Len+1), 0, 0
@@ -124,6 +128,13 @@ func (n *node) findNulls() error {
 		n.vector.Valid = valid[:rows]
 	}
 	return nil
+}
+
+func atLeast(valid []bool, defs []uint8, least uint8) []bool {
+	for i, def := range defs[:len(valid)] {
+		valid[i] = def >= least
+	}
+	return valid
 }
 
 // findLengths sets Valid and Offsets for a list or a map, and returns the number of its items.
