@@ -18,7 +18,7 @@ func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
 		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
 		"delta": tables, "iceberg": tables, "internal/table": {module + "/internal/bind"},
 		"tabular": {module + "/internal/bind", module + "/internal/recent", module + "/internal/dates", module + "/internal/expr", module + "/internal/structs"},
-		"text":    nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": {module + "/internal/bind"},
+		"text":    nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": nil,
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
 	for _, dir := range ofFormats {

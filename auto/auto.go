@@ -30,6 +30,7 @@ import (
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/sidefile"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/textio"
 )
 
@@ -50,6 +51,20 @@ type Format[T any] struct {
 // table. The struct means the same in each, and one format's tags are enough; see docs/structs.md.
 func Structs[T any]() Format[T] {
 	return Format[T]{CSV: csv.Structs[T]{}, JSON: jsonl.Structs[T]{}, Parquet: parquet.Structs[T]{}, Avro: avro.Structs[T]{}, Delta: delta.Structs[T]{}}
+}
+
+// Rows returns the format of rows of any schema from CSV, JSON, Parquet, Avro or a Delta table. A row has the values
+// that its object's format gives, so the cells of CSV are strings. The zero choice takes all the columns of each object.
+func Rows(choice tabular.Choice) Format[tabular.Row] {
+	cells := csv.Rows{Columns: choice.Columns, Optional: choice.Optional, Partitions: choice.Partitions}
+	return Format[tabular.Row]{
+		CSV: inputformat.Map(cells, func(from *csv.Row, to *tabular.Row) error {
+			*to = from.Tabular()
+			return nil
+		}),
+		JSON:    jsonl.Rows{Columns: choice.Columns, Views: jsonl.Views{Optional: choice.Optional, Partitions: choice.Partitions}},
+		Parquet: parquet.Rows(choice), Avro: avro.Rows(choice), Delta: delta.Rows{Columns: choice.Columns, Optional: choice.Optional},
+	}
 }
 
 // For returns the format of a kind, or nil.

@@ -26,6 +26,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/internal/bind"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // A Row is a record of [Rows]. It is the caller's to keep.
@@ -43,6 +44,17 @@ func (r Row) Get(name string) (string, bool) {
 		return "", false
 	}
 	return r.Cells[i], true
+}
+
+// Tabular returns the row as the formats with typed columns would, with a string or nil for each cell.
+func (r Row) Tabular() tabular.Row {
+	values := make([]any, len(r.Cells))
+	for i, cell := range r.Cells {
+		if r.Null == nil || !r.Null[i] {
+			values[i] = cell
+		}
+	}
+	return tabular.Row{Names: r.Names, Values: values}
 }
 
 // A View is a record of [Views]. It is valid only until the next record is read,

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -48,10 +47,7 @@ func assign(to reflect.Value, value []byte) error {
 	case first == 't', first == 'f':
 		return tabular.Assign(to, first == 't')
 	}
-	if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
-		return tabular.Assign(to, n)
-	}
-	return tabular.Assign(to, tabular.Decimal(value))
+	return tabular.Assign(to, numberOf(value))
 }
 
 // isLeftToJSON holds for the types that only JSON has a meaning for.

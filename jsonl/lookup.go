@@ -42,62 +42,56 @@ func items(array []byte) iter.Seq[[]byte] {
 	}
 }
 
+// maxArrayDepth is how many arrays a path leads through. Each is parsed again for the next.
+const maxArrayDepth = 32
+
 // lookUp returns the value that a field takes from an object, or nil.
 func lookUp(object []byte, f bind.Field) []byte {
 	aliases := f.Aliases
 	f.Aliases = nil
-	value := lookUpName(object, f)
-	for i := 0; i < len(aliases) && value == nil; i++ {
-		value = lookUpName(object, bind.Field{Name: aliases[i]})
+	value, isFound := findName(object, f, maxArrayDepth)
+	for i := 0; i < len(aliases) && !isFound; i++ {
+		value, isFound = findName(object, bind.Field{Name: aliases[i]}, maxArrayDepth)
+	}
+	if !isFound {
+		return nil
 	}
 	return value
 }
 
-// lookUpName prefers the name as it is spelled to another letter case, and that to a path. Of two equal keys, the last counts.
-func lookUpName(object []byte, f bind.Field) (found []byte) {
+// findName prefers the name as it is spelled to another letter case, and that to a path such as addr.city. Of two equal keys, the
+// last counts. A path through an array gives an array. It does so even if the name is not found, since no item has it.
+func findName(object []byte, f bind.Field, arrays int) (found []byte, isFound bool) {
 	isExact := false
 	for key, value := range members(object) {
 		if key == f.Name || !isExact && f.Find([]string{key}) == 0 {
 			found, isExact = value, key == f.Name
 		}
 	}
-	if found == nil {
-		return lookUpPath(object, f.Name)
-	}
-	return found
-}
-
-// lookUpPath follows a name with dots, such as addr.city. Through an array, that gives an array.
-func lookUpPath(object []byte, path string) (found []byte) {
-	if !strings.Contains(path, ".") {
-		return nil
+	if found != nil || !strings.Contains(f.Name, ".") {
+		return found, found != nil
 	}
 	for key, value := range members(object) {
-		if rest, isStep := unmarshal.CutStep(path, key); isStep {
-			found = lookUpWithin(value, rest)
+		if rest, isStep := unmarshal.CutStep(f.Name, key); isStep {
+			found, isFound = findWithin(value, rest, arrays)
 		}
 	}
-	return found
+	return found, isFound
 }
 
-func lookUpWithin(value []byte, name string) []byte {
-	if value[0] != '[' {
-		return lookUp(value, bind.Field{Name: name})
+func findWithin(value []byte, name string, arrays int) (_ []byte, isFound bool) {
+	if value[0] != '[' || arrays == 0 {
+		return findName(value, bind.Field{Name: name}, arrays)
 	}
 	var all [][]byte
-	isFound := false
 	for item := range items(value) {
-		inner := lookUpWithin(item, name)
-		isFound = isFound || inner != nil
+		inner, has := findWithin(item, name, arrays-1)
 		if inner == nil {
 			inner = []byte("null")
 		}
-		all = append(all, inner)
+		all, isFound = append(all, inner), isFound || has
 	}
-	if !isFound {
-		return nil
-	}
-	return slices.Concat([]byte("["), bytes.Join(all, []byte(",")), []byte("]"))
+	return slices.Concat([]byte("["), bytes.Join(all, []byte(",")), []byte("]")), isFound
 }
 
 // keysOf lists an object's keys, for a message.

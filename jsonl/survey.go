@@ -58,12 +58,12 @@ func (f Views) testable(src *inputformat.Source, column string) error {
 	if (bind.Choice{Optional: f.Optional}).IsOptional(column) {
 		return nil
 	}
-	picker, isSeen, left := newPicker([]string{column}), false, firstRecords
+	finder, isSeen, left := newFinder([]string{column}), false, firstRecords
 	if src.End > 1 {
 		left = math.MaxInt
 	}
 	keys, err := f.search(src, func(record []byte) bool {
-		isSeen = picker.pick(record) && picker.Values[0] != nil
+		isSeen = finder.find(record) && finder.Values[0] != nil
 		left--
 		return !isSeen && left > 0
 	})
@@ -189,7 +189,14 @@ func appendLacking(lacking, fields []*sought) []*sought {
 
 // survey implements [inputformat.Layout.Survey] for a struct.
 func (f Views) survey(src *inputformat.Source, t reflect.Type) (lacks map[string]error, _ error) {
-	record := &sought{isSeen: true, within: soughtIn(t, "", nil)}
+	return f.seek(src, t, soughtIn(t, "", nil), func(string) inputformat.Remedy {
+		return inputformat.Remedy{When: "if all records may lack it", Field: "the option omitempty in the field's tag"}
+	})
+}
+
+// seek returns the errors for the fields of a type that no record of an object has.
+func (f Views) seek(src *inputformat.Source, t reflect.Type, fields []*sought, remedy func(path string) inputformat.Remedy) (lacks map[string]error, _ error) {
+	record := &sought{isSeen: true, within: fields}
 	for _, s := range record.within {
 		s.isSeen = !(bind.Header{Partitions: src.Object.Partitions()}).BindField(s.Field).IsMissing()
 	}
@@ -204,7 +211,7 @@ func (f Views) survey(src *inputformat.Source, t reflect.Type) (lacks map[string
 	})
 	lacks = map[string]error{}
 	for _, s := range lacking {
-		lacks[s.paths[0]] = errUnseen(s.paths, keys, inputformat.Remedy{When: "if all records may lack it", Field: "the option omitempty in the field's tag"})
+		lacks[s.paths[0]] = errUnseen(s.paths, keys, remedy(s.paths[0]))
 	}
 	return lacks, err
 }

@@ -8,31 +8,32 @@ import (
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 )
 
-// A picker finds the values of some names in records. Each goroutine has its own.
-type picker struct {
+// A finder finds the values of some names in records. Each goroutine has its own.
+type finder struct {
 	*unmarshal.Picker
-	names []string
+	names   []string
+	wasSlow bool // the last record was not plain, or had an array on the path to a name
 }
 
-func newPicker(names []string) picker { return picker{unmarshal.NewPicker(names), names} }
+func newFinder(names []string) finder {
+	return finder{Picker: unmarshal.NewPicker(names), names: names}
+}
 
-// pick sets the Values, and reports false for a text that is not JSON in UTF-8.
-func (p picker) pick(record []byte) (isValid bool) {
-	if p.Pick(record) {
-		return true
-	}
-	if !unmarshal.Valid(record) || !utf8.Valid(record) {
+// find sets the Values, and reports false for a text that is not JSON in UTF-8.
+func (f *finder) find(record []byte) (isValid bool) {
+	f.wasSlow = !f.Pick(record)
+	if f.wasSlow && (!unmarshal.Valid(record) || !utf8.Valid(record)) {
 		return false
 	}
-	for i, name := range p.names {
-		p.Values[i] = lookUp(record, bind.Field{Name: name})
+	for i := 0; f.wasSlow && i < len(f.names); i++ {
+		f.Values[i] = lookUp(record, bind.Field{Name: f.names[i]})
 	}
 	return true
 }
 
 // A recordTest applies an object's condition to its records. Each goroutine has its own.
 type recordTest struct {
-	picker
+	finder
 	filter *untyped.Filter
 	cells  []untyped.Cell
 }
@@ -42,12 +43,12 @@ func newRecordTest(filter *untyped.Filter) *recordTest {
 	if filter == nil {
 		return nil
 	}
-	return &recordTest{newPicker(filter.Columns), filter, make([]untyped.Cell, len(filter.Columns))}
+	return &recordTest{newFinder(filter.Columns), filter, make([]untyped.Cell, len(filter.Columns))}
 }
 
 // rulesOut reports whether a record does not meet the condition. It leaves a broken record for the decoder to refuse.
 func (t *recordTest) rulesOut(record []byte) (bool, error) {
-	if t == nil || !t.pick(record) {
+	if t == nil || !t.find(record) {
 		return false, nil
 	}
 	for i, value := range t.Values {

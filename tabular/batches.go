@@ -42,7 +42,7 @@ func Batches[T any](files Files, options StructOptions, size int) inputformat.Fo
 		fillers, err := b.fields(elements)
 		return func(s *scan) inputformat.Decoder[T] { return newBatchDecoder[T](s, size, fields, fillers) }, err
 	})
-	s.batchSize = size
+	s.batchSize, s.lends = size, true
 	return s
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -19,83 +18,171 @@ import (
 // are not UTF-8. Infinities and NaN are strings.
 func (r Row) MarshalJSON() ([]byte, error) { return jsonOf(r), nil }
 
-// WriteJSON is MarshalJSON for a row that need not fit the memory once it is escaped.
-func (r Row) WriteJSON(w textio.Buffer) { writeJSON(w, r) }
+// WriteJSON is MarshalJSON for a row that need not fit the memory once it is escaped. It leaves errors to the buffer's owner.
+func (r Row) WriteJSON(w textio.Buffer) {
+	p := printer{to: w, text: w.AvailableBuffer()}
+	p.row(r)
+	p.flush()
+}
 
 func jsonOf(value any) []byte {
-	var b bytes.Buffer
-	writeJSON(&b, value)
-	return b.Bytes()
+	p := printer{text: make([]byte, 0, 48)}
+	p.value(value)
+	return p.text
 }
 
-// writeJSON leaves errors to the buffer's owner.
-func writeJSON(w textio.Buffer, value any) {
+// A printer writes values as JSON. It gathers them in text, which it hands to a buffer once it is long.
+type printer struct {
+	text []byte
+	to   textio.Buffer // or nil, to keep all the text
+}
+
+// longText is where a printer stops gathering. Escapes can make a string six times as long.
+const longText = 4 << 10
+
+func (p *printer) flush() {
+	_, _ = p.to.Write(p.text)
+	p.text = p.to.AvailableBuffer()
+}
+
+func (p *printer) raw(text string) { p.text = append(p.text, text...) }
+
+// item starts an item of an array or an object.
+func (p *printer) item(i int) {
+	if i > 0 {
+		p.text = append(p.text, ',')
+	}
+	if len(p.text) > longText && p.to != nil {
+		p.flush()
+	}
+}
+
+func (p *printer) key(i int, name string) {
+	p.item(i)
+	printString(p, name)
+	p.raw(":")
+}
+
+func printString[S string | []byte](p *printer, s S) {
+	if len(s) <= longText || p.to == nil {
+		p.text = textio.AppendJSONString(p.text, s)
+		return
+	}
+	p.flush()
+	textio.WriteJSONString(p.to, s)
+	p.text = p.to.AvailableBuffer()
+}
+
+// float writes as encoding/json does, which has no way to write a number that is not finite.
+func (p *printer) float(x float64, bits int) {
+	var text []byte
+	var err error
+	switch size := math.Abs(x); {
+	case size == 0 || size >= 1e-5 && size < 1e20: // so it has no exponent
+		p.text = strconv.AppendFloat(p.text, x, 'f', -1, bits)
+		return
+	case bits == 32:
+		text, err = json.Marshal(float32(x))
+	default:
+		text, err = json.Marshal(x)
+	}
+	if err != nil {
+		printString(p, fmt.Sprint(x))
+	}
+	p.text = append(p.text, text...)
+}
+
+// time takes a time in UTC, of kind date, timestamp or local timestamp.
+func (p *printer) time(t time.Time, kind Kind) {
+	p.text = t.AppendFormat(append(p.text, '"'), time.RFC3339Nano) // which is far faster than any other layout
+	switch kind {
+	case KindDate:
+		p.text = p.text[:bytes.LastIndexByte(p.text, 'T')]
+	case KindLocalTime:
+		p.text = p.text[:len(p.text)-len("Z")]
+	}
+	p.raw(`"`)
+}
+
+func (p *printer) row(r Row) {
+	p.raw("{")
+	for i, name := range r.Names {
+		p.key(i, name)
+		p.value(r.Values[i])
+	}
+	p.raw("}")
+}
+
+func (p *printer) value(value any) {
 	switch v := value.(type) {
 	case nil:
-		io.WriteString(w, "null")
+		p.raw("null")
 	case int64:
-		_, _ = w.Write(strconv.AppendInt(w.AvailableBuffer(), v, 10))
+		p.text = strconv.AppendInt(p.text, v, 10)
 	case bool:
-		io.WriteString(w, strconv.FormatBool(v))
+		p.text = strconv.AppendBool(p.text, v)
 	case float64:
-		writeFloat(w, v)
+		p.float(v, 64)
+	case float32:
+		p.float(float64(v), 32)
 	case Decimal:
-		io.WriteString(w, string(v))
+		p.raw(string(v))
 	case string:
-		textio.WriteJSONString(w, v)
+		printString(p, v)
 	case []byte:
-		textio.WriteJSONString(w, v)
+		printString(p, v)
 	case time.Time:
-		textio.WriteJSONString(w, v.Format(time.RFC3339Nano))
-	case Date, LocalTime, TimeOfDay:
-		textio.WriteJSONString(w, fmt.Sprint(v))
+		p.time(v, KindTimestamp)
+	case Date:
+		p.time(inUTC(time.Time(v)), KindDate)
+	case LocalTime:
+		p.time(inUTC(time.Time(v)), KindLocalTime)
+	case json.RawMessage:
+		p.written(v)
 	case []any:
-		io.WriteString(w, "[")
+		p.raw("[")
 		for i, item := range v {
-			writeComma(w, i)
-			writeJSON(w, item)
+			p.item(i)
+			p.value(item)
 		}
-		io.WriteString(w, "]")
+		p.raw("]")
 	case map[string]any:
-		row := Row{Names: slices.Sorted(maps.Keys(v))}
-		for _, key := range row.Names {
-			row.Values = append(row.Values, v[key])
+		p.raw("{")
+		for i, key := range slices.Sorted(maps.Keys(v)) {
+			p.key(i, key)
+			p.value(v[key])
 		}
-		writeJSON(w, row)
+		p.raw("}")
 	case Row:
-		io.WriteString(w, "{")
-		for i, name := range v.Names {
-			writeComma(w, i)
-			textio.WriteJSONString(w, name)
-			io.WriteString(w, ":")
-			writeJSON(w, v.Values[i])
-		}
-		io.WriteString(w, "}")
+		p.row(v)
 	default:
-		writeOther(w, value)
+		p.other(value)
 	}
 }
 
-// writeFloat spares the usual ones the reflection of writeOther.
-func writeFloat(w textio.Buffer, x float64) {
-	if size := math.Abs(x); size >= 1e-6 && size < 1e21 { // which encoding/json writes with no exponent
-		_, _ = w.Write(strconv.AppendFloat(w.AvailableBuffer(), x, 'f', -1, 64))
-	} else {
-		writeOther(w, x)
-	}
+// inUTC returns the time in UTC that shows the same date and clock.
+func inUTC(t time.Time) time.Time {
+	_, offset := t.Zone()
+	return t.Add(time.Duration(offset) * time.Second).UTC()
 }
 
-func writeOther(w textio.Buffer, value any) {
+// written takes valid JSON.
+func (p *printer) written(value []byte) {
+	if p.to == nil {
+		var compact bytes.Buffer
+		textio.WriteCompactJSON(&compact, value)
+		p.text = append(p.text, compact.Bytes()...)
+		return
+	}
+	p.flush()
+	textio.WriteCompactJSON(p.to, value)
+	p.text = p.to.AvailableBuffer()
+}
+
+func (p *printer) other(value any) {
 	text, err := json.Marshal(value)
-	if err != nil { // not a finite number
-		textio.WriteJSONString(w, fmt.Sprint(value))
-	} else {
-		_, _ = w.Write(text)
+	if err != nil {
+		printString(p, fmt.Sprint(value))
 	}
-}
-
-func writeComma(w textio.Buffer, i int) {
-	if i > 0 {
-		io.WriteString(w, ",")
-	}
+	p.text = append(p.text, text...)
 }

@@ -6,7 +6,8 @@ import "github.com/inputformat/inputformat/internal/bind"
 //
 // A value is nil for null, and otherwise a bool, int64, uint64, float32, float64,
 // string, []byte, [Decimal], [time.Time] in UTC, [LocalTime], [Date], [TimeOfDay],
-// []any, map[string]any or Row. A map's keys are as [Text] gives them.
+// []any, map[string]any or Row. A map's keys are as [Text] gives them. A row
+// also prints a [json.RawMessage], which must be valid.
 type Row struct {
 	Names  []string // shared, so not to be modified
 	Values []any    // one for each name

@@ -19,6 +19,7 @@ type shape[T any] struct {
 	options     StructOptions
 	isPartial   bool
 	isCountOnly bool
+	lends       bool
 	batchSize   int // 0 unless the records are batches
 }
 
@@ -46,12 +47,12 @@ func (b *binding) header() bind.Header {
 // Layout implements [inputformat.Format].
 func (s shape[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 	layout := s.files.Layout(o, s)
-	layout.Testable = s.testable
+	layout.Testable, layout.Lends = s.testable, s.lends
 	if s.options.AllowMissing {
 		layout.Survey = s.survey
 	}
 	if s.batchSize > 0 {
-		layout.Settings, layout.Lends = fmt.Sprint(layout.Settings, " batch=", s.batchSize), true
+		layout.Settings += fmt.Sprint(" batch=", s.batchSize)
 	}
 	return layout
 }

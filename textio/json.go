@@ -66,3 +66,26 @@ func appendEscape(b []byte, first byte, r rune) []byte {
 	}
 	return append(b, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
 }
+
+// AppendJSONString is [WriteJSONString] for a short string.
+func AppendJSONString[S string | []byte](b []byte, s S) []byte {
+	b, _ = appendEscaped(append(b, '"'), s, len(s))
+	return append(b, '"')
+}
+
+// WriteCompactJSON writes valid JSON without the space between its tokens. Unlike [encoding/json.Compact], it needs no copy.
+func WriteCompactJSON(w io.Writer, text []byte) {
+	from, inString := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case c <= ' ' && !inString:
+			_, _ = w.Write(text[from:i])
+			from = i + 1
+		}
+	}
+	_, _ = w.Write(text[from:])
+}

@@ -9,14 +9,15 @@ import (
 	"sync/atomic"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // batchSize is how much is printed, and so committed, at a time.
 const batchSize = 128 << 10
 
-func catVerb() verb[row] {
+func catVerb() verb[line] {
 	p := &printer{}
-	return verb[row]{
+	return verb[line]{
 		usage: usage{
 			name: "cat", short: "Print the records, in order",
 			example: `  s3input cat s3://lake/logs/ | grep ERROR
@@ -32,7 +33,7 @@ func catVerb() verb[row] {
 	}
 }
 
-func (p *printer) printAll(ctx context.Context, s *session[row]) error {
+func (p *printer) printAll(ctx context.Context, s *session[line]) error {
 	// Only a row longer than a batch makes the buffer flush by itself.
 	p.stdout, p.out = s.stdout, bufio.NewWriterSize(s.stdout, 2*batchSize)
 	p.left, p.withSource, s.records = s.limit, s.withSource, &p.printed
@@ -41,7 +42,6 @@ func (p *printer) printAll(ctx context.Context, s *session[row]) error {
 		return p.printWith(ctx, s, p.printBatch)
 	}
 	shaper := &shaper{printer: p, shape: shape, holdsBack: s.rest == "" && s.state == "", withPartitions: s.withPartitions}
-	shaper.rest = bufio.NewWriter(&shaper.line)
 	err := p.printWith(ctx, s, shaper.printBatch)
 	if errors.Is(err, errBlocked) { // so the shaper is still at work
 		return err
@@ -49,11 +49,11 @@ func (p *printer) printAll(ctx context.Context, s *session[row]) error {
 	return cmp.Or(err, s.stdout.unlessBlocked(ctx, func() error { return shaper.finish(err == nil) }))
 }
 
-func (p *printer) printWith(ctx context.Context, s *session[row], printBatch inputformat.ScanFunc[row]) error {
+func (p *printer) printWith(ctx context.Context, s *session[line], printBatch inputformat.ScanFunc[line]) error {
 	if s.sampleRows > 0 {
 		return s.stdout.unlessBlocked(ctx, func() error { return printSample(ctx, s, p, printBatch) })
 	}
-	return s.read(ctx, false, func(all scanner[row]) error { return all.scanInOrder(printBatch) })
+	return s.read(ctx, false, func(all scanner[line]) error { return all.scanInOrder(printBatch) })
 }
 
 // printer prints the rows of one range after another. It leaves errors to Flush.
@@ -64,13 +64,14 @@ type printer struct {
 	printed    atomic.Int64
 	withSource bool
 
-	isText bool // the present range has lines, and not JSON
+	// heldRow returns the present record for an --output other than auto. It is nil if the record is text.
+	heldRow func() tabular.Row
 	// printRest is the way to finish the present row, or nil. It streams,
 	// since escapes can make a line six times as long as its record.
 	printRest func(*bufio.Writer)
 }
 
-func (p *printer) printBatch(_ context.Context, r *inputformat.RecordReader[row]) error {
+func (p *printer) printBatch(_ context.Context, r *inputformat.RecordReader[line]) error {
 	if p.left == 0 {
 		return lookPastLimit(r)
 	}
@@ -101,7 +102,7 @@ func (p *printer) flushRows(n int64) error {
 	return err
 }
 
-func (p *printer) printRow(r *inputformat.RecordReader[row]) {
+func (p *printer) printRow(r *inputformat.RecordReader[line]) {
 	if p.withSource {
 		at := r.Position()
 		b := append(append(p.out.AvailableBuffer(), inputformat.Printable(at.Object.URL)...), '\t')

@@ -12,9 +12,9 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// cellRows turns the rows of a CSV into JSON. That is most of cat's work on them, so it
+// cellLines turns the rows of a CSV into JSON. That is most of cat's work on them, so it
 // is done on spare cores.
-type cellRows struct {
+type cellLines struct {
 	*packer
 	printer   *printer
 	printLast func(*bufio.Writer)
@@ -36,15 +36,14 @@ type packer struct {
 	marked  int64 // the number of the row that is being cut, if it has one
 }
 
-func (p *printer) cellRows(src *inputformat.Source, d inputformat.Decoder[csv.View]) inputformat.Decoder[row] {
-	c := &cellRows{packer: &packer{Decoder: d}, printer: p}
-	p.isText = false
+func (p *printer) cellLines(src *inputformat.Source, d inputformat.Decoder[csv.View]) inputformat.Decoder[line] {
+	c := &cellLines{packer: &packer{Decoder: d}, printer: p}
 	c.printLast = func(out *bufio.Writer) { printCells(out, c.keys, c.last.Cells) }
 	c.pipeline = inputformat.NewPipeline(src, c.cut, c.newPrinter)
 	return c
 }
 
-func (c *cellRows) Enter(m inputformat.Midway) error {
+func (c *cellLines) Enter(m inputformat.Midway) error {
 	c.mark = m.Mark
 	m.Mark = func(e inputformat.Entry) {
 		c.marked = c.rows
@@ -53,7 +52,7 @@ func (c *cellRows) Enter(m inputformat.Midway) error {
 	return m.Enter(c.Decoder)
 }
 
-func (c *cellRows) Next(to *row) (int64, error) {
+func (c *cellLines) Next(to *line) (int64, error) {
 	piece, err := c.pipeline.Next()
 	if err == nil && piece.Offset > 0 {
 		e, _ := c.entries.LoadAndDelete(piece.Offset)
@@ -103,7 +102,7 @@ func (p *packer) setKeys(names []string) {
 	}
 }
 
-func (c *cellRows) newPrinter() func([]inputformat.Piece[[]byte]) {
+func (c *cellLines) newPrinter() func([]inputformat.Piece[[]byte]) {
 	var lines bytes.Buffer
 	var cells [][]byte
 	return func(pieces []inputformat.Piece[[]byte]) {
@@ -143,7 +142,7 @@ func printCells(out textio.Buffer, keys, cells [][]byte) {
 	_, _ = out.WriteString("}")
 }
 
-func (c *cellRows) Close() error {
+func (c *cellLines) Close() error {
 	c.pipeline.Stop()
 	return c.Decoder.Close()
 }

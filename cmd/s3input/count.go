@@ -12,9 +12,8 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/avro"
-	"github.com/inputformat/inputformat/delta"
-	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/parquet"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -23,11 +22,15 @@ import (
 type unseen = text.View
 
 func decoded(f formats) auto.Format[unseen] {
-	return auto.Format[unseen]{
+	count := func(files tabular.Files) inputformat.Format[unseen] { return discard(tabular.Count(files, f.choice)) }
+	all := auto.Format[unseen]{
 		Text: f.text, CSV: discard(f.csv), JSON: discard(f.json), SequenceFile: discard(f.seqfile),
-		Parquet: discard(parquet.Count(f.parquet)), Avro: discard(avro.Count(f.avro)),
-		Delta: discard(delta.Count(f.delta)), Iceberg: discard(iceberg.Count(f.iceberg)),
+		Parquet: count(parquet.Files{}), Avro: count(avro.Files{}), Delta: count(f.delta), Iceberg: count(f.iceberg),
 	}
+	if f.picks {
+		all.JSON = discard(f.picker)
+	}
+	return all
 }
 
 func discard[T any](f inputformat.Format[T]) inputformat.Format[unseen] {

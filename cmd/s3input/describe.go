@@ -8,13 +8,12 @@ import (
 	"iter"
 
 	"github.com/dustin/go-humanize/english"
+	"github.com/tidwall/gjson"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/csv"
-	"github.com/inputformat/inputformat/delta"
-	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/tabular"
@@ -54,7 +53,7 @@ func described(f formats) auto.Format[sketch] {
 			s, size := withCodec(f.jsonName, src), 0
 			var all jsonType
 			for record := range records {
-				all.add(string(*record), 0)
+				all.add(gjson.ParseBytes(*record), 0)
 				size += len(*record)
 				if all.values == describedRecords || size > describedBytes {
 					break
@@ -69,8 +68,8 @@ func described(f formats) auto.Format[sketch] {
 			}
 			return s, nil
 		}},
-		Parquet: typed(f.parquet, "Parquet", parquet.Schema), Avro: typed(f.avro, "Avro", avro.Schema),
-		Delta: typed(f.delta, "in a Delta table", delta.Schema), Iceberg: typed(f.iceberg, "in an Iceberg table", iceberg.Schema),
+		Parquet: f.typed(parquet.Files{}, "Parquet"), Avro: f.typed(avro.Files{}, "Avro"),
+		Delta: f.typed(f.delta, "in a Delta table"), Iceberg: f.typed(f.iceberg, "in an Iceberg table"),
 		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ iter.Seq[*seqfile.View]) (sketch, error) {
 			header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
 			return sketch{text: fmt.Sprint(header)}, err
@@ -79,10 +78,10 @@ func described(f formats) auto.Format[sketch] {
 }
 
 // typed describes the objects of a format that has a schema.
-func typed(f inputformat.Format[tabular.Row], text string, schema func(*inputformat.Source) (tabular.Schema, error)) description[tabular.Row] {
-	return description[tabular.Row]{f, func(src *inputformat.Source, _ iter.Seq[*tabular.Row]) (sketch, error) {
+func (f formats) typed(files tabular.Files, text string) description[tabular.View] {
+	return description[tabular.View]{tabular.Views(files, f.choice), func(src *inputformat.Source, _ iter.Seq[*tabular.View]) (sketch, error) {
 		s := sketch{text: text}
-		columns, err := schema(src)
+		columns, err := tabular.SchemaOf(files, src)
 		for _, c := range columns {
 			s.columns = append(s.columns, column{Name: c.Name, Type: c.Type.String()})
 		}

@@ -34,7 +34,7 @@ type formatOptions struct {
 	skipBad              bool
 
 	guessing any     // the format that goes by each object, if only flags that relax an error have chosen one
-	picker   *picker // of JSON's columns, if any are chosen
+	picker   *picker // of JSON's columns, once the formats are set up
 }
 
 var (

@@ -14,15 +14,13 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
-	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/iceberg"
-	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/jsonl"
-	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -32,15 +30,16 @@ type formats struct {
 	text    text.Views
 	csv     csv.Views
 	json    inputformat.Format[json.RawMessage] // or one of AWS's logs
-	parquet parquet.Rows
 	seqfile seqfile.Views
-	avro    avro.Rows
-	delta   delta.Rows
-	iceberg iceberg.Rows
+	delta   delta.Files
+	iceberg iceberg.Files
 
-	jsonName   string
-	codecs     codec.Set
-	partitions bool
+	choice    tabular.Choice
+	picker    *picker // makes rows of json
+	picks     bool    // those rows have other columns than the records of json
+	needsRows bool    // for an --output other than auto
+	jsonName  string
+	codecs    codec.Set
 }
 
 // These words are in the order of their constants.
@@ -52,8 +51,9 @@ var (
 
 func constant[T ~int](words []string, word string) T { return T(max(0, slices.Index(words, word))) }
 
-func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
-	f.codecs.Force, f.partitions = f.codecs.ByName(o.codec), o.withPartitions
+func (o *options) formats(stderr io.Writer) (f formats, err error) {
+	f.codecs.Force, f.needsRows = f.codecs.ByName(o.codec), o.output != "" && o.output != "auto"
+	f.choice = tabular.Choice{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
 	if o.codec != "" && f.codecs.Force == nil {
 		return f, fmt.Errorf("--codec %q is unknown: choose from %s", o.codec, strings.Join(codec.Names(), ", "))
 	}
@@ -67,13 +67,8 @@ func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
 			return f, fmt.Errorf("--record-start: %w", err)
 		}
 	}
-	f.json, f.jsonName = o.jsonFormat(f.codecs, stderr), "JSON"
-	if slices.Contains(logNames, o.name) {
-		f.jsonName = o.name
-	}
-	f.parquet = parquet.Rows{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
+	o.setJSON(&f, stderr)
 	f.seqfile = seqfile.Views{MaxLength: o.maxRecord}
-	f.avro = avro.Rows(f.parquet)
 	f.delta, f.iceberg, err = o.tables()
 	if err != nil {
 		return f, err
@@ -82,26 +77,22 @@ func (o *formatOptions) formats(stderr io.Writer) (f formats, err error) {
 	return f, err
 }
 
-func (o *formatOptions) jsonFormat(codecs codec.Set, stderr io.Writer) (format inputformat.Format[json.RawMessage]) {
-	choice := bind.Choice{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
-	picks := len(o.columns)+len(o.optional) > 0
+// setJSON sets up JSON, or the log of AWS that takes its place.
+func (o *formatOptions) setJSON(f *formats, stderr io.Writer) {
 	views := jsonl.Views{
 		Shape: constant[jsonl.Shape](jsonShapes, o.jsonShape), Field: o.jsonField, Partitions: o.withPartitions && len(o.columns) == 0,
-		Optional: o.optional, MaxLength: o.maxRecord, Codecs: codecs,
+		Optional: o.optional, MaxLength: o.maxRecord, Codecs: f.codecs,
 	}
 	if o.skipBad {
 		views.Reject = func(_ []byte, why *inputformat.Error) error { return reportSkip(stderr, why) }
 	}
-	format = views
+	f.json, f.jsonName, f.picks = views, "JSON", len(o.columns)+len(o.optional) > 0
 	log, isLog := logs[o.name]
 	if isLog {
-		format, picks = log.format(views), picks || o.withPartitions
+		f.json, f.jsonName, f.picks = log.format(views), o.name, f.picks || o.withPartitions
 	}
-	if !picks {
-		return format
-	}
-	o.picker = newPicker(format, choice, log.hasLines)
-	return o.picker
+	f.picker = newPicker(f.json, f.choice, log.hasLines)
+	o.picker = f.picker
 }
 
 var dialects = map[string]csv.Rows{"hive": csv.Hive(), "postgres": csv.Postgres(), "redshift": csv.Redshift(), "spark": csv.Spark()}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 const (
@@ -46,7 +47,7 @@ type grid struct {
 	hasTold bool  // of the others
 }
 
-func (g *grid) print(out *bufio.Writer, rows []fields) error {
+func (g *grid) print(out *bufio.Writer, rows []tabular.Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -59,10 +60,10 @@ func (g *grid) print(out *bufio.Writer, rows []fields) error {
 		g.printLine(out, func(i int) string { return g.header.names[i] })
 		g.printLine(out, func(i int) string { return strings.Repeat("─", widths[i]) })
 	}
-	cells := make(fields, len(g.widths))
+	cells := make([]any, len(g.widths))
 	for _, row := range rows {
 		g.header.arrange(row, cells)
-		g.printLine(out, func(i int) string { return cells[i].text() })
+		g.printLine(out, func(i int) string { return shown(cells[i]) })
 	}
 	if hidden := g.header.names[len(g.widths):]; len(hidden) > 0 && !g.hasTold {
 		g.hasTold = true
@@ -72,7 +73,12 @@ func (g *grid) print(out *bufio.Writer, rows []fields) error {
 	return nil
 }
 
-func (g *grid) measure(rows []fields) {
+func shown(value any) string {
+	text, _ := cellText(value)
+	return text
+}
+
+func (g *grid) measure(rows []tabular.Row) {
 	g.header.learn(rows)
 	need := func(text string) int {
 		_, width := clip(text, g.width)
@@ -81,11 +87,11 @@ func (g *grid) measure(rows []fields) {
 	for _, name := range g.header.names[len(g.needs):] {
 		g.needs = append(g.needs, need(name))
 	}
-	cells := make(fields, min(len(g.needs), g.width))
+	cells := make([]any, min(len(g.needs), g.width))
 	for _, row := range rows {
 		g.header.arrange(row, cells)
 		for i, cell := range cells {
-			g.needs[i] = max(g.needs[i], need(cell.text()))
+			g.needs[i] = max(g.needs[i], need(shown(cell)))
 		}
 	}
 }

@@ -37,16 +37,16 @@ type place struct {
 // A sampler takes the same number of rows from evenly spaced places. If those have too few, it
 // goes on to the places between them, and at last to what is left of all.
 type sampler struct {
-	in      *inputformat.Input[row]
+	in      *inputformat.Input[line]
 	printer *printer
-	print   inputformat.ScanFunc[row] // takes up to as many rows as the printer has left
+	print   inputformat.ScanFunc[line] // takes up to as many rows as the printer has left
 
 	wanted, each int64
 	fresh, begun []place
 	opened       map[string]bool // by URL
 }
 
-func printSample(ctx context.Context, s *session[row], p *printer, printBatch inputformat.ScanFunc[row]) error {
+func printSample(ctx context.Context, s *session[line], p *printer, printBatch inputformat.ScanFunc[line]) error {
 	objects, err := someObjects(ctx, s.in, max(sampleObjects, int(s.sampleRows)))
 	if err != nil || len(objects) == 0 {
 		return err
@@ -80,7 +80,7 @@ func printSample(ctx context.Context, s *session[row], p *printer, printBatch in
 
 // accessOf looks into an object, since Athena and Firehose give theirs no ending. It only guides
 // the choice of places, so it leaves any error to the object's reader.
-func accessOf(ctx context.Context, in *inputformat.Input[row], o inputformat.Object) inputformat.Access {
+func accessOf(ctx context.Context, in *inputformat.Input[line], o inputformat.Object) inputformat.Access {
 	r, head := inputformat.NewRangeReader(ctx, in.Store, o, in.Tuning), make([]byte, min(o.Size, inputformat.HeadSize))
 	defer r.Close()
 	if _, err := r.ReadAt(head, 0); err != nil {
@@ -95,7 +95,7 @@ func divideUp(a, b int64) int64 { return (a + b - 1) / b }
 func (s *sampler) takeRound(ctx context.Context, n int64) error {
 	var round []place
 	round, s.fresh = spread(s.fresh, int(n))
-	readers := make([]*inputformat.RecordReader[row], len(round))
+	readers := make([]*inputformat.RecordReader[line], len(round))
 	for i, p := range round {
 		r, err := s.in.Open(ctx, inputformat.Split{Ranges: []inputformat.Range{p.Range}})
 		if err != nil {
@@ -116,7 +116,7 @@ func (s *sampler) takeRound(ctx context.Context, n int64) error {
 	return nil
 }
 
-func (s *sampler) take(ctx context.Context, r *inputformat.RecordReader[row]) (err error) {
+func (s *sampler) take(ctx context.Context, r *inputformat.RecordReader[line]) (err error) {
 	p, share := s.printer, min(s.each, s.wanted)
 	p.left = share
 	for before := int64(-1); p.left > 0 && p.left != before && err == nil; {
@@ -128,7 +128,7 @@ func (s *sampler) take(ctx context.Context, r *inputformat.RecordReader[row]) (e
 }
 
 // someObjects returns up to n, in the order of the listing. The same listing gives the same ones.
-func someObjects(ctx context.Context, in *inputformat.Input[row], n int) ([]inputformat.Object, error) {
+func someObjects(ctx context.Context, in *inputformat.Input[line], n int) ([]inputformat.Object, error) {
 	type ranked struct {
 		inputformat.Object
 		rank int

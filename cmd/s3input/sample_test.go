@@ -93,7 +93,7 @@ func TestASampleOfMoreObjectsThanItKeeps(t *testing.T) {
 	for i := range 100 {
 		srv.Put(fmt.Sprintf("s3://lake/many/%02d", i), []byte("x"))
 	}
-	in := sample.Input[row](nil, "", nil)
+	in := sample.Input[line](nil, "", nil)
 	in.Store, in.Paths = srv.Store(), []string{"s3://lake/many/"}
 	objects, err := someObjects(t.Context(), in, 10)
 	if len(objects) != 10 || err != nil || objects[0].URL > "s3://lake/many/30" || objects[9].URL < "s3://lake/many/70" {

@@ -2,20 +2,20 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 var outputs = []string{"auto", "json", "csv", "raw-csv", "table"}
 
 // A shape is a way to print rows. If it fails, it has written none of them.
-type shape func(out *bufio.Writer, rows []fields) error
+type shape func(out *bufio.Writer, rows []tabular.Row) error
 
 func (s *session[T]) shape() shape {
 	switch s.output {
@@ -37,9 +37,9 @@ func (s *session[T]) headerWithoutRows() []string {
 	return s.columns
 }
 
-func printObjects(out *bufio.Writer, rows []fields) error {
+func printObjects(out *bufio.Writer, rows []tabular.Row) error {
 	for _, row := range rows {
-		row.writeJSON(out)
+		row.WriteJSON(out)
 		_ = out.WriteByte('\n')
 	}
 	return nil
@@ -56,18 +56,16 @@ type shaper struct {
 	holdsBack      bool
 	withPartitions bool
 
-	rows []fields
+	rows []tabular.Row
 	size int
-	line bytes.Buffer
-	rest *bufio.Writer // on line
 }
 
-func (s *shaper) printBatch(_ context.Context, r *inputformat.RecordReader[row]) error {
+func (s *shaper) printBatch(_ context.Context, r *inputformat.RecordReader[line]) error {
 	if s.left == 0 {
 		return lookPastLimit(r)
 	}
 	for ; s.left > 0 && s.size < heldSize && r.Next(); s.left-- {
-		s.rows = append(s.rows, s.fieldsAt(r))
+		s.rows = append(s.rows, s.rowAt(r))
 	}
 	if len(s.rows) == 0 || s.holdsBack && s.size < heldSize {
 		return nil
@@ -100,41 +98,64 @@ var (
 	errOwnSource  = errors.New("--with-source adds the columns _url, _anchor and _ordinal, and a row has one of those already; name only the others in --columns")
 )
 
-func repeatsSource(row fields) bool {
-	return slices.ContainsFunc(row[len(sourceColumns):], func(f field) bool { return slices.Contains(sourceColumns, f.name) })
+func repeatsSource(row tabular.Row) bool {
+	return slices.ContainsFunc(row.Names[len(sourceColumns):], func(name string) bool { return slices.Contains(sourceColumns, name) })
 }
 
-func (s *shaper) fieldsAt(r *inputformat.RecordReader[row]) (all fields) {
-	at := r.Position()
-	if s.isText {
-		all = fields{textField("text", string(r.Record().Bytes))}
+// rowAt returns the record at hand as a row that can be kept.
+func (s *shaper) rowAt(r *inputformat.RecordReader[line]) (row tabular.Row) {
+	if s.heldRow != nil {
+		row = s.heldRow()
 	} else {
-		all = s.fieldsOfRow(r)
-	}
-	if s.isText && s.withPartitions {
-		all = all.with(partitionsOf(at.Object))
+		row = s.textRow(r)
 	}
 	if s.withSource {
-		source := fields{textField("_url", at.Object.URL), {"_anchor", strconv.FormatInt(at.Anchor, 10)}, {"_ordinal", strconv.FormatInt(at.Ordinal, 10)}}
-		all = append(source, all...)
+		at := r.Position()
+		row = tabular.Row{Names: slices.Concat(sourceColumns, row.Names), Values: append([]any{at.Object.URL, at.Anchor, at.Ordinal}, row.Values...)}
 	}
-	const perField, perRow = 8, 8
-	s.size += perRow
-	for _, f := range all {
-		s.size += perField + len(f.name) + len(f.value)
-	}
-	return all
+	s.size += sizeOf(row)
+	return row
 }
 
-func (s *shaper) fieldsOfRow(r *inputformat.RecordReader[row]) fields {
-	s.line.Reset()
-	s.line.Write(r.Record().Bytes)
-	if s.printRest != nil {
-		s.printRest(s.rest)
-		_ = s.rest.Flush() // a buffer never fails
+func (s *shaper) textRow(r *inputformat.RecordReader[line]) tabular.Row {
+	row := tabular.Row{Names: []string{"text"}, Values: []any{string(r.Record().Bytes)}}
+	if !s.withPartitions {
+		return row
 	}
-	if line := s.line.String(); strings.HasPrefix(line, "{") {
-		return fieldsOf(line)
+	for _, p := range r.Position().Object.Partitions() {
+		var value any
+		if !p.Null {
+			value = p.Value
+		}
+		if !slices.ContainsFunc(row.Names, func(name string) bool { return strings.EqualFold(name, p.Key) }) {
+			row.Names, row.Values = append(row.Names, p.Key), append(row.Values, value)
+		}
 	}
-	return fields{{"value", s.line.String()}}
+	return row
+}
+
+// sizeOf returns about the length of a value as JSON.
+func sizeOf(value any) int {
+	size := 8
+	switch v := value.(type) {
+	case string:
+		size += len(v)
+	case []byte:
+		size += len(v)
+	case json.RawMessage:
+		size += len(v)
+	case []any:
+		for _, item := range v {
+			size += sizeOf(item)
+		}
+	case map[string]any:
+		for key, item := range v {
+			size += len(key) + sizeOf(item)
+		}
+	case tabular.Row:
+		for i, name := range v.Names {
+			size += len(name) + sizeOf(v.Values[i])
+		}
+	}
+	return size
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 // A sheet prints rows as CSV. A null is an empty cell, and an empty text is "".
@@ -16,10 +17,10 @@ type sheet struct {
 	asked        []string // the header, if there is no row
 
 	header header
-	cells  fields // nil until the header is printed
+	cells  []any // nil until the header is printed
 }
 
-func (s *sheet) print(out *bufio.Writer, rows []fields) error {
+func (s *sheet) print(out *bufio.Writer, rows []tabular.Row) error {
 	s.header.learn(rows)
 	names := s.header.names
 	switch {
@@ -43,7 +44,7 @@ func (s *sheet) print(out *bufio.Writer, rows []fields) error {
 
 func (s *sheet) printHeader(out *bufio.Writer, names []string) {
 	for _, name := range names {
-		s.cells = append(s.cells, textField(name, name))
+		s.cells = append(s.cells, name)
 	}
 	s.printRow(out)
 }
@@ -53,9 +54,9 @@ func (s *sheet) printRow(out *bufio.Writer) {
 		if i > 0 {
 			_ = out.WriteByte(',')
 		}
-		switch {
-		case cell.value != null:
-			_, _ = out.WriteString(s.escape(cell.text()))
+		switch text, isNull := cellText(cell); {
+		case !isNull:
+			_, _ = out.WriteString(s.escape(text))
 		case len(s.cells) == 1: // readers pass over a blank line
 			_, _ = out.WriteString(`""`)
 		}
@@ -65,7 +66,7 @@ func (s *sheet) printRow(out *bufio.Writer) {
 
 var (
 	// A spreadsheet computes a cell that starts so, also after spaces and in full-width letters.
-	formula = regexp.MustCompile(`^[\t\r]|^[\s\p{Z}\p{C}]*[-=+@－＝＋＠]`)
+	formula = regexp.MustCompile(`^(?:[\t\r]|[\s\p{Z}\p{C}]*[-=+@－＝＋＠])`)
 	// It has nothing to compute in these.
 	harmless = regexp.MustCompile(`^[-+](\d+\.?\d*([eE][-+]?\d+)?)?$`)
 )

@@ -26,7 +26,7 @@ func (o *formatOptions) choosesSnapshot() bool {
 	return o.flags.Changed("table-version") || o.flags.Changed("table-time")
 }
 
-func (o *formatOptions) tables() (delta.Rows, iceberg.Rows, error) {
+func (o *formatOptions) tables() (delta.Files, iceberg.Files, error) {
 	var version *int64
 	var err error
 	if o.flags.Changed("table-version") {
@@ -35,23 +35,20 @@ func (o *formatOptions) tables() (delta.Rows, iceberg.Rows, error) {
 	if version != nil && o.flags.Changed("table-time") {
 		err = errors.New("--table-version and --table-time exclude each other")
 	}
-	return delta.Rows{At: delta.At{Version: version, Time: o.snapshot.time.Time}, Columns: o.columns, Optional: o.optional},
-		iceberg.Rows{At: iceberg.At{Snapshot: version, Time: o.snapshot.time.Time}, Columns: o.columns, Optional: o.optional}, err
+	return delta.Files{At: delta.At{Version: version, Time: o.snapshot.time.Time}}, iceberg.Files{At: iceberg.At{Snapshot: version, Time: o.snapshot.time.Time}}, err
 }
 
 // table refuses --with-partitions where it would be ignored.
-func (f formats) table(format inputformat.Format[tabular.Row]) inputformat.Format[tabular.Row] {
-	if !f.partitions || len(f.delta.Columns) == 0 {
-		return format
+func (f formats) table(files tabular.Files) tabular.Files {
+	if f.choice.Partitions && len(f.choice.Columns) > 0 {
+		return partitionsRefused{files}
 	}
-	return partitionsRefused{format}
+	return files
 }
 
-type partitionsRefused struct {
-	inputformat.Format[tabular.Row]
-}
+type partitionsRefused struct{ tabular.Files }
 
-func (partitionsRefused) Open(*inputformat.Source) (inputformat.Decoder[tabular.Row], error) {
+func (partitionsRefused) Open(*inputformat.Source) (tabular.File, error) {
 	return nil, errors.New("leave out --with-partitions: a table's partitions are among its columns, so name them in --columns if you want them")
 }
 

@@ -3,6 +3,8 @@ package main
 import (
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // So much of JSON is described: its first records, and of their fields the first few at each depth.
@@ -24,8 +26,8 @@ type jsonType struct {
 	hasMore bool
 }
 
-func (t *jsonType) add(value string, depth int) {
-	kind := kindOf(value)
+func (t *jsonType) add(value gjson.Result, depth int) {
+	kind := kindOf(value.Raw)
 	t.values++
 	if !slices.Contains(t.kinds, kind) {
 		t.kinds = append(t.kinds, kind)
@@ -33,9 +35,9 @@ func (t *jsonType) add(value string, depth int) {
 	switch {
 	case depth == maxDescribedDepth:
 	case kind == "object":
-		t.addMembers(fieldsOf(value), depth)
+		t.addMembers(value, depth)
 	case kind == "list":
-		for _, item := range itemsOf(value) {
+		for _, item := range value.Array() {
 			if t.items == nil {
 				t.items = &jsonType{}
 			}
@@ -44,7 +46,7 @@ func (t *jsonType) add(value string, depth int) {
 	}
 }
 
-func (t *jsonType) addMembers(members fields, depth int) {
+func (t *jsonType) addMembers(object gjson.Result, depth int) {
 	limit := maxInnerFields
 	if depth == 0 {
 		limit = maxTopFields
@@ -53,20 +55,21 @@ func (t *jsonType) addMembers(members fields, depth int) {
 		t.members = map[string]*jsonType{}
 	}
 	t.objects++
-	for _, f := range members {
-		if t.members[f.name] == nil && len(t.names) == limit {
+	for key, value := range object.ForEach {
+		name := key.Str
+		if t.members[name] == nil && len(t.names) == limit {
 			t.hasMore = true
 			continue
 		}
-		if t.members[f.name] == nil {
-			t.names, t.members[f.name] = append(t.names, f.name), &jsonType{}
+		if t.members[name] == nil {
+			t.names, t.members[name] = append(t.names, name), &jsonType{}
 		}
-		t.members[f.name].add(f.value, depth+1)
+		t.members[name].add(value, depth+1)
 	}
 }
 
 func kindOf(value string) string {
-	if kind := map[byte]string{'{': "object", '[': "list", '"': "string", 't': "boolean", 'f': "boolean", 'n': null}[value[0]]; kind != "" {
+	if kind := map[byte]string{'{': "object", '[': "list", '"': "string", 't': "boolean", 'f': "boolean", 'n': "null"}[value[0]]; kind != "" {
 		return kind
 	}
 	if strings.ContainsAny(value, ".eE") {
@@ -77,7 +80,7 @@ func kindOf(value string) string {
 
 func (t *jsonType) String() string {
 	var kinds []string
-	for _, kind := range []string{"object", "list", "string", "number", "integer", "boolean", null} {
+	for _, kind := range []string{"object", "list", "string", "number", "integer", "boolean", "null"} {
 		switch {
 		case !slices.Contains(t.kinds, kind), kind == "integer" && slices.Contains(t.kinds, "number"):
 		case kind == "list" && t.items != nil:
