@@ -8,6 +8,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/runner"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/parquet"
 )
@@ -30,7 +31,7 @@ func TestAPauseEndsACallAfterItsFirstRecord(t *testing.T) {
 			for len(got) < first+before && r.Next() {
 				got = append(got, r.Record())
 			}
-			r.Pause()
+			runner.Reader(r).Pause()
 			for r.Next() {
 				got = append(got, r.Record())
 			}

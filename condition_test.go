@@ -16,6 +16,7 @@ import (
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/internal/memstore"
+	"github.com/inputformat/inputformat/internal/runner"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/s3lambda"
@@ -243,7 +244,7 @@ func TestAnEventsJSONIsCheckedByItself(t *testing.T) {
 	} {
 		in := &inputformat.Input[identified]{Store: store, Format: auto.Structs[identified](), Filters: []inputformat.Filter{inputformat.Where(c.condition)}}
 		o, _ := store.Stat(t.Context(), "mem://b/"+c.name)
-		_, isWanted, err := in.Admit(t.Context(), o)
+		_, isWanted, err := runner.Input(in).Admit(t.Context(), o)
 		if got := fmt.Sprint(isWanted, err); !strings.Contains(got, c.want) {
 			t.Errorf("%s, %s: got %s", c.name, c.condition, got)
 		}

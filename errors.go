@@ -18,15 +18,15 @@ var (
 	ErrArchived    = errors.New("object is archived")
 	ErrCorrupt     = fault.ErrCorrupt
 	ErrTooLarge    = fault.ErrTooLarge
-	ErrUnsupported = errors.New("unsupported data")
+	ErrUnsupported = fault.ErrUnsupported
 	ErrBadSplit    = errors.New("bad split")
 
-	// ErrRewritten is for a table that cannot be read on from a [Mark].
+	// ErrRewritten is for a table that cannot be read on from where an incremental job has left it.
 	ErrRewritten = errors.New("the table has not only grown since it was last read")
-	// ErrUntestable is for a condition on a column, of a format that has no [Layout.Testable].
-	ErrUntestable = fmt.Errorf("%w: this format takes conditions only on partitions, and not on columns", ErrUnsupported)
+	// ErrUntestable is for a condition on a column, of a format that has no [Layout.Schema].
+	ErrUntestable = fault.ErrUntestable
 	// ErrUnseen is for a name that no record has, in a format such as JSON, where each record names its own fields.
-	ErrUnseen = fmt.Errorf("%w: no record has the field", ErrUnsupported)
+	ErrUnseen = fault.ErrUnseen
 )
 
 // Passing faults of a [Store]. They are retried, and reach the caller only
@@ -135,21 +135,14 @@ func Reword(err error, word func(Remedy) string) string {
 	return message
 }
 
-// withoutAdvice returns the message of err up to its remedies.
-func withoutAdvice(err error) string {
-	if a, ok := errors.AsType[*advised](err); ok {
-		return strings.TrimSuffix(err.Error(), a.advice(Remedy.String))
-	}
-	return err.Error()
-}
-
 type advised struct {
 	cause    error
 	remedies []Remedy
 }
 
-func (a *advised) Error() string { return a.cause.Error() + a.advice(Remedy.String) }
-func (a *advised) Unwrap() error { return a.cause }
+func (a *advised) Error() string  { return a.cause.Error() + a.Advice() }
+func (a *advised) Advice() string { return a.advice(Remedy.String) }
+func (a *advised) Unwrap() error  { return a.cause }
 
 func (a *advised) advice(word func(Remedy) string) string {
 	var text strings.Builder

@@ -4,113 +4,71 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/inputformat/inputformat/internal/expr"
-	"github.com/inputformat/inputformat/internal/glob"
+	"github.com/inputformat/inputformat/internal/dates"
+	"github.com/inputformat/inputformat/internal/filter"
 	"github.com/inputformat/inputformat/internal/listing"
 )
 
 // A Filter narrows a listing. The zero Filter accepts everything. Functions
 // given to a filter are called one at a time within a listing.
 type Filter struct {
-	// condition is the filter's tree of AND, OR and NOT. Each of its leaves has a [leaf] attached.
-	condition Condition
-	hasDates  bool
-	prunes    bool // some leaf relies on the listing to stay out of the directories that it prunes
-	err       error
+	tree     filter.Tree[Object]
+	hasDates bool
+	err      error
 }
 
 // Err returns the mistake in the filter's arguments, if there is one. A listing
 // reports it too.
 func (f Filter) Err() error { return f.err }
 
-// Conditions returns the conditions of [Where] and [Col] that the filter demands, each by itself. Within a
-// condition, any other kind of filter stands as the operator "filter".
-func (f Filter) Conditions() []Condition {
-	all, _ := f.comparisons(func(objectTest, bool) (Condition, error) { return expr.Opaque(nil), nil })
-	terms := []Condition{all}
-	if all.Operator == expr.And {
-		terms = all.Terms
-	}
-	return slices.DeleteFunc(terms, func(c Condition) bool { return len(c.Columns()) == 0 })
-}
+type objectTest = filter.Test[Object]
 
 // Keep accepts the objects for which keep returns true.
 func Keep(keep func(Object) bool) Filter {
-	return objectTest{object: func(o Object, _ string) (bool, error) { return keep(o), nil }}.filter(nil)
+	return Filter{tree: objectTest{Object: func(o Object, _, _ string) (bool, error) { return keep(o), nil }}.Tree()}
 }
 
 // Prune leaves out, unlisted, the directories below an input for which prune
 // returns true. It gets their URLs, which end in a slash. Every other directory
 // costs a request of its own.
 func Prune(prune func(dir string) bool) Filter {
-	return objectTest{dir: func(url, rel string) listing.Visit {
+	return Filter{tree: objectTest{Dir: func(url, rel string) listing.Visit {
 		if rel != "" && prune(url) {
 			return listing.VisitNone
 		}
 		return listing.VisitEach
-	}}.filter(nil)
+	}}.Tree()}
 }
 
 // Include accepts what matches one of the globs, or lies in a directory that
 // does. A glob without a slash matches a name at any depth. Any other matches
 // the path below the input, and prunes the directories that cannot match.
 func Include(globs ...string) Filter {
-	root, err := compileFilter(globs)
-	return objectTest{
-		object: func(_ Object, rel string) (bool, error) { return matches(root, rel), nil },
-		dir: func(_, rel string) listing.Visit {
-			dir, _ := root.EnterPath(rel)
-			switch {
-			case dir.Dead():
-				return listing.VisitNone
-			case dir.Open():
-				return listing.VisitAll
-			}
-			return listing.VisitEach
-		},
-	}.filter(err)
+	test, err := filter.Include[Object](globs)
+	return Filter{tree: test.Tree(), err: err}
 }
 
 // Exclude leaves out what [Include] would accept, and prunes directories that match.
 func Exclude(globs ...string) Filter {
-	root, err := compileFilter(globs)
-	return objectTest{
-		object: func(_ Object, rel string) (bool, error) { return !matches(root, rel), nil },
-		dir: func(_, rel string) listing.Visit {
-			dir, _ := root.EnterPath(rel)
-			switch {
-			case dir.Reached():
-				return listing.VisitNone
-			case dir.Selective():
-				return listing.VisitEach
-			}
-			return listing.VisitAll
-		},
-	}.filter(err)
+	test, err := filter.Exclude[Object](globs)
+	return Filter{tree: test.Tree(), err: err}
 }
 
-func matches(root glob.State, rel string) bool {
-	dir, name := root.EnterPath(rel)
-	return dir.Match(name, false)
-}
-
-func compileFilter(globs []string) (glob.State, error) {
-	patterns := make([]string, len(globs))
-	for i, g := range globs {
-		patterns[i] = strings.TrimPrefix(g, "/")
-		if !strings.Contains(strings.TrimSuffix(g, "/"), "/") {
-			patterns[i] = "**/" + g
-		}
-	}
-	root, err := glob.Compile(true, patterns...)
+// Dates accepts what lies in the directories yyyy/mm/dd, or yyyy/mm/dd/hh, from first to last.
+// They may stand at any depth, as AWS's logs have them below accounts and regions.
+// Other months, days and hours are pruned unlisted.
+//
+// Both ends are included. Each is a day such as 2026-03-01, an hour such as 2026-03-01T07, a
+// month, a year, or empty for no bound. An object outside such directories is left out,
+// and if no path has any, the listing fails.
+func Dates(first, last string) Filter {
+	span, err := dates.NewSpan(first, last)
 	if err != nil {
-		err = fmt.Errorf("filter %q: %w", globs, err)
+		return Filter{err: fmt.Errorf("dates: %w", err)}
 	}
-	return root, err
+	return Filter{tree: filter.Dates[Object](span).Tree(), hasDates: true}
 }
 
 // Regexp accepts the objects whose URL holds a match of re.
@@ -137,40 +95,32 @@ func ModifiedBefore(t time.Time) Filter {
 var errNoTime = errors.New("a filter asks when it was modified, and the store or the inventory does not say")
 
 func byTime(accepts func(time.Time) bool) Filter {
-	return objectTest{object: func(o Object, _ string) (bool, error) {
+	return Filter{tree: objectTest{Object: func(o Object, _, _ string) (bool, error) {
 		if o.Modified.IsZero() {
 			return false, errNoTime
 		}
 		return accepts(o.Modified), nil
-	}}.filter(nil)
+	}}.Tree()}
 }
 
 // All accepts what every one of the filters accepts.
-func All(filters ...Filter) Filter { return join(expr.And, filters) }
+func All(filters ...Filter) Filter { return join(filter.All, filters) }
 
 // Any accepts what at least one of the filters accepts.
-func Any(filters ...Filter) Filter {
-	each := make([]Filter, len(filters))
-	for i, f := range filters {
-		each[i] = f.alone()
-	}
-	return join(expr.Or, each)
-}
+func Any(filters ...Filter) Filter { return join(filter.Any, filters) }
 
 // Not accepts what f leaves out. As in SQL, a null meets neither a comparison nor its
 // opposite. Only the opposite of a condition prunes directories.
 func Not(f Filter) Filter {
-	f.condition = expr.Negate(f.tree())
-	return f.alone()
+	f.tree = f.tree.Not()
+	return f
 }
 
-func join(operator string, filters []Filter) (joined Filter) {
-	var terms []Condition
+func join(operator func(...filter.Tree[Object]) filter.Tree[Object], filters []Filter) (joined Filter) {
+	var trees []filter.Tree[Object]
 	for _, f := range filters {
-		terms = append(terms, f.tree())
-		joined.hasDates, joined.prunes = joined.hasDates || f.hasDates, joined.prunes || f.prunes
-		joined.err = errors.Join(joined.err, f.err)
+		trees, joined.hasDates, joined.err = append(trees, f.tree), joined.hasDates || f.hasDates, errors.Join(joined.err, f.err)
 	}
-	joined.condition = expr.Join(operator, terms...)
+	joined.tree = operator(trees...)
 	return joined
 }

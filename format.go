@@ -9,10 +9,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/inputformat/inputformat/internal/hint"
+	"github.com/inputformat/inputformat/internal/prefetch"
+	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
 // HeadSize is how many of an object's first bytes a [Format] is shown.
-const HeadSize = 16 << 10
+const HeadSize = prefetch.HeadSize
 
 // A Format turns bytes into records. It must be safe for concurrent use.
 // docs/your-own-format.md is a guide to writing one, and package formattest
@@ -58,48 +62,42 @@ type Layout struct {
 	// Tests run in parallel.
 	Screen func(s *Screening, o Object) Test
 
-	// Survey is for a format that lets an object lack something, such as a column,
-	// which some object should have. It returns what this one lacks, by name.
-	// Objects are surveyed as they are planned until each name is found in one,
-	// and if one never is, its error ends the plan.
-	Survey func(src *Source) (lacks map[string]error, err error)
-
 	// Foresee is for Random and Sparse data. It runs before a range's turn, and returns
 	// the groups that the range's decoder is to give to [Source.Scatter], so that they are
 	// fetched by then. So is what it loads with [Once]. It gets little memory, and its
 	// error is left for the decoder to meet again.
 	Foresee func(src *Source) ([][]Span, error)
 
-	// Testable is set by a format whose decoders return only the rows that meet
-	// [Object.Where]; any other is not opened on such an object. It returns an
-	// [ErrUnsupported] if the object lacks the column of a condition. The listing asks it
-	// until some object has the column, and the other objects must then have it too. For an
-	// object that has no rows, it may return io.EOF.
+	// Schema is set by a format whose records have columns. Package tabular sets it for the formats that are built on it.
+	Schema Schema
+
+	// Table is set by a format that reads tables, whose metadata names their objects. Its type is tabular.Table.
+	Table tablehook.Table[Object, Store]
+}
+
+// A Schema lets planning look at the columns of some objects, so that a mistyped name fails before the first record. A format
+// that has one returns only the rows that meet [Object.Where]. No other format is opened on an object that has a condition.
+type Schema struct {
+	// Lacks returns an [ErrUnsupported] for each name that an object lacks. For an object with no rows it may return io.EOF.
+	// Any other fault is left for the object's reader to meet again.
 	//
-	// A format whose records each name their own fields returns [ErrUnseen] instead. The column is then null
-	// in that object. If src.End is 1, it looks only at the first records, and may be asked again about all.
-	Testable func(src *Source, column string) error
-	// Untyped says that values may be text of no type, as the cells of CSV are. Only then does
+	// tested are the columns of a condition. The listing asks until some object has each, and the other objects must
+	// then have it too. A format whose records each name their own fields returns [ErrUnseen] instead, and the
+	// column is then null in that object. If src.End is 1, it looks only at the first records, and may be asked again about all.
+	Lacks func(src *Source, tested []string) (lacks map[string]error, _ error)
+
+	// HasOptional says that the records take columns which an object may lack, though not all objects. Planning calls
+	// Lacks with no tested columns until it has found each of those in some object, and fails if it never does.
+	HasOptional bool
+
+	// IsCompared says that Lacks, with no tested columns, holds the object's header against the others by way of [Shared].
+	// Planning calls it for the first few objects, in order, and fails if it returns [ErrUnsupported]. So that error comes
+	// even if each reader of a saved plan sees only one object. For objects that come one at a time, it can keep [Notes].
+	IsCompared bool
+
+	// IsUntyped says that values may be text of no type, as the cells of CSV are. Only then does
 	// [Object.Where] say which of a condition's values were quoted.
-	Untyped bool
-
-	// Compare is for a format that checks the objects of a read against each other,
-	// by way of [Shared]. Planning calls it for the first few, so that its error comes
-	// before any record, and even if each reader of a saved plan sees only one object.
-	// For objects that come one at a time, it can keep [Notes].
-	Compare func(src *Source) error
-
-	// Table is set for a path that is a table. The listing asks about each path, as an object
-	// with only a URL, and has Table list that in its place. It must be set for the table's
-	// objects too; any other format is not opened on those.
-	Table Table
-	// Resizes says that an object under [AnyETag] may have another size than it was listed with.
-	// It is then read as it is, and has its true ETag. Otherwise that is [ErrChanged].
-	Resizes bool
-	// Tables is for a format that reads both files and tables, and has no say under [Input.Raw].
-	// It has the Table for a directory by the marker that it holds: "_delta_log/", "metadata/" or
-	// ".hoodie/". Under "" is that of a path which is a table by its name.
-	Tables map[string]Table
+	IsUntyped bool
 }
 
 // StricterSettings returns what Settings is without each choice of the settings in Strict. The
@@ -119,7 +117,7 @@ func (l Layout) StricterSettings() []string {
 // A Test decides whether a listed object is read.
 type Test func(ctx context.Context) (keep bool, err error)
 
-// Notes are what [Layout.Compare] remembers of the objects of earlier reads. It finds them as Shared[Notes], and may
+// Notes are what a [Schema] that compares headers remembers of earlier reads. Its Lacks finds them as Shared[Notes], and may
 // change them. An incremental job stores them, so they must be short, in UTF-8, and readable by later releases.
 type Notes []string
 
@@ -181,6 +179,57 @@ type RunDecoder[T any] interface {
 	// those that follow and have the same anchor. Next goes on after the last of them.
 	// The slice must stay as it is until then. If no more are ready, it may be nil.
 	Run() []T
+}
+
+// KeySize is the most bytes in [Entry.Before].
+const KeySize = hint.KeySize
+
+// A MidwayDecoder is a [Decoder] of data whose records are all anchored at 0, and that can
+// be entered midway all the same, at places that an earlier read has noted. Its checkpoints
+// then carry a hint, and [Job.Index] can cut its objects. Package textio does most of the work.
+//
+// A decoder that wraps another is not one unless it says so, since it might hold records back
+// or depend on earlier ones. If it does neither, it passes the call on with [Midway.Enter].
+type MidwayDecoder[T any] interface {
+	Decoder[T]
+
+	// Enter comes between Open, which reads the top of the object as ever, and the first Next.
+	// If it returns [errors.ErrUnsupported] it must have changed nothing, and it may
+	// be called again without From. Ours do so if another format's Open has taken records from them.
+	Enter(Midway) error
+}
+
+// Midway is what a reader asks of a [MidwayDecoder].
+type Midway struct {
+	// From, if set, is where to go on. Reader then stands at its Offset.
+	From   *Entry
+	Reader *RangeReader
+
+	// Mark is to be called now and then from within Next, on its goroutine, with an entry
+	// that lies after all the records so far and before any other. [Source.EntrySpacing] says how often.
+	Mark func(Entry)
+
+	// Skim says that records are only counted, so that Next need not store them.
+	Skim bool
+}
+
+// Enter passes m on to a decoder, or returns [errors.ErrUnsupported] if that is no [MidwayDecoder].
+func (m Midway) Enter(decoder any) error {
+	if d, ok := decoder.(interface{ Enter(Midway) error }); ok {
+		return d.Enter(m)
+	}
+	return errors.ErrUnsupported
+}
+
+// An Entry is a place between two records from which a decoder can go on.
+type Entry struct {
+	// Offset is that of the first stored byte that is needed.
+	Offset int64
+	// State is the decoder's own. One of over 40 KiB may not fit a split.
+	State []byte
+	// Before is the stored bytes that end at Offset. Set it if State holds any of the
+	// object's data: it joins the head in the key that seals State.
+	Before []byte
 }
 
 // Map returns a format that converts each record of f. It runs in the record's turn, on the

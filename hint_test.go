@@ -25,6 +25,7 @@ import (
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/internal/hint"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/jsonl"
@@ -122,14 +123,14 @@ func entire(t *testing.T, in *inputformat.Input[string]) inputformat.Split {
 	return inputformat.Split{Ranges: []inputformat.Range{o.Range(0, o.Size)}}
 }
 
-func withHint(s inputformat.Split, change func(*inputformat.Hint)) inputformat.Split {
+func withHint(s inputformat.Split, change func(*hint.Hint)) inputformat.Split {
 	s.Ranges = slices.Clone(s.Ranges)
 	change(&s.Ranges[0].Hint)
 	return s
 }
 
 func unhinted(s inputformat.Split) inputformat.Split {
-	return withHint(s, func(h *inputformat.Hint) { *h = inputformat.Hint{} })
+	return withHint(s, func(h *hint.Hint) { *h = hint.Hint{} })
 }
 
 func TestACheckpointGoesOnFromNearIt(t *testing.T) {
@@ -171,18 +172,18 @@ func TestADamagedOrForeignHintIsReplayed(t *testing.T) {
 	all := entire(t, u.input())
 	_, rest := readOn(t, u.input(), all, 39_000)
 	want, _ := readOn(t, u.input(), unhinted(rest), -1)
-	hintOf := func(u unmarked) func(*inputformat.Hint) {
+	hintOf := func(u unmarked) func(*hint.Hint) {
 		_, rest := readOn(t, u.input(), entire(t, u.input()), 39_000)
-		return func(h *inputformat.Hint) { *h = rest.Ranges[0].Hint }
+		return func(h *hint.Hint) { *h = rest.Ranges[0].Hint }
 	}
-	for name, change := range map[string]func(*inputformat.Hint){
-		"a changed byte":   func(h *inputformat.Hint) { h.State = h.State[:99] + string(h.State[99]^1) + h.State[100:] },
-		"a cut state":      func(h *inputformat.Hint) { h.State = h.State[:5] },
-		"another start":    func(h *inputformat.Hint) { h.Start++ },
-		"a far start":      func(h *inputformat.Hint) { h.Start = 1 << 60 },
-		"a negative start": func(h *inputformat.Hint) { h.Start = -1 },
-		"a shorter key":    func(h *inputformat.Hint) { h.Keyed = 0 },
-		"a huge key":       func(h *inputformat.Hint) { h.Keyed = 1 << 50 },
+	for name, change := range map[string]func(*hint.Hint){
+		"a changed byte":   func(h *hint.Hint) { h.State = h.State[:99] + string(h.State[99]^1) + h.State[100:] },
+		"a cut state":      func(h *hint.Hint) { h.State = h.State[:5] },
+		"another start":    func(h *hint.Hint) { h.Start++ },
+		"a far start":      func(h *hint.Hint) { h.Start = 1 << 60 },
+		"a negative start": func(h *hint.Hint) { h.Start = -1 },
+		"a shorter key":    func(h *hint.Hint) { h.Keyed = 0 },
+		"a huge key":       func(h *hint.Hint) { h.Keyed = 1 << 50 },
 		"another name":     hintOf(unmarked{"b.gz", asLines, u.data}),
 		"other settings":   hintOf(unmarked{u.name, stringsOf(text.Views{Header: 1}, viewText), u.data}),
 	} {
@@ -196,7 +197,7 @@ func TestADamagedOrForeignHintIsReplayed(t *testing.T) {
 	table := unmarked{"a.csv", asRows, noisy(9000, "name,n\n", "%s,1\n", "")}
 	_, plain := readOn(t, table.input(), entire(t, table.input()), 8000)
 	want, _ = readOn(t, table.input(), plain, -1)
-	got, _ := readOn(t, table.input(), withHint(plain, func(h *inputformat.Hint) { h.Start += 99 }), -1)
+	got, _ := readOn(t, table.input(), withHint(plain, func(h *hint.Hint) { h.Start += 99 }), -1)
 	equal(t, got, want)
 	rest.Ranges[0].Delivered = 10 // which lies before the hint
 	if got, _ := readOn(t, u.input(), rest, -1); len(got) != 39_990 {
@@ -209,7 +210,7 @@ func TestAReplayAfterADamagedHintReadsAhead(t *testing.T) {
 	_, rest := readOn(t, u.input(), entire(t, u.input()), 119_000)
 	synctest.Test(t, func(t *testing.T) {
 		in := u.input()
-		readOn(t, in, withHint(rest, func(h *inputformat.Hint) { h.Start-- }), -1)
+		readOn(t, in, withHint(rest, func(h *hint.Hint) { h.Start-- }), -1)
 		if gets := in.Stats().Gets; gets > 6 { // to feel its way would take more
 			t.Errorf("%d requests", gets)
 		}

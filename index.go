@@ -8,7 +8,9 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/hint"
 	"github.com/inputformat/inputformat/internal/ledger"
+	"github.com/inputformat/inputformat/internal/prefetch"
 )
 
 const (
@@ -51,7 +53,7 @@ func (j *Job[T]) Index(ctx context.Context, fn func(Split) error) error {
 	x.reading = j.in.newReading(ctx)
 	x.reading.skipper = &skipper{shared: x.reading.shared} // the splits' readers will skip and report
 	x.reading.skims, x.reading.spacing = true, clamp(x.size/entriesPerSplit, 1, usualSpacing)
-	defer x.reading.probes.Wait()
+	defer x.reading.prefetcher.Wait()
 	defer x.running.Wait()
 	defer cancel()
 
@@ -82,12 +84,12 @@ type indexing[T any] struct {
 type cutting struct {
 	entry *ledger.Entry[work]
 	work
-	top     *top     // of its object, if the name does not settle what that is
-	isWhole bool     // it is one range, of a large object that is Whole
-	length  int64    // of that range, as it was planned
-	stamp   string   // of the object, if there is a top
-	cuts    chan cut // nil if there are none
-	err     error    // set before cuts is closed
+	probe   *prefetch.Probe // of its object, if the name does not settle what that is
+	isWhole bool            // it is one range, of a large object that is Whole
+	length  int64           // of that range, as it was planned
+	stamp   string          // of the object, if it is probed
+	cuts    chan cut        // nil if there are none
+	err     error           // set before cuts is closed
 }
 
 type cuttings = iter.Seq2[*cutting, error]
@@ -124,21 +126,21 @@ func (x *indexing[T]) ahead(ctx context.Context, stage cuttings) cuttings {
 	}
 }
 
-// lookedAt yields the job's splits, and starts to fetch the tops of those that may be worth cutting.
+// lookedAt yields the job's splits, and starts to probe the objects of those that may be worth cutting.
 func (x *indexing[T]) lookedAt(ctx context.Context) cuttings {
 	return func(yield func(*cutting, error) bool) {
-		var last *top
+		var last *prefetch.Probe
 		for entry, err := range x.ledger.Entries(ctx) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
 			c := &cutting{entry: entry, work: x.ledger.Item(entry)}
-			if x.needsTop(c) {
-				if o := c.Ranges[0].Object(); last == nil || last.object != o {
-					last = x.reading.probe(o, true)
+			if x.needsProbe(c) {
+				if o := (&inspected{Object: c.Ranges[0].Object(), reading: x.reading}); last == nil || !last.Object.Equal(o) {
+					last = x.reading.prefetcher.Probe(o, true)
 				}
-				c.top = last
+				c.probe = last
 			}
 			if !yield(c, nil) {
 				return
@@ -147,8 +149,8 @@ func (x *indexing[T]) lookedAt(ctx context.Context) cuttings {
 	}
 }
 
-// needsTop settles what the name can.
-func (x *indexing[T]) needsTop(c *cutting) bool {
+// needsProbe settles what the name can.
+func (x *indexing[T]) needsProbe(c *cutting) bool {
 	if len(c.Ranges) != 1 || c.validate() != nil {
 		return false
 	}
@@ -165,8 +167,8 @@ func (x *indexing[T]) needsTop(c *cutting) bool {
 func (x *indexing[T]) started(ctx context.Context, lookedAt cuttings) cuttings {
 	return func(yield func(*cutting, error) bool) {
 		for c, err := range lookedAt {
-			if err == nil && c.top != nil {
-				err = x.awaitTop(c)
+			if err == nil && c.probe != nil {
+				err = x.awaitProbe(c)
 			}
 			if err == nil && c.isWhole && c.Ranges[0].Start == 0 {
 				err = x.start(ctx, c)
@@ -178,17 +180,17 @@ func (x *indexing[T]) started(ctx context.Context, lookedAt cuttings) cuttings {
 	}
 }
 
-func (x *indexing[T]) awaitTop(c *cutting) error {
-	rg, t := c.Ranges[0], c.top
-	<-t.known
-	if t.err != nil {
-		return x.unlessSkipped(locate(rg.URL, -1, t.err))
+func (x *indexing[T]) awaitProbe(c *cutting) error {
+	rg, o := c.Ranges[0], c.probe.Object.(*inspected)
+	c.probe.Wait()
+	if c.probe.Err != nil {
+		return x.unlessSkipped(locate(rg.URL, -1, c.probe.Err))
 	}
-	counted, err := rg.check(t.layout, t.access)
+	counted, err := rg.check(o.layout, o.access)
 	if err != nil {
 		return locate(rg.URL, -1, err)
 	}
-	c.isWhole, c.stamp = t.access == Whole, stamp(t.layout, counted.former)
+	c.isWhole, c.stamp = o.access == Whole, stamp(o.layout, counted.former)
 	return nil
 }
 
@@ -277,5 +279,71 @@ func (x *indexing[T]) commit(c *cutting, rest []Range) {
 		x.mu.Lock()
 		defer x.mu.Unlock()
 		x.advance(c.Ranges[0].Object(), finished, c.stamp)
+	}
+}
+
+// A cut parts a range of Whole data in two.
+type cut struct{ split, rest Range }
+
+// cutAt returns the cut of r at a checkpoint of it.
+func (r Range) cutAt(rest Range) cut {
+	r.Until, r.Hint.End = rest.Delivered, rest.Hint.Start
+	r.Fingerprint, r.Layout = rest.Fingerprint, rest.Layout
+	return cut{r, rest}
+}
+
+// nextCut returns the stored offsets between which a range is to be cut. They
+// lie on a grid, so that they do not depend on where the indexing began.
+func (r Range) nextCut(size int64) (from, before int64) {
+	start, end := r.hinted()
+	return start - start%size + size, end - int64((splitSlop-1)*float64(size))
+}
+
+func (r Range) canBeCut(size int64) bool {
+	from, before := r.nextCut(size)
+	return from < before
+}
+
+// cuts reads the reader's one range for as long as that can be cut further.
+func (r *RecordReader[T]) cuts(size int64) iter.Seq[cut] {
+	return func(yield func(cut) bool) {
+		left := r.left.Ranges[0]
+		for m := range r.restartPoints() {
+			from, before := left.nextCut(size)
+			switch {
+			case m.Records < left.Delivered: // on the way to a checkpoint that had no hint
+				left.Hint = r.hintAt(left.Delivered, Split{[]Range{left}})
+			case m.Offset >= before || r.cursor.Room() == 0:
+				return
+			case m.Offset >= from:
+				rest := r.Rest().Ranges[0]
+				if rest.Hint.Start != m.Offset { // its state is too large
+					continue
+				}
+				if !yield(left.cutAt(rest)) {
+					return
+				}
+				left = rest
+			}
+			if !left.canBeCut(size) {
+				return
+			}
+		}
+	}
+}
+
+// restartPoints yields each restart point once the reader is at the first record after it.
+func (r *RecordReader[T]) restartPoints() iter.Seq[*hint.Point] {
+	return func(yield func(*hint.Point) bool) {
+		var last *hint.Point
+		for r.Next() && r.src.EntrySpacing() > 0 {
+			if r.hints.Newest == last {
+				continue
+			}
+			last = r.hints.Newest
+			if !yield(last) {
+				return
+			}
+		}
 	}
 }

@@ -100,7 +100,7 @@ type resources struct {
 	maxNeed    int64
 	totals     totals
 	eventGuard atomic.Pointer[eventGuard]
-	eventNotes atomic.Pointer[Notes]
+	eventNotes atomic.Pointer[[]string]
 	reporting  sync.Mutex // held around Skip.Report
 }
 
@@ -183,7 +183,7 @@ func clamp(n, least, most int64) int64 { return max(least, min(n, most)) }
 // Stats are running totals.
 type Stats struct {
 	Listed  int64 // objects that listings have yielded
-	LeftOut int64 // objects that were listed but hidden, unmatched, filtered out, uncommitted or read in a [Past]
+	LeftOut int64 // objects that were listed but hidden, unmatched, filtered out, uncommitted or read by an earlier run
 	Objects int64 // objects opened at their start
 	Skipped int64 // skips under [Skip]
 

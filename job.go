@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -241,7 +242,7 @@ func (j *Job[T]) run(ctx context.Context, readers int, workers func(*scan[T])) e
 			for unread := range s.ready {
 				_ = unread.reader.Close() // never fails
 			}
-			reading.probes.Wait()
+			reading.prefetcher.Wait()
 		}()
 		workers(s)
 	}()
@@ -332,4 +333,53 @@ func (s *scan[T]) read(entry *ledger.Entry[work], r *RecordReader[T], fn ScanFun
 		}
 	}
 	return context.Cause(s.ctx)
+}
+
+// call is what a reader knows of one call of a [ScanFunc]. Package incremental
+// can pause a call, and learn what the call has done; see [privilege.Reader].
+type call struct {
+	first      int64   // records that were delivered before it
+	passed     []Range // what is left of each range that it has moved on from
+	onProgress func(bytes int64)
+	// hasGivenWay says that a pause has found the reader waiting for memory.
+	hasGivenWay bool
+}
+
+// waiting says whether a reader waits for memory, and in which range.
+type waiting struct {
+	in    atomic.Pointer[fetched]
+	waits atomic.Int32
+}
+
+func (r *RecordReader[T]) onWait() (done func()) {
+	r.waiting.waits.Add(1)
+	r.giveWay()
+	return func() { r.waiting.waits.Add(-1) }
+}
+
+// giveWay cancels a range that waits for memory under a pause, since the readers that hold the
+// memory may be paused already. The range then starts anew from its checkpoint.
+func (r *RecordReader[T]) giveWay() {
+	if f := r.waiting.in.Load(); f != nil && r.interrupted.Load() && r.waiting.waits.Load() > 0 {
+		f.isPutOff.Store(true)
+		f.Cancel()
+	}
+}
+
+// mustDeliverFirst reports that a pause has to wait, since the call has had no record yet.
+func (r *RecordReader[T]) mustDeliverFirst() bool {
+	return r.delivered+int64(r.at) == r.call.first && !r.call.hasGivenWay && r.reading.ctx.Err() == nil
+}
+
+func (r *RecordReader[T]) isPaused() bool {
+	return r.interrupted.Load() && !r.mustDeliverFirst() && r.reading.ctx.Err() == nil
+}
+
+// endCall makes the reader ready for the next call, of which rest is the split.
+func (r *RecordReader[T]) endCall(rest Split) {
+	r.split, r.call = rest, call{first: r.delivered}
+	r.interrupted.Store(false)
+	if r.reading.ctx.Err() != nil {
+		r.interrupted.Store(true)
+	}
 }

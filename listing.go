@@ -5,15 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/inputformat/inputformat/internal/committed"
 	"github.com/inputformat/inputformat/internal/dates"
+	"github.com/inputformat/inputformat/internal/expr"
+	"github.com/inputformat/inputformat/internal/filter"
 	"github.com/inputformat/inputformat/internal/glob"
 	"github.com/inputformat/inputformat/internal/hive"
 	"github.com/inputformat/inputformat/internal/listing"
 	"github.com/inputformat/inputformat/internal/ordered"
+	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
 // screenWindow is how many objects may wait behind one whose test is running.
@@ -50,7 +52,7 @@ func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 }
 
 // list leaves out what a past, which may be nil, has finished.
-func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, error] {
+func (in *Input[T]) list(ctx context.Context, past *past) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		if err := in.checkListable(); err != nil {
 			yield(Object{}, err)
@@ -60,8 +62,11 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 		var sideFile Object
 		var unlogged committed.Finding
 		var dated dates.Watch
-		filter := All(in.Filters...).watching(&dated)
-		shared, l := in.resources(), in.newListing(filter)
+		all := All(in.Filters...)
+		if all.hasDates {
+			all.tree = filter.All(filter.Watching[Object](&dated).Tree(), all.tree)
+		}
+		shared, l := in.resources(), in.newListing(all)
 		l.Sieve.Report = func(f committed.Finding) error {
 			if f.MayBeStale && !f.Refused {
 				unlogged = f
@@ -69,8 +74,8 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 			return in.reportUncommitted(f)
 		}
 		l.MayBeEmpty = past.hadPath
-		search := in.newColumnSearch(ctx, l.Keys, past)
-		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), filter, past, func() { search.hasTables = true })
+		search := in.newChecker(ctx, past).NewSearch(ctx, l.Keys)
+		entries := in.throughTables(ctx, l.Paths(ctx, in.Paths), all, past, func() { search.HasTables = true })
 		if in.Manifest != nil {
 			l.Guard = in.newGuard()
 			entries = l.Named(ctx, entriesOf(in.Manifest(ctx, in.Store, shared.tuning)))
@@ -89,7 +94,7 @@ func (in *Input[T]) list(ctx context.Context, past *Past) iter.Seq2[Object, erro
 		}
 		objects := ordered.Map(ctx, entries, func() int { return screenWindow }, screen)
 		if l.Keys.IsWatching() {
-			objects = search.over(objects, in.newHold(past), dated.Err)
+			objects = search.Over(objects, dated.Err)
 		}
 		isEmpty := true
 		for o, err := range objects {
@@ -132,7 +137,7 @@ func (in *Input[T]) checkListable() error {
 		return errors.New("the input has no paths")
 	case len(in.Paths) > 0 && in.Manifest != nil:
 		return errors.New("the input has both paths and a manifest")
-	case in.Manifest != nil && in.tableAt("", "") != nil:
+	case in.Manifest != nil && in.isTable("", ""):
 		return errors.New("a table is read by its path, and not from a manifest")
 	case slices.Contains(in.Paths, ""):
 		return errors.New("a path is empty")
@@ -154,15 +159,15 @@ func entriesOf(manifest iter.Seq2[Object, error]) iter.Seq2[entry, error] {
 	}
 }
 
-func (in *Input[T]) newListing(filter Filter) *listing.Listing[Object] {
+func (in *Input[T]) newListing(f Filter) *listing.Listing[Object] {
 	shared := in.resources()
 	var rule listing.Filter[Object]
 	if len(in.Filters) > 0 {
-		rule.Object = newSelector(filter.rows, in.layoutByName)
-		rule.Dir = func(url, rel string) listing.Visit { return visit(filter.tree(), false, url, rel) }
+		isUntyped := func(o Object) bool { return in.layoutByName(o).Schema.IsUntyped }
+		rule.Object, rule.Dir = selecting(f.tree.Rows, isUntyped), f.tree.Visit
 	}
 	return &listing.Listing[Object]{
-		Filter: rule, Keys: hive.NewWatch(filter.tree().Columns()), Shallow: in.Shallow, Hidden: in.Hidden, Requests: shared.tuning.Requests,
+		Filter: rule, Keys: hive.NewWatch(f.tree.Columns()), Shallow: in.Shallow, Hidden: in.Hidden, Requests: shared.tuning.Requests,
 		List: func(ctx context.Context, req listing.Request) (listing.Page[Object], error) {
 			page, err := shared.store.List(ctx, ListRequest(req))
 			entries := make([]entry, len(page.Objects), len(page.Objects)+len(page.Dirs))
@@ -176,8 +181,8 @@ func (in *Input[T]) newListing(filter Filter) *listing.Listing[Object] {
 			return entryOf(o), err
 		},
 		Tables: listing.Tables{
-			IsNamed: func(url string) bool { return in.tableAt(url, "") != nil },
-			Markers: func(dir string) []string { return slices.Collect(maps.Keys(in.layoutByName(Object{URL: dir}).Tables)) },
+			IsNamed: func(url string) bool { return in.isTable(url, "") },
+			Markers: func(dir string) []string { return in.layoutByName(Object{URL: dir}).Table.Markers },
 		},
 		Locate:  locateOnce,
 		Skips:   in.newSkipper().skipsAnswer,
@@ -207,7 +212,7 @@ func (in *Input[T]) screen(s *Screening, o Object, leaveOut func(Object)) ordere
 // testOf returns nil for an object that its format has no doubt of.
 func (in *Input[T]) testOf(s *Screening, o Object) Test {
 	testFor := in.layoutByName(o).Screen
-	if testFor == nil || o.Named || in.Raw || o.Table.isSet() {
+	if testFor == nil || o.Named || in.Raw || o.Table.IsSet() {
 		return nil
 	}
 	return testFor(s, o)
@@ -228,4 +233,142 @@ func tested(o Object, test Test, leaveOut func(Object)) ordered.Task[Object] {
 			return []ordered.Task[Object]{ordered.Just(o)}, nil
 		},
 	}
+}
+
+// selecting returns the listing's test of objects. The test sets Object.Where to the part of the condition that the object's path does not settle.
+func selecting(rowsOf func(o Object, url, rel string) (Condition, error), isUntyped func(Object) bool) func(*Object, string) (bool, error) {
+	var selector filter.Selector
+	return func(o *Object, rel string) (bool, error) {
+		rows, err := rowsOf(*o, o.URL, rel)
+		if err != nil {
+			return false, err
+		}
+		where, isWanted := selector.Select(rows, func() bool { return isUntyped(*o) })
+		if where != "" {
+			o.Where = Selection(where)
+		}
+		return isWanted, nil
+	}
+}
+
+// isTable reports whether the format reads a path as a table. marker is the one that a directory holds, or "" if only the path is known.
+func (in *Input[T]) isTable(url, marker string) bool {
+	return in.layoutByName(Object{URL: url}).Table.Lists(marker, in.Raw)
+}
+
+type tableRequest = tablehook.Request[Store]
+
+// throughTables puts the objects of each table in the place of its entry. It tells found of each table.
+func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, error], f Filter, past *past, found func()) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		shared, seen := in.resources(), map[string]bool{}
+		req := tableRequest{Store: shared.store, Memory: shared.tuning.Memory, LeftOut: func() { shared.totals.leftOut.Add(1) }}
+		req.IsNew = func(name string) bool {
+			wasSeen := seen[name]
+			seen[name] = true
+			return !wasSeen
+		}
+		for e, err := range entries {
+			if err != nil || !e.IsTable {
+				if !yield(e, err) {
+					return
+				}
+				continue
+			}
+			found()
+			req.URL, req.Marker = e.URL, e.Marker
+			for o, err := range in.objectsOfTable(ctx, req, f, past) {
+				if !yield(entryOf(o), err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+var errTableNarrowed = fmt.Errorf("%w: a filter leaves out this file of a table, and a later run could not find its rows; "+
+	"to read only what is new, filter a table by conditions alone", ErrUnsupported)
+
+func (in *Input[T]) objectsOfTable(ctx context.Context, req tableRequest, f Filter, past *past) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) {
+		if needed := f.tree.Needed(); !expr.IsAlways(needed, false) {
+			req.Where = expr.JSON(expr.Unquoted(needed))
+		}
+		root, selects := listing.TableRoot(req.URL), selecting(f.tree.RowsInTable, func(Object) bool { return false })
+		for o, err := range past.listTable(ctx, in.layoutByName(Object{URL: req.URL}).Table, req) {
+			isWanted := false
+			if err == nil {
+				isWanted, err = selects(&o, listing.Below(root, o.URL))
+			}
+			if err == nil && !isWanted && past != nil {
+				err = locate(o.URL, -1, errTableNarrowed)
+			}
+			switch {
+			case err != nil:
+				yield(Object{}, locateOnce(req.URL, err))
+				return
+			case !isWanted:
+				req.LeftOut()
+			case !yield(o, nil):
+				return
+			}
+		}
+	}
+}
+
+// newProber returns what a listing looks for markers with, or nil if it is not to.
+func (in *Input[T]) newProber() *committed.Prober {
+	if in.Raw {
+		return nil
+	}
+	return &committed.Prober{List: listForMarkers(in.resources().store), Memory: in.Settings().Memory / 8}
+}
+
+// newGuard is newProber for objects that come without a listing.
+func (in *Input[T]) newGuard() *committed.Guard {
+	if in.Raw {
+		return nil
+	}
+	return committed.NewGuard(listForMarkers(in.resources().store), in.Settings().Memory/16, in.reportUncommitted)
+}
+
+func listForMarkers(store *retrying) committed.List {
+	return func(ctx context.Context, prefix, token string) (committed.Page, error) {
+		page, err := store.List(ctx, ListRequest{Prefix: prefix, Delimited: true, Token: token})
+		files := make([]committed.File, len(page.Objects))
+		for i, o := range page.Objects {
+			files[i] = committed.File{URL: o.URL, Size: o.Size, ReadAt: func(ctx context.Context, p []byte, offset int64) error {
+				return store.pool.ReadAt(ctx, store.remote(o, nil), p, offset)
+			}}
+		}
+		return committed.Page{Files: files, Dirs: page.Dirs, Token: page.Token}, err
+	}
+}
+
+func (in *Input[T]) reportUncommitted(f committed.Finding) error {
+	found := &Error{URL: f.Dir, Offset: -1, Err: f.Why}
+	if f.Refused {
+		found = refusalOf(f)
+	}
+	switch {
+	case in.OnUncommitted != nil:
+		return in.OnUncommitted(found)
+	case f.Refused:
+		return found
+	}
+	message := "left out"
+	if errors.Is(f.Why, ErrDenied) {
+		message = "not checked"
+	}
+	in.Settings().Logger.Warn(message, "url", found.URL, "reason", found.Err)
+	return nil
+}
+
+func refusalOf(f committed.Finding) *Error {
+	remedies := []Remedy{{When: "to read the files as they lie, with any deleted, repeated or uncommitted rows", Field: "Raw"}}
+	if errors.Is(f.Why, ErrTooLarge) {
+		remedies = slices.Insert(remedies, 0, Remedy{When: "to allow it more", Field: "Memory"})
+	}
+	// The cause goes in as text: a log that is missing or corrupt is nothing to skip.
+	return &Error{URL: f.Dir, Offset: -1, Err: Advise(fmt.Errorf("%w: %s", ErrUnsupported, f.Why.Error()), remedies...)}
 }

@@ -1,12 +1,19 @@
 package inputformat
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
+	"reflect"
+	"slices"
 	"time"
+
+	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/namecheck"
+	"github.com/inputformat/inputformat/internal/prefetch"
 )
 
 const (
@@ -65,14 +72,14 @@ func (in *Input[T]) planForOthers(ctx context.Context) iter.Seq2[work, error] {
 func (r Range) checkSize() error {
 	const inParts = "cut a long list of values into parts and make a plan for each, or read in one process, where a list may have any length"
 	size := len(r.Where)
-	if r.Table.isSet() {
+	if r.Table.IsSet() {
 		part, _ := json.Marshal(r.Table) // strings cannot fail
 		size += len(part)
 	}
 	switch {
 	case size <= maxCarried:
 		return nil
-	case r.Table.isSet():
+	case r.Table.IsSet():
 		err := fmt.Errorf("%w: the conditions and what its table says of it take %d bytes, and a split can carry %d; %s", ErrTooLarge, size, maxCarried, inParts)
 		return locate(r.URL, -1, err)
 	}
@@ -115,11 +122,12 @@ func (in *Input[T]) splitSize() int64 {
 func isWorthCutting(length, size int64) bool { return float64(length)/float64(size) > splitSlop }
 
 // plan cuts and packs what a past, which may be nil, has left of some objects.
-func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], past *Past) iter.Seq2[work, error] {
+func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], past *past) iter.Seq2[work, error] {
 	size := in.splitSize()
-	objects = in.compared(ctx, objects, past)
+	checker := in.newChecker(ctx, past)
+	objects = checker.Compare(objects, func(first []Object) error { return in.compareHeaders(ctx, first, past) })
 	if !past.isBegun() {
-		objects = in.surveyed(ctx, objects, in.newHold(past))
+		objects = checker.Survey(ctx, objects)
 	}
 	return func(yield func(work, error) bool) {
 		var packed pack
@@ -157,6 +165,81 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], 
 		}
 		flush()
 	}
+}
+
+// newChecker returns what looks at the columns of the objects. past may be nil.
+func (in *Input[T]) newChecker(ctx context.Context, past *past) *namecheck.Checker[Object] {
+	shared, hold := in.resources(), namecheck.Briefly()
+	if past != nil {
+		hold = namecheck.Within(shared.tuning.Memory/8, !past.IsBegun)
+	}
+	reading := in.newReading(ctx)
+	return &namecheck.Checker[Object]{
+		Hold: hold, IsBegun: past.isBegun(), LeftOut: func() { shared.totals.leftOut.Add(1) },
+		Locate: func(url string, err error) error { return locate(url, -1, err) },
+		Describe: func(o Object) namecheck.Object {
+			return namecheck.Object{URL: o.URL, Size: o.Size, Where: string(o.Where), IsInTable: o.Table.IsSet()}
+		},
+		Make: func(o Object, url, where string) Object {
+			o.URL, o.Where = url, Selection(where)
+			return o
+		},
+		SchemaOf: func(o Object) namecheck.Schema {
+			s := in.layoutByName(o).Schema
+			return namecheck.Schema{HasColumns: s.Lacks != nil, HasOptional: s.HasOptional, IsCompared: s.IsCompared}
+		},
+		Lacks: func(ctx context.Context, o Object, tested []string, isThorough bool) (lacks map[string]error, err error) {
+			err = reading.look(ctx, reading.group, o, nil, func(src *Source) (err error) {
+				if isThorough {
+					src.End = o.Size
+				}
+				lacks, err = in.layoutByName(o).Schema.Lacks(src, tested)
+				return err
+			})
+			return lacks, err
+		},
+	}
+}
+
+// compareHeaders fetches the heads of some objects at once, and has their format compare them in order.
+// It also compares them with the notes of a past, which may be nil, and leaves its own notes there.
+func (in *Input[T]) compareHeaders(ctx context.Context, objects []Object, past *past) error {
+	var notes Notes
+	if past != nil {
+		notes = slices.Clone(past.Notes)
+	} else if len(objects) < 2 {
+		return nil
+	}
+	reading := in.newReading(ctx)
+	reading.common.Store(reflect.TypeFor[Notes](), &notes)
+	defer reading.prefetcher.Wait()
+	var probes []*prefetch.Probe
+	for _, o := range objects {
+		probes = append(probes, reading.prefetcher.Probe(&inspected{Object: o, reading: reading}, false))
+	}
+	for i, o := range objects {
+		probes[i].Wait()
+		var disagreement error
+		err := probes[i].Err
+		if err == nil {
+			err = reading.look(ctx, reading.group, o, probes[i].Head, func(src *Source) error {
+				if _, err := in.layoutByName(o).Schema.Lacks(src, nil); errors.Is(err, ErrUnsupported) {
+					disagreement = err
+				}
+				return nil
+			})
+		}
+		if !fault.IsPassing(err) { // a lasting fault is for the object's reader to report
+			err = cmp.Or(disagreement, context.Cause(ctx))
+		}
+		if err != nil {
+			return locate(o.URL, -1, err)
+		}
+	}
+	if past != nil {
+		past.Noted(notes)
+	}
+	return nil
 }
 
 // pieces cuts ranges to a size. Checkpoints stay as they are.

@@ -1,15 +1,18 @@
 package inputformat
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	"github.com/inputformat/inputformat/internal/budget"
+	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/fetch"
-	"github.com/inputformat/inputformat/internal/recycle"
+	"github.com/inputformat/inputformat/internal/prefetch"
+	"github.com/inputformat/inputformat/internal/scatter"
 )
 
 // A RangeReader reads one version of one object, by ranged requests that run in
@@ -17,13 +20,8 @@ import (
 //
 // ReadAt is safe for concurrent use. The other methods are not.
 type RangeReader struct {
-	blob   *blob
-	goal   int64         // how far to read ahead
-	stream *fetch.Stream // what follows the blob's head; opened when needed
-	buf    []byte        // taken from the stream and not yet returned
-	taken  atomic.Int64  // the offset of the end of buf
-	closed atomic.Bool
-	alone  bool // it has the blob to itself
+	reader *prefetch.Reader
+	cancel func() // of a reader that has its object to itself; else nil
 }
 
 // NewRangeReader returns a reader of o, as a listing gave it. It has a memory
@@ -42,62 +40,35 @@ func OpenObject(ctx context.Context, store Store, url string, t Tuning) (*RangeR
 	return s.open(ctx, o), nil
 }
 
-// Stat is that of a store, with retries.
+// Stat is the Stat of a store, with retries.
 func Stat(ctx context.Context, store Store, url string, t Tuning) (Object, error) {
 	return newResources(store, t).store.Stat(ctx, url)
 }
 
 func (s *retrying) open(ctx context.Context, o Object) *RangeReader {
-	return &RangeReader{blob: newBlob(ctx, s.pool, s.pool.NewConsumer(), s.remote(o, nil)), goal: o.Size, alone: true}
+	blob := prefetch.New(ctx, s.pool, locate, 0).Open(ctx, s.remote(o, nil))
+	return &RangeReader{blob.Reader(0, o.Size), blob.Cancel}
 }
 
 // Size returns the size of the object.
-func (r *RangeReader) Size() int64 { return r.blob.remote.Size }
+func (r *RangeReader) Size() int64 { return r.reader.Size() }
 
 // Offset returns the position in the object of the next byte to be read.
-func (r *RangeReader) Offset() int64 { return r.taken.Load() - int64(len(r.buf)) }
+func (r *RangeReader) Offset() int64 { return r.reader.Offset() }
 
 // Next returns the next bytes without copying them, or io.EOF. They are valid
 // until the next call to Next, Read or Close, and must not be modified.
-func (r *RangeReader) Next() ([]byte, error) {
-	if piece := r.buf; len(piece) > 0 {
-		r.buf = nil
-		return piece, nil
-	}
-	b, at := r.blob, r.taken.Load()
-	switch {
-	case r.closed.Load():
-		return nil, fs.ErrClosed
-	case at >= r.Size():
-		return nil, io.EOF
-	case at < int64(len(b.head)):
-		end := min(at+b.pool.ChunkSize(), int64(len(b.head)))
-		r.taken.Store(end)
-		return b.head[at:end:end], nil
-	case r.stream == nil:
-		r.stream = b.open(at, r.goal, false)
-	}
-	piece, err := r.stream.Next()
-	if err != nil {
-		return nil, b.fail(at, err)
-	}
-	r.taken.Add(int64(len(piece)))
-	return piece, nil
-}
+func (r *RangeReader) Next() ([]byte, error) { return r.reader.Next() }
 
 // Want says that the next n bytes are sure to be read. Past where the reader reads ahead to,
 // that spares it a guess.
-func (r *RangeReader) Want(n int64) {
-	if r.stream != nil {
-		r.stream.Extend(r.Offset() + n)
-	}
-}
+func (r *RangeReader) Want(n int64) { r.reader.Want(n) }
 
 // Read implements [io.Reader].
 func (r *RangeReader) Read(p []byte) (int, error) {
 	piece, err := r.Next()
 	n := copy(p, piece)
-	r.buf = piece[n:]
+	r.reader.Unread(piece[n:])
 	return n, err
 }
 
@@ -114,7 +85,7 @@ func (r *RangeReader) WriteTo(w io.Writer) (written int64, err error) {
 		n, err := w.Write(piece)
 		written += int64(n)
 		if err != nil {
-			r.buf = piece[n:]
+			r.reader.Unread(piece[n:])
 			return written, err
 		}
 	}
@@ -122,150 +93,150 @@ func (r *RangeReader) WriteTo(w io.Writer) (written int64, err error) {
 
 // ReadAt implements [io.ReaderAt]. It fetches just the bytes asked for, in
 // parallel if they are many, and leaves the position alone.
-func (r *RangeReader) ReadAt(p []byte, offset int64) (int, error) {
-	if r.closed.Load() {
-		return 0, fs.ErrClosed
-	}
-	return r.blob.ReadAt(p, offset)
-}
+func (r *RangeReader) ReadAt(p []byte, offset int64) (int, error) { return r.reader.ReadAt(p, offset) }
 
 // Close cancels the reader's requests, waits for them and frees its buffers.
 func (r *RangeReader) Close() error {
-	if r.closed.Swap(true) {
-		return nil
+	if r.cancel != nil {
+		r.cancel()
 	}
-	if r.alone {
-		r.blob.cancel()
-	}
-	if r.stream != nil {
-		r.stream.Close()
-	}
-	r.buf = nil
+	r.reader.Close()
 	return nil
 }
 
-// blob is an object that is open for reading, with the readers that it has made.
-type blob struct {
-	ctx      context.Context
-	cancel   context.CancelFunc
-	pool     *fetch.Pool
-	consumer *fetch.Consumer
-	remote   fetch.Object
-	head     []byte // the first bytes, if they are at hand
+// reading is what the ranges of one scan, or of one lone reader, share.
+type reading struct {
+	ctx        context.Context
+	shared     *resources
+	layoutOf   func(Object, []byte) Layout
+	skipper    *skipper
+	prefetcher *prefetch.Prefetcher
 
-	// failure is the first error of the store that a reader has met. A decoder
-	// may mistake it for bad data, or for the end, or drop it.
-	failure atomic.Pointer[error]
+	// group has the readers' accounts. Were it the Input's, a scan within another could wait for room that
+	// the outer scan holds. foreseeing has the accounts of [Layout.Foresee], which the readers wait for.
+	group, foreseeing *budget.Group
+	examining         chan struct{} // a place for each [Layout.Examine] that may run at once
 
-	mu       sync.Mutex
-	readers  []*RangeReader
-	expected map[[2]int64]*fetch.Stream // by start and end, for Borrow
+	common  sync.Map // see [Shared]
+	readers int      // at most so many decode at once
+	skims   bool     // see [Midway.Skim]
+	spacing int64    // see [Source.EntrySpacing]
 }
 
-func newBlob(ctx context.Context, pool *fetch.Pool, consumer *fetch.Consumer, remote fetch.Object) *blob {
-	b := &blob{pool: pool, consumer: consumer, remote: remote}
-	b.ctx, b.cancel = context.WithCancel(ctx)
-	return b
-}
+// usualSpacing is about how many stored bytes a checkpoint may have to read again.
+const usualSpacing = 128 << 10
 
-func (b *blob) open(start, goal int64, undecided bool) *fetch.Stream {
-	return b.consumer.Open(b.ctx, b.remote, start, goal, undecided)
-}
-
-// reader returns a reader that stands at start, and has requested nothing.
-func (b *blob) reader(start, goal int64) *RangeReader {
-	r := &RangeReader{blob: b, goal: goal}
-	r.taken.Store(start)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.readers = append(b.readers, r)
-	return r
-}
-
-func (b *blob) ReadAt(p []byte, offset int64) (int, error) {
-	if offset < 0 {
-		return 0, locate(b.remote.URL, -1, errors.New("negative offset"))
+func (in *Input[T]) newReading(ctx context.Context) *reading {
+	shared := in.resources()
+	return &reading{
+		ctx: ctx, shared: shared, skipper: in.newSkipper(), spacing: usualSpacing, examining: make(chan struct{}, 2),
+		prefetcher: prefetch.New(ctx, shared.store.pool, locate, shared.tuning.Memory/8), group: shared.newGroup(), foreseeing: shared.newGroup(),
+		layoutOf: func(o Object, head []byte) Layout { return in.Format.Layout(o, head) },
 	}
-	n := int(clamp(b.remote.Size-offset, 0, int64(len(p))))
-	known := copy(p[:n], b.head[min(offset, int64(len(b.head))):])
-	if known < n {
-		if err := b.pool.ReadAt(b.ctx, b.remote, p[known:n], offset+int64(known)); err != nil {
-			return known, b.fail(offset, err)
+}
+
+func (r *resources) newGroup() *budget.Group { return r.budget.NewGroup(r.tuning.StallTimeout) }
+
+// fetched is a range whose bytes are on their way.
+type fetched struct {
+	*prefetch.Range
+	rg     Range
+	object *inspected // which consecutive ranges share
+
+	counting             // of the range's checkpoint
+	isPutOff atomic.Bool // the range was cancelled for a pause
+}
+
+// fetch starts to fetch a range.
+func (rd *reading) fetch(rg Range) *fetched {
+	b := prefetch.Bounds{Start: rg.Start, End: rg.End, IsEmpty: rg.isEmpty(), IsCounted: rg.Until > 0, Hint: rg.Hint, IsHinted: rg.isHinted()}
+	b.First, b.Last = rg.hinted()
+	started := rd.prefetcher.Start(&inspected{Object: rg.Object(), reading: rd}, b)
+	return &fetched{Range: started, rg: rg, object: started.Probe.Object.(*inspected)}
+}
+
+// inspected is an object, with what its format makes of its head. It implements [prefetch.Object].
+type inspected struct {
+	Object
+	reading  *reading
+	modified atomic.Pointer[time.Time] // as an answer of the store has told it
+
+	// Inspect sets these.
+	layout     Layout
+	access     Access // the layout's, or what Examine made of it
+	isExamined bool
+}
+
+func (o *inspected) Remote() fetch.Object {
+	return o.reading.shared.store.remote(o.Object, func(modified time.Time) { o.modified.Store(&modified) })
+}
+
+func (o *inspected) Equal(other prefetch.Object) bool { return o.Object == other.(*inspected).Object }
+
+func (o *inspected) AccessByName() prefetch.Access {
+	return prefetch.Access(o.reading.layoutOf(o.Object, nil).Access)
+}
+
+func (o *inspected) Inspect(head []byte, isCut bool) (_ prefetch.Access, err error) {
+	o.layout = o.reading.layoutOf(o.Object, head)
+	o.access = o.layout.Access
+	if isCut && o.access == Splittable && o.layout.Examine != nil {
+		err = o.examine(head)
+	}
+	return prefetch.Access(o.access), err
+}
+
+func (o *inspected) examine(head []byte) error {
+	rd := o.reading
+	rd.examining <- struct{}{}
+	defer func() { <-rd.examining }()
+	// Ranges that hold the budget may be waiting for this, so it has a group of its own.
+	return rd.look(rd.ctx, rd.shared.newGroup(), o.Object, head, func(src *Source) (err error) {
+		o.access, err = o.layout.Examine(src)
+		o.isExamined = o.access == Splittable
+		return err
+	})
+}
+
+func (o *inspected) CanForesee() bool { return o.layout.Foresee != nil }
+
+func (o *inspected) Foresee(ctx context.Context, head []byte, start, end, memory int64) (seen prefetch.Foreseen, err error) {
+	rd := o.reading
+	err = rd.look(ctx, rd.foreseeing, o.Object, head, func(src *Source) (err error) {
+		defer fault.Recover(&err)
+		src.Start, src.End, src.scratch = start, end, memory
+		groups, err := o.layout.Foresee(src)
+		if err == nil {
+			seen = prefetch.Foreseen{Starts: scatter.Starts(scatterSpans(groups), rd.scatterRoom()), Release: src.takeInUse(), Size: src.onceSize}
+		}
+		return err
+	})
+	return seen, err
+}
+
+// scatterRoom is half of a reader's share, so that every worker can start.
+func (rd *reading) scatterRoom() int64 {
+	return rd.shared.budget.Share() / 2 / int64(max(2, rd.readers))
+}
+
+// look lets a format read the top of an object, outside any range. It fetches the head if that is nil.
+func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, head []byte, read func(*Source) error) error {
+	blob := rd.prefetcher.Open(ctx, rd.shared.store.remote(o, nil))
+	defer blob.Close()
+	if head == nil {
+		head = make([]byte, min(o.Size, HeadSize))
+		if _, err := blob.ReadAt(head, 0); err != nil {
+			return err
 		}
 	}
-	if n < len(p) {
-		return n, io.EOF
+	blob.Head = head
+	src := &Source{
+		Object: o, End: 1, blob: blob, body: &RangeReader{reader: blob.Reader(0, 0)}, reading: rd, scratch: rd.shared.budget.Share(),
+		account: group.Open(), cores: func() int { return 1 }, isNew: func(int64) bool { return false },
 	}
-	return n, nil
-}
-
-// expect queues, as readahead, the request for bytes that Borrow will be asked for.
-// It takes the place in line of another stream.
-func (b *blob) expect(beside *fetch.Stream, start, end int64) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.expected == nil {
-		b.expected = map[[2]int64]*fetch.Stream{}
-	}
-	if key := [2]int64{start, end}; end > HeadSize && end <= b.remote.Size && b.expected[key] == nil {
-		b.expected[key] = beside.OpenBeside(b.ctx, start, end)
-	}
-}
-
-// Borrow implements [scatter.Object].
-func (b *blob) Borrow(start, end int64) (data []byte, giveBack func(), err error) {
-	if end <= int64(len(b.head)) {
-		return b.head[start:end:end], func() {}, nil
-	}
-	b.mu.Lock()
-	stream := b.expected[[2]int64{start, end}]
-	delete(b.expected, [2]int64{start, end})
-	b.mu.Unlock()
-	if stream != nil {
-		data, err = stream.Lend(end - start)
-	}
-	if data != nil {
-		return data, stream.Close, nil
-	}
-	data = recycle.Get(int(end - start))
-	if stream == nil {
-		_, err = b.ReadAt(data, start)
-		return data, func() { recycle.Put(data) }, err
-	}
-	defer stream.Close()
-	for filled := 0; err == nil && filled < len(data); {
-		var piece []byte
-		piece, err = stream.Next()
-		filled += copy(data[filled:], piece)
-	}
-	if err != nil {
-		err = b.fail(start, err)
-	}
-	return data, func() { recycle.Put(data) }, err
-}
-
-// fail locates an error of the store, and remembers the first.
-func (b *blob) fail(offset int64, err error) error {
-	located := locate(b.remote.URL, offset, err)
-	b.failure.CompareAndSwap(nil, &located)
-	return located
-}
-
-// failed returns the store's failure, if there was one.
-func (b *blob) failed() error {
-	if failure := b.failure.Load(); failure != nil {
-		return *failure
-	}
-	return nil
-}
-
-func (b *blob) close() {
-	b.cancel()
-	for _, r := range b.readers {
-		_ = r.Close() // never fails
-	}
-	for _, stream := range b.expected {
-		stream.Close()
-	}
-	b.expected = nil
+	defer src.account.Close()
+	defer src.close()
+	defer blob.Cancel()
+	err := read(src)
+	return cmp.Or(blob.Failure(), err)
 }

@@ -2,12 +2,14 @@ package inputformat
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"sync/atomic"
 
 	"github.com/inputformat/inputformat/internal/budget"
+	"github.com/inputformat/inputformat/internal/hint"
 	"github.com/inputformat/inputformat/internal/ownership"
 )
 
@@ -42,7 +44,7 @@ type RecordReader[T any] struct {
 	failure *atomic.Pointer[error] // of its bytes
 	decoder Decoder[T]
 	runs    RunDecoder[T] // the decoder, if it is one
-	hints   hints
+	hints   hint.Keeper
 
 	// The record is run[at]. The cursor and the counts know only of run[0]; see settle.
 	run    []T
@@ -74,7 +76,7 @@ func (in *Input[T]) Open(ctx context.Context, split Split) (*RecordReader[T], er
 	}
 	r.release = func() {
 		cancel()
-		reading.probes.Wait()
+		reading.prefetcher.Wait()
 	}
 	return r, nil
 }
@@ -90,7 +92,7 @@ func (in *Input[T]) newReader(reading *reading, w work) (*RecordReader[T], error
 	r.run = r.record[:]
 	r.unwatch = context.AfterFunc(reading.ctx, func() { r.interrupted.Store(true) })
 	for _, rg := range w.Ranges {
-		r.fetched = append(r.fetched, reading.prefetch(rg))
+		r.fetched = append(r.fetched, reading.fetch(rg))
 	}
 	r.moveTo(w)
 	return r, nil
@@ -98,23 +100,23 @@ func (in *Input[T]) newReader(reading *reading, w work) (*RecordReader[T], error
 
 // moveTo puts the reader before the first of some ranges.
 func (r *RecordReader[T]) moveTo(left work) {
-	r.left, r.done, r.hints = left, 0, hints{}
+	r.left, r.done, r.hints = left, 0, hint.Keeper{}
 	if !left.Empty() {
 		first := left.Ranges[0]
 		r.cursor = ownership.At(first.Start, first.End, first.Delivered)
 		if first.Until > 0 {
 			r.cursor.EndAfter(first.Until)
 		}
-		r.hints = newHints(r.fetched[0])
+		r.hints = hint.NewKeeper(first.Hint)
 	}
 }
 
 // Next advances to the next record. It returns false at the end of the split or
 // after an error; [RecordReader.Err] tells which. A few more records may come
-// after its context is cancelled. See also [RecordReader.Pause].
+// after its context is cancelled.
 func (r *RecordReader[T]) Next() bool {
 	if r.runs != nil {
-		if r.at+1 < len(r.run) && (!r.interrupted.Load() || r.isOwed()) {
+		if r.at+1 < len(r.run) && (!r.interrupted.Load() || r.mustDeliverFirst()) {
 			r.at++
 			return true
 		}
@@ -123,8 +125,8 @@ func (r *RecordReader[T]) Next() bool {
 		}
 		r.endRun()
 	}
-	for r.decoder != nil || !r.isPaused() && r.enter() {
-		if r.interrupted.Load() && !r.isOwed() {
+	for r.ensureDecoder() {
+		if r.interrupted.Load() && !r.mustDeliverFirst() {
 			if r.isPaused() {
 				return false
 			}
@@ -156,6 +158,9 @@ func (r *RecordReader[T]) Next() bool {
 	}
 	return false
 }
+
+// ensureDecoder reports whether a decoder is open. Unless the reader is paused, it opens the next range's if need be.
+func (r *RecordReader[T]) ensureDecoder() bool { return r.decoder != nil || !r.isPaused() && r.enter() }
 
 func (r *RecordReader[T]) beginRun() {
 	if run := r.runs.Run(); run != nil {
@@ -221,8 +226,8 @@ func (r *RecordReader[T]) bytesRead() int64 {
 		return r.done
 	}
 	f := r.fetched[0]
-	if f.top.access == Whole || f.rg.Hint != (Hint{}) {
-		return f.rg.lengthBefore(f.body.taken.Load())
+	if f.object.access == Whole || f.rg.Hint != (hint.Hint{}) {
+		return f.rg.lengthBefore(f.Body.Taken())
 	}
 	anchor, _ := r.cursor.Last()
 	return anchor - f.rg.Start
@@ -276,12 +281,12 @@ func (r *RecordReader[T]) Rest() Split {
 	}
 	if hasMoved || start != first.Start {
 		first.Start, first.Delivered = start, delivered
-		first.Fingerprint, first.Layout = fingerprint(f.top.layout, f.former), stamp(f.top.layout, f.former)
-		r.begun[f.top.object] = first.Layout
+		first.Fingerprint, first.Layout = fingerprint(f.object.layout, f.former), stamp(f.object.layout, f.former)
+		r.begun[f.object.Object] = first.Layout
 	}
 	rest := Split{append([]Range{first}, r.left.Ranges[1:]...)}
 	rest.stamp(func(o Object) string { return r.begun[o] })
-	rest.Ranges[0].Hint = r.hints.at(delivered, rest.Ranges)
+	rest.Ranges[0].Hint = r.hintAt(delivered, rest)
 	return rest
 }
 
@@ -292,19 +297,36 @@ func (r *RecordReader[T]) Close() error {
 	defer r.closeAccount()
 	r.closeDecoder()
 	r.updateStats(r.done)
-	if r.hints.newest != nil {
+	if r.hints.Newest != nil {
 		r.Rest() // seals the hint while the head is at hand
 	}
 	// Cancel all first, or each range's room would go to the next.
 	for _, f := range r.fetched {
-		f.cancel()
+		f.Cancel()
 	}
 	r.release()
 	for _, f := range r.fetched {
-		f.close()
+		f.Close()
 	}
 	if r.err == nil && !r.left.Empty() {
 		r.err = fs.ErrClosed
 	}
 	return nil
+}
+
+// hintAt returns the hint for a checkpoint after so many records, which is the first range of a rest.
+func (r *RecordReader[T]) hintAt(delivered int64, rest Split) hint.Hint {
+	f := r.fetched[0]
+	return r.hints.At(delivered, func() hint.Object { return f.hintedObject(f.former) }, rest.roomForHint)
+}
+
+// roomForHint returns how long a state the hint of the split's first range can take. A split that is
+// too long for a queue anyway has room for any.
+func (s Split) roomForHint() int {
+	encoded, _ := json.Marshal(s.Ranges) // strings and numbers cannot fail
+	size := len(encoded) - len(s.Ranges[0].Hint.State)
+	if size > maxMessage {
+		return maxMessage
+	}
+	return max(1, maxSplitJSON-size)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat/internal/budget"
+	"github.com/inputformat/inputformat/internal/prefetch"
 	"github.com/inputformat/inputformat/internal/scatter"
 )
 
@@ -40,7 +41,7 @@ type Source struct {
 	reading *reading
 	scratch int64
 	aside   interface{ Close() }
-	blob    *blob
+	blob    *prefetch.Blob
 	body    *RangeReader
 	account *budget.Account
 	cores   func() int
@@ -60,42 +61,43 @@ type Source struct {
 }
 
 // Context is done when the reading stops.
-func (s *Source) Context() context.Context { return s.blob.ctx }
+func (s *Source) Context() context.Context { return s.blob.Context() }
 
 // Head returns the object's first [HeadSize] bytes, or all if it has fewer.
 // They must not be modified, nor kept past the decoder's Close.
-func (s *Source) Head() []byte { return s.blob.head[:min(len(s.blob.head), HeadSize)] }
+func (s *Source) Head() []byte { return s.blob.Head[:min(len(s.blob.Head), HeadSize)] }
 
 // Reader returns the reader that stands at Start and goes on to the end of the
 // object. Its bytes were requested before the range's turn came.
 func (s *Source) Reader() *RangeReader { return s.body }
 
-// SetAside is for a format that looks at decoded data before it chooses another.
-// It leaves a decoder that has begun on [Source.Reader] for that format to take up,
-// so that nothing is fetched or decoded twice. Reader is then a new one at Start.
-func (s *Source) SetAside(decoder interface{ Close() }) {
-	s.closeAside()
-	s.aside, s.body = decoder, s.blob.reader(s.Start, s.End)
-}
-
-// TakeUp returns what was set aside, or nil. It is then the caller's to close.
-func (s *Source) TakeUp() interface{ Close() } {
+// takeAside returns what was set aside, or nil; see [privilege.Source].
+func (s *Source) takeAside() interface{ Close() } {
 	aside := s.aside
 	s.aside = nil
 	return aside
 }
 
 func (s *Source) closeAside() {
-	if aside := s.TakeUp(); aside != nil {
+	if aside := s.takeAside(); aside != nil {
 		aside.Close()
+	}
+}
+
+// takeInUse returns the function that ends the use of the values of [Once] so far. Closing the source then does not.
+func (s *Source) takeInUse() func() {
+	inUse := s.inUse
+	s.inUse = nil
+	return func() {
+		for _, release := range inUse {
+			release()
+		}
 	}
 }
 
 func (s *Source) close() {
 	s.closeAside()
-	for _, release := range s.inUse {
-		release()
-	}
+	s.takeInUse()()
 }
 
 // Once returns what load makes of the range's object, such as a parsed footer. An
@@ -117,7 +119,7 @@ func OnceFor[T any](src *Source, key any, load func(*Claim) (T, error)) (value T
 		claim := src.NewClaim()
 		defer claim.Release()
 		value, err := load(claim)
-		return value, claim.size, cmp.Or(src.blob.failed(), err)
+		return value, claim.size, cmp.Or(src.blob.Failure(), err)
 	})
 	if err != nil {
 		return value, err
@@ -136,12 +138,9 @@ func Shared[T any](src *Source) *T {
 // ReaderFrom returns another reader, which stands at start and reads ahead to
 // end. It can read further, at a cost that grows with how much further.
 func (s *Source) ReaderFrom(start, end int64) *RangeReader {
-	r := s.blob.reader(start, end)
-	if from := max(start, int64(len(s.blob.head))); from < end {
-		r.stream = s.blob.open(from, end, false)
-		r.stream.Activate()
-	}
-	return r
+	r := s.blob.Reader(start, end)
+	r.Begin()
+	return &RangeReader{reader: r}
 }
 
 // Store returns the way to other objects, such as a file of deletes. Its calls are retried, and
@@ -167,18 +166,22 @@ func (s *Source) predatesFailure() bool {
 // time came from a listing, from an answer's header, or not at all.
 func (s *Source) sameEverywhere() (Object, error) {
 	o := s.Object
-	if o.Table.isSet() { // whose metadata may have another time than the store
+	if o.Table.IsSet() { // whose metadata may have another time than the store
 		o.Modified = time.Time{}
 	} else if o.Modified.IsZero() {
 		now, err := s.reading.shared.store.Stat(s.Context(), o.URL)
 		if err != nil {
-			return o, s.blob.fail(-1, err)
+			return o, s.blob.Fail(-1, err)
 		}
 		o.Modified = now.Modified
 	}
 	o.Modified = o.Modified.Truncate(time.Second).UTC()
 	return o, nil
 }
+
+// EntrySpacing returns about how many stored bytes should lie between two entries, or 0
+// if none is wanted. It is safe for concurrent use.
+func (s *Source) EntrySpacing() int64 { return s.spacing.Load() }
 
 // Truncated counts the record about to be returned as cut short.
 func (s *Source) Truncated(anchor int64) {
@@ -200,6 +203,10 @@ func (s *Source) Dropped(anchor int64) bool {
 	s.reading.shared.totals.dropped.Add(1)
 	return true
 }
+
+// Cores returns how many goroutines this range may keep busy just now: its
+// share of the workers.
+func (s *Source) Cores() int { return s.cores() }
 
 // MaxRecord returns the size of the largest record that the budget allows. Small
 // budgets stop shrinking it where ordinary data would be refused.

@@ -1,11 +1,23 @@
 package inputformat
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"iter"
+	"os"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/inputformat/inputformat/internal/atomicfile"
+	"github.com/inputformat/inputformat/internal/expr"
+	"github.com/inputformat/inputformat/internal/hint"
+	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
 // A Split is a unit of work that any process can read: the records of its
@@ -27,7 +39,7 @@ type Range struct {
 	// Where, if set, is a condition that the range's rows must meet.
 	Where Selection `json:"where,omitempty"`
 	// Table, if set, is what a table says of the object.
-	Table TablePart `json:"table,omitzero"`
+	Table tablehook.Part `json:"table,omitzero"`
 
 	// Delivered is how many of the records anchored at Start were delivered already.
 	Delivered int64 `json:"skip,omitempty"`
@@ -39,9 +51,9 @@ type Range struct {
 	// object was read. Under any other, the parts would not fit together.
 	Layout string `json:"layout,omitempty"`
 
-	Hint Hint `json:"hint,omitzero"`
-	// Notified says that an event told of this version, so that another will of any that replaces it.
-	Notified bool `json:"notified,omitempty"`
+	// Hint, if set, spares a range of [Whole] data the replay of the records before its own.
+	Hint       hint.Hint `json:"hint,omitzero"`
+	isNotified bool      // see [privilege.Root]
 }
 
 // Range returns a range of the object.
@@ -65,9 +77,24 @@ func (r Range) isSpent() bool { return r.Until > 0 && r.Delivered == r.Until }
 
 func (r Range) isEmpty() bool { return r.Start == r.End || r.isSpent() }
 
+// isHinted reports that the range's hint names a place to begin at.
+func (r Range) isHinted() bool { return r.Start == 0 && r.Hint.IsUsable(r.Size) }
+
+// hinted returns the stored bytes that hold the records of a range of Whole data.
+func (r Range) hinted() (start, end int64) {
+	end = r.Size
+	if r.isHinted() {
+		start = r.Hint.Start
+	}
+	if r.Until > 0 && r.Hint.End > start {
+		end = min(r.Hint.End, end)
+	}
+	return start, end
+}
+
 // length is the range's part of [Split.Len].
 func (r Range) length() int64 {
-	if r.Hint == (Hint{}) {
+	if r.Hint == (hint.Hint{}) {
 		return r.End - r.Start
 	}
 	_, end := r.hinted()
@@ -82,7 +109,7 @@ func (r Range) lengthBefore(offset int64) int64 {
 	return int64(share * float64(clamp(offset, start, end)-start))
 }
 
-// Len returns the number of stored bytes in the split's ranges, less those that a [Hint] spares.
+// Len returns the number of stored bytes in the split's ranges, less those that a hint spares.
 func (s Split) Len() (n int64) {
 	for _, r := range s.Ranges {
 		n += r.length()
@@ -104,7 +131,7 @@ func (s Split) ID() string {
 		if r.Until > 0 {
 			fmt.Fprintf(&work, "until %d\n", r.Until)
 		}
-		if r.Table.isSet() {
+		if r.Table.IsSet() {
 			fmt.Fprintf(&work, "table %q %q %q\n", r.Table.Format, r.Table.Shared, r.Table.Own)
 		}
 	}
@@ -132,10 +159,10 @@ type counting struct {
 // check refuses a range that was left under other settings than the present ones, unless it
 // can go on from those. access is the layout's, once the object has been examined.
 func (r Range) check(l Layout, access Access) (counting, error) {
-	if err := r.checkTable(l); err != nil {
-		return counting{}, err
+	if r.Table.IsSet() && l.Table.List == nil {
+		return counting{}, fmt.Errorf("%w: this range is part of a table, and the format does not read that; read it with the format that planned it (%s)", ErrBadSplit, Printable(r.Table.Format))
 	}
-	if r.Where != "" && l.Testable == nil {
+	if r.Where != "" && l.Schema.Lacks == nil {
 		return counting{}, ErrUntestable
 	}
 	isCheckpoint := r.isCounted()
@@ -189,4 +216,166 @@ func (s Split) validate() error {
 		return locate(r.URL, -1, fmt.Errorf("%w: %s", ErrBadSplit, fault))
 	}
 	return nil
+}
+
+// A split has the lowest version that is enough for it, so that an older reader refuses only what it would misread.
+const (
+	plainVersion     = 1
+	selectiveVersion = 2 // a condition, a table, or an end within an anchor
+	strictVersion    = 3 // LIKE, IS NULL or a quoted value. From here on, a range's unknown field is refused.
+)
+
+// wireRange is a range in a split's JSON.
+type wireRange struct {
+	Range
+	Notified bool `json:"notified,omitempty"`
+}
+
+// MarshalJSON writes the split in its stable form.
+func (s Split) MarshalJSON() ([]byte, error) {
+	version, ranges := plainVersion, []wireRange{}
+	var before Range
+	for _, r := range s.Ranges {
+		if r.Until > 0 || r.Table.IsSet() {
+			version = max(version, selectiveVersion)
+		}
+		if r.Where != before.Where {
+			version = max(version, r.Where.version())
+		}
+		ranges, before = append(ranges, wireRange{r.after(before), r.isNotified}), r
+		if !utf8.ValidString(r.URL) {
+			return nil, locate(r.URL, -1, errors.New("JSON cannot hold a name that is not UTF-8"))
+		}
+	}
+	return json.Marshal(struct {
+		Version int         `json:"version"`
+		Ranges  []wireRange `json:"ranges"`
+	}{version, ranges})
+}
+
+// version returns the lowest version of a split that can carry the selection.
+func (s Selection) version() int {
+	if s == "" {
+		return plainVersion
+	}
+	if c, err := s.Condition(); err != nil || expr.HasNewOperator(c) || expr.HasQuotes(c) {
+		return strictVersion
+	}
+	return selectiveVersion
+}
+
+// sameAsBefore stands in JSON for the Shared of the range before, which saves repeating a schema.
+const sameAsBefore = "="
+
+// after returns the range as it is written after another.
+func (r Range) after(before Range) Range {
+	if r.Table.Shared != "" && r.Table.Shared == before.Table.Shared {
+		r.Table.Shared = sameAsBefore
+	}
+	return r
+}
+
+// UnmarshalJSON refuses, with [ErrBadSplit], a split that is malformed or of an
+// unknown version.
+func (s *Split) UnmarshalJSON(data []byte) error {
+	var wire struct {
+		Version *int `json:"version"`
+		Ranges  []struct {
+			wireRange
+			// A bound that is left out must not pass for zero.
+			Size  *int64 `json:"size"`
+			Start *int64 `json:"start"`
+			End   *int64 `json:"end"`
+		} `json:"ranges"`
+	}
+	err := json.Unmarshal(data, &wire)
+	if err == nil && wire.Version != nil && *wire.Version == strictVersion {
+		err = refuseUnknownFields(data)
+	}
+	switch {
+	case wire.Version != nil && (*wire.Version < 0 || *wire.Version > strictVersion):
+		return fmt.Errorf("%w: it has version %d, and this release reads versions up to %d", ErrBadSplit, *wire.Version, strictVersion)
+	case errors.Is(err, ErrBadSplit):
+		return err
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrBadSplit, err)
+	case wire.Version == nil || *wire.Version == 0 || wire.Ranges == nil:
+		return fmt.Errorf("%w: it needs a version and ranges", ErrBadSplit)
+	}
+	s.Ranges = nil
+	for _, r := range wire.Ranges {
+		if r.Size == nil || r.Start == nil || r.End == nil {
+			return fmt.Errorf("%w: each range needs a size, a start and an end", ErrBadSplit)
+		}
+		r.Range.Size, r.Range.Start, r.Range.End, r.isNotified = *r.Size, *r.Start, *r.End, r.Notified
+		if r.Table.Shared == sameAsBefore && len(s.Ranges) > 0 {
+			r.Table.Shared = s.Ranges[len(s.Ranges)-1].Table.Shared
+		}
+		s.Ranges = append(s.Ranges, r.Range)
+	}
+	return s.validate()
+}
+
+// refuseUnknownFields looks at the ranges of a split. Only a hint may be ignored; any other field may be needed.
+func refuseUnknownFields(split []byte) error {
+	var outer struct{ Ranges json.RawMessage }
+	if json.Unmarshal(split, &outer) != nil || outer.Ranges == nil {
+		return nil
+	}
+	var ranges []struct {
+		wireRange
+		Hint json.RawMessage `json:"hint"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(outer.Ranges))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&ranges); err != nil {
+		return fmt.Errorf("it may need a later release: %w", err)
+	}
+	return nil
+}
+
+// ReadSplits yields the splits in a stream of JSON, as [WriteSplits] writes it.
+func ReadSplits(r io.Reader) iter.Seq2[Split, error] {
+	return func(yield func(Split, error) bool) {
+		for decoder, n := json.NewDecoder(r), 1; ; n++ {
+			var s Split
+			err := decoder.Decode(&s)
+			if err == io.EOF {
+				return
+			}
+			if errors.As(err, new(*json.SyntaxError)) || errors.Is(err, io.ErrUnexpectedEOF) {
+				err = fmt.Errorf("%w: %w", ErrBadSplit, err)
+			}
+			if err != nil {
+				yield(Split{}, fmt.Errorf("split %d: %w", n, err))
+				return
+			}
+			if !yield(s, nil) {
+				return
+			}
+		}
+	}
+}
+
+// WriteSplits writes splits as JSON Lines.
+func WriteSplits(w io.Writer, splits iter.Seq2[Split, error]) error {
+	encoder := json.NewEncoder(w)
+	for s, err := range splits {
+		if err == nil {
+			err = encoder.Encode(s)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SaveSplits writes splits to a file, as [WriteSplits] does. It replaces the
+// file all at once or, after any error or a crash, not at all.
+func SaveSplits(path string, splits iter.Seq2[Split, error]) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s: splits replace a regular file, and this is not one", Printable(path))
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return WriteSplits(w, splits) })
 }

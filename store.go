@@ -11,6 +11,7 @@ import (
 	"github.com/inputformat/inputformat/internal/hive"
 	"github.com/inputformat/inputformat/internal/listing"
 	"github.com/inputformat/inputformat/internal/retry"
+	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
 // A Store holds objects and knows them by URL. Package s3input has the one for
@@ -42,6 +43,10 @@ type Store interface {
 // [Tuning.StallTimeout] anew. ctx is the call's. Bytes from a body say so by themselves.
 func Alive(ctx context.Context) { retry.Heard(ctx) }
 
+// AnyETag stands for the ETag of an object that is never overwritten, as the files of a
+// table are not. Only its size is checked, so nobody has to ask the store for more.
+const AnyETag = "*"
+
 // An Object is one version of a stored file.
 type Object struct {
 	// URL is scheme://bucket/key. The key is not escaped in any way, so this is
@@ -52,8 +57,8 @@ type Object struct {
 	VersionID string // if set, this version is read even after an overwrite
 	// Where is the condition that [Input.Filters] leave to the object's rows, if any.
 	Where Selection
-	// Table is set for an object that a [Table] has listed.
-	Table TablePart
+	// Table is set for an object that a table's metadata has named. Its type is tabular.TablePart.
+	Table tablehook.Part
 
 	// A listing knows these. A [Split] does not carry them, so a reader of one
 	// knows only Modified, and that if the store's answers tell it.

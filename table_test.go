@@ -12,6 +12,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -20,15 +21,15 @@ type indexed struct{ text.Lines }
 
 func (f indexed) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := f.Lines.Layout(o, head)
-	layout.Table = f.list
+	layout.Table.List = f.list
 	return layout
 }
 
-func (indexed) list(ctx context.Context, req inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+func (indexed) list(ctx context.Context, req tabular.TableRequest) iter.Seq2[inputformat.Object, error] {
 	return func(yield func(inputformat.Object, error) bool) {
 		index := &inputformat.Input[text.Line]{Store: req.Store, Format: text.Lines{}, Paths: []string{req.URL + "index"}}
 		for line, err := range index.Records(ctx) {
-			o := inputformat.Object{ETag: inputformat.AnyETag, Table: inputformat.TablePart{Format: "indexed", Shared: strings.Repeat("s", 5000)}}
+			o := inputformat.Object{ETag: inputformat.AnyETag, Table: tabular.TablePart{Format: "indexed", Shared: strings.Repeat("s", 5000)}}
 			if err == nil {
 				_, err = fmt.Sscan(line.Text, &o.Table.Own, &o.Size)
 			}
@@ -106,9 +107,9 @@ type fixed struct {
 }
 
 func (f fixed) Layout(inputformat.Object, []byte) inputformat.Layout {
-	return inputformat.Layout{Table: func(context.Context, inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+	return inputformat.Layout{Table: tabular.Table{List: func(context.Context, tabular.TableRequest) iter.Seq2[inputformat.Object, error] {
 		return func(yield func(inputformat.Object, error) bool) {
-			yield(inputformat.Object{URL: f.root + "data/a", Table: inputformat.TablePart{Format: "fixed"}}, nil)
+			yield(inputformat.Object{URL: f.root + "data/a", Table: tabular.TablePart{Format: "fixed"}}, nil)
 		}
-	}}
+	}}}
 }

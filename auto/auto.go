@@ -113,15 +113,14 @@ func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 	// Whatever the name says, the first bytes may yet show one of these.
 	asParquet, asAvro, asSequenceFile := f.layoutAs(Parquet, o, nil), f.layoutAs(Avro, o, nil), f.layoutAs(SequenceFile, o, nil)
 	layout.Screen = firstOf(layout.Screen, asSequenceFile.Screen, sidefile.Screen)
-	if layout.Survey != nil || asParquet.Survey != nil || asAvro.Survey != nil || asSequenceFile.Survey != nil {
-		layout.Survey = f.survey
+	schema, asJSON := &layout.Schema, f.layoutAs(JSON, o, nil).Schema
+	schema.HasOptional = schema.HasOptional || asParquet.Schema.HasOptional || asAvro.Schema.HasOptional || asSequenceFile.Schema.HasOptional
+	isUnnamed := kindsByExtension[f.Codecs.InnerExtension(o.URL)] == ""
+	mayHaveColumns := asParquet.Schema.Lacks != nil || asAvro.Schema.Lacks != nil || asJSON.Lacks != nil
+	if schema.Lacks != nil || schema.HasOptional || isUnnamed && mayHaveColumns {
+		schema.Lacks, schema.IsUntyped = f.lacking, schema.IsUntyped || isUnnamed && f.Assume == "" && asJSON.IsUntyped
 	}
-	asJSON := f.layoutAs(JSON, o, nil)
-	mayBeTestable := asParquet.Testable != nil || asAvro.Testable != nil || asJSON.Testable != nil || layout.Testable != nil
-	if mayBeTestable && kindsByExtension[f.Codecs.InnerExtension(o.URL)] == "" {
-		layout.Testable, layout.Untyped = f.testable, layout.Untyped || f.Assume == "" && asJSON.Untyped
-	}
-	layout.Tables = f.tables(o.URL)
+	layout.Table = f.table(o.URL)
 	return layout
 }
 
@@ -140,7 +139,7 @@ func (f Format[T]) textOrJSON(o inputformat.Object, head []byte) inputformat.Lay
 	maps.Copy(strict, asText.Strict)
 	maps.Copy(strict, asJSON.Strict)
 	return inputformat.Layout{
-		Strict: strict, Testable: f.testable,
+		Strict: strict, Schema: inputformat.Schema{Lacks: f.lacking},
 		Access: asText.Access, Lends: asText.Lends || asJSON.Lends, Examine: f.examine,
 		Settings: asText.Settings + " or " + asJSON.Settings,
 		Formerly: slices.Concat([]string{asText.Settings}, asText.Formerly, asJSON.Formerly),
@@ -172,27 +171,24 @@ func firstOf(a, b, c screen) screen {
 	}
 }
 
-func (f Format[T]) survey(src *inputformat.Source) (lacks map[string]error, _ error) {
-	kind, err := f.Detect(src)
-	survey := f.layoutAs(kind, src.Object, src.Head()).Survey
-	if err != nil || survey == nil {
-		return nil, err
-	}
-	return survey(src)
-}
-
-func (f Format[T]) testable(src *inputformat.Source, column string) error {
+// lacking implements [inputformat.Schema.Lacks], as the format of the object's kind does.
+func (f Format[T]) lacking(src *inputformat.Source, tested []string) (map[string]error, error) {
 	kind, err := f.Detect(src)
 	if err != nil && !errors.Is(err, inputformat.ErrUnsupported) {
-		return err
+		return nil, err
 	}
-	if testable := f.layoutAs(kind, src.Object, src.Head()).Testable; testable != nil {
-		return testable(src, column)
+	switch schema := f.layoutAs(kind, src.Object, src.Head()).Schema; {
+	case len(tested) == 0 && err != nil:
+		return nil, io.EOF
+	case len(tested) == 0 && !schema.HasOptional && !schema.IsCompared:
+		return nil, nil
+	case schema.Lacks != nil:
+		return schema.Lacks(src, tested)
 	}
 	if top, err := textio.Peek(src, f.Codecs, 1); err == nil && len(top) == 0 {
-		return io.EOF
+		return nil, io.EOF
 	}
-	return inputformat.ErrUntestable
+	return nil, inputformat.ErrUntestable
 }
 
 // Open implements [inputformat.Format].
@@ -208,7 +204,7 @@ func (f Format[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error)
 	if format == nil {
 		return nil, f.errNoFormat(kind)
 	}
-	if src.Object.Where != "" && format.Layout(src.Object, src.Head()).Testable == nil {
+	if src.Object.Where != "" && format.Layout(src.Object, src.Head()).Schema.Lacks == nil {
 		return nil, inputformat.ErrUntestable
 	}
 	decoder, err := format.Open(src)

@@ -61,11 +61,10 @@ type cloudWatch[Event, T any] struct {
 
 func (f cloudWatch[Event, T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := f.events(nil).Layout(o, head)
-	layout.Testable = func(_ *inputformat.Source, column string) error {
-		if isEventColumn(column) {
-			return nil
-		}
-		return bind.Choice{Optional: f.Optional}.Lacks(bind.Header{Columns: eventColumns}, column)
+	layout.Schema.Lacks = func(_ *inputformat.Source, tested []string) (map[string]error, error) {
+		return bind.Lacking(slices.DeleteFunc(slices.Clone(tested), isEventColumn), func(column string) error {
+			return bind.Choice{Optional: f.Optional}.Lacks(bind.Header{Columns: eventColumns}, column)
+		}), nil
 	}
 	return layout
 }

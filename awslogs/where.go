@@ -18,18 +18,21 @@ import (
 
 var errUnwanted = errors.New("the record does not meet the condition")
 
-// testable implements [inputformat.Layout.Testable]. A field that the log is known to have is null where a line lacks it.
-func (f lines[T]) testable(src *inputformat.Source, column string) error {
+// lacking implements [inputformat.Schema.Lacks]. A field that the log is known to have is null where a line lacks it.
+func (f lines[T]) lacking(src *inputformat.Source, tested []string) (map[string]error, error) {
 	names, choice := slices.Sorted(maps.Keys(f.fields)), bind.Choice{Optional: f.Optional}
-	if bind.Find(names, column) >= 0 || placeOfAdded(column) >= 0 {
-		return nil
+	unknown := slices.DeleteFunc(slices.Clone(tested), func(column string) bool { return bind.Find(names, column) >= 0 || placeOfAdded(column) >= 0 })
+	if len(unknown) == 0 {
+		return nil, nil
 	}
 	src.Start = 1 // so that the top is opened by itself
 	g, err := f.log.grammar(func() (string, error) { return f.top(src, nil) })
-	if h, hasHeader := g.(*headed); err != nil || hasHeader && bind.Find(h.names, column) >= 0 {
-		return err
-	}
-	return choice.Lacks(bind.Header{Columns: names}, column)
+	return bind.Lacking(unknown, func(column string) error {
+		if h, hasHeader := g.(*headed); hasHeader && err == nil && bind.Find(h.names, column) >= 0 {
+			return nil
+		}
+		return choice.Lacks(bind.Header{Columns: names}, column)
+	}), err
 }
 
 // placeOfAdded returns the index of the cell that [schema.name] calls by a name such as field_31, or -1.

@@ -92,26 +92,26 @@ func (h header) errAgainst(other header) error {
 	return inputformat.Advise(err, headerOrNot...)
 }
 
-// compare also holds a header against those of earlier reads. It leaves any other fault to the object's reader.
-func (f Rows) compare(src *inputformat.Source) error {
+// openCompared is openTable for planning. It also holds the header against those of earlier reads, and notes it for later ones.
+func (f Rows) openCompared(src *inputformat.Source) (*reader, error) {
 	const maxNotes = 4
 	h, notes := inputformat.Shared[headers](src), inputformat.Shared[inputformat.Notes](src)
+	h.mu.Lock()
 	if h.seen == nil {
 		h.seen = recall(*notes)
 	}
 	recalled := len(h.seen)
-	d, err := f.openTable(src, true)
-	if err == nil {
-		d.close()
-	}
+	h.mu.Unlock()
+
+	r, err := f.openTable(src, true)
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if len(h.seen) > recalled && recalled < maxNotes {
 		note, _ := json.Marshal(h.seen[recalled]) // numbers and text cannot fail
 		*notes = append(*notes, notePrefix+string(note))
 	}
-	if errors.Is(err, errDisagreement) {
-		return err
-	}
-	return nil
+	return r, err
 }
 
 // notePrefix tells our notes from those of another format in the same input.

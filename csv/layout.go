@@ -27,10 +27,7 @@ func (f Rows) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	if f.Encoding != nil || !f.rowsAreLines() {
 		layout.Access = inputformat.Whole
 	}
-	layout.Screen, layout.Testable, layout.Untyped = sidefile.Screen, f.testable, true
-	if f.guessesHeader() {
-		layout.Compare = f.compare
-	}
+	layout.Screen, layout.Schema = sidefile.Screen, inputformat.Schema{Lacks: f.lacking, IsCompared: f.guessesHeader(), IsUntyped: true}
 	return layout
 }
 

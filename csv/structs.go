@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -45,9 +44,7 @@ type Structs[T any] struct {
 // Layout implements [inputformat.Format].
 func (f Structs[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := f.rows().Layout(o, head)
-	if f.AllowMissing {
-		layout.Survey = f.survey
-	}
+	layout.Schema.Lacks, layout.Schema.HasOptional = f.lacking, f.AllowMissing
 	return layout
 }
 
@@ -66,23 +63,6 @@ func (f Structs[T]) rows() Rows {
 	fields, _ := fieldsOf[T]() // Open reports any error
 	f.fields, f.optionalFields = bind.Optional(fields, true), bind.Optional(fields, f.AllowMissing)
 	return f.Rows
-}
-
-func (f Structs[T]) survey(src *inputformat.Source) (map[string]error, error) {
-	fields, err := fieldsOf[T]()
-	if err != nil {
-		return nil, err
-	}
-	r, err := f.rows().openTable(src, true)
-	if err != nil {
-		return nil, err
-	}
-	defer r.close()
-	if r.width == 0 {
-		return nil, errors.New("there is no table")
-	}
-	_, lacks, err := f.bind(fields, r.columns, src.Object)
-	return lacks, err
 }
 
 // Open implements [inputformat.Format].

@@ -3,7 +3,6 @@ package csv
 import (
 	"bytes"
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/inputformat/inputformat"
@@ -18,25 +17,6 @@ type rowTest struct {
 	kind   untyped.Kind    // of a cell that is not null
 	cells  []untyped.Cell
 	strict *tokenizer // tells "" from an empty cell, if the table's own does not
-}
-
-var errNoHeader = errors.New("the columns are not known")
-
-// testable implements [inputformat.Layout.Testable].
-func (f Rows) testable(src *inputformat.Source, column string) error {
-	// Only this column is asked about. The object's reader reports any other missing column.
-	top := f
-	src.Object.Where, top.Columns, top.Optional = "", nil, slices.Concat(f.Columns, f.Optional)
-	r, err := top.openTable(src, true)
-	if err != nil {
-		return errNoHeader
-	}
-	defer r.close()
-	if r.width == 0 {
-		return io.EOF
-	}
-	_, err = f.placeOf(column, bind.Header{Columns: r.names, Partitions: src.Object.Partitions()})
-	return err
 }
 
 // placeOf returns -1 for a column that may be missing and is.

@@ -117,7 +117,7 @@ type entryFormat struct {
 }
 
 func (entryFormat) Layout(inputformat.Object, []byte) inputformat.Layout {
-	return inputformat.Layout{Access: inputformat.Whole, Resizes: true}
+	return inputformat.Layout{Access: inputformat.Whole, Table: tabular.Table{MayResize: true}}
 }
 
 func (f entryFormat) Open(src *inputformat.Source) (inputformat.Decoder[entry], error) {

@@ -9,6 +9,7 @@ import (
 	lib "github.com/apache/iceberg-go"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/expr"
 	"github.com/inputformat/inputformat/internal/table"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -123,8 +124,8 @@ func (p *pruner) project(spec int32, c *tabular.Comparison, column *table.Field)
 
 // startingWith returns the test that a string has a prefix.
 func startingWith(prefix string) *tabular.Comparison {
-	conditions := inputformat.Col("partition").HasPrefix(prefix).Conditions()
-	c, _ := tabular.NewComparison(conditions[0], tabular.Type{Kind: tabular.KindString}) // a prefix cannot fail
+	like := inputformat.Condition{Operator: expr.Like, Values: []string{expr.EscapeLike(prefix) + "%"}}
+	c, _ := tabular.NewComparison(like, tabular.Type{Kind: tabular.KindString}) // which cannot fail
 	return c
 }
 

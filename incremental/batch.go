@@ -10,6 +10,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/runner"
 )
 
 // A Batch is the records up to the next commit. It may span many splits, and end within one.
@@ -116,7 +117,7 @@ func (b *Batch[T]) call(fn inputformat.ScanFunc[T], offer *loan[T]) {
 
 // borrow starts the clock only now, so that no batch is over before it has had a record.
 func (b *Batch[T]) borrow(r *inputformat.RecordReader[T]) {
-	r.OnProgress(b.spend)
+	runner.Reader(r).OnProgress(b.spend)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if !b.isBegun {
@@ -124,14 +125,14 @@ func (b *Batch[T]) borrow(r *inputformat.RecordReader[T]) {
 	}
 	b.readers[r] = true
 	if b.isOver() {
-		r.Pause()
+		runner.Reader(r).Pause()
 	}
 }
 
 func (b *Batch[T]) giveBack(offer *loan[T], err error) {
 	r, stops, leaves := offer.reader, fault.IsOnly(err, inputformat.ErrStop), fault.IsOnly(err, ErrLeave)
 	isCounted := err == nil || stops
-	hasMoved := isCounted && b.progress.advance(r.Split(), r.Left())
+	hasMoved := isCounted && b.progress.advance(r.Split(), runner.Reader(r).Left())
 	b.mu.Lock()
 	delete(b.readers, r)
 	b.hasMoved, b.stops, b.isInDoubt = b.hasMoved || hasMoved, b.stops || stops || leaves, b.isInDoubt || !isCounted && !leaves
@@ -179,7 +180,7 @@ func (b *Batch[T]) end() {
 		b.timer.Stop()
 	}
 	for r := range b.readers {
-		r.Pause()
+		runner.Reader(r).Pause()
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/incremental/internal/state"
+	"github.com/inputformat/inputformat/internal/runner"
+	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
 // progress is a state as a run moves it on. The listing asks it what is left, while batches tell it what they took.
@@ -54,7 +56,7 @@ func (p *progress) splits(ctx context.Context) iter.Seq2[inputformat.Split, erro
 				return
 			}
 		}
-		past := inputformat.Past{
+		past := runner.Past{
 			Left: p.left, Table: p.table, Listed: p.listed, Noted: p.noted,
 			Notes: p.source.Notes, IsBegun: p.isBegun, Paths: p.source.knownPaths,
 		}
@@ -108,17 +110,17 @@ func (p *progress) restOf(o inputformat.Object, entry state.Entry) (rest, error)
 	return rest{o.Range(0, o.Size)}, nil
 }
 
-func (p *progress) table(root, snapshot string) (inputformat.Mark, error) {
+func (p *progress) table(root, snapshot string) (tablehook.Position, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.hasFound = true
 	if err := p.source.noteTable(root); err != nil {
-		return inputformat.Mark{}, err
+		return tablehook.Position{}, err
 	}
 	return p.marks.begin(root, snapshot)
 }
 
-func (p *progress) noted(notes inputformat.Notes) {
+func (p *progress) noted(notes []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.source.Notes = notes

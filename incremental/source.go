@@ -12,6 +12,8 @@ import (
 	"github.com/inputformat/inputformat/incremental/internal/state"
 	"github.com/inputformat/inputformat/internal/expr"
 	"github.com/inputformat/inputformat/internal/listing"
+	"github.com/inputformat/inputformat/internal/runner"
+	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
 // maxSamples is far more settings than one format has for the names in an input.
@@ -21,7 +23,7 @@ const maxSamples = 64
 // choose whole objects are no part of that: what they leave out is just not read yet.
 type source struct {
 	state.Source
-	splitsAfter func(context.Context, inputformat.Past) iter.Seq2[inputformat.Split, error]
+	splitsAfter func(context.Context, runner.Past) iter.Seq2[inputformat.Split, error]
 	layoutOf    func(inputformat.Object, []byte) inputformat.Layout
 	conditions  []inputformat.Condition // all that the filters have
 	mayChange   bool
@@ -35,8 +37,8 @@ func otherJob(format string, args ...any) error {
 
 func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool) (*source, error) {
 	s := &source{
-		splitsAfter: in.SplitsAfter, layoutOf: in.Format.Layout,
-		conditions: inputformat.All(in.Filters...).Conditions(), mayChange: stored.IsNew() || adopts,
+		splitsAfter: runner.Input(in).SplitsAfter, layoutOf: in.Format.Layout,
+		conditions: runner.Conditions(inputformat.All(in.Filters...)), mayChange: stored.IsNew() || adopts,
 	}
 	s.Raw = in.Raw
 	for _, path := range in.Paths {
@@ -100,7 +102,7 @@ func strictest(l inputformat.Layout) string {
 }
 
 func (s *source) layoutFor(sample state.Sample) inputformat.Layout {
-	return s.layoutOf(inputformat.Object{URL: sample.URL, Table: inputformat.TablePart{Format: sample.Table}}, nil)
+	return s.layoutOf(inputformat.Object{URL: sample.URL, Table: tablehook.Part{Format: sample.Table}}, nil)
 }
 
 // noteFormat takes in how a range was read.
@@ -126,7 +128,7 @@ func (s *source) noteTable(root string) error {
 }
 
 // noteFile takes in an object that is no part of a table.
-func (s *source) noteFile(o inputformat.Object, tables map[string]inputformat.Mark) error {
+func (s *source) noteFile(o inputformat.Object, tables map[string]tablehook.Position) error {
 	s.HasFiles = true
 	for _, dir := range o.Dirs() {
 		root := strings.TrimSuffix(dir, "/")
@@ -143,7 +145,7 @@ func (s *source) noteFile(o inputformat.Object, tables map[string]inputformat.Ma
 }
 
 // note takes in how a range is to be read.
-func (s *source) note(r inputformat.Range, tables map[string]inputformat.Mark) error {
+func (s *source) note(r inputformat.Range, tables map[string]tablehook.Position) error {
 	if r.Table.Format == "" {
 		if err := s.noteFile(r.Object(), tables); err != nil {
 			return err

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"maps"
 
-	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/incremental/internal/state"
+	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
 // marks moves the mark of each table on, from snapshot to snapshot, as their files get done.
 type marks struct {
-	byRoot   map[string]inputformat.Mark
+	byRoot   map[string]tablehook.Position
 	hasMoved bool // since the last commit
 
 	stages  map[string][]*stage // of each table that this run has listed, those that are not done
@@ -26,19 +26,19 @@ type stage struct {
 	open           int // of its files
 }
 
-func newMarks(stored map[string]inputformat.Mark) *marks {
-	m := &marks{byRoot: map[string]inputformat.Mark{}, stages: map[string][]*stage{}, open: map[state.Entry]*stage{}}
+func newMarks(stored map[string]tablehook.Position) *marks {
+	m := &marks{byRoot: map[string]tablehook.Position{}, stages: map[string][]*stage{}, open: map[state.Entry]*stage{}}
 	maps.Copy(m.byRoot, stored)
 	return m
 }
 
 // begin returns where a table stands, whose listing begins.
-func (m *marks) begin(root, snapshot string) (inputformat.Mark, error) {
+func (m *marks) begin(root, snapshot string) (tablehook.Position, error) {
 	if _, isRepeated := m.stages[root]; isRepeated {
-		return inputformat.Mark{}, errors.New("two paths name this table, and a state follows only one of its snapshots")
+		return tablehook.Position{}, errors.New("two paths name this table, and a state follows only one of its snapshots")
 	}
 	m.stages[root], m.listing, m.target = nil, &stage{root: root}, snapshot
-	return cmp.Or(m.byRoot[root], inputformat.Mark{From: snapshot, Seen: snapshot}), nil
+	return cmp.Or(m.byRoot[root], tablehook.Position{From: snapshot, Seen: snapshot}), nil
 }
 
 // see moves the mark's Seen. That waits until the table has found that its snapshot follows on.

@@ -20,6 +20,7 @@ import (
 	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/incremental"
 	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -262,9 +263,9 @@ type flat struct{ text.Lines }
 
 func (f flat) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := f.Lines.Layout(o, head)
-	layout.Table = func(context.Context, inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+	layout.Table.List = func(context.Context, tabular.TableRequest) iter.Seq2[inputformat.Object, error] {
 		return func(yield func(inputformat.Object, error) bool) {
-			yield(inputformat.Object{URL: dir + "a", Size: 4, ETag: inputformat.AnyETag, Table: inputformat.TablePart{Format: "flat"}}, nil)
+			yield(inputformat.Object{URL: dir + "a", Size: 4, ETag: inputformat.AnyETag, Table: tabular.TablePart{Format: "flat"}}, nil)
 		}
 	}
 	return layout

@@ -128,7 +128,7 @@ func (f Views) plainLayout(o inputformat.Object, head []byte) inputformat.Layout
 		layout.Formerly = []string{settings(Auto)}
 	}
 	layout.Settings = settings(f.Shape)
-	layout.Lends, layout.Screen, layout.Testable, layout.Untyped = true, sidefile.Screen, f.testable, true
+	layout.Lends, layout.Screen, layout.Schema = true, sidefile.Screen, inputformat.Schema{Lacks: f.lacksTested, IsUntyped: true}
 	shape, text := f.shape(), bytes.TrimPrefix(head, []byte(textio.BOM))
 	if shape == Auto {
 		layout.Settings += " batches"
@@ -173,10 +173,10 @@ func (f Values[T]) layout(o inputformat.Object, head []byte, rules string) input
 	}
 	layout := Views(f).layout(o, head, more)
 	layout.Lends = false
-	layout.Testable = func(src *inputformat.Source, column string) error {
+	layout.Schema.Lacks = func(src *inputformat.Source, tested []string) (map[string]error, error) {
 		views := Views(f)
 		views.Optional = slices.Concat(f.Optional, optionalIn(reflect.TypeFor[T]()))
-		return views.testable(src, column)
+		return views.lacksTested(src, tested)
 	}
 	return layout
 }

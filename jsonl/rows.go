@@ -35,7 +35,7 @@ func (f Rows) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := f.Views.Layout(o, head)
 	layout.Lends = false
 	if len(f.Columns) > 0 {
-		layout.Survey = f.survey
+		layout.Schema = withFields(layout.Schema, f.survey)
 	}
 	return layout
 }
@@ -45,9 +45,7 @@ func (f Rows) survey(src *inputformat.Source) (map[string]error, error) {
 	for _, name := range f.Columns {
 		columns = append(columns, &sought{Field: bind.Field{Name: name, Type: reflect.TypeFor[any]()}, paths: []string{name}})
 	}
-	return f.seek(src, reflect.TypeFor[struct{}](), columns, func(name string) inputformat.Remedy {
-		return inputformat.Remedy{When: "if all records may lack it", Field: "Optional", Value: name}
-	})
+	return f.seek(src, reflect.TypeFor[struct{}](), columns, makeOptional)
 }
 
 // Open implements [inputformat.Format].

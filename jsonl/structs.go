@@ -29,9 +29,9 @@ type Structs[T any] Views
 func (f Structs[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := Values[T](f).layout(o, head, " structs")
 	if isPlainStruct(reflect.TypeFor[T]()) {
-		layout.Survey = func(src *inputformat.Source) (map[string]error, error) {
+		layout.Schema = withFields(layout.Schema, func(src *inputformat.Source) (map[string]error, error) {
 			return Views(f).survey(src, reflect.TypeFor[T]())
-		}
+		})
 	}
 	return layout
 }

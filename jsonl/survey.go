@@ -53,24 +53,40 @@ func errUnseen(names []string, keys string, remedy inputformat.Remedy) error {
 	return inputformat.Advise(fmt.Errorf("%w %s; the first has %s", inputformat.ErrUnseen, structs.Either(names), keys), remedy)
 }
 
-// testable implements [inputformat.Layout.Testable].
-func (f Views) testable(src *inputformat.Source, column string) error {
-	if (bind.Choice{Optional: f.Optional}).IsOptional(column) {
-		return nil
+// lacksTested implements [inputformat.Schema.Lacks] for the columns of a condition.
+func (f Views) lacksTested(src *inputformat.Source, tested []string) (map[string]error, error) {
+	unseen := slices.DeleteFunc(slices.Clone(tested), bind.Choice{Optional: f.Optional}.IsOptional)
+	if len(unseen) == 0 {
+		return nil, nil
 	}
-	finder, isSeen, left := newFinder([]string{column}), false, firstRecords
+	finder, left := newFinder(slices.Clone(unseen)), firstRecords
 	if src.End > 1 {
 		left = math.MaxInt
 	}
 	keys, err := f.search(src, func(record []byte) bool {
-		isSeen = finder.find(record) && finder.Values[0] != nil
+		if finder.find(record) {
+			unseen = slices.DeleteFunc(unseen, func(column string) bool { return finder.Values[slices.Index(finder.names, column)] != nil })
+		}
 		left--
-		return !isSeen && left > 0
+		return len(unseen) > 0 && left > 0
 	})
-	if err != nil || isSeen {
-		return err
+	return bind.Lacking(unseen, func(column string) error { return errUnseen([]string{column}, keys, makeOptional(column)) }), err
+}
+
+func makeOptional(name string) inputformat.Remedy {
+	return inputformat.Remedy{When: "if all records may lack it", Field: "Optional", Value: name}
+}
+
+// withFields returns a schema that, with no tested columns, answers for the fields that the records take.
+func withFields(schema inputformat.Schema, lacksFields func(*inputformat.Source) (map[string]error, error)) inputformat.Schema {
+	lacksTested := schema.Lacks
+	schema.HasOptional, schema.Lacks = true, func(src *inputformat.Source, tested []string) (map[string]error, error) {
+		if len(tested) > 0 {
+			return lacksTested(src, tested)
+		}
+		return lacksFields(src)
 	}
-	return errUnseen([]string{column}, keys, inputformat.Remedy{When: "if all records may lack it", Field: "Optional", Value: column})
+	return schema
 }
 
 // mayBeMissing holds for a field that no record needs to have.
@@ -187,7 +203,7 @@ func appendLacking(lacking, fields []*sought) []*sought {
 	return lacking
 }
 
-// survey implements [inputformat.Layout.Survey] for a struct.
+// survey returns the errors for the fields of a struct that no record of an object has.
 func (f Views) survey(src *inputformat.Source, t reflect.Type) (lacks map[string]error, _ error) {
 	return f.seek(src, t, soughtIn(t, "", nil), func(string) inputformat.Remedy {
 		return inputformat.Remedy{When: "if all records may lack it", Field: "the option omitempty in the field's tag"}

@@ -23,6 +23,7 @@ import (
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/seqfile"
+	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -196,10 +197,10 @@ type understated struct{ inputformat.Format[string] }
 
 func (f understated) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := f.Format.Layout(o, head)
-	layout.Resizes = true
-	layout.Table = func(context.Context, inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+	layout.Table.MayResize = true
+	layout.Table.List = func(context.Context, tabular.TableRequest) iter.Seq2[inputformat.Object, error] {
 		return func(yield func(inputformat.Object, error) bool) {
-			part := inputformat.TablePart{Format: "understated"}
+			part := tabular.TablePart{Format: "understated"}
 			_ = yield(inputformat.Object{URL: dir + "a", Size: 4, ETag: inputformat.AnyETag, Table: part}, nil) &&
 				yield(inputformat.Object{URL: dir + "b", Size: 4, ETag: inputformat.AnyETag, Table: part}, nil)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/runner"
 )
 
 func (inv *invocation[T, R]) finishArrival(a arrival, payload []byte) error {
@@ -27,7 +28,7 @@ func (inv *invocation[T, R]) splitOf(o inputformat.Object) (inputformat.Split, e
 	if o.Size == 0 || inv.Keep != nil && !inv.Keep(o) {
 		return inputformat.Split{}, nil
 	}
-	o, isWanted, err := inv.Input.Admit(inv.ctx, o)
+	o, isWanted, err := runner.Input(inv.Input).Admit(inv.ctx, o)
 	if !isWanted {
 		return inputformat.Split{}, err
 	}

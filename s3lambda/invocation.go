@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/runner"
 )
 
 var errUnfinished = errors.New("time ran out before the end, and the handler has no Continue")
@@ -55,7 +56,7 @@ func (inv *invocation[T, R]) read(split inputformat.Split, payload []byte, repea
 func (inv *invocation[T, R]) finish(e event, payload []byte) error {
 	for _, split := range e.splits {
 		var err error
-		if len(split.Ranges) == 1 && split.Ranges[0].Notified {
+		if len(split.Ranges) == 1 && *runner.Notified(&split.Ranges[0]) {
 			err = inv.finishNotified(split, payload)
 		} else {
 			err = inv.finishSplit(split, payload, false)
@@ -89,7 +90,7 @@ func (inv *invocation[T, R]) finishSplit(rest inputformat.Split, payload []byte,
 	case inv.Continue == nil:
 		return &inputformat.Error{URL: rest.Ranges[0].URL, Offset: rest.Ranges[0].Start, Err: errUnfinished}
 	}
-	rest.Ranges[0].Notified = isNotified
+	*runner.Notified(&rest.Ranges[0]) = isNotified
 	return inv.Continue(inv.ctx, rest)
 }
 

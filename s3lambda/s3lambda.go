@@ -52,7 +52,7 @@ type Func[T, R any] func(ctx context.Context, batch *Batch[T]) (R, error)
 // A Handler is a [lambda.Handler]. Change its fields before its first use.
 type Handler[T, R any] struct {
 	// Input reads the splits. An event's object is read only if a listing of the input would
-	// yield it; see [inputformat.Input.Admit]. Paths may be left empty.
+	// yield it. Paths may be left empty.
 	Input *inputformat.Input[T]
 	Func  Func[T, R]
 

@@ -1,6 +1,9 @@
 package tabular
 
-import "github.com/inputformat/inputformat"
+import (
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/tablehook"
+)
 
 // Files is a format whose objects have typed columns, such as Parquet. [Structs], [Rows], [Views],
 // [Batches] and [Count] each make an [inputformat.Format] of it. It must be safe for concurrent use.
@@ -105,3 +108,13 @@ func SchemaOf(files Files, src *inputformat.Source) (Schema, error) {
 	}
 	return file.Schema(), nil
 }
+
+// A table is a format whose metadata names its files. docs/your-own-format.md describes these types.
+type (
+	// Table is the type of [inputformat.Layout.Table].
+	Table = tablehook.Table[inputformat.Object, inputformat.Store]
+	// A TableRequest asks a table for its objects.
+	TableRequest = tablehook.Request[inputformat.Store]
+	// TablePart is the type of [inputformat.Object.Table].
+	TablePart = tablehook.Part
+)

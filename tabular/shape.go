@@ -47,35 +47,30 @@ func (b *binding) header() bind.Header {
 // Layout implements [inputformat.Format].
 func (s shape[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 	layout := s.files.Layout(o, s)
-	layout.Testable, layout.Lends = s.testable, s.lends
-	if s.options.AllowMissing {
-		layout.Survey = s.survey
-	}
+	layout.Schema, layout.Lends = inputformat.Schema{Lacks: s.lacking, HasOptional: s.options.AllowMissing}, s.lends
 	if s.batchSize > 0 {
 		layout.Settings += fmt.Sprint(" batch=", s.batchSize)
 	}
 	return layout
 }
 
-func (s shape[T]) testable(src *inputformat.Source, column string) error {
-	file, err := s.files.Open(src)
-	if err != nil {
-		return err
-	}
-	if b := s.newBinding(src.Object, file.Schema()); b.root.find(column) == nil {
-		return s.lacks(b.header(), column)
-	}
-	return nil
-}
-
-func (s shape[T]) survey(src *inputformat.Source) (map[string]error, error) {
-	file, err := s.files.Open(src)
+// lacking implements [inputformat.Schema.Lacks].
+func (s shape[T]) lacking(src *inputformat.Source, tested []string) (map[string]error, error) {
+	schema, err := SchemaOf(s.files, src)
 	if err != nil {
 		return nil, err
 	}
-	b := s.newBinding(src.Object, file.Schema())
-	_, err = s.bind(b)
-	return b.binder.Lacks, err
+	b := s.newBinding(src.Object, schema)
+	if len(tested) == 0 {
+		_, err = s.bind(b)
+		return b.binder.Lacks, err
+	}
+	return bind.Lacking(tested, func(column string) error {
+		if b.root.find(column) != nil {
+			return nil
+		}
+		return s.lacks(b.header(), column)
+	}), nil
 }
 
 // Open implements [inputformat.Format].

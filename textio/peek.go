@@ -5,6 +5,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/internal/runner"
 )
 
 // Peek returns up to n bytes from the top of an object's text, for a format that
@@ -24,7 +25,7 @@ func Peek(src *inputformat.Source, codecs codec.Set, n int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	src.SetAside(peeked{in, codecs.Detect(src.Object.URL, src.Head())})
+	runner.Source(src).SetAside(peeked{in, codecs.Detect(src.Object.URL, src.Head())})
 	sample, _, err := in.Sample(n)
 	return sample, err
 }
@@ -36,12 +37,12 @@ type peeked struct {
 
 // openFirst returns the text of the range that starts at 0.
 func openFirst(src *inputformat.Source, codecs codec.Set) (*Reader, error) {
-	aside := src.TakeUp()
+	aside := runner.Source(src).TakeUp()
 	if p, ok := aside.(peeked); ok && p.codec == codecs.Detect(src.Object.URL, src.Head()) {
 		return p.Reader, nil
 	}
 	if aside != nil {
-		src.SetAside(aside) // to be closed with the range
+		runner.Source(src).SetAside(aside) // to be closed with the range
 	}
 	c := codecs.Detect(src.Object.URL, src.Head())
 	way, in, err := openWay(src, c)

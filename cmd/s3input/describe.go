@@ -100,11 +100,11 @@ type description[T any] struct {
 func (d description[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	if head == nil {
 		layout := d.inner.Layout(o, nil)
-		layout.Compare = nil // objects that disagree are described all the same
+		layout.Schema.IsCompared = false // objects that disagree are described all the same
 		return layout
 	}
 	layout := d.inner.Layout(o, head)
-	return inputformat.Layout{Access: inputformat.Sparse, Testable: layout.Testable, Table: layout.Table}
+	return inputformat.Layout{Access: inputformat.Sparse, Schema: layout.Schema, Table: layout.Table}
 }
 
 func (d description[T]) Open(src *inputformat.Source) (inputformat.Decoder[sketch], error) {

@@ -88,7 +88,7 @@ func LacksTested(h Header, column string, optional []string) error {
 type Binder struct {
 	// AllowMissing excuses any field that has no column, and notes it in Lacks.
 	AllowMissing bool
-	// Lacks, by path, is the answer to [inputformat.Layout.Survey].
+	// Lacks, by path, is the answer to [inputformat.Schema.Lacks].
 	Lacks map[string]error
 	// Key, if set, is that of the tags. Lacks then has the fields within a missing one too.
 	Key string

@@ -122,3 +122,14 @@ func Find(names []string, name string) int {
 	trimmed := strings.TrimSpace(name)
 	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), trimmed) })
 }
+
+// Lacking returns the errors of those names for which check has one, as [inputformat.Schema.Lacks] does.
+func Lacking(names []string, check func(name string) error) map[string]error {
+	lacks := map[string]error{}
+	for _, name := range names {
+		if err := check(name); err != nil {
+			lacks[name] = err
+		}
+	}
+	return lacks
+}

@@ -9,6 +9,7 @@ package expr
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"regexp"
 	"slices"
@@ -299,4 +300,21 @@ func Fold[T any](c Condition, leaf func(comparison Condition, isNegated bool) (T
 		return join(terms, (c.Operator == Or) != isNegated), err
 	}
 	return fold(c, false)
+}
+
+// JSON returns a condition as objects and ranges carry it. That is "" for a condition that always holds.
+func JSON(c Condition) string {
+	if IsAlways(c, true) {
+		return ""
+	}
+	text, _ := json.Marshal(c) // strings cannot fail
+	return string(text)
+}
+
+// FromJSON reads what [JSON] writes. It reports false for a field that this release does not know, which could change the condition's meaning.
+func FromJSON(text string) (c Condition, ok bool) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&c)
+	return c, err == nil && IsWellFormed(c)
 }

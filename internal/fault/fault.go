@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 )
 
 // Lasting faults.
@@ -17,6 +18,10 @@ var (
 	ErrChanged  = errors.New("object changed since it was listed")
 	ErrCorrupt  = errors.New("corrupt data")
 	ErrTooLarge = errors.New("too large")
+
+	ErrUnsupported = errors.New("unsupported data")
+	ErrUntestable  = fmt.Errorf("%w: this format takes conditions only on partitions, and not on columns", ErrUnsupported)
+	ErrUnseen      = fmt.Errorf("%w: no record has the field", ErrUnsupported)
 )
 
 // Passing faults, which are worth another try.
@@ -85,4 +90,18 @@ func wrappedBy(err error) []error {
 		return []error{inner}
 	}
 	return nil
+}
+
+// Advised is an error whose message ends with advice.
+type Advised interface {
+	error
+	Advice() string
+}
+
+// WithoutAdvice returns the message of an error up to its advice.
+func WithoutAdvice(err error) string {
+	if a, ok := errors.AsType[Advised](err); ok {
+		return strings.TrimSuffix(err.Error(), a.Advice())
+	}
+	return err.Error()
 }

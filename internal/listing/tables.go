@@ -82,3 +82,11 @@ func TableRoot(url string) string {
 	}
 	return strings.TrimSuffix(url, "/")
 }
+
+// Below returns the path of an object within a directory, or its name if it lies elsewhere.
+func Below(dir, url string) string {
+	if rel, isInside := strings.CutPrefix(url, strings.TrimSuffix(dir, "/")+"/"); isInside {
+		return rel
+	}
+	return url[strings.LastIndexByte(url, '/')+1:]
+}

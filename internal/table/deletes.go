@@ -146,7 +146,7 @@ type resizing struct{ tabular.Files }
 
 func (f resizing) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout {
 	layout := f.Files.Layout(o, q)
-	layout.Resizes = hasFooter(layout)
+	layout.Table.MayResize = hasFooter(layout)
 	return layout
 }
 

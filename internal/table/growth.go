@@ -8,9 +8,10 @@ import (
 	"iter"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
-// A Place names a snapshot for good. Its JSON is the Snapshot of an [inputformat.Mark].
+// A Place names a snapshot for good. Its JSON is a snapshot of a [tablehook.Position].
 type Place struct {
 	Kind     string `json:"kind"`
 	Table    string `json:"table"` // the id that it was created with
@@ -25,7 +26,7 @@ func Rewritten(format string, args ...any) error {
 }
 
 // keepToGrowth narrows Files to what earlier reads have left.
-func (s *Snapshot) keepToGrowth(since func(string) (inputformat.Mark, error)) error {
+func (s *Snapshot) keepToGrowth(since func(string) (tablehook.Position, error)) error {
 	mark, err := since(JSON(s.Place))
 	if err != nil {
 		return err

@@ -117,7 +117,7 @@ func (k *Kind) loadDeletes(src *inputformat.Source, file *File, to *dataFile) (e
 
 // checkRows tells a file that a tool has rewritten, which has another size but the same rows, from another file.
 func (file *File) checkRows(found inputformat.Object, n int64) error {
-	isResized := found.ETag != inputformat.AnyETag && file.Rows > 0 // see [inputformat.Layout.Resizes]
+	isResized := found.ETag != inputformat.AnyETag && file.Rows > 0 // see [tablehook.Table.MayResize]
 	if isResized && (n > file.Rows || n < file.Rows && !file.IsOverstated) {
 		return fmt.Errorf("%w: it has neither the size that its table's manifest states, nor the %d rows", inputformat.ErrChanged, file.Rows)
 	}

@@ -21,13 +21,13 @@ type shared struct {
 	Reference string `json:"reference,omitempty"`
 }
 
-// list is the [inputformat.Table] of a query.
-func (f Files) list(ctx context.Context, req inputformat.TableRequest, q tabular.Query) iter.Seq2[inputformat.Object, error] {
+// list is the List of a [tabular.Table], for a query.
+func (f Files) list(ctx context.Context, req tabular.TableRequest, q tabular.Query) iter.Seq2[inputformat.Object, error] {
 	return func(yield func(inputformat.Object, error) bool) {
 		snapshot, err := f.Snapshot(ctx, Lake{req.Store, req.Memory}, req.URL)
 		var filter *Filter
 		if err == nil {
-			filter, err = f.filterFor(snapshot.Schema, req.Where, q)
+			filter, err = f.filterFor(snapshot.Schema, inputformat.Selection(req.Where), q)
 		}
 		if err != nil {
 			yield(inputformat.Object{}, err)
@@ -59,7 +59,7 @@ func (f Files) list(ctx context.Context, req inputformat.TableRequest, q tabular
 
 // filterFor also refuses a query that no reader could answer, even if the table has no file.
 func (f Files) filterFor(schema *Schema, where inputformat.Selection, q tabular.Query) (*Filter, error) {
-	request, err := q.Request(inputformat.Object{Where: where, Table: inputformat.TablePart{Format: f.Name}}, columnsOf(schema.Fields))
+	request, err := q.Request(inputformat.Object{Where: where, Table: tabular.TablePart{Format: f.Name}}, columnsOf(schema.Fields))
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +67,9 @@ func (f Files) filterFor(schema *Schema, where inputformat.Selection, q tabular.
 }
 
 // objects yields those of a snapshot, or else only an error.
-func (f Files) objects(ctx context.Context, snapshot *Snapshot, filter *Filter, req inputformat.TableRequest) iter.Seq2[listed, error] {
+func (f Files) objects(ctx context.Context, snapshot *Snapshot, filter *Filter, req tabular.TableRequest) iter.Seq2[listed, error] {
 	return func(yield func(listed, error) bool) {
-		part := inputformat.TablePart{Format: f.Name, Shared: JSON(shared{Schema: snapshot.Schema})}
+		part := tabular.TablePart{Format: f.Name, Shared: JSON(shared{Schema: snapshot.Schema})}
 		if len(part.Shared) > maxInline {
 			part.Shared = JSON(shared{Reference: snapshot.Reference})
 		}
@@ -123,7 +123,7 @@ func holdAll(objects iter.Seq2[listed, error], room int64) (held []listed, isAll
 	return held, room >= 0, nil
 }
 
-func objectsOf(files iter.Seq2[File, error], part inputformat.TablePart) iter.Seq2[listed, error] {
+func objectsOf(files iter.Seq2[File, error], part tabular.TablePart) iter.Seq2[listed, error] {
 	return func(yield func(listed, error) bool) {
 		for file, err := range files {
 			o := file.Object

@@ -114,7 +114,7 @@ func (f Files) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout 
 		file.adapt(&layout)
 	}
 	layout.Settings = f.Name
-	layout.Table = func(ctx context.Context, req inputformat.TableRequest) iter.Seq2[inputformat.Object, error] {
+	layout.Table.List = func(ctx context.Context, req tabular.TableRequest) iter.Seq2[inputformat.Object, error] {
 		return f.list(ctx, req, q)
 	}
 	return layout
@@ -125,7 +125,7 @@ func (file *File) adapt(layout *inputformat.Layout) {
 	// Files of deletes that are larger take too much to read them for many ranges at once.
 	const maxForeseen = 1 << 20
 	d := file.Deletes
-	layout.Resizes = file.Rows > 0 && hasFooter(*layout)
+	layout.Table.MayResize = file.Rows > 0 && hasFooter(*layout)
 	switch {
 	case !hasFooter(*layout):
 		if file.HasPositions || d != nil && d.hasPositions() { // its rows can be numbered only from its top

@@ -47,7 +47,7 @@ var (
 )
 
 // A Filter applies a condition to rows of cells. It is safe for concurrent use. A format that
-// has one sets [inputformat.Layout.Untyped].
+// has one sets [inputformat.Schema.IsUntyped].
 type Filter struct {
 	// Columns are the names that the condition tests.
 	Columns []string

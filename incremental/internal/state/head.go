@@ -10,6 +10,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/expr"
+	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
 const (
@@ -27,7 +28,7 @@ type Contents struct {
 	// Rests has a split for each object that is partly read.
 	Rests []inputformat.Split `json:"rests,omitempty"`
 	// Tables go by their roots.
-	Tables map[string]inputformat.Mark `json:"tables,omitempty"`
+	Tables map[string]tablehook.Position `json:"tables,omitempty"`
 }
 
 // A Source is what the records were read from, and how.

@@ -1,4 +1,4 @@
-package inputformat
+package namecheck
 
 import (
 	"cmp"
@@ -13,24 +13,24 @@ const (
 	perHeldObject = 320
 )
 
-// A hold says how long a plan's objects wait while a name may yet prove to be mistyped.
-type hold struct {
+// A Hold says how long a plan's objects wait while a name may yet prove to be mistyped.
+type Hold struct {
 	most int // objects
 	// isForGood is set for the first run of an incremental job, which commits what it reads. No object then passes while there is doubt.
 	isForGood bool
 }
 
-// newHold takes a past that may be nil.
-func (in *Input[T]) newHold(past *Past) hold {
-	if past == nil {
-		return hold{most: maxHeldBack}
-	}
-	return hold{most: int(in.Settings().Memory / 8 / perHeldObject), isForGood: !past.IsBegun}
+// Briefly is the hold of a read that commits nothing by itself.
+func Briefly() Hold { return Hold{most: maxHeldBack} }
+
+// Within is the hold of an incremental job, which may take so many bytes.
+func Within(memory int64, isFirstRun bool) Hold {
+	return Hold{most: int(memory / perHeldObject), isForGood: isFirstRun}
 }
 
 // holdBack passes items on, but keeps them back while doubt returns an error. Once too many have
 // waited, it keeps no more. If verdict returns an error after the last item, that comes in place of the kept items.
-func holdBack[Item any](items iter.Seq2[Item, error], h hold, doubt, verdict func() error) iter.Seq2[Item, error] {
+func holdBack[Item any](items iter.Seq2[Item, error], h Hold, doubt, verdict func() error) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
 		var held []Item
 		var none Item

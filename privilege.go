@@ -1,0 +1,236 @@
+package inputformat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/inputformat/inputformat/internal/committed"
+	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/hive"
+	"github.com/inputformat/inputformat/internal/listing"
+	"github.com/inputformat/inputformat/internal/privilege"
+	"github.com/inputformat/inputformat/internal/tablehook"
+)
+
+// This file has what only our own runners, such as the packages incremental and s3lambda, may ask of
+// an input or a reader. They reach it through internal/runner, and internal/privilege documents it.
+
+func init() {
+	privilege.Granted = privilege.Root[Object, Range, Split, Filter]{
+		Input: func(in any) privilege.Input[Object, Range, Split] {
+			return in.(interface {
+				privileged() privilege.Input[Object, Range, Split]
+			}).privileged()
+		},
+		Reader: func(r any) privilege.Reader[Range] {
+			return r.(interface {
+				privileged() privilege.Reader[Range]
+			}).privileged()
+		},
+		Source:     func(src any) privilege.Source { return privilegedSource{src.(*Source)} },
+		Notified:   func(r *Range) *bool { return &r.isNotified },
+		Conditions: func(f Filter) []Condition { return f.tree.Conditions() },
+	}
+}
+
+type privilegedSource struct{ *Source }
+
+func (s privilegedSource) SetAside(decoder interface{ Close() }) {
+	s.closeAside()
+	s.aside, s.body = decoder, &RangeReader{reader: s.blob.Reader(s.Start, s.End)}
+}
+
+func (s privilegedSource) TakeUp() interface{ Close() } { return s.takeAside() }
+
+type privilegedReader[T any] struct{ *RecordReader[T] }
+
+func (r *RecordReader[T]) privileged() privilege.Reader[Range] { return privilegedReader[T]{r} }
+
+func (r privilegedReader[T]) Pause() {
+	r.interrupted.Store(true)
+	r.giveWay()
+}
+
+func (r privilegedReader[T]) OnProgress(fn func(bytes int64)) { r.call.onProgress = fn }
+
+func (r privilegedReader[T]) Left() []Range {
+	rest := r.Rest().Ranges
+	return slices.Concat(r.call.passed, rest[:min(1, len(rest))])
+}
+
+type privilegedInput[T any] struct{ *Input[T] }
+
+func (in *Input[T]) privileged() privilege.Input[Object, Range, Split] { return privilegedInput[T]{in} }
+
+func (in privilegedInput[T]) SplitsAfter(ctx context.Context, earlier privilege.Past[Object, Range]) iter.Seq2[Split, error] {
+	return splitsIn(in.plan(ctx, in.refuseArchived(in.list(ctx, (*past)(&earlier))), (*past)(&earlier)))
+}
+
+// A past is what earlier reads of an input have done. Its methods take nil for an ordinary read, except unread.
+type past privilege.Past[Object, Range]
+
+// left returns the ranges of an object that are still to be read.
+func (p *past) left(o Object) ([]Range, error) {
+	if p == nil {
+		return []Range{o.Range(0, o.Size)}, nil
+	}
+	ranges, err := p.Left(o)
+	if err != nil {
+		return nil, locateOnce(o.URL, err)
+	}
+	return ranges, nil
+}
+
+func (p *past) isBegun() bool { return p != nil && p.IsBegun }
+
+func (p *past) hadPath(path string) bool { return p != nil && slices.Contains(p.Paths, path) }
+
+// unread passes on the entries of which something is left.
+func (p *past) unread(entries iter.Seq2[entry, error], leftOut func()) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		for e, err := range entries {
+			var left []Range
+			if err == nil {
+				left, err = p.left(e.Object)
+			}
+			if err == nil && len(left) == 0 {
+				leftOut()
+			} else if !yield(e, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// listTable yields the objects of a table that are still to be read.
+func (p *past) listTable(ctx context.Context, table tablehook.Table[Object, Store], req tableRequest) iter.Seq2[Object, error] {
+	if p == nil {
+		return table.List(ctx, req)
+	}
+	root := listing.TableRoot(req.URL)
+	req.Since = func(snapshot string) (tablehook.Position, error) { return p.Table(root, snapshot) }
+	req.Listed = func(snapshot string) { p.Listed(root, snapshot) }
+	return table.Growth(ctx, req)
+}
+
+func (in privilegedInput[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted bool, err error) {
+	if err := All(in.Filters...).Err(); err != nil {
+		return o, false, err
+	}
+	l, e, paths := in.newListing(All(in.Filters...)), entryOf(o), in.Paths
+	if len(paths) == 0 {
+		paths = []string{Escape(listing.Root(o.URL))}
+	}
+	isWanted, err = l.Yields(paths, &e)
+	if !isWanted {
+		return o, false, err
+	}
+	o, o.Named = e.Object, e.Named
+	if test := in.testOf(&Screening{Store: in.resources().store}, o); test != nil {
+		isWanted, err = test(ctx)
+	}
+	if isWanted && err == nil && !o.Named {
+		err = in.refuseTables(ctx, o)
+	}
+	if isWanted && err == nil && in.layoutByName(o).Schema.IsCompared {
+		err = in.compareEvent(ctx, o)
+	}
+	if isWanted && err == nil && o.Where != "" {
+		o, isWanted, err = in.searchEvent(ctx, o, l.Keys)
+	}
+	if isWanted && err == nil {
+		err = in.surveyEvent(ctx, o)
+	}
+	return o, isWanted && err == nil, err
+}
+
+// searchEvent finds out what the names in the condition mean for an event's object.
+func (in privilegedInput[T]) searchEvent(ctx context.Context, event Object, partitions *hive.Watch) (_ Object, isWanted bool, _ error) {
+	search := in.newChecker(ctx, nil).NewSearch(ctx, partitions)
+	lookAround := func() error {
+		if search.Doubt() == nil {
+			return nil
+		}
+		return in.showNeighbours(ctx, event, partitions)
+	}
+	for admitted, err := range search.Over(only(event), lookAround) {
+		if err != nil && search.Doubt() != nil {
+			return event, false, Advise(err, Remedy{When: "if this object only lies outside the partitions, to leave out its like", Field: "Paths"})
+		}
+		return admitted, err == nil, err
+	}
+	return event, false, nil
+}
+
+// showNeighbours tells a stray object outside the partitions from a key that is mistyped, if it may list.
+func (in privilegedInput[T]) showNeighbours(ctx context.Context, o Object, keys *hive.Watch) error {
+	for _, dir := range slices.Backward(o.Dirs()) {
+		prefixes := []string{dir}
+		for _, key := range keys.Unseen() {
+			prefixes = append(prefixes, dir+key+"=")
+		}
+		for i := 0; i < len(prefixes) && len(keys.Unseen()) > 0; i++ {
+			page, err := in.resources().store.List(ctx, ListRequest{Prefix: prefixes[i]})
+			if errors.Is(err, ErrDenied) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			for _, neighbour := range page.Objects {
+				keys.Dir(neighbour.URL)
+			}
+		}
+	}
+	return nil
+}
+
+func only(o Object) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) { yield(o, nil) }
+}
+
+// compareEvent compares the header of an event's object with those of the input's earlier events.
+func (in privilegedInput[T]) compareEvent(ctx context.Context, o Object) error {
+	kept := &in.resources().eventNotes
+	return in.compareHeaders(ctx, []Object{o}, &past{Notes: *cmp.Or(kept.Load(), new([]string)), Noted: func(notes []string) { kept.Store(&notes) }})
+}
+
+// surveyEvent refuses a field that no record of an event's object has. A column that
+// may be missing from some objects passes, since no other object is at hand to have it.
+func (in privilegedInput[T]) surveyEvent(ctx context.Context, o Object) error {
+	for _, err := range in.newChecker(ctx, nil).Survey(ctx, only(o)) {
+		if errors.Is(err, ErrUnseen) || fault.IsPassing(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// eventGuard is a guard that the calls of Admit share for a while.
+type eventGuard struct {
+	*committed.Guard
+	expires time.Time
+}
+
+// refuseTables fails for an event's object that is part of a table. What it learns of a directory holds
+// for a minute only, since the first files of a new table come before its marker.
+func (in privilegedInput[T]) refuseTables(ctx context.Context, o Object) error {
+	if in.Raw {
+		return nil
+	}
+	shared := &in.resources().eventGuard
+	guard := shared.Load()
+	if guard == nil || time.Now().After(guard.expires) {
+		guard = &eventGuard{in.newGuard(), time.Now().Add(time.Minute)}
+		shared.Store(guard)
+	}
+	found, err := guard.Look(ctx, o.URL, o.Dirs())
+	if err != nil {
+		shared.Store(nil) // or it would remember the failure
+		return err
+	}
+	return guard.Report(found)
+}
