@@ -1,42 +1,140 @@
 package inputformat_test
 
 import (
+	"bytes"
+	"go/ast"
 	"go/build"
+	"go/parser"
+	"go/token"
+	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/inputformat/inputformat"
 )
 
 const module = "github.com/inputformat/inputformat"
 
+func sourceFiles(t *testing.T, dir string) []string {
+	pkg, err := build.ImportDir(dir, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pkg.GoFiles
+}
+
+// New machinery belongs under internal/. A new file in the root needs a place in the tour of doc.go.
+func TestTheRootHasOnlyItsContractsAndStages(t *testing.T) {
+	const mostLines = 400
+	want := strings.Fields("doc input store format source pipeline split errors filter condition listing plan rangereader reader turn job index privilege")
+	tour, _ := os.ReadFile("doc.go")
+	for _, name := range sourceFiles(t, ".") {
+		text, _ := os.ReadFile(name)
+		if lines := bytes.Count(text, []byte("\n")); !slices.Contains(want, strings.TrimSuffix(name, ".go")) || lines > mostLines {
+			t.Errorf("the root has %s, of %d lines", name, lines)
+		}
+		if name != "doc.go" && !bytes.Contains(tour, []byte(name)) {
+			t.Errorf("the tour leaves out %s", name)
+		}
+	}
+	if n := reflect.TypeFor[inputformat.Layout]().NumField(); n > 10 {
+		t.Errorf("Layout has %d fields", n)
+	}
+}
+
+// exportedNames counts constants, variables, functions, types, methods and fields.
+func exportedNames(t *testing.T, dir string) (n int) {
+	count := func(names ...*ast.Ident) {
+		n += len(slices.DeleteFunc(slices.Clone(names), func(name *ast.Ident) bool { return !name.IsExported() }))
+	}
+	for _, name := range sourceFiles(t, dir) {
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ast.FileExports(file)
+		ast.Inspect(file, func(node ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.FuncDecl:
+				if node.Recv == nil || isExportedType(node.Recv.List[0].Type) {
+					count(node.Name)
+				}
+				return false
+			case *ast.ValueSpec:
+				count(node.Names...)
+				return false
+			case *ast.TypeSpec:
+				count(node.Name)
+				node.TypeParams = nil
+			case *ast.Field:
+				count(node.Names...)
+				return false
+			case *ast.FuncType:
+				return false
+			}
+			return true
+		})
+	}
+	return n
+}
+
+func isExportedType(receiver ast.Expr) bool {
+	for node := range ast.Preorder(receiver) {
+		if name, isName := node.(*ast.Ident); isName {
+			return name.IsExported()
+		}
+	}
+	return false
+}
+
+// Raise a figure only for a name that users need.
+func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
+	for dir, most := range map[string]int{".": 335, "tabular": 148} {
+		if n := exportedNames(t, dir); n > most {
+			t.Errorf("%s exports %d names", dir, n)
+		}
+	}
+}
+
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
-	decoding := []string{module + "/internal/magic", module + "/internal/bzip2", module + "/internal/recycle", module + "/internal/structs", module + "/internal/syncmark", module + "/internal/sparktime", module + "/internal/bind", module + "/internal/untyped"}
-	tables := []string{module + "/internal/table", module + "/internal/bind"}
-	packages := map[string][]string{
-		"codec": decoding, "textio": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
-		"delta": tables, "iceberg": tables, "internal/table": {module + "/internal/bind"},
-		"tabular": {module + "/internal/bind", module + "/internal/recent", module + "/internal/dates", module + "/internal/expr", module + "/internal/structs"},
-		"text":    nil, "auto": nil, "sidefile": nil, "manifest": nil, "local": nil, "cmd/s3input": nil,
+	const decoding = "bind bzip2 magic recycle sparktime structs syncmark untyped"
+	allowed := map[string]string{
+		"codec": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
+		"textio":  decoding + " runner",
+		"tabular": "bind dates expr recent structs tablehook",
+		"delta":   "bind table", "iceberg": "bind expr table", "internal/table": "tablehook",
+		"text": "", "auto": "", "sidefile": "", "manifest": "", "local": "", "cmd/s3input": "",
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
 	for _, dir := range ofFormats {
 		if !strings.HasPrefix(dir, "incremental") { // which is no format
-			packages[dir] = decoding
+			allowed[dir] = decoding
 		}
 	}
-	for dir, allowed := range packages {
+	for dir, names := range allowed {
 		pkg, err := build.ImportDir(dir, 0)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, path := range pkg.Imports {
-			if strings.HasPrefix(path, module+"/internal/") && !slices.Contains(allowed, path) {
+			if name, isInternal := strings.CutPrefix(path, module+"/internal/"); isInternal && !slices.Contains(strings.Fields(names), name) {
 				t.Errorf("%s imports %s", dir, path)
 			}
 		}
 	}
+}
+
+func goList(t *testing.T, args ...string) []string {
+	out, err := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Fields(string(out))
 }
 
 func TestAProgramLinksOnlyTheTablesThatItImports(t *testing.T) {
@@ -45,14 +143,31 @@ func TestAProgramLinksOnlyTheTablesThatItImports(t *testing.T) {
 		"./s3input": {iceberg, avro, roaring}, "./parquet": {iceberg, avro, roaring}, "./delta": {iceberg, avro}, "./auto": {iceberg},
 		"./cmd/s3input": {iceberg + "/table"},
 	} {
-		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", pkg).Output()
-		if err != nil {
-			t.Fatal(err)
-		}
+		linked := goList(t, "-deps", pkg)
 		for _, path := range unwanted {
-			if slices.Contains(strings.Fields(string(out)), path) {
+			if slices.Contains(linked, path) {
 				t.Errorf("%s links %s", pkg, path)
 			}
+		}
+	}
+}
+
+// "go mod tidy" takes in the tests of every package that a program links.
+func TestOurTestsAddNoLargeModuleToAUsersGoSum(t *testing.T) {
+	large := []string{"github.com/testcontainers/", "github.com/moby/", "github.com/apache/", "google.golang.org/grpc", "github.com/parquet-go/parquet-go"}
+	largeAmong := func(args ...string) []string {
+		found := map[string]bool{}
+		for _, path := range goList(t, append([]string{"-deps", "-f", "{{with .Module}}{{.Path}}{{end}}"}, args...)...) {
+			if slices.ContainsFunc(large, func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
+				found[path] = true
+			}
+		}
+		return slices.Sorted(maps.Keys(found))
+	}
+	for _, imports := range []string{"./s3input ./s3lambda ./incremental ./text ./csv ./jsonl ./avro ./seqfile ./awslogs ./s3test", "./auto ./manifest"} {
+		ours := slices.DeleteFunc(goList(t, append([]string{"-deps"}, strings.Fields(imports)...)...), func(path string) bool { return !strings.HasPrefix(path, module) })
+		if linked, withTests := largeAmong(ours...), largeAmong(append([]string{"-test"}, ours...)...); !slices.Equal(linked, withTests) {
+			t.Errorf("a user of %s needs %q, and our tests make that %q", imports, linked, withTests)
 		}
 	}
 }

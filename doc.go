@@ -14,7 +14,8 @@
 //	}
 //
 // This tour follows the files in the order in which they are best read.
-// docs/architecture.md goes on to the goroutines and the memory budget.
+// docs/architecture.md goes on to the goroutines and the memory budget, and
+// docs/glossary.md defines the terms.
 //
 // # The contracts
 //
@@ -27,11 +28,12 @@
 //
 // A [Format] (format.go) tells from an object's first bytes how it can be read,
 // and opens a [Decoder] on a range of it. Packages text, csv, jsonl, parquet, avro,
-// seqfile, awslogs and auto have ours. [Map] and [FlatMap] make one from another.
+// seqfile, awslogs and auto have ours, and delta and iceberg read tables. [Map] and
+// [FlatMap] make one format from another.
 //
 // A [Source] (source.go) is that range as a format sees it: its bytes, in order or
-// as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] (tasks.go) or a
-// [Pipeline] (pipeline.go).
+// as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] or a [Pipeline]
+// (pipeline.go). Only the author of a format needs these two files.
 //
 // A [Split] (split.go) is some ranges, as JSON that any process can read.
 //
@@ -45,24 +47,24 @@
 //	paths ──▶ objects ──▶ splits ──▶ bytes ──▶ records
 //	     ListStatus    Splits   RangeReader  RecordReader
 //
-// [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go, where.go, dates.go)
-// narrows them. Files that their writer never committed are left out or refused. What
-// a path cannot settle goes on as a [Condition] on its rows (condition.go, columns.go).
-// For a [Table] (table.go), such as packages delta and iceberg read, its metadata names the objects.
+// [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go) narrows
+// them. Files that their writer never committed are left out or refused. The part of
+// a [Where] (condition.go) that an object's path cannot settle goes on as a [Condition]
+// on the object's rows. For a table, its metadata names the objects.
 //
-// [Input.Splits] (plan.go) cuts large objects and packs small ones, after a look
-// into a few if their format asks for it (survey.go). [Input.SplitsAfter] (past.go) plans only
-// what earlier reads have left, and [Input.Admit] (admit.go) judges an object that no listing brought.
+// [Input.Splits] (plan.go) cuts large objects and packs small ones. It first looks into
+// a few objects if their format's [Schema] asks for that.
 //
-// A [RangeReader] (rangereader.go) reads an object by ranged requests, which
-// start before the range's turn (prefetch.go, foresee.go).
+// A [RangeReader] (rangereader.go) reads an object by ranged requests, which start
+// before the range's turn.
 //
-// A [RecordReader] (reader.go) gives each range of a split its turn (turn.go). To spread the work
-// over machines, send each a split and call [Input.Open] there.
+// A [RecordReader] (reader.go) gives each range of a split its turn (turn.go). To spread
+// the work over machines, send each machine a split and call [Input.Open] there.
 //
 // A [Job] (job.go) runs all of it, and can stop and say what is left.
-// [Input.Records] is a job in order, and [Input.Scan] one in parallel. Package
-// incremental commits in the middle of a scan, by pausing its calls (call.go).
+// [Input.Records] is a job in order, and [Input.Scan] is a job in parallel.
+//
+// The last file, privilege.go, exports nothing. It serves packages incremental and s3lambda.
 //
 // # The rule of ownership
 //
@@ -82,7 +84,6 @@
 //
 // So any cut is correct, whoever made it; planning well only saves work. And a
 // checkpoint is just a split that starts at an anchor, with the number of
-// records already delivered there. Where all anchors are 0, it has a [Hint] (hint.go)
-// of where a [MidwayDecoder] (midway.go) can enter, and [Job.Index] (index.go, cuts.go) cuts the
-// object by such counts.
+// records already delivered there. Where all anchors are 0, a checkpoint has a hint of where
+// a [MidwayDecoder] can enter, and [Job.Index] (index.go) cuts the object by such counts.
 package inputformat

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,6 +82,21 @@ func TestAMistypedFieldIsFoundWhateverTheFilesAreCalled(t *testing.T) {
 		got, err := read(format, memstore.Store{"mem://b/000000_0": parquetOf(t, 1), "mem://b/a.parquet": parquetOf(t, 2)})
 		if len(got) > 0 || !strings.Contains(fmt.Sprint(err), `has "Prise"`) {
 			t.Errorf("got %v, %v", got, err)
+		}
+	}
+}
+
+func TestSideFilesAreLeftOut(t *testing.T) {
+	store := memstore.Store{"mem://b/a.txt": []byte("x\n"), "mem://b/manifest": []byte(`{"entries":[]}`)}
+	for _, format := range []inputformat.Format[text.Line]{
+		auto.Format[text.Line]{Text: text.Lines{}}, inputformat.Map(parquet.Rows{}, func(*parquet.Row, *text.Line) error { return nil }),
+	} {
+		var urls []string
+		for o := range (&inputformat.Input[text.Line]{Store: store, Format: format, Paths: []string{"mem://b/"}}).ListStatus(t.Context()) {
+			urls = append(urls, o.URL)
+		}
+		if !slices.Equal(urls, []string{"mem://b/a.txt"}) {
+			t.Errorf("%T: got %q", format, urls)
 		}
 	}
 }

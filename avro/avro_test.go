@@ -17,7 +17,6 @@ import (
 	"github.com/inputformat/inputformat/formattest"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
-	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -73,8 +72,8 @@ func TestARowHoldsParquetsTypes(t *testing.T) {
 	}
 	for name, want := range map[string]any{
 		"small": int64(0), "ratio": float32(0), "raw": []byte{}, "code": []byte{}, "suit": "", "tags": []any{}, "counts": map[string]any{},
-		"place": parquet.Row{}, "either": int64(0), "wide": parquet.Decimal(""), "day": parquet.Date{}, "clock": parquet.TimeOfDay(0),
-		"at": time.Time{}, "wall": parquet.LocalTime{}, "nothing": nil,
+		"place": tabular.Row{}, "either": int64(0), "wide": tabular.Decimal(""), "day": tabular.Date{}, "clock": tabular.TimeOfDay(0),
+		"at": time.Time{}, "wall": tabular.LocalTime{}, "nothing": nil,
 	} {
 		if got := rows[1].Get(name); reflect.TypeOf(got) != reflect.TypeOf(want) {
 			t.Errorf("%s is a %T", name, got)
@@ -90,7 +89,7 @@ type (
 	}
 	Stamps struct {
 		At  time.Time
-		Day parquet.Date
+		Day tabular.Date
 	}
 	event struct {
 		ID     int
@@ -108,7 +107,7 @@ type (
 		Names  []string `avro:"items.name"`
 		Items  []item
 		Either any
-		Wide   parquet.Decimal
+		Wide   tabular.Decimal
 		Clock  time.Duration
 		*Stamps
 		Region  string
@@ -127,7 +126,7 @@ func TestStructs(t *testing.T) {
 		ID: 1 - 1<<62, Small: -1, Ratio: 1.5, Note: new(""), Raw: []byte{0xff, 0}, Code: [2]byte{'D', 'E'}, Tags: []string{},
 		Counts: map[string]int32{"x": 1, "y": 1}, Place: &place{"Tromsø"}, City: "Tromsø", Names: []string{"cup"}, Items: []item{{"cup", -4.75}},
 		Either: int64(1), Wide: "-0.0007", Clock: 1001 * time.Millisecond, Region: "eu",
-		Stamps: &Stamps{day.Add(1001 * time.Millisecond), parquet.Date(day)},
+		Stamps: &Stamps{day.Add(1001 * time.Millisecond), tabular.Date(day)},
 	}
 	if !reflect.DeepEqual(events[1], want) {
 		t.Errorf("got  %+v\nwant %+v", events[1], want)

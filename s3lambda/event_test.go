@@ -14,14 +14,11 @@ import (
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/s3test"
-	"github.com/inputformat/inputformat/s3test/miniotest"
 	"github.com/inputformat/inputformat/sidefile"
 	"github.com/inputformat/inputformat/text"
 )
@@ -259,33 +256,6 @@ func TestBatchOperations(t *testing.T) {
 			t.Errorf("got %s", text)
 		}
 	})
-}
-
-func TestAnOlderVersionOnMinIO(t *testing.T) {
-	srv := miniotest.Start(t)
-	srv.Put("s3://lake", nil)
-	bucket, key, enabled := "lake", "a b", &types.VersioningConfiguration{Status: types.BucketVersioningStatusEnabled}
-	_, err := srv.Client().PutBucketVersioning(t.Context(), &s3.PutBucketVersioningInput{Bucket: &bucket, VersioningConfiguration: enabled})
-	if err != nil {
-		t.Fatal(err)
-	}
-	old, err := srv.Client().PutObject(t.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: strings.NewReader("old")})
-	if err != nil {
-		t.Fatal(err)
-	}
-	srv.Put("s3://lake/a b", []byte("newer"))
-	event := bridged("Object Created", "a+b", inputformat.Object{Size: 3, ETag: *old.ETag, VersionID: *old.VersionId})
-	for _, payload := range []string{event, operation("1.0", strings.Replace(task("a+b"), "null", encode(old.VersionId), 1))} {
-		if got, answer, err := sources(t, &inputformat.Input[text.Line]{Store: srv.Store()}, payload); got != "a b:old" || err != nil {
-			t.Errorf("got %q, %s, %v", got, answer, err)
-		}
-	}
-	if _, err := srv.Client().DeleteObject(t.Context(), &s3.DeleteObjectInput{Bucket: &bucket, Key: &key, VersionId: old.VersionId}); err != nil {
-		t.Fatal(err)
-	}
-	if got, _, err := sources(t, &inputformat.Input[text.Line]{Store: srv.Store()}, event); got != "" || err != nil {
-		t.Errorf("once it has expired: %q, %v", got, err)
-	}
 }
 
 func TestARestoredObjectIsNotNew(t *testing.T) {

@@ -6,11 +6,9 @@ import (
 	"testing"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/jsonl"
-	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/text"
 )
 
@@ -58,10 +56,8 @@ func expectData[T any](t *testing.T, format inputformat.Format[T]) {
 }
 
 func TestSideFilesAreLeftOutAndCounted(t *testing.T) {
-	expectData(t, auto.Format[text.Line]{Text: text.Lines{}})
 	expectData(t, csv.Rows{})
 	expectData(t, jsonl.Views{})
-	expectData(t, parquet.Rows{})
 }
 
 func TestTheyAreReadAsTextOrByName(t *testing.T) {

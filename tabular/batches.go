@@ -12,9 +12,6 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// DefaultBatchSize is the number of rows in a record of [Batches], unless another is given.
-const DefaultBatchSize = 4096
-
 // Batches returns the format whose records are many rows of some files. Each field of T is a slice of one
 // column's values, so all the slices of a record have one length:
 //
@@ -28,9 +25,9 @@ const DefaultBatchSize = 4096
 // valid until the next record is read, and must not be modified. What they hold may be kept.
 //
 // A batch is the next size rows of a group that meet the input's conditions, or all that are
-// left of the group. It is never empty. Checkpoints count batches, so they hold for one size only.
+// left of the group. It is never empty. A size of 0 is 4096. Checkpoints count batches, so they hold for one size only.
 func Batches[T any](files Files, options StructOptions, size int) inputformat.Format[T] {
-	size = cmp.Or(max(size, 0), DefaultBatchSize)
+	size = cmp.Or(max(size, 0), 4096)
 	s := structShape(files, options, func(b *binding, fields []bind.Field) (func(*scan) inputformat.Decoder[T], error) {
 		elements := slices.Clone(fields)
 		for i, f := range fields {

@@ -16,7 +16,9 @@ import (
 // A Comparison tests one column. It is safe for concurrent use, and must not be modified.
 type Comparison struct {
 	Column string
-	Admits
+	// Admits has five truth values: whether a value that is Less, Equal or Greater than the comparison's own meets it,
+	// and whether NaN and Null do. A value that is not in a list counts as both less and greater. LIKE admits any order.
+	expr.Admits
 	// Values are sorted. There are several only for = and !=, and none for IS NULL and LIKE. An exact number
 	// is a *[big.Rat], as is a float that is too large for its column. Other floats are float64, bytes
 	// are a string, and a date is a [time.Time].
@@ -28,10 +30,6 @@ type Comparison struct {
 	isNegated    bool         // the pattern must not match
 }
 
-// Admits says which values meet a comparison, by their order against the comparison's own value. For a
-// list, a value that is not in the list counts as both less and greater. LIKE admits any order.
-type Admits struct{ Less, Equal, Greater, NaN, Null bool }
-
 // NewComparison returns the comparison of a column of some type, for a condition that has no terms.
 func NewComparison(c inputformat.Condition, t Type) (*Comparison, error) {
 	return newComparison(c, false, t)
@@ -39,10 +37,10 @@ func NewComparison(c inputformat.Condition, t Type) (*Comparison, error) {
 
 func newComparison(c inputformat.Condition, isNegated bool, t Type) (_ *Comparison, err error) {
 	admits, values := expr.AdmitsOf(expr.Unquoted(c), isNegated, t.Kind.IsFloat())
-	compared := &Comparison{Column: c.Column, Admits: Admits(admits), kind: t.Kind, isNegated: isNegated}
+	compared := &Comparison{Column: c.Column, Admits: admits, kind: t.Kind, isNegated: isNegated}
 	switch {
 	case t.Kind == KindNull:
-		compared.Admits = Admits{Null: admits.Null}
+		compared.Admits = expr.Admits{Null: admits.Null}
 	case t.Kind.IsNested() && c.Operator != expr.IsNull, !t.Kind.IsKnown():
 		return nil, fmt.Errorf("%w: a condition needs a column of single values, and %q is %.200s", inputformat.ErrUnsupported, c.Column, t)
 	case c.Operator == expr.Like:
@@ -91,10 +89,10 @@ func (c *Comparison) Meets(value any) bool {
 		return c.Greater
 	}
 	if text, isText := value.(string); isText && c.kind != KindUUID {
-		return expr.Admits(c.Admits).Order(c.keysOfValues.Compare(text))
+		return c.Order(c.keysOfValues.Compare(text))
 	}
 	var room [32]byte
-	return expr.Admits(c.Admits).Order(c.keysOfValues.Compare(string(c.appendKey(room[:0], value))))
+	return c.Order(c.keysOfValues.Compare(string(c.appendKey(room[:0], value))))
 }
 
 // Bounds are what is known of some values of a column. The zero value is to know nothing.
@@ -127,7 +125,7 @@ func (c *Comparison) MayMeet(b Bounds) bool {
 	if prefix, isLike := c.Like(); isLike {
 		return keys.MayStartWith(prefix)
 	}
-	return c.keysOfValues.MayMeet(expr.Admits(c.Admits), keys)
+	return c.keysOfValues.MayMeet(c.Admits, keys)
 }
 
 func isNaN(value any) bool {

@@ -21,7 +21,7 @@ func (t Type) Parse(text string) (any, error) {
 	if t.Kind.IsFloat() && strings.EqualFold(text, "NaN") {
 		return t.inRow(math.NaN()), nil
 	}
-	literals, err := parseLiterals([]expr.Value{{Text: text}}, t.Kind, Admits{})
+	literals, err := parseLiterals([]expr.Value{{Text: text}}, t.Kind, expr.Admits{})
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (t Type) inRow(literal any) any {
 }
 
 // parseLiterals gives the values of a comparison the kind of its column.
-func parseLiterals(list []expr.Value, kind Kind, a Admits) (values []any, _ error) {
+func parseLiterals(list []expr.Value, kind Kind, a expr.Admits) (values []any, _ error) {
 	if kind == KindInterval {
 		return nil, errors.New("intervals have no order")
 	}
@@ -74,7 +74,7 @@ func parseLiterals(list []expr.Value, kind Kind, a Admits) (values []any, _ erro
 
 var errNumber = errors.New("is not a number")
 
-func parseLiteral(text string, kind Kind, a Admits) (any, error) {
+func parseLiteral(text string, kind Kind, a expr.Admits) (any, error) {
 	trimmed := strings.TrimSpace(text)
 	switch {
 	case kind == KindString:
@@ -125,12 +125,12 @@ func parseFloat(text string, kind Kind) (any, error) {
 var errDate = errors.New("is not a date or time such as 2026-03-01, 2026-03-01T12:30:00 or 2026-03-01T12:30:00+01:00")
 
 // parseMoment takes a day for its midnight, as SQL does, and a time with no zone for one in UTC.
-func parseMoment(text string, kind Kind, a Admits) (any, error) {
+func parseMoment(text string, kind Kind, a expr.Admits) (any, error) {
 	m, ok := dates.ParseKnown(text)
 	switch {
 	case !ok:
 		return nil, errDate
-	case m.Precision == dates.Month && !expr.Admits(a).IsFromStart():
+	case m.Precision == dates.Month && !a.IsFromStart():
 		return nil, errors.New("is a whole month; compare with >= and <, or name a day")
 	case m.HasZone && kind != KindTimestamp:
 		return nil, errors.New("has a time zone, and the column has none")

@@ -93,7 +93,7 @@ func (m *columnMarker) markEntries(marks []bool, v *Vector) {
 	case len(m.Values) == 0 && !m.kind.IsFloat(): // such as IS NULL
 		setAll(marks, m.Greater)
 	case isText, m.kind == KindUUID:
-		m.keysOfValues.Mark(marks, v.Strings, expr.Admits(m.Admits))
+		m.keysOfValues.Mark(marks, v.Strings, m.Admits)
 	case len(v.Strings) > 0:
 		m.markDecimals(marks, v)
 	default:
@@ -118,7 +118,7 @@ func (m *columnMarker) markDecimals(marks []bool, v *Vector) {
 	var key []byte
 	for entry, stored := range v.Strings {
 		key = appendDecimalKey(key[:0], stored)
-		marks[entry] = expr.Admits(m.Admits).Order(m.decimals.Compare(unsafe.String(&key[0], len(key))))
+		marks[entry] = m.Order(m.decimals.Compare(unsafe.String(&key[0], len(key))))
 	}
 }
 
