@@ -80,7 +80,7 @@
 //	an Avro record                       the start of the sync mark before its block
 //	text under bzip2                     the start of a compressed block
 //	a Parquet row                        the start of its row group
-//	whatever has no marks, such as gzip  0
+//	unsplittable data, such as gzip      0
 //
 // So any cut is correct, whoever made it; planning well only saves work. And a
 // checkpoint is just a split that starts at an anchor, with the number of

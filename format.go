@@ -75,8 +75,8 @@ type Layout struct {
 	Table tablehook.Table[Object, Store]
 }
 
-// A Schema lets planning look at the columns of some objects, so that a mistyped name fails before the first record. A format
-// that has one returns only the rows that meet [Object.Where]. No other format is opened on an object that has a condition.
+// A Schema lets planning look at the columns of some objects, so that a mistyped name fails before the first
+// record. Its flags say what Lacks is asked, and do nothing without Lacks.
 type Schema struct {
 	// Lacks returns an [ErrUnsupported] for each name that an object lacks. For an object with no rows it may return io.EOF.
 	// Any other fault is left for the object's reader to meet again.
@@ -86,8 +86,12 @@ type Schema struct {
 	// column is then null in that object. If src.End is 1, it looks only at the first records, and may be asked again about all.
 	Lacks func(src *Source, tested []string) (lacks map[string]error, _ error)
 
-	// HasOptional says that the records take columns which an object may lack, though not all objects. Planning calls
-	// Lacks with no tested columns until it has found each of those in some object, and fails if it never does.
+	// AppliesWhere says that the format's decoders return only the rows that meet [Object.Where]. Without it, a condition
+	// on a column is an error.
+	AppliesWhere bool
+
+	// HasOptional says that an object may lack some of the records' fields, as under AllowMissing. Planning calls Lacks
+	// with no tested columns until it has found each field in some object, and fails for a field that no object has.
 	HasOptional bool
 
 	// IsCompared says that Lacks, with no tested columns, holds the object's header against the others by way of [Shared].
@@ -146,7 +150,7 @@ type Access int
 const (
 	// Splittable data is read from the start of a range to a little past its end.
 	Splittable Access = iota
-	// Whole data has no marks to split it at. The range at 0 reads all of it, and
+	// Whole data cannot be entered in the middle. The range at 0 reads all of it, and
 	// the others are never opened. See [MidwayDecoder] for a way in all the same.
 	Whole
 	// Random data is read in pieces that the decoder chooses. An object that fits

@@ -20,7 +20,7 @@ const (
 	entriesPerSplit = 64
 )
 
-// IndexedSplits is [Input.Splits], except that it also cuts the objects that have no marks to
+// IndexedSplits is [Input.Splits], except that it also cuts the objects that have no places to
 // split at, such as gzip and quoted CSV. For that it reads them once; see [Job.Index].
 func (in *Input[T]) IndexedSplits(ctx context.Context) iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {

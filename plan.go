@@ -186,7 +186,10 @@ func (in *Input[T]) newChecker(ctx context.Context, past *past) *namecheck.Check
 		},
 		SchemaOf: func(o Object) namecheck.Schema {
 			s := in.layoutByName(o).Schema
-			return namecheck.Schema{HasColumns: s.Lacks != nil, HasOptional: s.HasOptional, IsCompared: s.IsCompared}
+			if s.Lacks == nil {
+				return namecheck.Schema{}
+			}
+			return namecheck.Schema{HasColumns: s.AppliesWhere, HasOptional: s.HasOptional, IsCompared: s.IsCompared}
 		},
 		Lacks: func(ctx context.Context, o Object, tested []string, isThorough bool) (lacks map[string]error, err error) {
 			err = reading.look(ctx, reading.group, o, nil, func(src *Source) (err error) {

@@ -52,8 +52,8 @@ type Range struct {
 	Layout string `json:"layout,omitempty"`
 
 	// Hint, if set, spares a range of [Whole] data the replay of the records before its own.
-	Hint       hint.Hint `json:"hint,omitzero"`
-	isNotified bool      // see [privilege.Root]
+	Hint       Hint `json:"hint,omitzero"`
+	isNotified bool // see [privilege.Root]
 }
 
 // Range returns a range of the object.
@@ -77,6 +77,9 @@ func (r Range) isSpent() bool { return r.Until > 0 && r.Delivered == r.Until }
 
 func (r Range) isEmpty() bool { return r.Start == r.End || r.isSpent() }
 
+// A Hint is a restart point in an encrypted form; see docs/splits.md. Setting it to zero only makes a read slower.
+type Hint = hint.Hint
+
 // isHinted reports that the range's hint names a place to begin at.
 func (r Range) isHinted() bool { return r.Start == 0 && r.Hint.IsUsable(r.Size) }
 
@@ -94,7 +97,7 @@ func (r Range) hinted() (start, end int64) {
 
 // length is the range's part of [Split.Len].
 func (r Range) length() int64 {
-	if r.Hint == (hint.Hint{}) {
+	if r.Hint == (Hint{}) {
 		return r.End - r.Start
 	}
 	_, end := r.hinted()
@@ -162,7 +165,7 @@ func (r Range) check(l Layout, access Access) (counting, error) {
 	if r.Table.IsSet() && l.Table.List == nil {
 		return counting{}, fmt.Errorf("%w: this range is part of a table, and the format does not read that; read it with the format that planned it (%s)", ErrBadSplit, Printable(r.Table.Format))
 	}
-	if r.Where != "" && l.Schema.Lacks == nil {
+	if r.Where != "" && (l.Schema.Lacks == nil || !l.Schema.AppliesWhere) {
 		return counting{}, ErrUntestable
 	}
 	isCheckpoint := r.isCounted()

@@ -116,11 +116,13 @@ func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 	schema, asJSON := &layout.Schema, f.layoutAs(JSON, o, nil).Schema
 	schema.HasOptional = schema.HasOptional || asParquet.Schema.HasOptional || asAvro.Schema.HasOptional || asSequenceFile.Schema.HasOptional
 	isUnnamed := kindsByExtension[f.Codecs.InnerExtension(o.URL)] == ""
-	mayHaveColumns := asParquet.Schema.Lacks != nil || asAvro.Schema.Lacks != nil || asJSON.Lacks != nil
-	if schema.Lacks != nil || schema.HasOptional || isUnnamed && mayHaveColumns {
+	schema.AppliesWhere = schema.AppliesWhere || isUnnamed && (asParquet.Schema.AppliesWhere || asAvro.Schema.AppliesWhere || asJSON.AppliesWhere)
+	if schema.Lacks != nil || schema.HasOptional || schema.AppliesWhere {
 		schema.Lacks, schema.IsUntyped = f.lacking, schema.IsUntyped || isUnnamed && f.Assume == "" && asJSON.IsUntyped
 	}
-	layout.Table = f.table(o.URL)
+	if layout.Table.List == nil { // else the object is assumed to be a table
+		layout.Table = f.table(o.URL)
+	}
 	return layout
 }
 
@@ -139,7 +141,7 @@ func (f Format[T]) textOrJSON(o inputformat.Object, head []byte) inputformat.Lay
 	maps.Copy(strict, asText.Strict)
 	maps.Copy(strict, asJSON.Strict)
 	return inputformat.Layout{
-		Strict: strict, Schema: inputformat.Schema{Lacks: f.lacking},
+		Strict: strict, Schema: inputformat.Schema{Lacks: f.lacking, AppliesWhere: true},
 		Access: asText.Access, Lends: asText.Lends || asJSON.Lends, Examine: f.examine,
 		Settings: asText.Settings + " or " + asJSON.Settings,
 		Formerly: slices.Concat([]string{asText.Settings}, asText.Formerly, asJSON.Formerly),
@@ -182,7 +184,7 @@ func (f Format[T]) lacking(src *inputformat.Source, tested []string) (map[string
 		return nil, io.EOF
 	case len(tested) == 0 && !schema.HasOptional && !schema.IsCompared:
 		return nil, nil
-	case schema.Lacks != nil:
+	case schema.Lacks != nil && (len(tested) == 0 || schema.AppliesWhere):
 		return schema.Lacks(src, tested)
 	}
 	if top, err := textio.Peek(src, f.Codecs, 1); err == nil && len(top) == 0 {
@@ -204,7 +206,7 @@ func (f Format[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error)
 	if format == nil {
 		return nil, f.errNoFormat(kind)
 	}
-	if src.Object.Where != "" && format.Layout(src.Object, src.Head()).Schema.Lacks == nil {
+	if src.Object.Where != "" && !format.Layout(src.Object, src.Head()).Schema.AppliesWhere {
 		return nil, inputformat.ErrUntestable
 	}
 	decoder, err := format.Open(src)

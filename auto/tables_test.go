@@ -67,3 +67,12 @@ func TestTheFirstPageDoesNotWaitForTheSearchForATable(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAssumedTableIsReadAsOneEvenIfRaw(t *testing.T) {
+	format := auto.Structs[key]()
+	format.Assume = auto.Delta
+	store := sample.Unzip(t, "../delta/testdata/tables.zip", "mem://b/delta/")
+	if keys, err := sample.All(&inputformat.Input[key]{Store: store, Format: format, Paths: []string{"mem://b/delta/orders"}, Raw: true}); len(keys) != 40 {
+		t.Errorf("got %d keys, %v", len(keys), err)
+	}
+}

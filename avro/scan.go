@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// A run that is decoded in its turn ends after so many records, or once they weigh so much.
+	// A run that the reader's own goroutine decodes ends at this many records, or at this weight in bytes.
 	runRecords, runWeight = 1024, 512 << 10
-	// A block's values are taken to weigh at least so many times its decompressed bytes.
-	leastCopies = 2
+	// leastSwelling is the least that a block's values are assumed to weigh for each decompressed byte.
+	leastSwelling = 2
 	// unshared is the weight of a block that no spare core is to take.
 	unshared = math.MaxInt64 / 2
 )
@@ -26,14 +26,14 @@ const (
 // A scanner has spare cores decode whole blocks. It decodes the other blocks itself, a run at a time.
 type scanner struct {
 	blocks
-	request  tabular.Request
-	wanted   tabular.Projection
-	pipeline *inputformat.Pipeline[decoded]
-	gain     atomic.Int64 // the most that a block has grown by, in percent
-	copies   atomic.Int64 // what the last run has weighed for each byte, besides its rows
-	lastCut  block
+	request     tabular.Request
+	wanted      tabular.Projection
+	pipeline    *inputformat.Pipeline[decoded]
+	compression atomic.Int64 // the highest ratio so far of a block's decompressed size to its stored size, in percent
+	swelling    atomic.Int64 // the last run's weight for each decompressed byte, not counting weightOfRows
+	lastCut     block
 
-	own    *records
+	own    *records           // decodes on the reader's own goroutine
 	held   *inputformat.Claim // for the values of a heavy record
 	stored io.Reader          // of the block that own is in; nil between blocks
 	block  block              // the one at hand
@@ -66,7 +66,7 @@ func (f *file) Scan(r tabular.Request) (tabular.Scanner, error) {
 		s.wanted.Add(r.Output)
 	}
 	s.own = s.newRecords(&needed{src: f.src}, f.src.NewClaim().Reserve, s.allowOwn)
-	s.copies.Store(leastCopies)
+	s.swelling.Store(leastSwelling)
 	s.pipeline = inputformat.NewPipeline(f.src, s.cut, s.newDecode)
 	return s, nil
 }
@@ -91,21 +91,21 @@ func (s *scanner) allowOwn(weight int64) (int64, error) {
 	return allowed, s.held.Reserve(allowed)
 }
 
-// cut gives a frame the block's count for its Offset.
+// cut sets a frame to the next block. The frame's Offset carries the block's number of records.
 func (s *scanner) cut(frame *inputformat.Frame) (err error) {
 	s.lastCut, err = s.next()
 	b := s.lastCut
 	*frame = inputformat.Frame{Bytes: b.stored, Anchor: b.anchor, Offset: b.count, Weight: unshared}
 	if b.stored != nil && b.count <= maxEmpty {
-		frame.Weight = s.weightOfRows(b.count) + s.copies.Load()*s.room(b)
+		frame.Weight = s.weightOfRows(b.count) + s.swelling.Load()*s.mostInflated(b)
 	}
 	return err
 }
 
 func (s *scanner) weightOfRows(n int64) int64 { return n * int64(len(s.wanted)) * columns.ValueWeight }
 
-// room returns the most that a block may grow to on a spare core.
-func (s *scanner) room(b block) int64 { return b.size * s.gain.Load() / 100 * 3 / 2 }
+// mostInflated returns the most that a block may grow to on a spare core.
+func (s *scanner) mostInflated(b block) int64 { return b.size * s.compression.Load() / 100 * 3 / 2 }
 
 func blockOf(frame inputformat.Frame) block {
 	return block{anchor: frame.Anchor, count: frame.Offset, size: int64(len(frame.Bytes)), stored: frame.Bytes}
@@ -145,7 +145,7 @@ func (s *scanner) newDecode() func([]inputformat.Piece[decoded]) {
 func (s *scanner) decodeWhole(r *records, piece *inputformat.Piece[decoded]) bool {
 	b, start := blockOf(piece.Frame), r.columns.Len()
 	err := r.begin(b, bytes.NewReader(b.stored))
-	for err == nil && r.left > 0 && r.inflated <= s.room(b) {
+	for err == nil && r.left > 0 && r.inflated <= s.mostInflated(b) {
 		err = r.decode(runRecords, math.MaxInt64)
 	}
 	piece.Record = decoded{start: start, end: r.columns.Len()}
@@ -197,7 +197,7 @@ func (s *scanner) nextRun() error {
 	from := r.position()
 	err := r.decode(runRecords, runWeight)
 	n := r.columns.Len()
-	s.copies.Store(leastCopies + (r.columns.Weight()-s.weightOfRows(int64(n)))/max(r.position()-from, 1))
+	s.swelling.Store(leastSwelling + (r.columns.Weight()-s.weightOfRows(int64(n)))/max(r.position()-from, 1))
 	s.rows = decoded{vector: r.columns.Finish(), end: n, refusals: r.columns.Refusals}
 	return err
 }
@@ -208,7 +208,7 @@ func (s *scanner) endBlock() error {
 	if err := s.own.end(); err != nil {
 		return err
 	}
-	s.gain.Store(max(s.gain.Load(), 100*s.own.inflated/max(1, s.block.size)+1))
+	s.compression.Store(max(s.compression.Load(), 100*s.own.inflated/max(1, s.block.size)+1))
 	if s.block.stored != nil {
 		return nil
 	}

@@ -56,7 +56,7 @@ type lines[T any] struct {
 func (f lines[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	layout := textio.Layout(f.Codecs, o, head)
 	layout.Settings = f.log.name() + " " + layout.Settings
-	layout.Schema = inputformat.Schema{Lacks: f.lacking, IsUntyped: true}
+	layout.Schema = inputformat.Schema{Lacks: f.lacking, AppliesWhere: true, IsUntyped: true}
 	if strict := layout.Settings; f.Reject != nil { // a struct rejects values that JSON takes as text
 		layout.Settings += " reject " + reflect.TypeFor[T]().Name()
 		layout.Strict = map[string][]string{layout.Settings: {strict}}

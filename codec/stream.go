@@ -23,7 +23,7 @@ var (
 	outputs pool[[chunkSize]byte]
 )
 
-// stream decodes data that has no marks to split it at. While there is a core to spare, it
+// stream decodes data that cannot be split. While there is a core to spare, it
 // does so on a goroutine of its own, a few chunks ahead.
 type stream struct {
 	codec   *Codec

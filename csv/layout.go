@@ -27,7 +27,8 @@ func (f Rows) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	if f.Encoding != nil || !f.rowsAreLines() {
 		layout.Access = inputformat.Whole
 	}
-	layout.Screen, layout.Schema = sidefile.Screen, inputformat.Schema{Lacks: f.lacking, IsCompared: f.guessesHeader(), IsUntyped: true}
+	layout.Screen = sidefile.Screen
+	layout.Schema = inputformat.Schema{Lacks: f.lacking, AppliesWhere: true, IsCompared: f.guessesHeader(), IsUntyped: true}
 	return layout
 }
 

@@ -40,7 +40,8 @@ func (f Structs[T]) lacking(src *inputformat.Source, tested []string) (map[strin
 	})
 }
 
-// lookAtHeader leaves any fault to the object's reader. But with no tested columns, it fails for a header that disagrees with the others.
+// lookAtHeader reads an object's header and returns what look makes of it. It leaves a fault for the object's reader to
+// report, except for a header that disagrees with the others, which it reports if there are no tested columns.
 func (f Rows) lookAtHeader(src *inputformat.Source, tested []string, look func(*reader) (map[string]error, error)) (map[string]error, error) {
 	r, err := f.openCompared(src)
 	switch {

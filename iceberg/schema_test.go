@@ -119,3 +119,31 @@ func TestMappedNamesMatchExactly(t *testing.T) {
 		newLake(t, schema).add(importedFile(ending, "")).mapping("id", "Kind", "kind ").expect("", `{"id":1,"Kind":null,"kind ":null}`)
 	})
 }
+
+// The blocks have three rows each, so the struct has values in some blocks and is all null in others.
+func TestAConditionOnAvroWithAStructThatIsOftenNull(t *testing.T) {
+	type inner struct {
+		X int64 `avro:"x"`
+	}
+	type outer struct {
+		ID int64  `avro:"id"`
+		S  *inner `avro:"s"`
+	}
+	rows := make([]outer, 12)
+	for i := range rows {
+		rows[i].ID = int64(i)
+	}
+	rows[0].S, rows[7].S, rows[10].S = &inner{7}, &inner{8}, &inner{7}
+	data := avroOf(`{"name":"id","type":"long","field-id":1},
+		{"name":"s","field-id":3,"type":["null",{"type":"record","name":"s","fields":[{"name":"x","type":"long","field-id":4}]}]}`, rows...)
+	l := newLake(t, structOf(field(1, "id", "long"), field(2, "kind", "string"), field(3, "s", structOf(field(4, "x", "long")))))
+	l.add(file{name: "a.avro", data: data, sequence: 1, rows: 12})
+	for condition, want := range map[string]string{
+		"id in (0, 3, 5)": `{"id":0,"s":{"x":7}} {"id":3,"s":null} {"id":5,"s":null}`,
+		"s.x = 7":         `{"id":0,"s":{"x":7}} {"id":10,"s":{"x":7}}`,
+	} {
+		if got, err := read(t, l.Store, iceberg.Rows{Columns: []string{"id", "s"}}, current, condition); strings.Join(strings.Fields(got), " ") != want {
+			t.Errorf("%s: got %s, %v", condition, got, err)
+		}
+	}
+}

@@ -128,7 +128,8 @@ func (f Views) plainLayout(o inputformat.Object, head []byte) inputformat.Layout
 		layout.Formerly = []string{settings(Auto)}
 	}
 	layout.Settings = settings(f.Shape)
-	layout.Lends, layout.Screen, layout.Schema = true, sidefile.Screen, inputformat.Schema{Lacks: f.lacksTested, IsUntyped: true}
+	layout.Lends, layout.Screen = true, sidefile.Screen
+	layout.Schema = inputformat.Schema{Lacks: f.lacksTested, AppliesWhere: true, IsUntyped: true}
 	shape, text := f.shape(), bytes.TrimPrefix(head, []byte(textio.BOM))
 	if shape == Auto {
 		layout.Settings += " batches"

@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -28,15 +29,13 @@ func NewPicker(choice tabular.Choice, partitions []inputformat.Partition) *Picke
 	return p
 }
 
-// Pick returns the chosen columns of a record, which must be valid JSON with no space around it. A record that is no
+// Pick returns the chosen columns of a record, which must be valid JSON. A record that is no
 // object has the one column "value". The row's values are parts of the record as [json.RawMessage], the strings of
 // partitions, and nil for the names that the record lacks.
 //
 // lacks is true for each of the Columns that is not Optional and that neither the record nor a partition has. It is valid until the next call.
 func (p *Picker) Pick(record json.RawMessage) (row tabular.Row, lacks []bool) {
-	if record[0] != '{' {
-		record = slices.Concat([]byte(`{"value":`), record, []byte("}"))
-	}
+	record = asObject(bytes.TrimSpace(record))
 	row = tabular.Row{Values: make([]any, 0, len(p.names))}
 	if len(p.choice.Columns) > 0 {
 		p.addChosen(&row, record)
@@ -95,7 +94,7 @@ func (p *Picker) addAll(row *tabular.Row, record []byte) {
 	}
 }
 
-// valueOfPartition takes nil for none.
+// valueOfPartition returns nil for a partition that is null, or is nil itself.
 func valueOfPartition(p *inputformat.Partition) any {
 	if p == nil || p.Null {
 		return nil

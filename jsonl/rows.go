@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -96,7 +97,7 @@ func (m *rowMaker) cutValue(text []byte, depth int) (value any, rest []byte) {
 	if text[0] == '[' || text[0] == '{' {
 		return m.cutNested(text, depth)
 	}
-	n := valueLength(text)
+	n := cmp.Or(valueLength(text), len(text)) // a number may end with the text
 	switch text[0] {
 	case '"':
 		value = m.strings.String(unquote(text[:n]))

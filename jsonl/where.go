@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/inputformat/inputformat/internal/bind"
@@ -21,6 +22,9 @@ func newFinder(names []string) finder {
 
 // find sets the Values, and reports false for a text that is not JSON in UTF-8.
 func (f *finder) find(record []byte) (isValid bool) {
+	if record[0] != '{' && unmarshal.Valid(record) {
+		record = asObject(record)
+	}
 	f.wasSlow = !f.Pick(record)
 	if f.wasSlow && (!unmarshal.Valid(record) || !utf8.Valid(record)) {
 		return false
@@ -29,6 +33,14 @@ func (f *finder) find(record []byte) (isValid bool) {
 		f.Values[i] = lookUp(record, bind.Field{Name: f.names[i]})
 	}
 	return true
+}
+
+// asObject gives a record that is no object its one column, "value".
+func asObject(record []byte) []byte {
+	if record[0] == '{' {
+		return record
+	}
+	return slices.Concat([]byte(`{"value":`), record, []byte("}"))
 }
 
 // A recordTest applies an object's condition to its records. Each goroutine has its own.

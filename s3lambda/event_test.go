@@ -33,7 +33,7 @@ func published(message string) string {
 }
 
 // sources returns the URLs of the records that a payload leads to.
-func sources(t *testing.T, in *inputformat.Input[text.Line], payload any) (urls, answer string, err error) {
+func sources(t *testing.T, in *inputformat.Input[text.Line], payload any) (urls string, err error) {
 	in.Format = cmp.Or[inputformat.Format[text.Line]](in.Format, text.Lines{})
 	h := &handler{Input: in, Func: func(_ context.Context, b *batch) (int, error) {
 		for line, err := range b.Records() {
@@ -44,8 +44,8 @@ func sources(t *testing.T, in *inputformat.Input[text.Line], payload any) (urls,
 		}
 		return 0, nil
 	}}
-	answer, err = invokeAtLeisure(t, h, payload)
-	return urls, answer, err
+	_, err = invokeAtLeisure(t, h, payload)
+	return urls, err
 }
 
 func TestEventBridgesKeyMayBeEncodedOrNot(t *testing.T) {
@@ -62,7 +62,7 @@ func TestEventBridgesKeyMayBeEncodedOrNot(t *testing.T) {
 		for _, spelled := range []string{key, url.QueryEscape(key)} {
 			event := bridged("Object Created", spelled, o)
 			for _, payload := range []any{event, queued("q", event), published(event)} {
-				if got, _, err := sources(t, &inputformat.Input[text.Line]{Store: srv.Store()}, payload); got != key+":"+content || err != nil {
+				if got, err := sources(t, &inputformat.Input[text.Line]{Store: srv.Store()}, payload); got != key+":"+content || err != nil {
 					t.Errorf("%s as %s: got %q, %v", key, spelled, got, err)
 				}
 			}
@@ -76,7 +76,7 @@ func TestEventBridgesKeyMayBeEncodedOrNot(t *testing.T) {
 		bridged("AWS API Call via CloudTrail", "a b", replaced): "CloudTrail",
 		`{"source":"aws.s3","detail-type":"Object Created"}`:    "lacks",
 	} {
-		if got, _, err := sources(t, &inputformat.Input[text.Line]{Store: srv.Store()}, payload); got != "" || !strings.Contains(fmt.Sprint(err), says) {
+		if got, err := sources(t, &inputformat.Input[text.Line]{Store: srv.Store()}, payload); got != "" || !strings.Contains(fmt.Sprint(err), says) {
 			t.Errorf("%s: got %q, %v", payload, got, err)
 		}
 	}
@@ -96,7 +96,7 @@ func (denying) Get(context.Context, inputformat.Object, int64, int64) (io.ReadCl
 func TestAKeyThatCannotBeSettledIsNotTakenForUnwanted(t *testing.T) {
 	for key, path := range map[string]string{"t/day%3D1/a": "s3://lake/t/day=*/", "t/a+b": "s3://lake/t/a+*"} {
 		in := &inputformat.Input[text.Line]{Store: denying{}, Paths: []string{path}}
-		if _, _, err := sources(t, in, bridged("Object Created", key, inputformat.Object{Size: 1, ETag: `"e"`})); !errors.Is(err, inputformat.ErrDenied) {
+		if _, err := sources(t, in, bridged("Object Created", key, inputformat.Object{Size: 1, ETag: `"e"`})); !errors.Is(err, inputformat.ErrDenied) {
 			t.Errorf("%s: got %v", key, err)
 		}
 	}
@@ -109,7 +109,7 @@ func TestAStrayAmongManyIsLeftOut(t *testing.T) {
 	srv.Put("s3://lake/t/a", []byte("x"))
 	srv.Put("s3://lake/t/day=1/b", []byte("x"))
 	in := &inputformat.Input[text.Line]{Store: srv.Store(), Filters: []inputformat.Filter{inputformat.Where("day=1")}}
-	if got, _, err := sources(t, in, notification("ObjectCreated:Put", "t/a", 1, "e")); got != "" || err != nil {
+	if got, err := sources(t, in, notification("ObjectCreated:Put", "t/a", 1, "e")); got != "" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -176,14 +176,14 @@ func TestEventsAreChosenAsListingsAre(t *testing.T) {
 			listed[o.URL] = err == nil
 		}
 		for url := range store {
-			got, _, err := sources(t, newInput(), notification("ObjectCreated:Put", strings.TrimPrefix(url, "s3://lake/"), 1, "e"))
+			got, err := sources(t, newInput(), notification("ObjectCreated:Put", strings.TrimPrefix(url, "s3://lake/"), 1, "e"))
 			if (got != "") != listed[url] || err != nil || len(listed) == 0 {
 				t.Errorf("%s: %s is listed: %t; got %q, %v", name, url, listed[url], got, err)
 			}
 		}
 	}
 	mistyped := &input{Store: store, Filters: []inputformat.Filter{inputformat.Where("dya=1")}}
-	if _, _, err := sources(t, mistyped, notification("ObjectCreated:Put", "t/day=1/a.log", 1, "e")); !strings.Contains(fmt.Sprint(err), `"dya"`) {
+	if _, err := sources(t, mistyped, notification("ObjectCreated:Put", "t/day=1/a.log", 1, "e")); !strings.Contains(fmt.Sprint(err), `"dya"`) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -192,11 +192,11 @@ func TestAReplacedVersionIsReportedAndPassedOver(t *testing.T) {
 	var reported *inputformat.Error
 	in := &inputformat.Input[text.Line]{Store: memstore.Store{"s3://lake/a": []byte("new")}}
 	in.Skip.Report = func(err *inputformat.Error) { reported = err }
-	if got, _, err := sources(t, in, notification("ObjectCreated:Put", "a", 3, "crc-old")); got != "" || err != nil || reported == nil || reported.URL != "s3://lake/a" {
+	if got, err := sources(t, in, notification("ObjectCreated:Put", "a", 3, "crc-old")); got != "" || err != nil || reported == nil || reported.URL != "s3://lake/a" {
 		t.Errorf("got %q, %v, and the report %v", got, err, reported)
 	}
 	planned := inputformat.Split{Ranges: []inputformat.Range{{URL: "s3://lake/a", Size: 3, ETag: "crc-old", End: 3}}}
-	if _, _, err := sources(t, in, published(encode(planned))); !errors.Is(err, inputformat.ErrChanged) {
+	if _, err := sources(t, in, published(encode(planned))); !errors.Is(err, inputformat.ErrChanged) {
 		t.Errorf("a split, which no other will follow: %v", err)
 	}
 }
@@ -261,7 +261,7 @@ func TestBatchOperations(t *testing.T) {
 func TestARestoredObjectIsNotNew(t *testing.T) {
 	store := memstore.Store{"s3://lake/a": []byte("x")}
 	for _, event := range []string{notification("ObjectRestore:Completed", "a", 1, "e"), bridged("Object Restore Completed", "a", inputformat.Object{Size: 1, ETag: `"e"`})} {
-		if got, _, err := sources(t, &inputformat.Input[text.Line]{Store: store}, event); got != "" || err != nil {
+		if got, err := sources(t, &inputformat.Input[text.Line]{Store: store}, event); got != "" || err != nil {
 			t.Errorf("got %q, %v", got, err)
 		}
 	}
@@ -273,20 +273,20 @@ func TestTheFileOfATableIsRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in := &input{Store: store}
 		for range 3 {
-			if got, _, err := sources(t, in, event); got == "" || in.Stats().Lists != 3 {
+			if got, err := sources(t, in, event); got == "" || in.Stats().Lists != 3 {
 				t.Errorf("before the first commit: got %q, %v, after %d listings", got, err, in.Stats().Lists)
 			}
 		}
 		store["s3://lake/t/_delta_log/0.json"] = []byte("{}")
 		time.Sleep(2 * time.Minute)
 		for range 2 {
-			if got, _, err := sources(t, in, event); got != "" || !errors.Is(err, inputformat.ErrUnsupported) || !strings.HasPrefix(err.Error(), "s3://lake/t/: ") {
+			if got, err := sources(t, in, event); got != "" || !errors.Is(err, inputformat.ErrUnsupported) || !strings.HasPrefix(err.Error(), "s3://lake/t/: ") {
 				t.Errorf("got %q, %v", got, err)
 			}
 		}
 	})
 	for _, in := range []*input{{Store: store, Raw: true}, {Store: store, Paths: []string{"s3://lake/t/day=1/a"}}} {
-		if got, _, err := sources(t, in, event); got == "" {
+		if got, err := sources(t, in, event); got == "" {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -295,8 +295,8 @@ func TestTheFileOfATableIsRefused(t *testing.T) {
 func TestEventsOfTablesWithNoHeaderAreHeldAgainstEachOther(t *testing.T) {
 	store := memstore.Store{"s3://lake/a": []byte("ann,oslo\nbob,lyon\n"), "s3://lake/b": []byte("eve,pune\njoe,graz\n")}
 	in := &inputformat.Input[text.Line]{Store: store, Format: inputformat.Map(csv.Rows{}, func(*csv.Row, *text.Line) error { return nil })}
-	_, _, first := sources(t, in, notification("ObjectCreated:Put", "a", 18, "e"))
-	got, _, err := sources(t, in, notification("ObjectCreated:Put", "b", 18, "e"))
+	_, first := sources(t, in, notification("ObjectCreated:Put", "a", 18, "e"))
+	got, err := sources(t, in, notification("ObjectCreated:Put", "b", 18, "e"))
 	if first != nil || got != "" || !strings.Contains(fmt.Sprint(err), "set NoHeader") {
 		t.Errorf("got %v, and then %q, %v", first, got, err)
 	}

@@ -12,8 +12,12 @@ func (v *Vector) AppendValues(to []any) []any {
 	values := to[len(to)-v.Len:]
 	switch {
 	case v.Len == 0:
+	case v.isBoxed() && !v.isDictionary():
+		copy(values, v.Values)
 	case v.isBoxed() || !v.Type.Kind.IsNested():
 		v.boxScalars(values)
+	case v.Type.Kind == KindStruct && len(v.Valid) > 0 && countTrue(v.Valid) < v.Len/2:
+		v.boxRareStructs(values)
 	case v.Type.Kind == KindStruct:
 		for i, row := range v.rows(v.Type.Names(), nil) {
 			values[i] = row
@@ -52,6 +56,15 @@ func (v *Vector) rows(names []string, to []Row) []Row {
 		}
 	}
 	return rows
+}
+
+// boxRareStructs is for a struct that is mostly null. It visits the fields only in the other rows.
+func (v *Vector) boxRareStructs(to []any) {
+	rows, present := appendTrue(nil, v.Valid), new(Vector)
+	present.take(v, rows)
+	for i, row := range present.rows(v.Type.Names(), nil) {
+		to[rows[i]] = row
+	}
 }
 
 func (v *Vector) boxMaps(to []any) {

@@ -13,5 +13,5 @@
 //	                                                 ├▶ Batches   many rows as a struct of slices
 //	                                                 └▶ Count     nothing, once for each row
 //
-// These five are the shapes. docs/your-own-format.md shows a small format that gets all of them.
+// These five are the shapes. docs/your-own-columns.md shows a small format that gets all of them.
 package tabular

@@ -117,4 +117,6 @@ type (
 	TableRequest = tablehook.Request[inputformat.Store]
 	// TablePart is the type of [inputformat.Object.Table].
 	TablePart = tablehook.Part
+	// A Position is how far an incremental job has read a table.
+	Position = tablehook.Position
 )

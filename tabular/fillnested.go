@@ -133,7 +133,7 @@ func (b *binding) pointers(from Type, t reflect.Type, name string) (filler, Proj
 		if len(v.Valid) == 0 {
 			return fillAll(to, v)
 		}
-		rows = appendMarked(rows[:0], v.Valid[:to.Len])
+		rows = appendTrue(rows[:0], v.Valid[:to.Len])
 		targets := structs.NewSlots(slice, len(rows))
 		for i := range to.Len {
 			*(*unsafe.Pointer)(to.At(i)) = nil

@@ -10,7 +10,7 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// A getter returns a Go value for each entry of a vector. The slice is valid until the next call, and what it holds for good.
+// A getter returns a Go value for each entry of a vector. The next call overwrites the slice, but the values stay valid.
 type getter[V any] func(*Vector) ([]V, error)
 
 // scalars returns the fast filler of a type from a column of single values, or nil if there is none.
@@ -41,11 +41,11 @@ func numbers(from Type, kind reflect.Kind) filler {
 	case from.Kind == KindInt && (kind == reflect.Int64 || kind == reflect.Int && bits.UintSize == 64):
 		return storing(words)
 	case from.Kind == KindFloat64 && kind == reflect.Float64:
-		return storing(wordsAs[float64])
+		return storing(wordsAs[float64]())
 	case from.Kind == KindInt:
 		return integersAs(words, kind)
 	case from.Kind == KindUint:
-		return integersAs(wordsAs[uint64], kind)
+		return integersAs(wordsAs[uint64](), kind)
 	case from.Kind == KindTimeOfDay:
 		return integersAs(durations(), kind)
 	case from.Kind == KindDecimal && from.Scale == 0:
@@ -53,7 +53,7 @@ func numbers(from Type, kind reflect.Kind) filler {
 	case from.Kind == KindDecimal:
 		return floatsAs(quotients(from.Scale), kind)
 	case from.Kind == KindFloat64:
-		return floatsAs(wordsAs[float64], kind)
+		return floatsAs(wordsAs[float64](), kind)
 	case from.Kind == KindFloat32:
 		return floatsAs(each(words, float32Of), kind)
 	}
@@ -87,15 +87,15 @@ func store[V any](to structs.Slots, values []V, index []uint32) {
 
 // zeroNulls first collects the null rows. They tend to be scattered, and a branch for each row would often be mispredicted.
 func zeroNulls[V any](to structs.Slots, v *Vector) {
-	var nulls [256]int32
+	var rows [256]int32
 	var zero V
-	for start := 0; start < min(len(v.Valid), to.Len); start += len(nulls) {
+	for start := 0; start < min(len(v.Valid), to.Len); start += len(rows) {
 		n := 0
-		for i, isValid := range v.Valid[start:min(start+len(nulls), to.Len)] {
-			nulls[uint8(n)] = int32(start + i)
+		for i, isValid := range v.Valid[start:min(start+len(rows), to.Len)] {
+			rows[uint8(n)] = int32(start + i)
 			n += oneIf(!isValid)
 		}
-		for _, row := range nulls[:n] {
+		for _, row := range rows[:n] {
 			*(*V)(to.At(int(row))) = zero
 		}
 	}
@@ -111,8 +111,7 @@ func expanding(most int, fill filler) filler {
 		if !v.isDictionary() || v.entries() <= min(most, v.Len) {
 			return fill(to, v)
 		}
-		expanded.Type, expanded.Len, expanded.Valid = v.Type, v.Len, v.Valid
-		expanded.gatherEntries(v, v.Index)
+		expanded.expand(v)
 		return fill(to, &expanded)
 	}
 }
@@ -121,8 +120,10 @@ func words(v *Vector) ([]int64, error)  { return v.Words, nil }
 func texts(v *Vector) ([]string, error) { return v.Strings, nil }
 
 // wordsAs returns the bits of the words as another type.
-func wordsAs[V uint64 | float64](v *Vector) ([]V, error) {
-	return unsafe.Slice((*V)(unsafe.Pointer(unsafe.SliceData(v.Words))), len(v.Words)), nil
+func wordsAs[V uint64 | float64]() getter[V] {
+	return func(v *Vector) ([]V, error) {
+		return unsafe.Slice((*V)(unsafe.Pointer(unsafe.SliceData(v.Words))), len(v.Words)), nil
+	}
 }
 
 // converted applies a function to all values at once.

@@ -166,7 +166,7 @@ func inUTC(t time.Time) time.Time {
 	return t.Add(time.Duration(offset) * time.Second).UTC()
 }
 
-// written takes valid JSON.
+// written prints a value that is already JSON, without its white space. The JSON must be valid.
 func (p *printer) written(value []byte) {
 	if p.to == nil {
 		var compact bytes.Buffer

@@ -19,15 +19,15 @@ const (
 type scan struct {
 	src         *inputformat.Source
 	scanner     Scanner
-	mark        marker // nil if there is no condition
+	match       matcher // nil if there is no condition
 	isCountOnly bool
 
 	run Run
 	row int64 // the next row to deliver or pass over
 	end int64 // of the window
-	// marks say which rows from row to end are wanted. They are empty if all are.
-	marks, buffer []bool
-	isSparse      bool // few rows of the window are wanted
+	// matches say which rows from row to end are wanted. They are empty if all are.
+	matches, buffer []bool
+	isSparse        bool // few rows of the window are wanted
 
 	rows  []uint32 // the wanted rows of the last output
 	taken Vector
@@ -36,7 +36,7 @@ type scan struct {
 func newScan(src *inputformat.Source, scanner Scanner, r Request) *scan {
 	s := &scan{src: src, scanner: scanner, isCountOnly: r.CountOnly, run: Run{IsLast: true}}
 	if r.Predicate != nil {
-		s.mark = newMarker(r.Predicate)
+		s.match = newMatcher(r.Predicate)
 	}
 	return s
 }
@@ -77,14 +77,14 @@ func (s *scan) nextInGroup(most int) (_ *Vector, offset int64, _ error) {
 				return nil, s.run.Anchor, err
 			}
 		} else if err := s.testWindow(); err != nil {
-			return nil, -1, err
+			return nil, s.run.Anchor, err
 		}
 	}
 	v, err := s.readOutput(most)
-	return v, -1, err
+	return v, s.run.Anchor, err
 }
 
-// testWindow marks the next rows of the run.
+// testWindow tests the next rows of the run.
 func (s *scan) testWindow() error {
 	most := int64(vectorRows)
 	if s.isCountOnly {
@@ -94,29 +94,29 @@ func (s *scan) testWindow() error {
 	if err != nil {
 		return err
 	}
-	s.end, s.marks, s.isSparse = s.row+int64(tested.Len), nil, false
-	if s.mark == nil && len(tested.Valid) == 0 {
+	s.end, s.matches, s.isSparse = s.row+int64(tested.Len), nil, false
+	if s.match == nil && len(tested.Valid) == 0 {
 		return nil
 	}
-	s.marks = resize(&s.buffer, tested.Len)
-	if s.mark == nil {
-		copy(s.marks, tested.Valid)
+	s.matches = resize(&s.buffer, tested.Len)
+	if s.match == nil {
+		copy(s.matches, tested.Valid)
 	} else {
-		s.mark(s.marks, tested)
-		markNulls(s.marks, tested, false)
+		s.match(s.matches, tested)
+		setNulls(s.matches, tested, false)
 	}
-	s.isSparse = countTrue(s.marks) < tested.Len/8
+	s.isSparse = countTrue(s.matches) < tested.Len/8
 	s.advance(0)
 	return nil
 }
 
 // advance passes over n rows, and then over the rows that are not wanted.
 func (s *scan) advance(n int) {
-	if len(s.marks) > 0 {
-		for n < len(s.marks) && !s.marks[n] {
+	if len(s.matches) > 0 {
+		for n < len(s.matches) && !s.matches[n] {
 			n++
 		}
-		s.marks = s.marks[n:]
+		s.matches = s.matches[n:]
 	}
 	s.row += int64(n)
 }
@@ -124,8 +124,8 @@ func (s *scan) advance(n int) {
 // readOutput reads from the next row, which is wanted.
 func (s *scan) readOutput(most int) (v *Vector, err error) {
 	n := min(most, int(s.end-s.row))
-	if len(s.marks) > 0 {
-		s.rows = appendMarked(s.rows[:0], s.marks)
+	if len(s.matches) > 0 {
+		s.rows = appendTrue(s.rows[:0], s.matches)
 		s.rows = s.rows[:min(len(s.rows), most)]
 		n = int(s.rows[len(s.rows)-1]) + 1
 	}
@@ -135,15 +135,15 @@ func (s *scan) readOutput(most int) (v *Vector, err error) {
 		return nil, err
 	}
 	read := v.Len
-	if len(s.marks) > 0 {
-		v = s.keepMarked(v)
+	if len(s.matches) > 0 {
+		v = s.keepWanted(v)
 	}
 	s.advance(read)
 	return v, nil
 }
 
-// keepMarked returns the wanted rows of the output, which may have ended before the last of them.
-func (s *scan) keepMarked(output *Vector) *Vector {
+// keepWanted returns the wanted rows of the output, which may have ended before the last of them.
+func (s *scan) keepWanted(output *Vector) *Vector {
 	wanted, _ := slices.BinarySearch(s.rows, uint32(output.Len))
 	if wanted == output.Len && !s.isSparse {
 		return output
@@ -155,19 +155,19 @@ func (s *scan) keepMarked(output *Vector) *Vector {
 	return &s.taken
 }
 
-// appendMarked appends the places of the marks that are set. It has no branch that depends on a mark.
-func appendMarked(places []uint32, marks []bool) []uint32 {
+// appendTrue appends the places of the flags that are true. It has no branch that depends on a flag.
+func appendTrue(places []uint32, flags []bool) []uint32 {
 	n := len(places)
-	places = slices.Grow(places, len(marks))[:n+len(marks)]
-	for i, isSet := range marks {
+	places = slices.Grow(places, len(flags))[:n+len(flags)]
+	for i, isSet := range flags {
 		places[n] = uint32(i)
 		n += oneIf(isSet)
 	}
 	return places[:n]
 }
 
-func countTrue(marks []bool) (n int) {
-	for _, isSet := range marks {
+func countTrue(flags []bool) (n int) {
+	for _, isSet := range flags {
 		n += oneIf(isSet)
 	}
 	return n

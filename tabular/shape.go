@@ -47,7 +47,7 @@ func (b *binding) header() bind.Header {
 // Layout implements [inputformat.Format].
 func (s shape[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 	layout := s.files.Layout(o, s)
-	layout.Schema, layout.Lends = inputformat.Schema{Lacks: s.lacking, HasOptional: s.options.AllowMissing}, s.lends
+	layout.Schema, layout.Lends = inputformat.Schema{Lacks: s.lacking, AppliesWhere: true, HasOptional: s.options.AllowMissing}, s.lends
 	if s.batchSize > 0 {
 		layout.Settings += fmt.Sprint(" batch=", s.batchSize)
 	}

@@ -61,6 +61,10 @@ func (v *Vector) entry(row int) int {
 // Slice sets v to the rows from start up to end of another vector, and shares that vector's entries.
 // v must be zero, or have been set by Slice.
 func (v *Vector) Slice(of *Vector, start, end int) {
+	if valid := part(of.Valid, start, end); of.Type.Kind == KindStruct && 0 < len(valid) && len(valid) <= len(nulls) && !slices.Contains(valid, true) {
+		*v = Vector{Type: of.Type, Len: len(valid), Valid: valid, Values: nulls[:len(valid)], Children: v.Children[:0]}
+		return
+	}
 	children, offsets := v.childrenLike(of), v.Offsets[:0]
 	*v = *of
 	v.Len, v.Valid, v.Index, v.Children = end-start, part(of.Valid, start, end), part(of.Index, start, end), children
@@ -80,6 +84,9 @@ func (v *Vector) Slice(of *Vector, start, end int) {
 		}
 	}
 }
+
+// nulls spare Slice the fields of a struct that is null in all of a few rows.
+var nulls [vectorRows]any
 
 // part is s[start:end], or nothing for a slice that the vector does not use.
 func part[E any](s []E, start, end int) []E {
@@ -140,6 +147,18 @@ func (v *Vector) gatherEntries(from *Vector, places []uint32) {
 	v.Words, v.Strings, v.Values = gather(v.Words, from.Words, places), gather(v.Strings, from.Strings, places), gather(v.Values, from.Values, places)
 }
 
+// expand sets v to the rows of a dictionary, with an entry for each row. A null row's string is
+// empty, since the entry that its index names may be long.
+func (v *Vector) expand(dictionary *Vector) {
+	v.Type, v.Len, v.Valid = dictionary.Type, dictionary.Len, dictionary.Valid
+	v.gatherEntries(dictionary, dictionary.Index)
+	for row := 0; row < len(v.Valid) && len(v.Strings) > 0; row++ {
+		if !v.Valid[row] {
+			v.Strings[row] = ""
+		}
+	}
+}
+
 // gather returns the elements at some places, in the memory of to. It returns nothing for a slice that the vector does not use.
 func gather[E any](to, from []E, places []uint32) []E {
 	if len(from) == 0 {
@@ -156,7 +175,9 @@ func gather[E any](to, from []E, places []uint32) []E {
 // records then does not keep the page or the dictionary of all the other rows with them.
 func (v *Vector) cloneStrings() {
 	if v.isDictionary() && len(v.Strings) > 0 {
-		v.Strings, v.Index = gather(nil, v.Strings, v.Index), v.Index[:0]
+		dictionary := *v
+		v.Words, v.Strings, v.Values, v.Index = nil, nil, nil, v.Index[:0]
+		v.expand(&dictionary)
 	}
 	for i, s := range v.Strings {
 		v.Strings[i] = strings.Clone(s)
@@ -172,7 +193,9 @@ func (v *Vector) cloneStrings() {
 func (v *Vector) contentSize() (size int64) {
 	const perItem = 16
 	for row := 0; row < v.Len && len(v.Strings) > 0; row++ {
-		size += int64(len(v.Strings[v.entry(row)]))
+		if !v.isNull(row) {
+			size += int64(len(v.Strings[v.entry(row)]))
+		}
 	}
 	for _, child := range v.Children {
 		if child != nil {

@@ -46,7 +46,7 @@ func setKeys(keys, words []int64, kind Kind) {
 type wordTest struct {
 	// floor is the greatest key that is not past the comparison's value. So for x < 2.5 on integers it is 2.
 	floor int64
-	// answers are the marks of the keys below the floor, at it and above it.
+	// answers are the results for the keys below the floor, at it and above it.
 	answers [3]bool
 	// listed takes the place of the floor for a comparison with several values.
 	listed map[int64]struct{}
@@ -68,17 +68,17 @@ func newWordTest(c *Comparison, t *Type) *wordTest {
 	return test
 }
 
-func (t *wordTest) mark(marks []bool, keys []int64) {
+func (t *wordTest) match(matches []bool, keys []int64) {
 	if t.listed != nil {
 		for i, key := range keys {
 			_, isListed := t.listed[key]
-			marks[i] = t.answers[oneIf(isListed)]
+			matches[i] = t.answers[oneIf(isListed)]
 		}
 		return
 	}
 	floor, answers := t.floor, t.answers
 	for i, key := range keys {
-		marks[i] = answers[oneIf(key >= floor)+oneIf(key > floor)]
+		matches[i] = answers[oneIf(key >= floor)+oneIf(key > floor)]
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 	"github.com/inputformat/inputformat/text"
 )
 
-// unseen is a record that only has to decode. It is a line, which is the kind of
-// record that could least afford a conversion.
+// unseen is a record that only has to decode. Its type is that of text's records, so that
+// the fastest format needs no conversion.
 type unseen = text.View
 
 func decoded(f formats) auto.Format[unseen] {

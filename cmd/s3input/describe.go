@@ -34,6 +34,13 @@ func described(f formats) auto.Format[sketch] {
 	withCodec := func(format string, src *inputformat.Source) sketch {
 		return sketch{text: format + ", codec " + f.codecs.Detect(src.Object.URL, src.Head()).Name}
 	}
+	records := f.json
+	if f.picks {
+		records = inputformat.Map(f.picker, func(row *tabular.Row, record *json.RawMessage) (err error) {
+			*record, err = row.MarshalJSON()
+			return err
+		})
+	}
 	return auto.Format[sketch]{
 		Text: description[text.View]{f.text, func(src *inputformat.Source, _ iter.Seq[*text.View]) (sketch, error) {
 			return withCodec("text", src), nil
@@ -49,7 +56,7 @@ func described(f formats) auto.Format[sketch] {
 			}
 			return s, nil
 		}},
-		JSON: description[json.RawMessage]{f.json, func(src *inputformat.Source, records iter.Seq[*json.RawMessage]) (sketch, error) {
+		JSON: description[json.RawMessage]{records, func(src *inputformat.Source, records iter.Seq[*json.RawMessage]) (sketch, error) {
 			s, size := withCodec(f.jsonName, src), 0
 			var all jsonType
 			for record := range records {

@@ -82,6 +82,13 @@ func TestListingShowsDirectories(t *testing.T) {
 	}
 }
 
+func TestInspectShowsOnlyTheChosenFieldsOfJSON(t *testing.T) {
+	lake(t).Put("s3://lake/a.jsonl", []byte(people))
+	if got := invoke(t, "", "inspect", "--columns", "addr.city", "s3://lake/a.jsonl"); !strings.Contains(got.stdout, "addr.city") || strings.Contains(got.stdout, "tags") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestInspectShowsTheFieldsOfJSON(t *testing.T) {
 	lake(t).Put("s3://lake/a.jsonl", []byte(people+strings.Repeat(`{"id":2.5}`+"\n", 500_000)))
 	got := invoke(t, "", "inspect", "s3://lake/a.jsonl")

@@ -36,7 +36,7 @@ type formats struct {
 
 	choice    tabular.Choice
 	picker    *picker // makes rows of json
-	picks     bool    // those rows have other columns than the records of json
+	picks     bool    // the flags choose or add columns, so a row differs from its JSON record
 	needsRows bool    // for an --output other than auto
 	jsonName  string
 	codecs    codec.Set

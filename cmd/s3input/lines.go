@@ -16,7 +16,7 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// A line is the start of what cat prints for a record. For text it is the record itself, which can least afford a conversion.
+// A line is the start of what cat prints for a record. Its type is that of text's records, so that the fastest format needs no conversion.
 // For a record with columns it may be empty, and the printer then has the record.
 type line = text.View
 

@@ -36,22 +36,42 @@ func (p *picker) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 }
 
 func (p *picker) Open(src *inputformat.Source) (inputformat.Decoder[tabular.Row], error) {
+	records, err := p.records.Open(src)
+	if err != nil {
+		return nil, err
+	}
 	partitions := src.Object.Partitions()
-	columns := jsonl.NewPicker(p.choice, partitions)
-	return inputformat.Map(p.records, func(record *json.RawMessage, row *tabular.Row) error {
-		var lacks []bool
-		*row, lacks = columns.Pick(*record)
-		p.first.Do(func() { p.names = namesIn(*record, partitions) })
-		for i, isLacking := range lacks {
-			if isLacking && p.isStrict {
-				return errNoColumn(p.choice.Columns[i], namesIn(*record, partitions))
-			}
-			if !isLacking && !p.isSeen[i].Load() {
-				p.isSeen[i].Store(true)
-			}
+	return &picking{Decoder: records, picker: p, partitions: partitions, columns: jsonl.NewPicker(p.choice, partitions)}, nil
+}
+
+// picking is a picker's decoder.
+type picking struct {
+	inputformat.Decoder[json.RawMessage]
+	*picker
+	partitions []inputformat.Partition
+	columns    *jsonl.Picker
+	record     json.RawMessage
+}
+
+func (p *picking) Enter(m inputformat.Midway) error { return m.Enter(p.Decoder) }
+
+func (p *picking) Next(row *tabular.Row) (int64, error) {
+	anchor, err := p.Decoder.Next(&p.record)
+	if err != nil || len(p.record) == 0 { // an index only counts records
+		return anchor, err
+	}
+	var lacks []bool
+	*row, lacks = p.columns.Pick(p.record)
+	p.first.Do(func() { p.names = namesIn(p.record, p.partitions) })
+	for i, isLacking := range lacks {
+		if isLacking && p.isStrict {
+			return anchor, errNoColumn(p.choice.Columns[i], namesIn(p.record, p.partitions))
 		}
-		return nil
-	}).Open(src)
+		if !isLacking && !p.isSeen[i].Load() {
+			p.isSeen[i].Store(true)
+		}
+	}
+	return anchor, nil
 }
 
 // unseen returns the error for a column that no record so far has had.

@@ -30,19 +30,19 @@ func TestAnEventOfAnOlderVersion(t *testing.T) {
 	srv.Put("s3://lake/a b", []byte("newer"))
 	expect := func(payload, want string) {
 		t.Helper()
-		got := ""
+		var got strings.Builder
 		h := &s3lambda.Handler[text.Line, int]{Input: &inputformat.Input[text.Line]{Store: srv.Store(), Format: text.Lines{}}}
 		h.Func = func(_ context.Context, b *s3lambda.Batch[text.Line]) (int, error) {
 			for line, err := range b.Records() {
 				if err != nil {
 					return 0, err
 				}
-				got += line.Text
+				got.WriteString(line.Text)
 			}
 			return 0, nil
 		}
-		if answer, err := h.Invoke(t.Context(), []byte(payload)); got != want || err != nil {
-			t.Errorf("got %q, %s, %v", got, answer, err)
+		if answer, err := h.Invoke(t.Context(), []byte(payload)); got.String() != want || err != nil {
+			t.Errorf("got %q, %s, %v", got.String(), answer, err)
 		}
 	}
 	event := fmt.Sprintf(`{"detail-type":"Object Created","source":"aws.s3","detail":{"bucket":{"name":"lake"},`+

@@ -20,6 +20,7 @@ import (
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/s3lambda"
+	"github.com/inputformat/inputformat/text"
 )
 
 type identified struct{ ID int64 }
@@ -247,6 +248,33 @@ func TestAnEventsJSONIsCheckedByItself(t *testing.T) {
 		_, isWanted, err := runner.Input(in).Admit(t.Context(), o)
 		if got := fmt.Sprint(isWanted, err); !strings.Contains(got, c.want) {
 			t.Errorf("%s, %s: got %s", c.name, c.condition, got)
+		}
+	}
+}
+
+// withSchema is a format that ignores conditions, whatever its schema says.
+type withSchema struct {
+	inputformat.Format[string]
+	schema inputformat.Schema
+}
+
+func (f withSchema) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := f.Format.Layout(o, head)
+	layout.Schema = f.schema
+	return layout
+}
+
+func TestOnlyAFormatThatAppliesConditionsIsGivenOne(t *testing.T) {
+	hasAll := func(*inputformat.Source, []string) (map[string]error, error) { return nil, nil }
+	for _, schema := range []inputformat.Schema{{Lacks: hasAll, HasOptional: true}, {AppliesWhere: true, HasOptional: true, IsCompared: true}} {
+		in := sample.Input(withSchema{stringsOf(text.Views{}, viewText), schema}, "a", []byte("one\ntwo"))
+		if got, err := sample.All(in); len(got) != 2 {
+			t.Errorf("got %q, %v", got, err)
+		}
+		in = sample.Input(in.Format, "a", []byte("one\ntwo"))
+		in.Filters = []inputformat.Filter{inputformat.Where("id = 1")}
+		if got, err := sample.All(in); len(got) > 0 || !strings.Contains(fmt.Sprint(err), "no columns") {
+			t.Errorf("got %q, %v", got, err)
 		}
 	}
 }

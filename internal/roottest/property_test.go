@@ -19,8 +19,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/delta"
+	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/internal/seeded"
 	"github.com/inputformat/inputformat/jsonl"
@@ -34,36 +37,45 @@ import (
 type kind struct {
 	format inputformat.Format[string]
 	store  func(r *rapid.T, records []string) (extension string, data []byte)
+	// hasColumns says that a record is the column "name", which a condition can test.
+	hasColumns bool
+	// asTable, if set, makes a table of the objects.
+	asTable func(r *rapid.T, put func(url string, data []byte), files []dataFile) (path string)
 }
 
 func stringsOf[T any](f inputformat.Format[T], text func(*T) string) inputformat.Format[string] {
 	return inputformat.Map(f, func(from *T, to *string) error { *to = text(from); return nil })
 }
 
-type named struct{ Name string }
+type named struct {
+	Name string `parquet:"name,id(1)"`
+}
 
 func nameOf(n *named) string       { return n.Name }
 func firstCell(r *csv.Row) string  { return r.Cells[0] }
 func viewText(v *text.View) string { return string(v.Bytes) }
 
 var kinds = map[string]kind{
-	"lines": {stringsOf(text.Views{Header: 1}, viewText), func(r *rapid.T, records []string) (string, []byte) {
+	"lines": {format: stringsOf(text.Views{Header: 1}, viewText), store: func(r *rapid.T, records []string) (string, []byte) {
 		return compressed(r, joined("header", records, "%s"+rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(r, "end")))
 	}},
-	"delimited": {stringsOf(text.Views{Delimiter: "</r>"}, viewText), func(r *rapid.T, records []string) (string, []byte) {
+	"delimited": {format: stringsOf(text.Views{Delimiter: "</r>"}, viewText), store: func(r *rapid.T, records []string) (string, []byte) {
 		return compressed(r, joined("", records, "%s</r>"))
 	}},
-	"csv": {stringsOf(csv.Rows{Header: true}, firstCell), func(r *rapid.T, records []string) (string, []byte) {
+	"csv": {format: stringsOf(csv.Rows{Header: true}, firstCell), hasColumns: true, store: func(r *rapid.T, records []string) (string, []byte) {
 		return compressed(r, joined("name", records, "%s;\"two\r\nlines\"\r\n"))
 	}},
-	"single-line csv": {stringsOf(csv.Rows{SingleLine: true, Header: true}, firstCell), func(r *rapid.T, records []string) (string, []byte) {
+	"single-line csv": {format: stringsOf(csv.Rows{SingleLine: true, Header: true}, firstCell), hasColumns: true, store: func(r *rapid.T, records []string) (string, []byte) {
 		return compressed(r, joined("name", records, "%s,\"x\"\n"))
 	}},
-	"json": {stringsOf(jsonl.Values[named]{}, nameOf), func(r *rapid.T, records []string) (string, []byte) {
+	"json": {format: stringsOf(jsonl.Values[named]{Optional: []string{"name"}}, nameOf), hasColumns: true, store: func(r *rapid.T, records []string) (string, []byte) {
 		return compressed(r, joined("", records, rapid.SampledFrom([]string{"{\"name\":%q}\n", `{"name":%q}`, `{"Records":[{"name":%q}]}`}).Draw(r, "shape")))
 	}},
-	"parquet": {stringsOf(parquet.Structs[named]{}, nameOf), storeParquet},
-	"seqfile": {stringsOf(seqfile.Pairs(seqfile.Null, seqfile.Text), func(p *seqfile.Pair[struct{}, string]) string { return p.Value }), storeSeqfile},
+	"parquet": {format: stringsOf(parquet.Structs[named]{}, nameOf), store: storeParquet, hasColumns: true},
+	"avro":    {format: stringsOf(avro.Structs[named]{}, nameOf), store: storeAvro, hasColumns: true},
+	"delta":   {format: stringsOf(delta.Structs[named]{}, nameOf), store: storeParquet, hasColumns: true, asTable: asDelta},
+	"iceberg": {format: stringsOf(iceberg.Structs[named]{}, nameOf), store: storeEither, hasColumns: true, asTable: asIceberg},
+	"seqfile": {format: stringsOf(seqfile.Pairs(seqfile.Null, seqfile.Text), func(p *seqfile.Pair[struct{}, string]) string { return p.Value }), store: storeSeqfile},
 }
 
 func joined(header string, records []string, format string) (data []byte) {
@@ -117,19 +129,37 @@ func storeParquet(r *rapid.T, records []string) (string, []byte) {
 	return "", data.Bytes()
 }
 
-// fill stores some objects, and returns their records and the size of the largest.
-func fill(r *rapid.T, srv *s3test.Server, k kind) (all []string, largest int64) {
+// fill stores some objects. It returns their path, their records that are not deleted, and the size of the largest.
+func fill(r *rapid.T, srv *s3test.Server, k kind) (path string, all []string, largest int64) {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(r, "data"), 0))
+	var files []dataFile
 	for i := range rapid.IntRange(1, 4).Draw(r, "objects") {
 		records := make([]string, rapid.SampledFrom([]int{0, 1, 7, 60, 500}).Draw(r, "records"))
+		var deleted []uint64
 		for n := range records {
 			records[n] = fmt.Sprintf("%d-%03d-%s", i, n, strings.Repeat(fmt.Sprintf("%x", random.Uint64()), random.IntN(8)))
+			if k.asTable != nil && i%2 == 0 && random.IntN(3) == 0 {
+				deleted = append(deleted, uint64(n))
+			} else {
+				all = append(all, records[n])
+			}
 		}
 		extension, data := k.store(r, records)
-		srv.Put(fmt.Sprint("s3://lake/t/", i, extension), data)
-		all, largest = append(all, records...), max(largest, int64(len(data)))
+		files = append(files, dataFile{fmt.Sprint("s3://lake/t/", i, extension), len(data), len(records), deleted})
+		srv.Put(files[i].url, data)
+		largest = max(largest, int64(len(data)))
 	}
-	return all, largest
+	if k.asTable == nil {
+		return "s3://lake/t", all, largest
+	}
+	return k.asTable(r, func(url string, data []byte) { srv.Put(url, data) }, files), all, largest
+}
+
+// conditions keep half of some objects, few rows of each, and none.
+var conditions = map[string]func(name string) bool{
+	"name >= '1-030' and name < '2-250'": func(name string) bool { return name >= "1-030" && name < "2-250" },
+	"name like '_-_07-%'":                func(name string) bool { return name[3:5] == "07" },
+	"name is null":                       func(string) bool { return false },
 }
 
 // leg reads until it has taken about limit records, and returns them and the rest.
@@ -156,7 +186,7 @@ func leg(ctx context.Context, job *inputformat.Job[string], ordered bool, batch,
 	return taken, rest, errors.Join(err, inputformat.WriteSplits(rest, job.Rest()))
 }
 
-// Whatever the data, the settings, the faults and the stops, each record comes once.
+// Whatever the data, the condition, the settings, the faults and the stops, each record comes once.
 func TestEveryRecordOnce(t *testing.T) {
 	seeded.Check(t, func(r *rapid.T) {
 		before := goleak.IgnoreCurrent()
@@ -167,7 +197,12 @@ func TestEveryRecordOnce(t *testing.T) {
 			}
 		})
 		k := kinds[rapid.SampledFrom(slices.Sorted(maps.Keys(kinds))).Draw(r, "format")]
-		want, largest := fill(r, srv, k)
+		path, want, largest := fill(r, srv, k)
+		var filters []inputformat.Filter
+		if k.hasColumns && rapid.Bool().Draw(r, "filtered") {
+			condition := rapid.SampledFrom(slices.Sorted(maps.Keys(conditions))).Draw(r, "condition")
+			filters, want = append(filters, inputformat.Where(condition)), slices.DeleteFunc(want, func(name string) bool { return !conditions[condition](name) })
+		}
 		share := func(name string) float64 { return rapid.SampledFrom([]float64{0, 0, 0.03}).Draw(r, name) }
 		srv.SetNetwork(s3test.Network{PageSize: rapid.IntRange(2, 5).Draw(r, "page")})
 		srv.SetFaults(s3test.Faults{
@@ -177,14 +212,18 @@ func TestEveryRecordOnce(t *testing.T) {
 
 		ordered, stops := rapid.Bool().Draw(r, "ordered"), rapid.IntRange(0, 3).Draw(r, "stops")
 		var got []string
+		leastMemory := 10
+		if k.asTable != nil { // whose metadata must fit
+			leastMemory = 22
+		}
 		var rest *bytes.Buffer
 		for i := range stops + 1 { // each leg is another process, with its own settings
 			in := &inputformat.Input[string]{
-				Store: srv.Store(), Format: k.format, Paths: []string{"s3://lake/t"},
+				Store: srv.Store(), Format: k.format, Paths: []string{path}, Filters: filters,
 				SplitSize: largest/rapid.Int64Range(1, 12).Draw(r, "splits") + rapid.Int64Range(1, 2000).Draw(r, "slack"), Unpacked: rapid.Bool().Draw(r, "unpacked"),
 				Tuning: inputformat.Tuning{
 					ChunkSize: largest/rapid.Int64Range(1, 20).Draw(r, "chunks") + 1, Workers: rapid.IntRange(1, 4).Draw(r, "workers"),
-					Memory: 1 << rapid.IntRange(10, 28).Draw(r, "memory"), Requests: rapid.IntRange(1, 16).Draw(r, "requests"), StallTimeout: 100 * time.Millisecond,
+					Memory: 1 << rapid.IntRange(leastMemory, 28).Draw(r, "memory"), Requests: rapid.IntRange(1, 16).Draw(r, "requests"), StallTimeout: 100 * time.Millisecond,
 				},
 			}
 			limit := len(want) + 1
@@ -202,7 +241,7 @@ func TestEveryRecordOnce(t *testing.T) {
 				r.Fatal(err)
 			}
 		}
-		if !ordered {
+		if !ordered || k.asTable != nil { // a table has its own order of files
 			slices.Sort(got)
 		}
 		if !slices.Equal(got, want) || rest.Len() > 0 {

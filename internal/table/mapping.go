@@ -22,8 +22,9 @@ type mapper struct {
 	convert func(any) any // gives a value the table's type, or is nil
 	parts   []*mapper     // by the table's fields; nil for one that is not wanted
 
-	vector tabular.Vector
-	values []any
+	vector   tabular.Vector
+	children []*tabular.Vector
+	values   []any
 }
 
 // newRoot returns the mapper of some of the table's fields, and what it needs of a file with some schema.
@@ -45,7 +46,7 @@ func (m mapping) newMapper(f *Field, wanted tabular.Projection, stored tabular.T
 	if f.Kind == tabular.KindStruct {
 		places, err = m.match(f.Fields, stored.Fields)
 	}
-	needed, c.vector.Children = tabular.Projection{}, make([]*tabular.Vector, len(f.Fields))
+	needed, c.children = tabular.Projection{}, make([]*tabular.Vector, len(f.Fields))
 	for i := 0; i < len(f.Fields) && err == nil; i++ {
 		if wanted[i] != nil {
 			c.parts[i], err = m.newPart(&f.Fields[i], wanted[i], stored, places[i], needed)
@@ -96,12 +97,13 @@ func (c *mapper) apply(stored *tabular.Vector) *tabular.Vector {
 		v.Len, v.Valid, v.Values = stored.Len, stored.Valid, c.values
 		return v
 	}
-	t, children := v.Type, v.Children
+	t, children := v.Type, c.children
 	*v = *stored
-	v.Type, v.Type.Unit, v.Type.SinceEpoch, v.Children = t, stored.Type.Unit, stored.Type.SinceEpoch, children
-	if len(stored.Values) > 0 { // a format boxes a nested column that a table can have only if it is all null
+	v.Type, v.Type.Unit, v.Type.SinceEpoch, v.Children = t, stored.Type.Unit, stored.Type.SinceEpoch, nil
+	if len(stored.Values) > 0 { // a table's nested column comes boxed only if it is all null
 		return v
 	}
+	v.Children = children
 	parts := stored.Children
 	if t.Kind == tabular.KindMap && stored.Type.Kind == tabular.KindList && stored.Children[0].Len > 0 {
 		parts = stored.Children[0].Children
@@ -120,7 +122,8 @@ func (c *mapper) apply(stored *tabular.Vector) *tabular.Vector {
 	return v
 }
 
-// constant returns so many rows of a constant, which is null where the struct around it is. For no rows, any mapper will do.
+// constant returns so many rows of a constant, which is null where the struct around it is.
+// For a stored column, rows must be 0.
 func (c *mapper) constant(rows int, valid []bool) *tabular.Vector {
 	if c.stored >= 0 {
 		return &tabular.Vector{Type: c.vector.Type}
@@ -130,7 +133,8 @@ func (c *mapper) constant(rows int, valid []bool) *tabular.Vector {
 	return v
 }
 
-// predicate returns a predicate on the file's columns that each row meets which meets one on the table's.
+// predicate turns a predicate on the table's columns into one on the file's: if a row meets p, it meets the result.
+// A comparison of a constant is decided here, and a comparison of a converted column becomes true.
 func (c *mapper) predicate(p *tabular.Predicate) *tabular.Predicate {
 	stored := &tabular.Predicate{Comparison: p.Comparison, IsAny: p.IsAny}
 	for _, term := range p.Terms {

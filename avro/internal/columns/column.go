@@ -1,33 +1,39 @@
 package columns
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"github.com/inputformat/inputformat/tabular"
 )
 
-// A column collects the values of one node. Nulls are added lazily: while a record is null its fields are not
-// visited, and they catch up when the record next has a value. So a schema of many optional records costs
-// only what the data holds.
+// A column collects the values of one node. The fields of a record have no rows where the record is null, so a
+// schema of many optional records costs little more than what the data holds. finish aligns the fields with the record.
 type column struct {
 	tabular.Vector
 	node     *node
 	encoding encoding
 	branches []*node            // if the node lies in a union with null
 	wanted   tabular.Projection // nil for all
-	field    int                // of the file's records, that the column lies in
 
-	level *level
-	// children are by the node's parts, and nil for one that is not wanted. They are made when they are first needed.
+	level, inner *level // of the column, and of its children
+	// children are by the node's parts, and nil for a part that is not wanted. They are made when they are first needed.
 	children []*column
-	isInUse  bool // since the last reset
-	caughtUp int  // how many rows the fields of a record have
+	isInUse  bool // the children have had a value since the last reset
+	// places are the rows of a union or of a recursive record, whose values lie in other columns.
+	places []place
 
-	allNull tabular.Vector
+	finished
 }
 
-func newColumn(n *node, wanted tabular.Projection, l *level, field int) *column {
-	c := &column{node: n, wanted: wanted, level: l, field: field}
+// A place is a row of a branch column. The zero place is null.
+type place struct {
+	branch *column
+	row    int
+}
+
+func newColumn(n *node, wanted tabular.Projection, l *level) *column {
+	c := &column{node: n, wanted: wanted, level: l}
 	if n.only != nil {
 		c.node, c.branches = n.only, n.parts
 	}
@@ -41,14 +47,12 @@ func (c *column) addChildren() {
 	l := c.level
 	if c.encoding == asItems {
 		l = new(level)
+	} else if c.branches != nil {
+		l = &level{aligned: cmp.Or(c.level.aligned, c.level)}
 	}
 	for i, part := range c.node.parts {
-		field := c.field
-		if field < 0 {
-			field = i
-		}
 		if c.wanted == nil || c.wanted[i] != nil {
-			c.children[i] = newColumn(part, c.wanted[i], l, field)
+			c.children[i], c.inner = newColumn(part, c.wanted[i], l), l
 		}
 	}
 }
@@ -56,7 +60,7 @@ func (c *column) addChildren() {
 // decode appends the next value.
 func (c *column) decode(d *Decoder) {
 	if c.branches != nil && c.branches[d.place(len(c.branches))] != c.node {
-		c.addNulls(c.Len + 1)
+		c.addNull()
 		return
 	}
 	switch c.encoding {
@@ -83,9 +87,9 @@ func (c *column) decode(d *Decoder) {
 	case asBigDecimal:
 		c.Values = append(c.Values, d.bigDecimal())
 	case asUnion:
-		c.decodeBranch(d, d.place(len(c.node.parts)))
+		c.places = append(c.places, d.decodeBranch(c.node.parts[d.place(len(c.node.parts))]))
 	case asReference:
-		c.decodeBranch(d, 0)
+		c.places = append(c.places, d.decodeBranch(c.node.parts[0]))
 	case asNothing:
 		c.Values = append(c.Values, nil)
 	}
@@ -104,8 +108,9 @@ func (c *column) rebase(d *Decoder) {
 	if c.Type.Kind != tabular.KindDate && c.Type.Kind != tabular.KindTimestamp {
 		return
 	}
-	if err := d.calendar.Rebase(c.Words[len(c.Words)-1:], c.Type.Unit, d.root.Type.Fields[c.field].Name); err != nil {
-		d.Refusals = append(d.Refusals, Refusal{Row: d.Len(), Field: c.field, Err: err})
+	field := d.fieldAtHand()
+	if err := d.calendar.Rebase(c.Words[len(c.Words)-1:], c.Type.Unit, d.root.Type.Fields[field].Name); err != nil {
+		d.Refusals = append(d.Refusals, Refusal{Row: d.Len(), Field: field, Err: err})
 	}
 }
 
@@ -126,7 +131,7 @@ func (c *column) use(d *Decoder) {
 			d.spend(columnWeight)
 		}
 		if child != nil {
-			child.level.addColumns(d, 1)
+			child.level.addColumn(d)
 		}
 	}
 }
@@ -135,10 +140,8 @@ func (c *column) decodeFields(d *Decoder) {
 	if !c.isInUse {
 		c.use(d)
 	}
-	for i := 0; c.caughtUp < c.Len && i < len(c.children); i++ {
-		if child := c.children[i]; child != nil {
-			child.addNulls(c.Len)
-		}
+	if c.branches != nil && c.inner != nil {
+		c.inner.addRows(d, 1)
 	}
 	d.enter()
 	for i, child := range c.children {
@@ -149,7 +152,6 @@ func (c *column) decodeFields(d *Decoder) {
 		}
 	}
 	d.depth--
-	c.caughtUp = c.Len + 1
 }
 
 func (c *column) decodeItems(d *Decoder) {
@@ -158,7 +160,7 @@ func (c *column) decodeItems(d *Decoder) {
 	}
 	d.enter()
 	for count, _ := d.block(c.node); count > 0; count, _ = d.block(c.node) {
-		c.children[0].level.addRows(d, count)
+		c.inner.addRows(d, count)
 		for range count {
 			for _, child := range c.children {
 				child.decode(d)
@@ -166,65 +168,38 @@ func (c *column) decodeItems(d *Decoder) {
 		}
 	}
 	d.depth--
-	c.endLists(c.Len + 1)
+	c.endList()
 }
 
-// endLists gives the lists up to some row their ends. All but the last of them are empty.
-func (c *column) endLists(rows int) {
+// endList adds the offset at which the next row's items start.
+func (c *column) endList() {
 	if len(c.Offsets) == 0 {
 		c.Offsets = append(c.Offsets, 0)
 	}
-	for len(c.Offsets) <= rows {
-		c.Offsets = append(c.Offsets, int32(c.items()))
+	items := 0
+	if c.children != nil {
+		items = c.children[0].Len
 	}
+	c.Offsets = append(c.Offsets, int32(items))
 }
 
-func (c *column) items() int {
-	if c.children == nil {
-		return 0
-	}
-	return c.children[0].Len
-}
-
-// decodeBranch is for a value that only a [tabular.Row]'s types can hold. The branch has a column of its own, with
-// no rows for the other branches. Until finish, that column stands in Values for its next value.
-func (c *column) decodeBranch(d *Decoder, i int) {
-	if c.children == nil {
-		c.children = make([]*column, len(c.node.parts))
-	}
-	if c.children[i] == nil {
-		c.children[i] = newColumn(c.node.parts[i], nil, new(level), c.field)
-		d.spend(columnWeight)
-	}
-	branch := c.children[i]
-	if branch.level.columns == 0 {
-		branch.level.addColumns(d, 1)
-	}
-	c.isInUse = true
-	branch.level.addRows(d, 1)
-	branch.decode(d)
-	c.Values = append(c.Values, branch)
-}
-
-// addNulls makes the column so many rows long.
-func (c *column) addNulls(rows int) {
-	nulls := rows - c.Len
-	if nulls == 0 {
-		return
-	}
+func (c *column) addNull() {
 	c.extendValid()
-	c.Valid, c.Len = append(c.Valid, make([]bool, nulls)...), rows
+	c.Valid = append(c.Valid, false)
+	c.Len++
 	switch c.encoding {
 	case asLong, asInt, asDouble, asFloat, asBoolean:
-		c.Words = append(c.Words, make([]int64, nulls)...)
+		c.Words = append(c.Words, 0)
 	case asBytes, asFixed:
-		c.Strings = append(c.Strings, make([]string, nulls)...)
+		c.Strings = append(c.Strings, "")
 	case asEnum:
-		c.Index = append(c.Index, make([]uint32, nulls)...)
+		c.Index = append(c.Index, 0)
 	case asItems:
-		c.endLists(rows)
-	case asBigDecimal, asUnion, asReference, asNothing:
-		c.Values = append(c.Values, make([]any, nulls)...)
+		c.endList()
+	case asUnion, asReference:
+		c.places = append(c.places, place{})
+	case asBigDecimal, asNothing:
+		c.Values = append(c.Values, nil)
 	}
 }
 
@@ -233,4 +208,52 @@ func (c *column) extendValid() {
 	for len(c.Valid) < c.Len {
 		c.Valid = append(c.Valid, true)
 	}
+}
+
+// present returns the number of rows that are not null.
+func (c *column) present() int {
+	n := c.Len
+	for _, isValid := range c.Valid {
+		if !isValid {
+			n--
+		}
+	}
+	return n
+}
+
+// truncate drops the rows after the first so many, and any part of a value that follows them.
+func (c *column) truncate(rows int) {
+	c.Len, c.Offsets, c.places = min(c.Len, rows), front(c.Offsets, rows+1), front(c.places, rows)
+	c.Valid, c.Words, c.Strings, c.Values, c.Index = front(c.Valid, rows), front(c.Words, rows), front(c.Strings, rows), front(c.Values, rows), front(c.Index, rows)
+	rowsWithin := 0
+	if c.encoding == asRecord {
+		rowsWithin = c.present()
+	} else if len(c.Offsets) > 0 {
+		rowsWithin = int(c.Offsets[len(c.Offsets)-1])
+	}
+	for _, child := range c.children {
+		if child != nil {
+			child.truncate(rowsWithin)
+		}
+	}
+}
+
+func front[E any](s []E, n int) []E { return s[:min(n, len(s))] }
+
+// reset empties the column. If sweeps is set, it also lets go of children that have had no value since the last reset.
+func (c *column) reset(sweeps bool) {
+	for i := 0; c.isInUse && i < len(c.children); i++ {
+		if child := c.children[i]; child != nil {
+			child.reset(sweeps)
+		}
+	}
+	if sweeps && !c.isInUse {
+		c.children, c.Children, c.finished = nil, nil, finished{isDictionary: c.isDictionary}
+	}
+	if c.isDictionary {
+		c.Words, c.Strings = make([]int64, 0, len(c.Words)), make([]string, 0, len(c.Strings))
+	}
+	c.Len, c.isInUse, c.isDictionary, c.boxed, c.level.rows, c.level.rowWeight = 0, false, false, nil, 0, 0
+	c.Valid, c.Words, c.Strings, c.Values, c.Index = c.Valid[:0], c.Words[:0], c.Strings[:0], c.Values[:0], c.Index[:0]
+	c.Offsets, c.places = c.Offsets[:0], c.places[:0]
 }

@@ -1,104 +1,137 @@
 package columns
 
-import "github.com/inputformat/inputformat/tabular"
+import (
+	"slices"
+
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// finished is what finish makes of a column.
+type finished struct {
+	vector tabular.Vector
+	own    alignment // of the column's entries, or of a record's fields
+	// isDictionary says that the vector has the column's entries as a dictionary, so they must not be overwritten.
+	isDictionary bool
+	boxed        []any // the values of a branch column
+}
+
+// An alignment gives the fields of an optional record the rows that they lack where the record is null. For
+// the records {7}, null, {9} the field's column holds 7, 9, valid is true, false, true, and rows is 0, 0, 1.
+type alignment struct {
+	valid []bool
+	rows  []uint32
+}
 
 var onlyNull = []any{nil}
 
-// finish returns the vector of a column that has so many rows.
-func (c *column) finish(rows int) *tabular.Vector {
-	isEmpty := c.encoding == asRecord && !c.isInUse || c.encoding == asEnum && len(c.node.symbols) == 0
-	if isEmpty { // a constant spares a record the vectors of its fields
-		index := append(c.allNull.Index[:0], make([]uint32, rows)...)
-		c.allNull = tabular.Vector{Type: c.Type, Len: rows, Values: onlyNull, Index: index}
-		return &c.allNull
-	}
-	c.addNulls(rows)
+// finish returns the column's vector. outer is nil if no record around the column is ever null.
+func (c *column) finish(outer *alignment) *tabular.Vector {
 	if len(c.Valid) > 0 {
 		c.extendValid()
 	}
-	switch c.encoding {
-	case asEnum:
-		c.Strings = c.node.symbols
-	case asUnion, asReference:
-		c.boxBranches()
-	case asItems:
-		if c.children == nil {
-			c.addChildren()
-		}
-		c.endLists(rows)
-		c.finishChildren(c.items())
-	case asRecord:
-		c.finishChildren(rows)
+	v := &c.vector
+	*v = c.Vector
+	if outer != nil {
+		v.Len, v.Valid = len(outer.valid), c.alignValid(outer)
 	}
-	return &c.Vector
+	switch {
+	case c.encoding == asRecord && c.present() == 0, c.encoding == asEnum && len(c.node.symbols) == 0:
+		// A constant spares a record the vectors of its fields.
+		c.own.rows = append(c.own.rows[:0], make([]uint32, v.Len)...)
+		*v = tabular.Vector{Type: c.Type, Len: v.Len, Values: onlyNull, Index: c.own.rows}
+	case c.encoding == asRecord:
+		c.finishChildren(c.alignFields(outer))
+	case c.encoding == asItems:
+		c.finishItems(outer)
+	case c.encoding == asEnum:
+		v.Strings, v.Index = c.node.symbols, align(c.Index, outer)
+	case len(c.Values)+len(c.places) > 0:
+		for _, p := range c.places {
+			c.Values = append(c.Values, p.value())
+		}
+		v.Values = align(c.Values, outer)
+	case outer != nil:
+		v.Index, c.isDictionary = outer.rows, true
+	}
+	return v
 }
 
-func (c *column) finishChildren(rows int) {
+func (c *column) finishChildren(a *alignment) {
 	for i, child := range c.children {
 		if child != nil {
-			c.Children[i] = child.finish(rows)
+			c.Children[i] = child.finish(a)
 		}
 	}
 }
 
-// boxBranches puts the values of the branches in the places of their columns.
-func (c *column) boxBranches() {
-	boxed := map[*column][]any{}
-	for _, branch := range c.children {
-		if branch != nil {
-			boxed[branch] = branch.finish(branch.Len).AppendValues(nil)
+// alignValid returns which rows are null neither in the column nor in a record around it.
+func (c *column) alignValid(outer *alignment) []bool {
+	if len(c.Valid) == 0 {
+		return outer.valid
+	}
+	c.own.valid = slices.Grow(c.own.valid[:0], len(outer.valid))[:len(outer.valid)]
+	for i, row := range outer.rows {
+		c.own.valid[i] = outer.valid[i] && c.Valid[row]
+	}
+	return c.own.valid
+}
+
+// alignFields returns the alignment of a record's fields.
+func (c *column) alignFields(outer *alignment) *alignment {
+	if len(c.Valid) == 0 {
+		return outer
+	}
+	c.own.rows = append(c.own.rows[:0], make([]uint32, c.vector.Len)...)
+	next := uint32(0)
+	for i, isValid := range c.vector.Valid {
+		if isValid {
+			c.own.rows[i] = next
+			next++
 		}
 	}
-	for row, value := range c.Values {
-		if branch, isBranch := value.(*column); isBranch {
-			c.Values[row], boxed[branch] = boxed[branch][0], boxed[branch][1:]
+	return &alignment{valid: c.vector.Valid, rows: c.own.rows}
+}
+
+func (c *column) finishItems(outer *alignment) {
+	if c.children == nil {
+		c.addChildren()
+	}
+	c.finishChildren(nil)
+	v := &c.vector
+	v.Children = c.Children
+	if outer == nil && c.Len > 0 {
+		return
+	}
+	v.Offsets = make([]int32, v.Len+1)
+	for i := range v.Len {
+		v.Offsets[i+1] = v.Offsets[i]
+		if outer.valid[i] {
+			v.Offsets[i+1] = c.Offsets[outer.rows[i]+1]
 		}
 	}
 }
 
-// truncate drops the rows after the first so many, and any part of a value that follows them.
-func (c *column) truncate(rows int) {
-	c.Len, c.caughtUp, c.Offsets = min(c.Len, rows), min(c.caughtUp, rows), front(c.Offsets, rows+1)
-	c.Valid, c.Words, c.Strings, c.Values, c.Index = front(c.Valid, rows), front(c.Words, rows), front(c.Strings, rows), front(c.Values, rows), front(c.Index, rows)
-	for _, child := range c.children {
-		switch {
-		case child == nil:
-		case c.encoding == asRecord:
-			child.truncate(rows)
-		case c.encoding == asItems && len(c.Offsets) > 0:
-			child.truncate(int(c.Offsets[len(c.Offsets)-1]))
-		default:
-			child.truncate(c.rowsOf(child))
+// align returns an element for each row of an alignment, which is zero for a null.
+func align[E any](elements []E, a *alignment) []E {
+	if a == nil {
+		return elements
+	}
+	aligned := make([]E, len(a.rows))
+	for i, row := range a.rows {
+		if a.valid[i] {
+			aligned[i] = elements[row]
 		}
 	}
+	return aligned
 }
 
-func front[E any](s []E, n int) []E { return s[:min(n, len(s))] }
-
-// rowsOf returns how many rows have their value in a branch.
-func (c *column) rowsOf(branch *column) (n int) {
-	for _, value := range c.Values {
-		if value == branch {
-			n++
-		}
+// value returns the value at a place, as a [tabular.Row] holds it.
+func (p place) value() any {
+	if p.branch == nil {
+		return nil
 	}
-	return n
-}
-
-// reset empties the column. It lets go of children that have had no value since the last reset, so that
-// the memory of rare fields does not add up.
-func (c *column) reset() {
-	if !c.isInUse && c.field >= 0 {
-		c.children = nil
+	if p.branch.boxed == nil {
+		p.branch.boxed = p.branch.finish(nil).AppendValues(nil)
 	}
-	if c.encoding == asEnum {
-		c.Strings = nil
-	}
-	c.Len, c.caughtUp, c.isInUse, *c.level = 0, 0, false, level{}
-	c.Valid, c.Words, c.Strings, c.Values, c.Index, c.Offsets = c.Valid[:0], c.Words[:0], c.Strings[:0], c.Values[:0], c.Index[:0], c.Offsets[:0]
-	for _, child := range c.children {
-		if child != nil {
-			child.reset()
-		}
-	}
+	return p.branch.boxed[p.row]
 }

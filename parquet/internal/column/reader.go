@@ -32,9 +32,9 @@ type Reader struct {
 	// queue has values of its own, or else an Index into indexed.
 	queue   Stored
 	indexed *encoding.Dictionary
-	row     int64 // the first in that
-	starts  int   // rows that start in it
-	size    int   // of its strings
+	row     int64 // the first row in the queue
+	starts  int   // how many rows start in the queue
+	size    int   // of the queue's strings
 	held    int64
 }
 

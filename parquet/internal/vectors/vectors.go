@@ -30,7 +30,7 @@ type Assembler struct {
 	calendar sparktime.Calendar
 }
 
-// A Leaf is one that is read, with its rows at hand.
+// A Leaf is a leaf that is read, with the levels and values of the rows at hand.
 type Leaf struct {
 	*meta.Leaf
 	Stored column.Stored
@@ -45,11 +45,12 @@ type node struct {
 	*meta.Node
 	scope    scope
 	leaf     *Leaf   // whose levels show the field's nulls and lengths; nil for a struct that is never null
+	others   []*Leaf // the other leaves in a struct that may be null, which must agree with leaf
 	children []*node // the wanted ones
 	scalar   *scalar // nil unless the field is a leaf
 
-	vector tabular.Vector
-	valid  []bool
+	vector         tabular.Vector
+	valid, checked []bool
 }
 
 // NewAssembler returns the assembler of the wanted columns of a file.
@@ -76,13 +77,16 @@ func (a *Assembler) newNode(field *meta.Node, wanted tabular.Projection, s scope
 		a.Leaves = append(a.Leaves, &Leaf{Leaf: field.Leaf})
 	}
 	n.leaf = a.Leaves[known]
+	if field.Shape == meta.Struct {
+		n.others = slices.Clone(a.Leaves[known+1:])
+	}
 	if field.Shape == meta.Scalar {
 		n.scalar = newScalar(field.Leaf, a.calendar)
 	}
 	return n
 }
 
-// Assemble returns the struct vector of the rows that the leaves have, which are so many. It is valid until the next call.
+// Assemble returns the leaves' rows as a struct vector, which is valid until the next call. rows is how many each leaf has.
 func (a *Assembler) Assemble(rows int) (*tabular.Vector, error) {
 	return &a.root.vector, a.root.assemble(rows)
 }
@@ -94,7 +98,10 @@ func (n *node) assemble(rows int) (err error) {
 	case n.Shape == meta.List, n.Shape == meta.Map:
 		rows, err = n.findLengths()
 	case n.leaf != nil:
-		err = n.findNulls()
+		v.Valid, err = n.findNulls(n.leaf, &n.valid)
+	}
+	for i := 0; i < len(n.others) && err == nil; i++ {
+		err = n.checkNulls(n.others[i])
 	}
 	if err == nil && n.scalar != nil {
 		return n.scalar.set(v, &n.leaf.Stored)
@@ -105,29 +112,37 @@ func (n *node) assemble(rows int) (err error) {
 	return err
 }
 
-// findNulls sets Valid for a struct or a leaf.
-func (n *node) findNulls() error {
-	stored, rows := &n.leaf.Stored, n.vector.Len
-	switch isEachARow := stored.Len == rows && n.leaf.MaxRep == n.scope.rep; {
+// findNulls returns Valid for a struct or a leaf, as the levels of one leaf show it.
+func (n *node) findNulls(leaf *Leaf, buffer *[]bool) ([]bool, error) {
+	stored, rows := &leaf.Stored, n.vector.Len
+	switch isEachARow := stored.Len == rows && leaf.MaxRep == n.scope.rep; {
 	case isEachARow && stored.Values() == rows:
-		return nil
+		return nil, nil
 	case isEachARow && n.scope.def == 0:
-		n.vector.Valid = atLeast(resize(&n.valid, rows), stored.Def, n.Def)
-		return nil
+		return atLeast(resize(buffer, rows), stored.Def, n.Def), nil
 	}
-	valid, found, nulls := resize(&n.valid, stored.Len+1), 0, 0
+	valid, found, nulls := resize(buffer, stored.Len+1), 0, 0
 	for i, def := range stored.Def {
 		isRow := def >= n.scope.def && (len(stored.Rep) == 0 || stored.Rep[i] <= n.scope.rep)
 		valid[found] = def >= n.Def
 		found, nulls = found+oneIf(isRow), nulls+oneIf(isRow && def < n.Def)
 	}
 	if found != rows {
+		return nil, ErrLevels
+	}
+	if nulls == 0 {
+		return nil, nil
+	}
+	return valid[:rows], nil
+}
+
+// checkNulls fails unless another leaf has the struct null in the same rows.
+func (n *node) checkNulls(other *Leaf) error {
+	valid, err := n.findNulls(other, &n.checked)
+	if err == nil && !slices.Equal(valid, n.vector.Valid) && (slices.Contains(valid, false) || slices.Contains(n.vector.Valid, false)) {
 		return ErrLevels
 	}
-	if nulls > 0 {
-		n.vector.Valid = valid[:rows]
-	}
-	return nil
+	return err
 }
 
 func atLeast(valid []bool, defs []uint8, least uint8) []bool {
@@ -158,7 +173,8 @@ func (n *node) findLengths() (items int, _ error) {
 	if rows != v.Len {
 		return 0, ErrLevels
 	}
-	v.Offsets = append(offsets[:rows], int32(items))
+	offsets[rows] = int32(items)
+	v.Offsets = offsets[:rows+1]
 	if hasNull {
 		v.Valid = valid[:rows]
 	}
