@@ -23,6 +23,10 @@ type Filter struct {
 // reports it too.
 func (f Filter) Err() error { return f.err }
 
+// Conditions returns the conditions of [Where] and [Col] that the filter demands, each by itself. Within a
+// condition, any other kind of filter stands as the operator "filter".
+func (f Filter) Conditions() []Condition { return f.tree.Conditions() }
+
 type objectTest = filter.Test[Object]
 
 // Keep accepts the objects for which keep returns true.

@@ -20,7 +20,7 @@ import (
 // an input or a reader. They reach it through internal/runner, and internal/privilege documents it.
 
 func init() {
-	privilege.Granted = privilege.Root[Object, Range, Split, Filter]{
+	privilege.Granted = privilege.Root[Object, Range, Split]{
 		Input: func(in any) privilege.Input[Object, Range, Split] {
 			return in.(interface {
 				privileged() privilege.Input[Object, Range, Split]
@@ -31,9 +31,8 @@ func init() {
 				privileged() privilege.Reader[Range]
 			}).privileged()
 		},
-		Source:     func(src any) privilege.Source { return privilegedSource{src.(*Source)} },
-		Notified:   func(r *Range) *bool { return &r.isNotified },
-		Conditions: func(f Filter) []Condition { return f.tree.Conditions() },
+		Source:   func(src any) privilege.Source { return privilegedSource{src.(*Source)} },
+		Notified: func(r *Range) *bool { return &r.isNotified },
 	}
 }
 

@@ -38,7 +38,7 @@ func otherJob(format string, args ...any) error {
 func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool) (*source, error) {
 	s := &source{
 		splitsAfter: runner.Input(in).SplitsAfter, layoutOf: in.Format.Layout,
-		conditions: runner.Conditions(inputformat.All(in.Filters...)), mayChange: stored.IsNew() || adopts,
+		conditions: inputformat.All(in.Filters...).Conditions(), mayChange: stored.IsNew() || adopts,
 	}
 	s.Raw = in.Raw
 	for _, path := range in.Paths {

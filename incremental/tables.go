@@ -9,7 +9,7 @@ import (
 	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
-// marks moves the mark of each table on, from snapshot to snapshot, as their files get done.
+// marks moves the position of each table on, from snapshot to snapshot, as their files get done.
 type marks struct {
 	byRoot   map[string]tablehook.Position
 	hasMoved bool // since the last commit
@@ -41,11 +41,11 @@ func (m *marks) begin(root, snapshot string) (tablehook.Position, error) {
 	return cmp.Or(m.byRoot[root], tablehook.Position{From: snapshot, Seen: snapshot}), nil
 }
 
-// see moves the mark's Seen. That waits until the table has found that its snapshot follows on.
+// see moves the position's Seen. That waits until the table has found that its snapshot follows on.
 func (m *marks) see() {
-	mark := m.byRoot[m.listing.root]
-	mark.From, mark.Seen = cmp.Or(mark.From, m.target), m.target
-	m.byRoot[m.listing.root] = mark
+	position := m.byRoot[m.listing.root]
+	position.From, position.Seen = cmp.Or(position.From, m.target), m.target
+	m.byRoot[m.listing.root] = position
 }
 
 // add notes a file that is still to be read. The listing may ask about it again later.
@@ -75,18 +75,18 @@ func (m *marks) finish(object state.Entry) {
 }
 
 func (m *marks) move(root string) {
-	mark, stages := m.byRoot[root], m.stages[root]
+	position, stages := m.byRoot[root], m.stages[root]
 	for ; len(stages) > 0 && stages[0].open == 0; stages = stages[1:] {
-		mark.From, mark.IsRead = stages[0].snapshot, true
+		position.From, position.IsRead = stages[0].snapshot, true
 	}
-	m.hasMoved = m.hasMoved || mark != m.byRoot[root]
-	m.byRoot[root], m.stages[root] = mark, stages
+	m.hasMoved = m.hasMoved || position != m.byRoot[root]
+	m.byRoot[root], m.stages[root] = position, stages
 }
 
-// areReached reports that nothing has been read of any table beyond its mark.
+// areReached reports that nothing has been read of any table beyond its position.
 func (m *marks) areReached() bool {
-	for _, mark := range m.byRoot {
-		if !mark.IsRead || mark.From != mark.Seen {
+	for _, position := range m.byRoot {
+		if !position.IsRead || position.From != position.Seen {
 			return false
 		}
 	}

@@ -1,14 +1,13 @@
 // Package privilege describes what the root package does only for our own packages, such as incremental and s3lambda.
 // The root package sets [Granted], and package runner is the typed way to it.
 //
-// This package cannot import the root package. So O, R, S and F stand for its Object, Range, Split and Filter.
+// This package cannot import the root package. So O, R and S stand for its Object, Range and Split.
 package privilege
 
 import (
 	"context"
 	"iter"
 
-	"github.com/inputformat/inputformat/internal/expr"
 	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
@@ -16,15 +15,12 @@ import (
 var Granted any
 
 // Root gives the privileged side of the root package's values.
-type Root[O, R, S, F any] struct {
+type Root[O, R, S any] struct {
 	Input  func(input any) Input[O, R, S]
 	Reader func(recordReader any) Reader[R]
 	Source func(source any) Source
 	// Notified returns the flag of a range that says: an event told of this version, so another will tell of any version that replaces it.
 	Notified func(*R) *bool
-	// Conditions returns the conditions of Where and Col that a filter demands, each by itself. Within a
-	// condition, any other kind of filter stands as the operator "filter".
-	Conditions func(F) []expr.Condition
 }
 
 // Input is the privileged side of an input.

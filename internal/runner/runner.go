@@ -9,7 +9,7 @@ import (
 // A Past is what earlier reads of an input have done.
 type Past = privilege.Past[inputformat.Object, inputformat.Range]
 
-var root = privilege.Granted.(privilege.Root[inputformat.Object, inputformat.Range, inputformat.Split, inputformat.Filter])
+var root = privilege.Granted.(privilege.Root[inputformat.Object, inputformat.Range, inputformat.Split])
 
 // Input returns the privileged side of an input.
 func Input[T any](in *inputformat.Input[T]) privilege.Input[inputformat.Object, inputformat.Range, inputformat.Split] {
@@ -26,6 +26,3 @@ func Source(src *inputformat.Source) privilege.Source { return root.Source(src) 
 
 // Notified returns the flag of a range that an event has told of.
 func Notified(r *inputformat.Range) *bool { return root.Notified(r) }
-
-// Conditions returns the conditions that a filter demands.
-func Conditions(f inputformat.Filter) []inputformat.Condition { return root.Conditions(f) }
