@@ -24,18 +24,18 @@ type progress struct {
 	known      state.Set           // when the run began; a listing has no object twice
 	unlisted   []inputformat.Range // of versions that can be read, though they are replaced
 
-	mu       sync.Mutex
-	source   *source
-	rests    map[state.Entry]rest
-	done     state.Entries // since the last commit
-	marks    *marks
-	hasFound bool // the listing has come to an object or a table
+	mu        sync.Mutex
+	source    *source
+	rests     map[state.Entry]rest
+	done      state.Entries // since the last commit
+	positions *positions
+	hasFound  bool // the listing has come to an object or a table
 }
 
 func newProgress(ctx context.Context, s *state.State, source *source, overwrites Overwrites, restarts bool) (_ *progress, err error) {
 	p := &progress{
 		state: s, source: source, overwrites: overwrites, isBegun: !s.IsNew(),
-		rests: map[state.Entry]rest{}, marks: newMarks(s.Contents().Tables),
+		rests: map[state.Entry]rest{}, positions: newPositions(s.Contents().Tables),
 	}
 	for _, split := range s.Contents().Rests {
 		o, left := split.Ranges[0].Object(), rest(split.Ranges)
@@ -72,7 +72,7 @@ func (p *progress) plan(split inputformat.Split) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, r := range split.Ranges {
-		if err := p.source.note(r, p.marks.byRoot); err != nil {
+		if err := p.source.note(r, p.positions.byRoot); err != nil {
 			return &inputformat.Error{URL: r.URL, Offset: -1, Err: err}
 		}
 	}
@@ -89,7 +89,7 @@ func (p *progress) left(o inputformat.Object) ([]inputformat.Range, error) {
 	p.hasFound = true
 	left, err := p.restOf(o, entry)
 	if len(left) > 0 && o.Table.Format != "" {
-		p.marks.add(entry)
+		p.positions.add(entry)
 	}
 	return left, err
 }
@@ -117,7 +117,7 @@ func (p *progress) table(root, snapshot string) (tablehook.Position, error) {
 	if err := p.source.noteTable(root); err != nil {
 		return tablehook.Position{}, err
 	}
-	return p.marks.begin(root, snapshot)
+	return p.positions.begin(root, snapshot)
 }
 
 func (p *progress) noted(notes []string) {
@@ -129,7 +129,7 @@ func (p *progress) noted(notes []string) {
 func (p *progress) listed(root, snapshot string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.marks.listed(root, snapshot)
+	p.positions.listed(root, snapshot)
 }
 
 // advance notes what a call has left of the first ranges of its split.
@@ -159,7 +159,7 @@ func (p *progress) set(entry state.Entry, left rest) {
 	if len(left) == 0 {
 		delete(p.rests, entry)
 		p.done = append(p.done, entry)
-		p.marks.finish(entry)
+		p.positions.finish(entry)
 	}
 }
 
@@ -167,21 +167,21 @@ func (p *progress) set(entry state.Entry, left rest) {
 func (p *progress) isAhead() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.marks.hasMoved || len(p.done) > 0
+	return p.positions.hasMoved || len(p.done) > 0
 }
 
 // take returns what to commit: the entries are to be added, or else are all that there are.
 func (p *progress) take() (_ state.Contents, done state.Entries, areAll bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	c := state.Contents{Source: p.source.Source, Tables: maps.Clone(p.marks.byRoot)}
+	c := state.Contents{Source: p.source.Source, Tables: maps.Clone(p.positions.byRoot)}
 	for _, rest := range p.rests {
 		c.Rests = append(c.Rests, rest.stored())
 	}
 	slices.SortFunc(c.Rests, func(a, b inputformat.Split) int { return cmp.Compare(a.Ranges[0].URL, b.Ranges[0].URL) })
-	marksSayAll := p.marks.hasMoved && p.marks.areReached() && !p.source.HasFiles
-	done, p.done, p.marks.hasMoved = p.done, nil, false
-	if marksSayAll {
+	positionsSayAll := p.positions.hasMoved && p.positions.areReached() && !p.source.HasFiles
+	done, p.done, p.positions.hasMoved = p.done, nil, false
+	if positionsSayAll {
 		return c, nil, true
 	}
 	return c, done, false
@@ -192,7 +192,7 @@ func (p *progress) explainMissing(err error) error {
 	at, isLocated := errors.AsType[*inputformat.Error](err)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !isLocated || !errors.Is(err, inputformat.ErrNotFound) || p.marks.open[state.EntryOfTableFile(at.URL)] == nil {
+	if !isLocated || !errors.Is(err, inputformat.ErrNotFound) || p.positions.open[state.EntryOfTableFile(at.URL)] == nil {
 		return err
 	}
 	err = fmt.Errorf("%w; a job reads each file as it was first written, and after a compaction nothing tells its rows from those that were read; "+

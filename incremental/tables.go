@@ -9,8 +9,8 @@ import (
 	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
-// marks moves the position of each table on, from snapshot to snapshot, as their files get done.
-type marks struct {
+// positions moves each table on, from snapshot to snapshot, as their files get done.
+type positions struct {
 	byRoot   map[string]tablehook.Position
 	hasMoved bool // since the last commit
 
@@ -26,14 +26,14 @@ type stage struct {
 	open           int // of its files
 }
 
-func newMarks(stored map[string]tablehook.Position) *marks {
-	m := &marks{byRoot: map[string]tablehook.Position{}, stages: map[string][]*stage{}, open: map[state.Entry]*stage{}}
+func newPositions(stored map[string]tablehook.Position) *positions {
+	m := &positions{byRoot: map[string]tablehook.Position{}, stages: map[string][]*stage{}, open: map[state.Entry]*stage{}}
 	maps.Copy(m.byRoot, stored)
 	return m
 }
 
 // begin returns where a table stands, whose listing begins.
-func (m *marks) begin(root, snapshot string) (tablehook.Position, error) {
+func (m *positions) begin(root, snapshot string) (tablehook.Position, error) {
 	if _, isRepeated := m.stages[root]; isRepeated {
 		return tablehook.Position{}, errors.New("two paths name this table, and a state follows only one of its snapshots")
 	}
@@ -42,14 +42,14 @@ func (m *marks) begin(root, snapshot string) (tablehook.Position, error) {
 }
 
 // see moves the position's Seen. That waits until the table has found that its snapshot follows on.
-func (m *marks) see() {
+func (m *positions) see() {
 	position := m.byRoot[m.listing.root]
 	position.From, position.Seen = cmp.Or(position.From, m.target), m.target
 	m.byRoot[m.listing.root] = position
 }
 
 // add notes a file that is still to be read. The listing may ask about it again later.
-func (m *marks) add(file state.Entry) {
+func (m *positions) add(file state.Entry) {
 	if m.open[file] == nil {
 		m.see()
 		m.open[file] = m.listing
@@ -58,7 +58,7 @@ func (m *marks) add(file state.Entry) {
 }
 
 // listed ends a stage.
-func (m *marks) listed(root, snapshot string) {
+func (m *positions) listed(root, snapshot string) {
 	m.see()
 	m.listing.snapshot = snapshot
 	m.stages[root], m.listing = append(m.stages[root], m.listing), &stage{root: root}
@@ -66,7 +66,7 @@ func (m *marks) listed(root, snapshot string) {
 }
 
 // finish notes that an object is done, which may be the file of a table.
-func (m *marks) finish(object state.Entry) {
+func (m *positions) finish(object state.Entry) {
 	if s := m.open[object]; s != nil {
 		delete(m.open, object)
 		s.open--
@@ -74,7 +74,7 @@ func (m *marks) finish(object state.Entry) {
 	}
 }
 
-func (m *marks) move(root string) {
+func (m *positions) move(root string) {
 	position, stages := m.byRoot[root], m.stages[root]
 	for ; len(stages) > 0 && stages[0].open == 0; stages = stages[1:] {
 		position.From, position.IsRead = stages[0].snapshot, true
@@ -84,7 +84,7 @@ func (m *marks) move(root string) {
 }
 
 // areReached reports that nothing has been read of any table beyond its position.
-func (m *marks) areReached() bool {
+func (m *positions) areReached() bool {
 	for _, position := range m.byRoot {
 		if !position.IsRead || position.From != position.Seen {
 			return false
