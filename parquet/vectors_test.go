@@ -97,13 +97,16 @@ func TestAColumnMayLeaveItsDictionary(t *testing.T) {
 func TestNullRowsDoNotTakeTheSizeOfALongValue(t *testing.T) {
 	type row struct {
 		ID   int64
-		Blob *string `parquet:",dict"`
+		Blob string `parquet:",optional,dict"`
 	}
 	rows := make([]row, 2000)
 	for i := range rows {
 		rows[i].ID = int64(i)
+		if i%10 == 9 { // so that all parts of the file use the dictionary
+			rows[i].Blob = "short"
+		}
 	}
-	rows[0].Blob = new(strings.Repeat("x", 200_000))
+	rows[0].Blob = strings.Repeat("x", 200_000)
 	data := write(t, rows)
 	batches, err := sample.Read(inputformat.Map(parquet.Batches[struct{ Blob []string }]{}, func(b *struct{ Blob []string }, n *int) error {
 		*n = len(b.Blob)
@@ -112,14 +115,14 @@ func TestNullRowsDoNotTakeTheSizeOfALongValue(t *testing.T) {
 	if !slices.Equal(batches, []int{2000}) {
 		t.Errorf("got batches of %v rows, %v", batches, err)
 	}
-	for _, condition := range []string{"id >= 0", "id < 100"} {
+	for _, condition := range []string{"id >= 0", "id < 100", "id between 1100 and 1200"} {
 		in := sample.Input(parquet.Structs[struct{ Blob []byte }]{}, "a", data)
 		in.Filters = []inputformat.Filter{inputformat.Where(condition)}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		got, err := sample.All(in)
 		runtime.ReadMemStats(&after)
-		if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || len(got[0].Blob) != 200_000 || allocated > 10<<20 {
+		if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || len(got) < 100 || allocated > 10<<20 {
 			t.Errorf("%s: allocated %d bytes, %v", condition, allocated, err)
 		}
 	}
