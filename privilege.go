@@ -45,27 +45,30 @@ func (s privilegedSource) SetAside(decoder interface{ Close() }) {
 
 func (s privilegedSource) TakeUp() interface{ Close() } { return s.takeAside() }
 
-type privilegedReader[T any] struct{ *RecordReader[T] }
+// The generic wrappers do not embed what they wrap. If they did, the compiler would repeat every method for each type of record.
+type (
+	privilegedReader[T any] struct{ reader *RecordReader[T] }
+	privilegedInput[T any]  struct{ input *Input[T] }
+)
 
 func (r *RecordReader[T]) privileged() privilege.Reader[Range] { return privilegedReader[T]{r} }
 
-func (r privilegedReader[T]) Pause() {
-	r.interrupted.Store(true)
-	r.giveWay()
+func (p privilegedReader[T]) Pause() {
+	p.reader.interrupted.Store(true)
+	p.reader.giveWay()
 }
 
-func (r privilegedReader[T]) OnProgress(fn func(bytes int64)) { r.call.onProgress = fn }
+func (p privilegedReader[T]) OnProgress(fn func(bytes int64)) { p.reader.call.onProgress = fn }
 
-func (r privilegedReader[T]) Left() []Range {
-	rest := r.Rest().Ranges
-	return slices.Concat(r.call.passed, rest[:min(1, len(rest))])
+func (p privilegedReader[T]) Left() []Range {
+	rest := p.reader.Rest().Ranges
+	return slices.Concat(p.reader.call.passed, rest[:min(1, len(rest))])
 }
-
-type privilegedInput[T any] struct{ *Input[T] }
 
 func (in *Input[T]) privileged() privilege.Input[Object, Range, Split] { return privilegedInput[T]{in} }
 
-func (in privilegedInput[T]) SplitsAfter(ctx context.Context, earlier privilege.Past[Object, Range]) iter.Seq2[Split, error] {
+func (p privilegedInput[T]) SplitsAfter(ctx context.Context, earlier privilege.Past[Object, Range]) iter.Seq2[Split, error] {
+	in := p.input
 	return splitsIn(in.plan(ctx, in.refuseArchived(in.list(ctx, (*past)(&earlier))), (*past)(&earlier)))
 }
 
@@ -116,7 +119,8 @@ func (p *past) listTable(ctx context.Context, table tablehook.Table[Object, Stor
 	return table.Growth(ctx, req)
 }
 
-func (in privilegedInput[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted bool, err error) {
+func (p privilegedInput[T]) Admit(ctx context.Context, o Object) (_ Object, isWanted bool, err error) {
+	in := p.input
 	if err := All(in.Filters...).Err(); err != nil {
 		return o, false, err
 	}
@@ -133,28 +137,28 @@ func (in privilegedInput[T]) Admit(ctx context.Context, o Object) (_ Object, isW
 		isWanted, err = test(ctx)
 	}
 	if isWanted && err == nil && !o.Named {
-		err = in.refuseTables(ctx, o)
+		err = p.refuseTables(ctx, o)
 	}
 	if isWanted && err == nil && in.layoutByName(o).Schema.IsCompared {
-		err = in.compareEvent(ctx, o)
+		err = p.compareEvent(ctx, o)
 	}
 	if isWanted && err == nil && o.Where != "" {
-		o, isWanted, err = in.searchEvent(ctx, o, l.Keys)
+		o, isWanted, err = p.searchEvent(ctx, o, l.Keys)
 	}
 	if isWanted && err == nil {
-		err = in.surveyEvent(ctx, o)
+		err = p.surveyEvent(ctx, o)
 	}
 	return o, isWanted && err == nil, err
 }
 
 // searchEvent finds out what the names in the condition mean for an event's object.
-func (in privilegedInput[T]) searchEvent(ctx context.Context, event Object, partitions *hive.Watch) (_ Object, isWanted bool, _ error) {
-	search := in.newChecker(ctx, nil).NewSearch(ctx, partitions)
+func (p privilegedInput[T]) searchEvent(ctx context.Context, event Object, partitions *hive.Watch) (_ Object, isWanted bool, _ error) {
+	search := p.input.newChecker(ctx, nil).NewSearch(ctx, partitions)
 	lookAround := func() error {
 		if search.Doubt() == nil {
 			return nil
 		}
-		return in.showNeighbours(ctx, event, partitions)
+		return p.showNeighbours(ctx, event, partitions)
 	}
 	for admitted, err := range search.Over(only(event), lookAround) {
 		if err != nil && search.Doubt() != nil {
@@ -166,14 +170,14 @@ func (in privilegedInput[T]) searchEvent(ctx context.Context, event Object, part
 }
 
 // showNeighbours tells a stray object outside the partitions from a key that is mistyped, if it may list.
-func (in privilegedInput[T]) showNeighbours(ctx context.Context, o Object, keys *hive.Watch) error {
+func (p privilegedInput[T]) showNeighbours(ctx context.Context, o Object, keys *hive.Watch) error {
 	for _, dir := range slices.Backward(o.Dirs()) {
 		prefixes := []string{dir}
 		for _, key := range keys.Unseen() {
 			prefixes = append(prefixes, dir+key+"=")
 		}
 		for i := 0; i < len(prefixes) && len(keys.Unseen()) > 0; i++ {
-			page, err := in.resources().store.List(ctx, ListRequest{Prefix: prefixes[i]})
+			page, err := p.input.resources().store.List(ctx, ListRequest{Prefix: prefixes[i]})
 			if errors.Is(err, ErrDenied) {
 				return nil
 			} else if err != nil {
@@ -192,15 +196,15 @@ func only(o Object) iter.Seq2[Object, error] {
 }
 
 // compareEvent compares the header of an event's object with those of the input's earlier events.
-func (in privilegedInput[T]) compareEvent(ctx context.Context, o Object) error {
-	kept := &in.resources().eventNotes
-	return in.compareHeaders(ctx, []Object{o}, &past{Notes: *cmp.Or(kept.Load(), new([]string)), Noted: func(notes []string) { kept.Store(&notes) }})
+func (p privilegedInput[T]) compareEvent(ctx context.Context, o Object) error {
+	kept := &p.input.resources().eventNotes
+	return p.input.compareHeaders(ctx, []Object{o}, &past{Notes: *cmp.Or(kept.Load(), new([]string)), Noted: func(notes []string) { kept.Store(&notes) }})
 }
 
 // surveyEvent refuses a field that no record of an event's object has. A column that
 // may be missing from some objects passes, since no other object is at hand to have it.
-func (in privilegedInput[T]) surveyEvent(ctx context.Context, o Object) error {
-	for _, err := range in.newChecker(ctx, nil).Survey(ctx, only(o)) {
+func (p privilegedInput[T]) surveyEvent(ctx context.Context, o Object) error {
+	for _, err := range p.input.newChecker(ctx, nil).Survey(ctx, only(o)) {
 		if errors.Is(err, ErrUnseen) || fault.IsPassing(err) {
 			return err
 		}
@@ -216,7 +220,8 @@ type eventGuard struct {
 
 // refuseTables fails for an event's object that is part of a table. What it learns of a directory holds
 // for a minute only, since the first files of a new table come before its marker.
-func (in privilegedInput[T]) refuseTables(ctx context.Context, o Object) error {
+func (p privilegedInput[T]) refuseTables(ctx context.Context, o Object) error {
+	in := p.input
 	if in.Raw {
 		return nil
 	}
