@@ -51,13 +51,18 @@ type picking struct {
 	partitions []inputformat.Partition
 	columns    *jsonl.Picker
 	record     json.RawMessage
+	skims      bool // the records are only counted, and need not be set
 }
 
-func (p *picking) Enter(m inputformat.Midway) error { return m.Enter(p.Decoder) }
+func (p *picking) Enter(m inputformat.Midway) error {
+	err := m.Enter(p.Decoder)
+	p.skims = err == nil && m.Skim
+	return err
+}
 
 func (p *picking) Next(row *tabular.Row) (int64, error) {
 	anchor, err := p.Decoder.Next(&p.record)
-	if err != nil || len(p.record) == 0 { // an index only counts records
+	if err != nil || p.skims {
 		return anchor, err
 	}
 	var lacks []bool
