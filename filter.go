@@ -107,7 +107,7 @@ func byTime(accepts func(time.Time) bool) Filter {
 	}}.Tree()}
 }
 
-// All accepts what every one of the filters accepts.
+// All accepts an object or a row only if every filter accepts it.
 func All(filters ...Filter) Filter { return join(filter.All, filters) }
 
 // Any accepts what at least one of the filters accepts.

@@ -149,15 +149,15 @@ type Access int
 
 const (
 	// Splittable data is read from the start of a range to a little past its end.
-	Splittable Access = iota
+	Splittable = Access(prefetch.Splittable)
 	// Whole data cannot be entered in the middle. The range at 0 reads all of it, and
 	// the others are never opened. See [MidwayDecoder] for a way in all the same.
-	Whole
+	Whole = Access(prefetch.Whole)
 	// Random data is read in pieces that the decoder chooses. An object that fits
 	// one request is fetched whole all the same.
-	Random
+	Random = Access(prefetch.Random)
 	// Sparse is Random where so little is read that nothing is worth fetching ahead.
-	Sparse
+	Sparse = Access(prefetch.Sparse)
 )
 
 // A Decoder reads the records of one range.

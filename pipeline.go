@@ -254,7 +254,7 @@ func (b *batch[T]) fill(c *cutter, size int, done chan<- struct{}) {
 	}
 }
 
-// takeLarge makes a batch of one frame, if memory for several such can be spared.
+// takeLarge gives a large frame a batch of its own, if the budget has room for several frames of that size.
 func (b *batch[T]) takeLarge(c *cutter, weight int64) bool {
 	need := int64(len(c.frame.Bytes)) + weight
 	claim := b.src.NewClaim()

@@ -1,5 +1,5 @@
-// Package tabular is what the formats with columns share: one model of rows and their types, and
-// one way from a file's columns to your records.
+// Package tabular defines rows and their types for all formats with columns, and turns a file's
+// columns into your records.
 //
 // A program that only reads needs [Row], [Schema] and the values that Go has no type for:
 // [Decimal], [Date], [LocalTime] and [TimeOfDay].

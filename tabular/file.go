@@ -90,8 +90,8 @@ type Scanner interface {
 	Close() error
 }
 
-// A Run is some rows that follow each other in one group. A group is rows that have one
-// anchor, such as a row group of Parquet or a block of Avro.
+// A Run is consecutive rows of a group. A group is the rows that share an anchor, such as
+// a row group of Parquet or a block of Avro.
 type Run struct {
 	Anchor int64
 	// The rows are numbered from First up to End.

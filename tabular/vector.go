@@ -61,13 +61,15 @@ func (v *Vector) entry(row int) int {
 // Slice sets v to the rows from start up to end of another vector, and shares that vector's entries.
 // v must be zero, or have been set by Slice.
 func (v *Vector) Slice(of *Vector, start, end int) {
-	if valid := part(of.Valid, start, end); of.Type.Kind == KindStruct && 0 < len(valid) && len(valid) <= len(nulls) && !slices.Contains(valid, true) {
+	valid := part(of.Valid, start, end)
+	isNullStruct := of.Type.Kind == KindStruct && len(valid) > 0 && !slices.Contains(valid, true)
+	if isNullStruct && len(valid) <= len(nulls) { // so the struct's fields need no slicing
 		*v = Vector{Type: of.Type, Len: len(valid), Valid: valid, Values: nulls[:len(valid)], Children: v.Children[:0]}
 		return
 	}
 	children, offsets := v.childrenLike(of), v.Offsets[:0]
 	*v = *of
-	v.Len, v.Valid, v.Index, v.Children = end-start, part(of.Valid, start, end), part(of.Index, start, end), children
+	v.Len, v.Valid, v.Index, v.Children = end-start, valid, part(of.Index, start, end), children
 	if !v.isDictionary() {
 		v.Words, v.Strings, v.Values = part(of.Words, start, end), part(of.Strings, start, end), part(of.Values, start, end)
 	}
@@ -85,7 +87,7 @@ func (v *Vector) Slice(of *Vector, start, end int) {
 	}
 }
 
-// nulls spare Slice the fields of a struct that is null in all of a few rows.
+// nulls are the Values of a slice whose rows are all null. Nothing writes to them.
 var nulls [vectorRows]any
 
 // part is s[start:end], or nothing for a slice that the vector does not use.

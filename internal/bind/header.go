@@ -123,7 +123,7 @@ func Find(names []string, name string) int {
 	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), trimmed) })
 }
 
-// Lacking returns the errors of those names for which check has one, as [inputformat.Schema.Lacks] does.
+// Lacking calls check on each name, and returns the errors by name, as [inputformat.Schema.Lacks] does.
 func Lacking(names []string, check func(name string) error) map[string]error {
 	lacks := map[string]error{}
 	for _, name := range names {

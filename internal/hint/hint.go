@@ -1,7 +1,7 @@
 // Package hint makes and opens the hints of checkpoints. A hint lets a reader begin in the middle of data
 // that cannot be split, such as gzip, and so spares it the replay of the earlier records.
 //
-// A decoder notes restart points as it goes. A hint is one of those, sealed under a key that is made of the
+// A decoder notes restart points as it goes. A hint is a restart point that is encrypted with a key made of the
 // object's own bytes, since a decoder's state may hold some of the data.
 package hint
 

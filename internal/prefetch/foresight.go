@@ -57,7 +57,8 @@ func (p *Prefetcher) Turn(due *Range, following iter.Seq[*Range], readers int) {
 	}
 	left := s.limit() / max(1, readers)
 	for r := range following {
-		if left--; left < 0 {
+		left--
+		if left < 0 {
 			break
 		}
 		if r.prospect != nil {
@@ -89,7 +90,7 @@ func (s *foresight) allow(p *prospect) {
 type Foreseen struct {
 	// Starts are the first requests of the range.
 	Starts []scatter.Span
-	// Release lets go of what was loaded to find them, such as a footer. That takes Size bytes.
+	// Release frees the metadata that was loaded to find the Starts, such as a footer. Size is the memory that this metadata takes.
 	Release func()
 	Size    int64
 }

@@ -144,7 +144,8 @@ func (c *mapper) predicate(p *tabular.Predicate) *tabular.Predicate {
 		if c.vector.Type.Kind != tabular.KindStruct {
 			return &tabular.Predicate{}
 		}
-		switch c = c.parts[field]; {
+		c = c.parts[field]
+		switch {
 		case c.stored < 0 && (len(p.Path) == 1 || c.vector.Values[0] == nil):
 			return &tabular.Predicate{IsAny: !p.Comparison.Meets(c.vector.Values[0])}
 		case c.stored < 0, c.convert != nil:

@@ -68,8 +68,8 @@ type Position struct {
 	Seen string `json:"seen"`
 }
 
-// A Part is what a table says of one of its objects, and what a reader needs to see
-// that object as the table does. It travels in the object's ranges.
+// A Part is a table's metadata for a data file, such as the schema and the file's deletes. With it, a reader
+// sees the file as the table does. It travels in the object's ranges.
 type Part struct {
 	// Format names the kind of table. It is empty for an object that is in none.
 	Format string `json:"format"`

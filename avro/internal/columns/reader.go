@@ -57,7 +57,8 @@ func (r *reader) askForMore() {
 }
 
 func (r *reader) enter() {
-	if r.depth++; r.depth > maxDepth {
+	r.depth++
+	if r.depth > maxDepth {
 		fail(errTooDeep)
 	}
 }
