@@ -31,7 +31,7 @@ func sourceFiles(t *testing.T, dir string) []string {
 // New machinery belongs under internal/. A new file in the root needs a place in the tour of doc.go.
 func TestTheRootHasOnlyItsContractsAndStages(t *testing.T) {
 	const mostLines = 400
-	want := strings.Fields("doc input store format source pipeline split errors filter condition listing plan rangereader reader turn job index privilege")
+	want := strings.Fields("doc input store format mapping source tasks pipeline split errors filter condition listing plan rangereader reader turn early job index privilege")
 	tour, _ := os.ReadFile("doc.go")
 	for _, name := range sourceFiles(t, ".") {
 		text, _ := os.ReadFile(name)
@@ -94,7 +94,7 @@ func isExportedType(receiver ast.Expr) bool {
 
 // Raise a figure only for a name that users need.
 func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
-	for dir, most := range map[string]int{".": 338, "tabular": 149} {
+	for dir, most := range map[string]int{".": 341, "tabular": 149} {
 		if n := exportedNames(t, dir); n > most {
 			t.Errorf("%s exports %d names", dir, n)
 		}

@@ -29,11 +29,11 @@
 // A [Format] (format.go) tells from an object's first bytes how it can be read,
 // and opens a [Decoder] on a range of it. Packages text, csv, jsonl, parquet, avro,
 // seqfile, awslogs and auto have ours, and delta and iceberg read tables. [Map] and
-// [FlatMap] make one format from another.
+// [FlatMap] (mapping.go) make one format from another.
 //
 // A [Source] (source.go) is that range as a format sees it: its bytes, in order or
-// as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] or a [Pipeline]
-// (pipeline.go). Only the author of a format needs these two files.
+// as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] (tasks.go) or a [Pipeline]
+// (pipeline.go). Only the author of a format needs these three files.
 //
 // A [Split] (split.go) is some ranges, as JSON that any process can read.
 //
@@ -58,8 +58,8 @@
 // A [RangeReader] (rangereader.go) reads an object by ranged requests, which start
 // before the range's turn.
 //
-// A [RecordReader] (reader.go) gives each range of a split its turn (turn.go). To spread
-// the work over machines, send each machine a split and call [Input.Open] there.
+// A [RecordReader] (reader.go) gives each range of a split its turn (turn.go). A read in order
+// opens the next ranges before their turn (early.go). To spread the work over machines, send each machine a split and call [Input.Open] there.
 //
 // A [Job] (job.go) runs all of it, and can stop and say what is left.
 // [Input.Records] is a job in order, and [Input.Scan] is a job in parallel.

@@ -216,7 +216,7 @@ func (x *indexing[T]) start(ctx context.Context, c *cutting) error {
 	if err != nil {
 		return err
 	}
-	r.openAccount() // in order, since the oldest can always go on
+	r.ownAccount() // in order, since the oldest can always go on
 	c.cuts = make(chan cut, cutsAhead)
 	x.running.Go(func() {
 		defer close(c.cuts)
@@ -313,7 +313,7 @@ func (r *RecordReader[T]) cuts(size int64) iter.Seq[cut] {
 			switch {
 			case m.Records < left.Delivered: // on the way to a checkpoint that had no hint
 				left.Hint = r.hintAt(left.Delivered, Split{[]Range{left}})
-			case m.Offset >= before || r.cursor.Room() == 0:
+			case m.Offset >= before || r.turn.cursor.Room() == 0:
 				return
 			case m.Offset >= from:
 				rest := r.Rest().Ranges[0]
@@ -336,11 +336,11 @@ func (r *RecordReader[T]) cuts(size int64) iter.Seq[cut] {
 func (r *RecordReader[T]) restartPoints() iter.Seq[*hint.Point] {
 	return func(yield func(*hint.Point) bool) {
 		var last *hint.Point
-		for r.Next() && r.src.EntrySpacing() > 0 {
-			if r.hints.Newest == last {
+		for r.Next() && r.turn.src.EntrySpacing() > 0 {
+			if r.turn.hints.Newest == last {
 				continue
 			}
-			last = r.hints.Newest
+			last = r.turn.hints.Newest
 			if !yield(last) {
 				return
 			}

@@ -16,10 +16,17 @@ import (
 )
 
 // Records yields every record in order: paths as given, keys in byte order,
-// then by position. Later splits are fetched while earlier ones are read, and JSON and
-// CSV are decoded ahead on all cores. An error ends the sequence.
+// then by position. Later splits are fetched while earlier ones are read, and
+// records are decoded ahead on all cores. An error ends the sequence.
 func (in *Input[T]) Records(ctx context.Context) iter.Seq2[T, error] {
-	return inOrder(ctx, in, (*RecordReader[T]).Record)
+	return inOrder(ctx, in, func(r *RecordReader[T], yield func(T, error) bool) bool {
+		for ctx.Err() == nil && r.Next() {
+			if !yield(r.run[r.at], nil) {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // Located is a record with its position.
@@ -30,20 +37,25 @@ type Located[T any] struct {
 
 // LocatedRecords is [Input.Records] with the object and position of each record.
 func (in *Input[T]) LocatedRecords(ctx context.Context) iter.Seq2[Located[T], error] {
-	return inOrder(ctx, in, func(r *RecordReader[T]) Located[T] { return Located[T]{r.Record(), r.Position()} })
+	return inOrder(ctx, in, func(r *RecordReader[T], yield func(Located[T], error) bool) bool {
+		for ctx.Err() == nil && r.Next() {
+			if !yield(Located[T]{r.Record(), r.Position()}, nil) {
+				return false
+			}
+		}
+		return true
+	})
 }
 
-func inOrder[T, Item any](ctx context.Context, in *Input[T], item func(*RecordReader[T]) Item) iter.Seq2[Item, error] {
+// inOrder calls yieldAll for one reader after another, until that reports that no more is wanted.
+func inOrder[T, Item any](ctx context.Context, in *Input[T], yieldAll func(*RecordReader[T], func(Item, error) bool) bool) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
 		job := in.Start(ctx)
 		defer job.Close()
 		wanted := true
 		err := job.ScanInOrder(ctx, func(_ context.Context, r *RecordReader[T]) error {
-			for ctx.Err() == nil && r.Next() {
-				if !yield(item(r), nil) {
-					wanted = false
-					return ErrStop
-				}
+			if wanted = yieldAll(r, yield); !wanted {
+				return ErrStop
 			}
 			return nil
 		})
@@ -230,6 +242,9 @@ func (j *Job[T]) run(ctx context.Context, readers int, workers func(*scan[T])) e
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	reading := j.in.newReading(s.ctx)
 	reading.readers = readers
+	if readers < j.in.Settings().Workers {
+		reading.opener = &opener{reading: reading}
+	}
 	var feedErr error
 	go func() {
 		defer close(s.ready)
@@ -366,13 +381,13 @@ func (r *RecordReader[T]) giveWay() {
 	}
 }
 
-// mustDeliverFirst reports that a pause has to wait, since the call has had no record yet.
-func (r *RecordReader[T]) mustDeliverFirst() bool {
-	return r.delivered+int64(r.at) == r.call.first && !r.call.hasGivenWay && r.reading.ctx.Err() == nil
+// mustDeliverFirst reports that a pause has to wait, since the call has had no record yet. at is the record's place in its run.
+func (r *RecordReader[T]) mustDeliverFirst(at int64) bool {
+	return r.delivered+at == r.call.first && !r.call.hasGivenWay && r.reading.ctx.Err() == nil
 }
 
 func (r *RecordReader[T]) isPaused() bool {
-	return r.interrupted.Load() && !r.mustDeliverFirst() && r.reading.ctx.Err() == nil
+	return r.interrupted.Load() && !r.mustDeliverFirst(r.at) && r.reading.ctx.Err() == nil
 }
 
 // endCall makes the reader ready for the next call, of which rest is the split.
@@ -380,6 +395,6 @@ func (r *RecordReader[T]) endCall(rest Split) {
 	r.split, r.call = rest, call{first: r.delivered}
 	r.interrupted.Store(false)
 	if r.reading.ctx.Err() != nil {
-		r.interrupted.Store(true)
+		r.interrupt()
 	}
 }

@@ -1,13 +1,11 @@
 package inputformat
 
 import (
-	"context"
 	"io"
 	"sync"
 	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/fault"
-	"github.com/inputformat/inputformat/internal/ordered"
 	"github.com/inputformat/inputformat/internal/prefetch"
 )
 
@@ -54,10 +52,8 @@ type Pipeline[T any] struct {
 	src       *Source
 	newDecode func() func([]Piece[T])
 	cutter    *cutter // belongs to the tasks, one after another, while there are any
-	tasks     *ordered.Queue[*batch[T]]
-	lastCut   chan struct{} // closed when the newest task has done its cutting
+	tasks     *Tasks[*batch[T]]
 
-	inBatch    bool
 	ready      []Piece[T] // what is left of batch
 	batch      *batch[T]  // nil while frames go through one by one
 	all, spare []*batch[T]
@@ -77,14 +73,10 @@ type Pipeline[T any] struct {
 // panics, the others are left. Each such function gets one batch after another, and the
 // records of one are out of use when the next comes, so it may use their memory again.
 func NewPipeline[T any](src *Source, cut func(*Frame) error, newDecode func() func([]Piece[T])) *Pipeline[T] {
-	p := &Pipeline[T]{
+	return &Pipeline[T]{
 		src: src, newDecode: newDecode, cutter: &cutter{cut: cut, blob: src.blob},
-		tasks: ordered.New[*batch[T]](src.Context(), 0), untried: firstBatch, size: firstBatch,
+		tasks: NewTasks[*batch[T]](src), untried: firstBatch, size: firstBatch,
 	}
-	p.lastCut = make(chan struct{})
-	close(p.lastCut)
-	src.inBatch = append(src.inBatch, &p.inBatch)
-	return p
 }
 
 // Next returns the next piece, which is valid until the next call. With an error of
@@ -118,7 +110,6 @@ func (p *Pipeline[T]) nextBatch() (err error) {
 			p.addTask()
 		}
 		p.batch, err = p.tasks.Next()
-		p.inBatch = err == nil
 		if err == io.EOF {
 			p.untried = firstBatch
 			return nil
@@ -132,8 +123,7 @@ func (p *Pipeline[T]) nextBatch() (err error) {
 }
 
 // addTask does so only if a core and memory are to spare. A task cuts its own batch,
-// which leaves the text in the cache where it is decoded. Cutting may wait for the network,
-// so the reader's goroutine takes no task: it has the records before that place to deliver.
+// which leaves the text in the cache where it is decoded.
 func (p *Pipeline[T]) addTask() {
 	cores := p.src.Cores()
 	if cores == 1 || p.tasks.Len() >= batchesPerCore*cores {
@@ -143,15 +133,12 @@ func (p *Pipeline[T]) addTask() {
 	if b == nil {
 		return
 	}
-	size, turn, done := p.size, p.lastCut, make(chan struct{})
-	p.size, p.lastCut = min(size+size/4, batchText), done
-	p.tasks.Width = cores
-	p.tasks.Add(ordered.Call(func(context.Context) (*batch[T], error) {
-		<-turn // tasks start in order, so that one is running
-		b.fill(p.cutter, size, done)
+	size := p.size
+	p.size = min(size+size/4, batchText)
+	p.tasks.GoRead(func() { b.fill(p.cutter, size) }, func() (*batch[T], error) {
 		b.decodeAll()
 		return b, nil
-	}))
+	})
 }
 
 func (p *Pipeline[T]) spareBatch() *batch[T] {
@@ -197,7 +184,7 @@ func (p *Pipeline[T]) Stop() {
 		*b = batch[T]{text: b.text, pieces: b.pieces[:0]}
 		p.idle().Put(b)
 	}
-	p.ready, p.all, p.spare, p.inBatch = nil, nil, nil, false
+	p.ready, p.all, p.spare = nil, nil, nil
 }
 
 // A cutter can hold a frame back, for the next that asks.
@@ -238,8 +225,7 @@ type batch[T any] struct {
 	isLast bool // the cutter holds what no batch can take
 }
 
-func (b *batch[T]) fill(c *cutter, size int, done chan<- struct{}) {
-	defer close(done)
+func (b *batch[T]) fill(c *cutter, size int) {
 	defer fault.Recover(&c.err)
 	b.isLast = true
 	for text, room := b.text, int64(recordMemory); c.hold(); {
@@ -276,50 +262,4 @@ func (b *batch[T]) add(c *cutter, bytes []byte) {
 func (b *batch[T]) decodeAll() {
 	defer func() { _ = recover() }() // the decoder meets it again, in its turn
 	b.decode(b.pieces)
-}
-
-// Tasks does a decoder's work on spare cores, and hands back the results in
-// order. Where there is no spare core, Next does the work. The decoder bounds
-// how many tasks are under way, and claims their memory.
-type Tasks[T any] struct {
-	src   *Source
-	queue *ordered.Queue[T]
-}
-
-// NewTasks returns a line of no tasks. Stop it in the decoder's Close.
-func NewTasks[T any](src *Source) *Tasks[T] { return &Tasks[T]{src: src} }
-
-// Go adds a task. A panic in it becomes its error.
-func (t *Tasks[T]) Go(work func() (T, error)) {
-	if t.queue == nil {
-		t.queue = ordered.New[T](t.src.Context(), 0)
-		t.queue.Helps = true
-	}
-	t.queue.Width = t.src.Cores() - 1
-	t.queue.Add(ordered.Call(func(context.Context) (T, error) { return work() }))
-}
-
-// Len returns the number of tasks whose results Next has yet to return.
-func (t *Tasks[T]) Len() int {
-	if t.queue == nil {
-		return 0
-	}
-	return t.queue.Len()
-}
-
-// Next returns the result of the oldest task, or io.EOF if there is none. A
-// task's error is returned until Stop.
-func (t *Tasks[T]) Next() (result T, _ error) {
-	if t.queue == nil {
-		return result, io.EOF
-	}
-	return t.queue.Next()
-}
-
-// Stop drops all tasks, and waits for those that are running. More may then be added.
-func (t *Tasks[T]) Stop() {
-	if t.queue != nil {
-		t.queue.Stop()
-		t.queue = nil
-	}
 }

@@ -96,6 +96,14 @@ func (w *work) add(r Range, modified time.Time) {
 	w.Ranges, w.modified = append(w.Ranges, r), append(w.modified, modified)
 }
 
+// modifiedOf returns zero if the time is not known.
+func (w work) modifiedOf(i int) time.Time {
+	if w.modified == nil {
+		return time.Time{}
+	}
+	return w.modified[i]
+}
+
 // from returns the work from its i'th range on.
 func (w work) from(i int) work {
 	w.Ranges = w.Ranges[i:]

@@ -54,7 +54,7 @@ type (
 func (r *RecordReader[T]) privileged() privilege.Reader[Range] { return privilegedReader[T]{r} }
 
 func (p privilegedReader[T]) Pause() {
-	p.reader.interrupted.Store(true)
+	p.reader.interrupt()
 	p.reader.giveWay()
 }
 

@@ -118,6 +118,7 @@ type reading struct {
 	examining         chan struct{} // a place for each [Layout.Examine] that may run at once
 
 	common  sync.Map // see [Shared]
+	opener  *opener  // nil unless the scan is in order and has cores to spare
 	readers int      // at most so many decode at once
 	skims   bool     // see [Midway.Skim]
 	spacing int64    // see [Source.EntrySpacing]
@@ -144,6 +145,7 @@ type fetched struct {
 	object *inspected // which consecutive ranges share
 
 	counting             // of the range's checkpoint
+	modified time.Time   // of the object, if its listing has told it
 	isPutOff atomic.Bool // the range was cancelled for a pause
 }
 

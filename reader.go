@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"sync/atomic"
 
 	"github.com/inputformat/inputformat/internal/budget"
@@ -32,25 +33,24 @@ type RecordReader[T any] struct {
 	call        call
 	waiting     waiting
 
-	split   Split
-	length  int64             // of the split as it was opened
-	left    work              // the ranges that are not finished
-	fetched []*fetched        // one for each of them
-	begun   map[Object]string // the stamps of the objects of which a part is read
+	split  Split
+	length int64             // of the split as it was opened
+	left   Split             // the ranges that are not finished
+	turns  []*turn[T]        // one for each of them
+	begun  map[Object]string // the stamps of the objects of which a part is read
 
-	// The first range that is left. The source and decoder are nil until its turn.
-	cursor  ownership.Cursor
-	src     *Source
-	failure *atomic.Pointer[error] // of its bytes
-	decoder Decoder[T]
-	runs    RunDecoder[T] // the decoder, if it is one
-	hints   hint.Keeper
+	// The first range that is left, or the last once none is. It may be opened on another goroutine until the reader has entered it.
+	turn       *turn[T]
+	hasEntered bool
+	isInRange  bool // it is entered, and its decoder is open
 
 	// The record is run[at]. The cursor and the counts know only of run[0]; see settle.
-	run    []T
-	at     int
-	record [1]T // what the decoder stores, and the run unless it has a longer one
-	err    error
+	run     []T
+	at      int64
+	isInRun bool
+	last    atomic.Int64 // the end of Next's short way: the run's last place, or 0 once the reader is interrupted
+	record  [1]T         // what the decoder stores, and the run unless it has a longer one
+	err     error
 
 	delivered int64
 	counted   int64 // of those, in the shared totals
@@ -90,24 +90,22 @@ func (in *Input[T]) newReader(reading *reading, w work) (*RecordReader[T], error
 	}
 	r := &RecordReader[T]{reading: reading, format: in.Format, release: func() {}, split: w.Split, length: w.Len(), begun: map[Object]string{}}
 	r.run = r.record[:]
-	r.unwatch = context.AfterFunc(reading.ctx, func() { r.interrupted.Store(true) })
-	for _, rg := range w.Ranges {
-		r.fetched = append(r.fetched, reading.fetch(rg))
+	r.unwatch = context.AfterFunc(reading.ctx, r.interrupt)
+	r.turn = new(turn[T])
+	for i, rg := range w.Ranges {
+		t := r.newTurn(rg, w.modifiedOf(i))
+		r.turns = append(r.turns, t)
+		reading.opener.add(&t.opening, t.fetched)
 	}
-	r.moveTo(w)
+	r.moveTo(w.Split)
 	return r, nil
 }
 
 // moveTo puts the reader before the first of some ranges.
-func (r *RecordReader[T]) moveTo(left work) {
-	r.left, r.done, r.hints = left, 0, hint.Keeper{}
+func (r *RecordReader[T]) moveTo(left Split) {
+	r.left, r.done, r.hasEntered = left, 0, false
 	if !left.Empty() {
-		first := left.Ranges[0]
-		r.cursor = ownership.At(first.Start, first.End, first.Delivered)
-		if first.Until > 0 {
-			r.cursor.EndAfter(first.Until)
-		}
-		r.hints = hint.NewKeeper(first.Hint)
+		r.turn = r.turns[0]
 	}
 }
 
@@ -115,35 +113,53 @@ func (r *RecordReader[T]) moveTo(left work) {
 // after an error; [RecordReader.Err] tells which. A few more records may come
 // after its context is cancelled.
 func (r *RecordReader[T]) Next() bool {
-	if r.runs != nil {
-		if r.at+1 < len(r.run) && (!r.interrupted.Load() || r.mustDeliverFirst()) {
-			r.at++
+	r.at++ // written so that the compiler inlines it
+	return r.at <= r.last.Load() || r.nextInRun()
+}
+
+// nextInRun takes over from Next, which has counted one record too many.
+func (r *RecordReader[T]) nextInRun() bool {
+	if r.at < int64(len(r.run)) && (!r.interrupted.Load() || r.mustDeliverFirst(r.at-1)) {
+		lazy := r.turn.lazy
+		if lazy == nil {
+			r.openShortWay()
 			return true
 		}
+		if lazy.fill(&r.run[r.at]) {
+			return true
+		}
+	}
+	r.at--
+	if r.isInRun {
 		if r.isPaused() {
 			return false
 		}
 		r.endRun()
 	}
+	return r.decodeNext()
+}
+
+func (r *RecordReader[T]) decodeNext() bool {
 	for r.ensureDecoder() {
-		if r.interrupted.Load() && !r.mustDeliverFirst() {
+		t := r.turn
+		if r.interrupted.Load() && !r.mustDeliverFirst(0) {
 			if r.isPaused() {
 				return false
 			}
 			r.leave(-1, r.reading.ctx.Err())
 			continue
 		}
-		if room(&r.cursor) == 0 { // a fault in the next record is another range's
+		if room(&t.cursor) == 0 { // a fault in the next record is another range's
 			r.leave(-1, nil)
 			continue
 		}
-		anchor, err := r.decoder.Next(&r.record[0])
-		if err != nil || r.failure.Load() != nil && !r.src.predatesFailure() {
+		anchor, err := t.decoder.Next(&r.record[0])
+		if err != nil || t.failure.Load() != nil && !t.src.predatesFailure() {
 			r.stopAt(anchor, err)
 			continue
 		}
 		move(r.account)
-		if !passNew(&r.cursor, anchor) {
+		if !passNew(&t.cursor, anchor) {
 			r.passOver(anchor)
 			continue
 		}
@@ -151,7 +167,7 @@ func (r *RecordReader[T]) Next() bool {
 		if r.delivered&(statsInterval-1) == 0 {
 			r.updateStats(r.bytesRead())
 		}
-		if r.runs != nil {
+		if t.runs != nil || t.lazy != nil {
 			r.beginRun()
 		}
 		return true
@@ -160,24 +176,47 @@ func (r *RecordReader[T]) Next() bool {
 }
 
 // ensureDecoder reports whether a decoder is open. Unless the reader is paused, it opens the next range's if need be.
-func (r *RecordReader[T]) ensureDecoder() bool { return r.decoder != nil || !r.isPaused() && r.enter() }
+func (r *RecordReader[T]) ensureDecoder() bool { return r.isInRange || !r.isPaused() && r.enter() }
 
 func (r *RecordReader[T]) beginRun() {
-	if run := r.runs.Run(); run != nil {
-		r.run = run[:1+min(int64(len(run)-1), r.cursor.Room())]
+	t := r.turn
+	var run []T
+	if t.lazy != nil {
+		run = t.lazy.blankRun()
+		run[0] = r.record[0]
+	} else if run = t.runs.Run(); run == nil {
+		return
 	}
+	r.run, r.isInRun = run[:1+min(int64(len(run)-1), t.cursor.Room())], true
+}
+
+// openShortWay lets Next step through the rest of the run by itself.
+func (r *RecordReader[T]) openShortWay() {
+	r.last.Store(int64(len(r.run) - 1))
+	if r.interrupted.Load() {
+		r.last.Store(0)
+	}
+}
+
+// interrupt makes Next look at the context and at any pause. Any goroutine may call it.
+func (r *RecordReader[T]) interrupt() {
+	r.interrupted.Store(true)
+	r.last.Store(0)
 }
 
 // settle brings the cursor and the counts up to the record, within a run.
 func (r *RecordReader[T]) settle() {
-	r.cursor.PassMore(int64(r.at))
-	r.run, r.at, r.delivered = r.run[r.at:], 0, r.delivered+int64(r.at)
+	if r.at > 0 {
+		r.last.Store(0)
+		r.turn.cursor.PassMore(r.at)
+		r.run, r.at, r.delivered = r.run[r.at:], 0, r.delivered+r.at
+	}
 }
 
 // endRun leaves the run, whose records the decoder may now overwrite.
 func (r *RecordReader[T]) endRun() {
 	r.settle()
-	r.record[0], r.run = r.run[0], r.record[:]
+	r.record[0], r.run, r.isInRun = r.run[0], r.record[:], false
 	if r.delivered-r.counted >= statsInterval {
 		r.updateStats(r.bytesRead())
 	}
@@ -192,16 +231,16 @@ func passNew(c *ownership.Cursor, anchor int64) bool { return c.PassNew(anchor) 
 // stopAt ends the range where its decoder did.
 func (r *RecordReader[T]) stopAt(offset int64, err error) {
 	if err == io.EOF {
-		offset, err = r.faultIn(r.cursor.JudgeEnd())
+		offset, err = r.faultIn(r.turn.cursor.JudgeEnd())
 	}
 	r.leave(offset, err)
 }
 
 // passOver deals with a record that is not to be delivered.
 func (r *RecordReader[T]) passOver(anchor int64) {
-	switch verdict := r.cursor.Judge(anchor); verdict {
+	switch verdict := r.turn.cursor.Judge(anchor); verdict {
 	case ownership.Delivered:
-		r.cursor.Pass(anchor)
+		r.turn.cursor.Pass(anchor)
 	case ownership.Earlier:
 	default:
 		r.leave(r.faultIn(verdict))
@@ -222,14 +261,14 @@ func (r *RecordReader[T]) updateStats(done int64) {
 
 // bytesRead estimates how much of the present range is behind the reader.
 func (r *RecordReader[T]) bytesRead() int64 {
-	if r.src == nil {
+	if !r.isInRange {
 		return r.done
 	}
-	f := r.fetched[0]
+	f := r.turn
 	if f.object.access == Whole || f.rg.Hint != (hint.Hint{}) {
 		return f.rg.lengthBefore(f.Body.Taken())
 	}
-	anchor, _ := r.cursor.Last()
+	anchor, _ := r.turn.cursor.Last()
 	return anchor - f.rg.Start
 }
 
@@ -239,11 +278,11 @@ func (r *RecordReader[T]) Record() T { return r.run[r.at] }
 
 // Position returns the place of the record that Next found.
 func (r *RecordReader[T]) Position() Position {
-	if r.src == nil {
+	if !r.isInRange {
 		return Position{}
 	}
-	anchor, ordinal := r.cursor.Last()
-	return Position{r.src.Object, anchor, ordinal + int64(r.at)}
+	anchor, ordinal := r.turn.cursor.Last()
+	return Position{r.turn.src.Object, anchor, ordinal + r.at}
 }
 
 // Err returns the error that stopped Next, or nil at the end of the split.
@@ -272,22 +311,32 @@ func (r *RecordReader[T]) Rest() Split {
 	if r.left.Empty() {
 		return Split{}
 	}
+	rest := Split{slices.Clone(r.left.Ranges)}
+	if r.hasEntered {
+		r.moveToCheckpoint(&rest.Ranges[0])
+	}
+	rest.stamp(func(o Object) string { return r.begun[o] })
+	if r.hasEntered {
+		_, delivered := r.turn.cursor.Checkpoint()
+		rest.Ranges[0].Hint = r.hintAt(delivered, rest)
+	}
+	return rest
+}
+
+// moveToCheckpoint makes the first range start after the records that were delivered.
+func (r *RecordReader[T]) moveToCheckpoint(first *Range) {
 	r.settle()
-	first, f := r.left.Ranges[0], r.fetched[0]
-	start, delivered := r.cursor.Checkpoint()
+	t := r.turn
+	start, delivered := t.cursor.Checkpoint()
 	hasMoved := delivered != first.Delivered
-	if f.strict != "" { // the count is under the present settings only once the replay is over
-		hasMoved = delivered > 0 && r.cursor.Seen() == delivered
+	if t.strict != "" { // the count is under the present settings only once the replay is over
+		hasMoved = delivered > 0 && t.cursor.Seen() == delivered
 	}
 	if hasMoved || start != first.Start {
 		first.Start, first.Delivered = start, delivered
-		first.Fingerprint, first.Layout = fingerprint(f.object.layout, f.former), stamp(f.object.layout, f.former)
-		r.begun[f.object.Object] = first.Layout
+		first.Fingerprint, first.Layout = fingerprint(t.object.layout, t.former), stamp(t.object.layout, t.former)
+		r.begun[t.object.Object] = first.Layout
 	}
-	rest := Split{append([]Range{first}, r.left.Ranges[1:]...)}
-	rest.stamp(func(o Object) string { return r.begun[o] })
-	rest.Ranges[0].Hint = r.hintAt(delivered, rest)
-	return rest
 }
 
 // Close cancels the reader's requests, waits for them and frees its buffers.
@@ -295,18 +344,25 @@ func (r *RecordReader[T]) Close() error {
 	r.unwatch()
 	r.endRun()
 	defer r.closeAccount()
-	r.closeDecoder()
+	if r.isInRange {
+		r.closeDecoder()
+	}
 	r.updateStats(r.done)
-	if r.hints.Newest != nil {
+	if r.hasEntered && r.turn.hints.Newest != nil {
 		r.Rest() // seals the hint while the head is at hand
 	}
 	// Cancel all first, or each range's room would go to the next.
-	for _, f := range r.fetched {
-		f.Cancel()
+	for _, t := range r.turns {
+		t.Cancel()
 	}
 	r.release()
-	for _, f := range r.fetched {
-		f.Close()
+	for _, t := range r.turns {
+		r.reading.opener.drop(&t.opening)
+		t.closeDecoder()
+		t.Close()
+		if t.account != nil {
+			t.account.Close()
+		}
 	}
 	if r.err == nil && !r.left.Empty() {
 		r.err = fs.ErrClosed
@@ -316,8 +372,8 @@ func (r *RecordReader[T]) Close() error {
 
 // hintAt returns the hint for a checkpoint after so many records, which is the first range of a rest.
 func (r *RecordReader[T]) hintAt(delivered int64, rest Split) hint.Hint {
-	f := r.fetched[0]
-	return r.hints.At(delivered, func() hint.Object { return f.hintedObject(f.former) }, rest.roomForHint)
+	f := r.turn
+	return r.turn.hints.At(delivered, func() hint.Object { return f.hintedObject(f.former) }, rest.roomForHint)
 }
 
 // roomForHint returns how long a state the hint of the split's first range can take. A split that is

@@ -21,8 +21,8 @@ const DefaultMaxRecord = 64 << 20
 // A Source is a range of an object as a [Format] sees it: bytes, memory and
 // cores. Its readers and claims are given back for it when the range is done.
 //
-// Once a read has failed, the range delivers no more records than a [Pipeline] has
-// cut by then, and ends with that error, whatever the decoder makes of it.
+// Once a read has failed, the range delivers no more records than [Tasks] or a [Pipeline] have
+// read by then, and ends with that error, whatever the decoder makes of it.
 type Source struct {
 	Object     Object
 	Start, End int64 // the range owns the records anchored in [Start, End)
@@ -37,6 +37,9 @@ type Source struct {
 	// Indexing says that the range is read for [Job.Index]. For that to give the same splits
 	// each time, where entries lie must depend on the data alone.
 	Indexing bool
+	// Early says that the range is opened before its turn, while earlier ranges are read. Open
+	// may then begin work on spare cores. Nothing is delivered or counted before the turn comes.
+	Early bool
 
 	reading *reading
 	scratch int64
@@ -50,8 +53,8 @@ type Source struct {
 	onDrop  func()
 	uncount func(anchor int64) // see [ownership.Cursor.Uncount]
 
-	// inBatch tells for each [Pipeline], the innermost first, whether its last piece came in a batch.
-	inBatch []*bool
+	// readAhead has the hasRead of each [Tasks] that reads. The slice is replaced, and never changed.
+	readAhead atomic.Pointer[[]*atomic.Bool]
 
 	inUse    []func() // each ends the use of a value of [Once]
 	onceSize int64    // of those
@@ -62,6 +65,9 @@ type Source struct {
 
 // Context is done when the reading stops.
 func (s *Source) Context() context.Context { return s.blob.Context() }
+
+// Failure returns the error of a read that has failed, or nil. It is safe for concurrent use.
+func (s *Source) Failure() error { return s.blob.Failure() }
 
 // Head returns the object's first [HeadSize] bytes, or all if it has fewer.
 // They must not be modified, nor kept past the decoder's Close.
@@ -151,15 +157,17 @@ func (s *Source) Store() Store { return s.reading.shared.store }
 // ReadAt reads anywhere in the object. It is safe for concurrent use.
 func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.blob.ReadAt(p, offset) }
 
-// predatesFailure reports that the record at hand was cut before any read had failed.
-// It asks the outermost pipeline first: while that is in a batch, its tasks use the inner ones.
+func (s *Source) watch(hasRead *atomic.Bool) {
+	s.reserving.Lock()
+	defer s.reserving.Unlock()
+	all := append(slices.Clone(*cmp.Or(s.readAhead.Load(), new([]*atomic.Bool))), hasRead)
+	s.readAhead.Store(&all)
+}
+
+// predatesFailure reports that a task has read the record at hand, which it does only while no read has failed.
 func (s *Source) predatesFailure() bool {
-	for _, inBatch := range slices.Backward(s.inBatch) {
-		if *inBatch {
-			return true
-		}
-	}
-	return false
+	all := s.readAhead.Load()
+	return all != nil && slices.ContainsFunc(*all, (*atomic.Bool).Load)
 }
 
 // sameEverywhere returns the object as every reader of it can know it, whether its

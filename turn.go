@@ -6,12 +6,47 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
+	"github.com/inputformat/inputformat/internal/budget"
 	"github.com/inputformat/inputformat/internal/hint"
 	"github.com/inputformat/inputformat/internal/ownership"
 	"github.com/inputformat/inputformat/internal/prefetch"
 )
+
+// A turn is the reading of one range.
+type turn[T any] struct {
+	*fetched
+	opening
+	cursor ownership.Cursor
+	hints  hint.Keeper
+
+	// These are set once the range is open. The decoder stays nil if the range can own no record.
+	src     *Source
+	failure *atomic.Pointer[error] // of the range's bytes
+	decoder Decoder[T]
+	runs    RunDecoder[T]  // the decoder, if it is one
+	lazy    lazyDecoder[T] // likewise
+	isSound bool           // the object was found, and the range fits it
+}
+
+// newTurn starts to fetch a range. modified is zero if no listing has told it.
+func (r *RecordReader[T]) newTurn(rg Range, modified time.Time) *turn[T] {
+	t := &turn[T]{fetched: r.reading.fetch(rg), cursor: ownership.At(rg.Start, rg.End, rg.Delivered), hints: hint.NewKeeper(rg.Hint)}
+	if rg.Until > 0 {
+		t.cursor.EndAfter(rg.Until)
+	}
+	t.modified = modified
+	t.open = func(isEarly bool) error {
+		if !isEarly {
+			return t.openDecoder(r.format, r.ownAccount, false)
+		}
+		t.account = r.reading.group.Open()
+		return t.openDecoder(r.format, func() *budget.Account { return t.account }, true)
+	}
+	return t
+}
 
 // prepare opens the first decoder. That is where a reader most often waits for
 // memory, which is harmless only while a scan's function holds no lock.
@@ -27,23 +62,20 @@ func (r *RecordReader[T]) prepare() {
 // enter moves on to the next range that can own records, and opens its decoder.
 func (r *RecordReader[T]) enter() bool {
 	for r.err == nil && !r.left.Empty() && !r.call.hasGivenWay {
-		f := r.fetched[0]
-		r.reading.prefetcher.Turn(f.Range, r.following, r.reading.readers)
-		hasRecords, err := f.Await()
-		if errors.Is(err, ErrChanged) && r.resize(f) {
+		t := r.turn
+		r.reading.prefetcher.Turn(t.Range, r.following, r.reading.readers)
+		r.waiting.in.Store(t.fetched)
+		err := r.reading.opener.await(&t.opening, r.closeAccount)
+		r.account, r.hasEntered = cmp.Or(t.account, r.account), true
+		if errors.Is(err, ErrChanged) && !t.isSound && r.resize(t.fetched) {
 			continue
 		}
-		if err == nil && !f.rg.isEmpty() {
-			f.counting, err = f.rg.check(f.object.layout, f.object.access)
-		}
-		if err == nil && f.rg.Start == 0 && !f.rg.isHinted() {
+		if t.isSound && t.rg.Start == 0 && !t.rg.isHinted() {
 			r.reading.shared.totals.objects.Add(1)
 		}
-		if err == nil && hasRecords {
-			err = r.openDecoder(f)
-			if err == nil {
-				return true
-			}
+		if err == nil && t.decoder != nil {
+			r.isInRange = true
+			return true
 		}
 		r.leave(-1, err)
 	}
@@ -52,8 +84,8 @@ func (r *RecordReader[T]) enter() bool {
 
 // following yields the ranges after the first.
 func (r *RecordReader[T]) following(yield func(*prefetch.Range) bool) {
-	for _, f := range r.fetched[1:] {
-		if !yield(f.Range) {
+	for _, t := range r.turns[1:] {
+		if !yield(t.Range) {
 			return
 		}
 	}
@@ -81,66 +113,79 @@ func (r *RecordReader[T]) resize(f *fetched) bool {
 // restart puts another range in the place of the first.
 func (r *RecordReader[T]) restart(rg Range) {
 	r.closeDecoder()
-	r.fetched[0].Close()
-	r.fetched[0] = r.reading.fetch(rg)
-	r.moveTo(work{Split{slices.Concat([]Range{rg}, r.left.Ranges[1:])}, r.left.modified})
+	r.turn.Close()
+	r.turns[0] = r.newTurn(rg, r.turn.modified)
+	r.moveTo(Split{slices.Concat([]Range{rg}, r.left.Ranges[1:])})
 }
 
-func (r *RecordReader[T]) openDecoder(f *fetched) error {
-	r.src, r.failure = r.newSource(f), f.FailureSlot()
-	decoder, err := r.format.Open(r.src)
-	if err != nil {
-		return err
-	}
-	r.decoder = decoder
-	r.runs, _ = decoder.(RunDecoder[T])
-	return r.enterMidway(f)
-}
-
-func (r *RecordReader[T]) openAccount() {
+// ownAccount returns the account that the reader keeps from range to range.
+func (r *RecordReader[T]) ownAccount() *budget.Account {
 	if r.account == nil {
 		r.account = r.reading.group.Open()
 		r.account.InUse.Store(!r.isAside)
 		r.account.OnWait = r.onWait
 	}
+	return r.account
 }
 
-func (r *RecordReader[T]) newSource(f *fetched) *Source {
-	shared := r.reading.shared
-	r.openAccount()
-	r.waiting.in.Store(f)
-	o := f.object.Object
-	if r.left.modified != nil {
-		o.Modified = r.left.modified[0]
-	} else {
-		o.Modified = *cmp.Or(f.object.modified.Load(), &time.Time{})
+// openDecoder waits for the range's head, and opens a decoder if the range can own records. It uses nothing
+// of the reader, so it can run before the range's turn.
+func (t *turn[T]) openDecoder(format Format[T], account func() *budget.Account, isEarly bool) error {
+	hasRecords, err := t.Await()
+	if err == nil && !t.rg.isEmpty() {
+		t.counting, err = t.rg.check(t.object.layout, t.object.access)
 	}
+	t.isSound = err == nil
+	if err != nil || !hasRecords {
+		return err
+	}
+	t.src, t.failure = t.newSource(account(), &t.cursor, &t.hints), t.FailureSlot()
+	t.src.Early = isEarly
+	decoder, err := format.Open(t.src)
+	if err != nil {
+		return err
+	}
+	t.decoder = decoder
+	t.runs, _ = decoder.(RunDecoder[T])
+	if m, isMapped := decoder.(lazyDecoder[T]); isMapped && m.hasRuns() {
+		t.lazy = m
+	}
+	return t.enterMidway()
+}
+
+func (f *fetched) newSource(account *budget.Account, cursor *ownership.Cursor, hints *hint.Keeper) *Source {
+	rd, o := f.object.reading, f.object.Object
+	o.Modified = cmp.Or(f.modified, *cmp.Or(f.object.modified.Load(), &time.Time{}))
 	src := &Source{
-		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.object.isExamined, Former: f.former, Strict: f.strict, Indexing: r.reading.skims,
-		reading: r.reading, scratch: shared.budget.Share(), blob: f.Blob, body: &RangeReader{reader: f.Body}, account: r.account,
-		cores:   func() int { return r.coresFor(f) },
-		isNew:   func(anchor int64) bool { return !r.reading.skims && r.cursor.Judge(anchor) == ownership.New },
-		onDrop:  func() { r.hints.Dropped(r.cursor.Seen()) },
-		uncount: r.cursor.Uncount,
+		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.object.isExamined, Former: f.former, Strict: f.strict, Indexing: rd.skims,
+		reading: rd, scratch: rd.shared.budget.Share(), blob: f.Blob, body: &RangeReader{reader: f.Body}, account: account,
+		cores:   f.cores,
+		isNew:   func(anchor int64) bool { return !rd.skims && cursor.Judge(anchor) == ownership.New },
+		onDrop:  func() { hints.Dropped(cursor.Seen()) },
+		uncount: cursor.Uncount,
 	}
 	if f.object.access == Whole {
 		src.End = o.Size
 	}
-	src.spacing.Store(r.reading.spacing)
+	src.spacing.Store(rd.spacing)
 	return src
 }
 
-// coresFor spares no core to decode ahead where that would fetch bytes for nothing.
-func (r *RecordReader[T]) coresFor(f *fetched) int {
-	if f.MayBeWasted() {
+// cores spares no core to decode ahead where that would fetch bytes for nothing.
+func (f *fetched) cores() int {
+	rd := f.object.reading
+	switch {
+	case f.MayBeWasted():
 		return 1
+	case rd.opener != nil: // so the other open ranges only wait for their turn
+		return rd.shared.tuning.Workers
 	}
-	return max(1, r.reading.shared.tuning.Workers/max(1, r.reading.group.Size()))
+	return max(1, rd.shared.tuning.Workers/max(1, rd.group.Size()))
 }
 
 // faultIn returns the place and the error of a verdict that ends the range.
 func (r *RecordReader[T]) faultIn(verdict ownership.Verdict) (int64, error) {
-	anchor, ordinal := r.cursor.Last()
+	anchor, ordinal := r.turn.cursor.Last()
 	switch verdict {
 	case ownership.Backwards:
 		return anchor, fmt.Errorf("the format's anchors went back from %d", anchor)
@@ -157,7 +202,7 @@ func (r *RecordReader[T]) faultIn(verdict ownership.Verdict) (int64, error) {
 // leave ends the first range, or the reader if there is an error that is not to
 // be skipped.
 func (r *RecordReader[T]) leave(offset int64, err error) {
-	f := r.fetched[0]
+	f := r.turn.fetched
 	if f.isPutOff.Load() && r.reading.ctx.Err() == nil { // so err says nothing about the range
 		r.restart(r.Rest().Ranges[0])
 		r.call.hasGivenWay = r.interrupted.Load()
@@ -165,7 +210,7 @@ func (r *RecordReader[T]) leave(offset int64, err error) {
 	}
 	r.err = r.unlessSkipped(f, offset, err)
 	r.closeDecoder()
-	if r.err != nil || len(r.fetched) == 1 {
+	if r.err != nil || len(r.turns) == 1 {
 		r.closeAccount()
 	}
 	if r.err != nil {
@@ -178,14 +223,13 @@ func (r *RecordReader[T]) leave(offset int64, err error) {
 	}
 	r.pass(cmp.Or(f.Failure(), err))
 	f.Close()
-	r.fetched[0] = nil
-	r.fetched = r.fetched[1:]
-	r.moveTo(r.left.from(1))
+	r.turns[0], r.turns = nil, r.turns[1:]
+	r.moveTo(Split{r.left.Ranges[1:]})
 }
 
 func (r *RecordReader[T]) unlessSkipped(f *fetched, offset int64, err error) error {
 	skips := r.reading.skipper.skipsData
-	liesAhead := r.src != nil && r.src.predatesFailure()
+	liesAhead := r.turn.src != nil && r.turn.src.predatesFailure()
 	if failure := f.Failure(); failure != nil && !liesAhead {
 		err, skips = failure, r.reading.skipper.skipsAnswer
 	}
@@ -213,14 +257,19 @@ func (r *RecordReader[T]) unlessSkipped(f *fetched, offset int64, err error) err
 }
 
 func (r *RecordReader[T]) closeDecoder() {
-	if r.src == nil {
+	r.isInRange = false
+	r.turn.closeDecoder()
+}
+
+func (t *turn[T]) closeDecoder() {
+	src, decoder := t.src, t.decoder
+	if src == nil {
 		return
 	}
-	defer r.account.GiveAll()
-	r.src.blob.Cancel()
-	defer r.src.close()
-	decoder := r.decoder
-	r.src, r.decoder, r.runs = nil, nil, nil
+	defer src.account.GiveAll()
+	src.blob.Cancel()
+	defer src.close()
+	t.src, t.decoder = nil, nil
 	if decoder != nil {
 		_ = decoder.Close() // it has only read
 	}
@@ -233,44 +282,44 @@ func (r *RecordReader[T]) closeAccount() {
 }
 
 // enterMidway asks a decoder that has just been opened for entries, and takes it to that of the range's hint.
-func (r *RecordReader[T]) enterMidway(f *fetched) error {
-	m := Midway{Skim: r.reading.skims, Mark: func(e Entry) {
-		if anchor, _ := r.cursor.Last(); anchor == 0 {
-			r.hints.Add(hint.Entry(e), r.cursor.Seen())
+func (t *turn[T]) enterMidway() error {
+	m := Midway{Skim: t.src.Indexing, Mark: func(e Entry) {
+		if anchor, _ := t.cursor.Last(); anchor == 0 {
+			t.hints.Add(hint.Entry(e), t.cursor.Seen())
 		}
 	}}
 	err := errors.ErrUnsupported
-	if f.Midway != nil {
-		err = r.enterAtHint(f, m)
+	if t.Midway != nil {
+		err = t.enterAtHint(m)
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
-		f.ReadFromTop()
-		err = m.Enter(r.decoder)
+		t.ReadFromTop()
+		err = m.Enter(t.decoder)
 	}
-	f.Place()
+	t.Place()
 	if errors.Is(err, errors.ErrUnsupported) {
-		r.src.spacing.Store(0)
+		t.src.spacing.Store(0)
 		return nil
 	}
 	return err
 }
 
-func (r *RecordReader[T]) enterAtHint(f *fetched, m Midway) error {
-	midway := &RangeReader{reader: f.Midway}
-	from, err := f.rg.Hint.Open(f.hintedObject(cmp.Or(f.former, f.strict)), f.rg.Delivered, midway)
+func (t *turn[T]) enterAtHint(m Midway) error {
+	midway := &RangeReader{reader: t.Midway}
+	from, err := t.rg.Hint.Open(t.hintedObject(cmp.Or(t.former, t.strict)), t.rg.Delivered, midway)
 	if err != nil {
 		return err
 	}
 	if from == nil {
-		r.reading.shared.tuning.Logger.Debug("replaying, since the hint is damaged or another's", "url", f.rg.URL)
+		t.src.reading.shared.tuning.Logger.Debug("replaying, since the hint is damaged or another's", "url", t.rg.URL)
 		return errors.ErrUnsupported
 	}
 	m.From, m.Reader = (*Entry)(&from.Entry), midway
-	if err := m.Enter(r.decoder); err != nil {
+	if err := m.Enter(t.decoder); err != nil {
 		return err
 	}
-	r.cursor.PassMore(from.Records)
-	f.Body = f.Midway
+	t.cursor.PassMore(from.Records)
+	t.Body = t.Midway
 	return nil
 }
 
@@ -285,7 +334,7 @@ func (f *fetched) hintedObject(earlierSettings string) hint.Object {
 
 // pass notes what is left of the first range as the reader moves on, with or without a fault to skip.
 func (r *RecordReader[T]) pass(skipped error) {
-	left := r.fetched[0].rg
+	left := r.turn.rg
 	if errors.Is(skipped, ErrArchived) || errors.Is(skipped, ErrNotFound) && !left.Table.IsSet() {
 		left = r.Rest().Ranges[0]
 	} else {

@@ -81,7 +81,7 @@ func (s *stream) Next() (Chunk, error) {
 }
 
 func (s *stream) isWorthOverlap() bool {
-	return s.src.Cores() > 1 && s.src.Object.Size >= minOverlapped
+	return s.src.Cores() > 1 && (s.src.Object.Size >= minOverlapped || s.src.Early)
 }
 
 // decodeAhead leaves any error for decodeInto to return again.

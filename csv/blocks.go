@@ -22,7 +22,7 @@ type blockDecoder[T any] struct {
 	recordType[T]
 	src      *inputformat.Source
 	pipeline *inputformat.Pipeline[block[T]]
-	build    func([][]byte, *T) error
+	own      builder[T]     // of the reader's own goroutine
 	uncut    *textio.Window // which the blocks are cut from
 
 	last  *inputformat.Piece[block[T]] // that the stream has been given
@@ -41,7 +41,7 @@ type block[T any] struct {
 type rowEnd struct{ length, lines, records int32 }
 
 func newBlockDecoder[T any](src *inputformat.Source, r *reader, k recordType[T]) *blockDecoder[T] {
-	d := &blockDecoder[T]{reader: r, recordType: k, src: src, build: k.newBuilder(), uncut: r.in}
+	d := &blockDecoder[T]{reader: r, recordType: k, src: src, own: k.newBuilder(), uncut: r.in}
 	weight := k.weightIn(&r.fitter)
 	c := &blockCutter{in: r.in, fitter: r.clone(), rowWeight: weight}
 	d.pipeline = inputformat.NewPipeline(src, c.cutBlock, func() func([]inputformat.Piece[block[T]]) {
@@ -70,7 +70,7 @@ func (d *blockDecoder[T]) Enter(m inputformat.Midway) error {
 	}
 	if m.Skim {
 		d.skim()
-		d.build = d.newBuilder()
+		d.own = d.newBuilder()
 	}
 	return nil
 }
@@ -152,7 +152,8 @@ func (d *blockDecoder[T]) decodeRow(record *T) (isRecord bool, _ error) {
 	cells, isRecord, err := d.accept(d.text)
 	switch {
 	case isRecord:
-		return true, d.build(cells, record)
+		d.own.begin()
+		return true, d.own.build(cells, record)
 	case errors.Is(err, errBlankLine):
 		return false, d.expectOnlyBlanks(d.cutRow)
 	}

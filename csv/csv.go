@@ -150,8 +150,8 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode(src, r, recordType[Row]{newBuilder: func() func([][]byte, *Row) error {
-		return (&rowBuilder{names: r.columns.names}).build
+	return decode(src, r, recordType[Row]{newBuilder: func() builder[Row] {
+		return builder[Row]{build: (&rowBuilder{names: r.columns.names}).build}
 	}})
 }
 
@@ -168,8 +168,8 @@ func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) 
 	if err != nil {
 		return nil, err
 	}
-	return decode(src, r, recordType[View]{lends: true, newBuilder: func() func([][]byte, *View) error {
-		return viewBuilder(r.columns.names).build
+	return decode(src, r, recordType[View]{lends: true, newBuilder: func() builder[View] {
+		return builder[View]{build: viewBuilder(r.columns.names).build}
 	}})
 }
 

@@ -8,17 +8,18 @@ import (
 // fault to the decoder.
 type helper[T any] struct {
 	*fitter
-	build func(cells [][]byte, record *T) error
+	builder[T]
 	lends bool
 	kept  [][]byte // the cells of records that are lent
 }
 
 func newHelper[T any](f *fitter, k recordType[T]) *helper[T] {
-	return &helper[T]{fitter: f.clone(), build: k.newBuilder(), lends: k.lends}
+	return &helper[T]{fitter: f.clone(), builder: k.newBuilder(), lends: k.lends}
 }
 
 // begin starts a batch of at most so many rows. The records of the last are out of use.
 func (h *helper[T]) begin(rows int) {
+	h.builder.begin()
 	if h.lends {
 		h.kept = slices.Grow(h.kept[:0], rows*len(h.columns.names))
 	}

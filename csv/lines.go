@@ -15,7 +15,7 @@ type lineDecoder[T any] struct {
 	recordType[T]
 	lines    text.Decoder
 	pipeline *inputformat.Pipeline[T]
-	build    func([][]byte, *T) error
+	own      builder[T] // of the reader's own goroutine
 	hasBegun bool
 }
 
@@ -37,7 +37,7 @@ func newLineDecoder[T any](src *inputformat.Source, r *reader, k recordType[T]) 
 		return err
 	}
 	r.source = in
-	d := &lineDecoder[T]{reader: r, recordType: k, lines: lines, build: k.newBuilder()}
+	d := &lineDecoder[T]{reader: r, recordType: k, lines: lines, own: k.newBuilder()}
 	d.pipeline = inputformat.NewPipeline(src, cut, func() func([]inputformat.Piece[T]) { return newHelper(&r.fitter, d.recordType).decodeLines })
 	return d, nil
 }
@@ -50,7 +50,7 @@ func (d *lineDecoder[T]) Enter(m inputformat.Midway) error {
 	err := d.lines.Enter(m)
 	if err == nil && m.Skim {
 		d.skim()
-		d.build = d.newBuilder()
+		d.own = d.newBuilder()
 	}
 	return err
 }
@@ -106,7 +106,8 @@ func (d *lineDecoder[T]) decodeLine(line []byte, record *T) (isRecord bool, _ er
 	if !isRecord {
 		return false, err
 	}
-	return true, d.build(cells, record)
+	d.own.begin()
+	return true, d.own.build(cells, record)
 }
 
 // cutPastEnd cuts the next line, even if that is another range's.

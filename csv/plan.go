@@ -93,10 +93,10 @@ func (p *plan[T]) addPartition(f *Rows, s slot, partition inputformat.Partition)
 	return false, err
 }
 
-func (p *plan[T]) newBuilder() func([][]byte, *T) error {
+func (p *plan[T]) newBuilder() builder[T] {
 	var arena structs.Arena
 	isPointer := reflect.TypeFor[T]().Kind() == reflect.Pointer
-	return func(cells [][]byte, record *T) error {
+	return builder[T]{build: func(cells [][]byte, record *T) error {
 		*record = *new(T) // so that no record shares what the one before points to
 		to := unsafe.Pointer(record)
 		if isPointer {
@@ -111,7 +111,7 @@ func (p *plan[T]) newBuilder() func([][]byte, *T) error {
 			}
 		}
 		return nil
-	}
+	}}
 }
 
 // structOf takes a pointer to a record that is zero, and makes the struct behind any further ones.

@@ -4,16 +4,27 @@ import "unsafe"
 
 // A recordType is how rows become records.
 type recordType[T any] struct {
-	// newBuilder returns, for one goroutine, the function that makes a record of the wanted cells.
-	newBuilder func() func(cells [][]byte, record *T) error
+	newBuilder func() builder[T]
 	lends      bool // the record is made of the cells themselves
 	pointsTo   int  // bytes, besides the cells and their text
 }
 
+// A builder makes a record of the wanted cells of each row. It belongs to one goroutine.
+type builder[T any] struct {
+	build func(cells [][]byte, record *T) error
+	reset func() // is told that the records so far are out of use; nil if that does not matter
+}
+
+func (b builder[T]) begin() {
+	if b.reset != nil {
+		b.reset()
+	}
+}
+
 // skim makes no record from now on.
 func (k *recordType[T]) skim() {
-	k.lends, k.newBuilder = false, func() func([][]byte, *T) error {
-		return func([][]byte, *T) error { return nil }
+	k.lends, k.newBuilder = false, func() builder[T] {
+		return builder[T]{build: func([][]byte, *T) error { return nil }}
 	}
 }
 

@@ -19,6 +19,14 @@ type kind[T any] struct {
 	fields  []bind.Field // of the struct, if T is one, for partitions to fill
 	lends   bool         // so a record takes no memory but its text
 	idle    *sync.Pool   // of quick decoders, which keep what they have learned from range to range
+
+	newPage func() page[T] // nil unless the records are printed
+}
+
+// page is a [textio.Page].
+type page[T any] interface {
+	Reset()
+	Print(record *T, size int64)
 }
 
 // quick is an [unmarshal.Decoder].
@@ -28,6 +36,20 @@ type quick[T any] interface {
 	IsFull() bool
 	Had(name string) (had, isSure bool)
 }
+
+// An allowance is the part of [quick] that counts memory, for the decoders that make rows.
+type allowance struct{ spent, room int64 }
+
+// perValue is about what a value takes in a row.
+const perValue = 48
+
+func (a *allowance) Allow(bytes int64) (spent int64) {
+	spent, a.spent, a.room = a.spent, 0, bytes
+	return spent
+}
+
+func (a *allowance) IsFull() bool                  { return a.spent > a.room }
+func (a *allowance) Had(string) (had, isSure bool) { return false, false }
 
 // borrow returns a decoder for one goroutine, which puts it back among the idle.
 func (k *kind[T]) borrow(room int64) quick[T] {

@@ -25,6 +25,7 @@ const (
 type maker[T any] struct {
 	kind[T]
 	quick       quick[T]        // of the reader's own goroutine
+	page        page[T]         // likewise, or nil
 	partitions  *partitions     // that are added to the text, or nil
 	filler      filler          // of a struct's fields with partitions, or nil
 	filter      *untyped.Filter // of the object's condition, or nil
@@ -47,7 +48,10 @@ func newMaker[T any](f Views, src *inputformat.Source, k kind[T], filter *untype
 		kind: k, quick: k.borrow(math.MaxInt64), onlyObjects: f.Partitions && len(partitions) > 0,
 		filter: filter, where: newRecordTest(filter), swelling: new(atomic.Int64), forCopies: src.NewClaim(), forCompleted: src.NewClaim(),
 	}
-	if f.Partitions && !isPlainStruct(t) {
+	if k.newPage != nil {
+		m.page = k.newPage()
+	}
+	if f.Partitions && (k.lends || !isPlainStruct(t)) {
 		m.partitions = newPartitions(partitions)
 	} else {
 		m.filler = newFiller(k.fields, partitions, f.Partitions)
@@ -87,7 +91,14 @@ func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
 	}
 	var completed []byte // of all pieces, since their records may be views
 	where := newRecordTest(m.filter)
+	var page page[T]
+	if m.newPage != nil {
+		page = m.newPage()
+	}
 	return func(pieces []inputformat.Piece[T]) {
+		if page != nil {
+			page.Reset()
+		}
 		var room int64
 		for i := range pieces {
 			room += pieces[i].Weight - int64(len(pieces[i].Bytes))
@@ -112,6 +123,9 @@ func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
 			p.Done = quick.Decode(text, &p.Record) && m.fill(&p.Record, p.Bytes, quick) == nil
 			if !p.Done && quick.IsFull() {
 				break
+			}
+			if p.Done && page != nil {
+				page.Print(&p.Record, int64(len(text)))
 			}
 		}
 		m.learnSwelling(size, quick.Allow(0))
@@ -148,6 +162,10 @@ func (m *maker[T]) make(text []byte, record *T) (bad, err error) {
 	case err != nil:
 		return nil, err
 	case m.quick.Decode(completed, record):
+		if m.page != nil {
+			m.page.Reset()
+			m.page.Print(record, int64(len(completed)))
+		}
 		return nil, m.fill(record, text, m.quick)
 	case !utf8.Valid(text): // encoding/json would replace the bytes in silence
 		return errNotUTF8, nil

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/bind"
+	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -18,27 +20,36 @@ type Picker struct {
 	choice bind.Choice
 	header bind.Header // which has only the partitions
 	finder finder      // of the Columns
-	lacks  []bool
-	names  []string // of the last row
+	names  []string    // of the last row
 }
 
 // NewPicker returns the picker of some columns, for the records of an object that has some partitions.
 func NewPicker(choice tabular.Choice, partitions []inputformat.Partition) *Picker {
-	p := &Picker{choice: bind.Choice(choice), header: bind.Header{Partitions: partitions}, lacks: make([]bool, len(choice.Columns))}
+	p := &Picker{choice: bind.Choice(choice), header: bind.Header{Partitions: partitions}}
 	p.finder = newFinder(choice.Columns)
 	return p
 }
 
-// Pick returns the chosen columns of a record, which must be valid JSON. A record that is no
-// object has the one column "value". The row's values are parts of the record as [json.RawMessage], the strings of
-// partitions, and nil for the names that the record lacks.
-//
-// lacks is true for each of the Columns that is not Optional and that neither the record nor a partition has. It is valid until the next call.
-func (p *Picker) Pick(record json.RawMessage) (row tabular.Row, lacks []bool) {
-	record = asObject(bytes.TrimSpace(record))
-	row = tabular.Row{Values: make([]any, 0, len(p.names))}
+// A Pick is the chosen columns of a record. It is valid as long as the record's text.
+type Pick struct {
+	JSON json.RawMessage // the whole record
+	// Row has parts of the record as [json.RawMessage], the strings of partitions, and nil for the names
+	// that the record lacks. A record that is no object has the one column "value".
+	Row tabular.Row
+	// Lacks are the places of the Columns that are not Optional and that neither the record nor a partition has.
+	Lacks []int
+}
+
+// Pick returns the chosen columns of a record, unless that is not valid JSON in UTF-8.
+func (p *Picker) Pick(record json.RawMessage) (pick Pick, isValid bool) {
+	record = bytes.TrimSpace(record)
+	if len(record) == 0 || !p.check(record) {
+		return Pick{}, false
+	}
+	pick.JSON, record = record, asObject(record)
+	row := tabular.Row{Values: make([]any, 0, len(p.names))}
 	if len(p.choice.Columns) > 0 {
-		p.addChosen(&row, record)
+		pick.Lacks = p.addChosen(&row, record)
 	} else {
 		p.addAll(&row, record)
 	}
@@ -47,8 +58,21 @@ func (p *Picker) Pick(record json.RawMessage) (row tabular.Row, lacks []bool) {
 			p.add(&row, partition.Key, valueOfPartition(partition))
 		}
 	}
-	p.names = row.Names
-	return row, p.lacks
+	p.names, pick.Row = row.Names, row
+	return pick, true
+}
+
+// check also finds the values of the Columns, so that the text is parsed once.
+func (p *Picker) check(record []byte) bool {
+	if len(p.choice.Columns) > 0 {
+		return p.finder.find(record)
+	}
+	return isValidText(record)
+}
+
+// isValidText holds for JSON in UTF-8.
+func isValidText(text []byte) bool {
+	return unmarshal.IsPlain(text) || json.Valid(text) && utf8.Valid(text)
 }
 
 // add appends a column. Rows share their names for as long as those are the same.
@@ -63,8 +87,7 @@ func (p *Picker) add(row *tabular.Row, name string, value any) {
 	row.Values = append(row.Values, value)
 }
 
-func (p *Picker) addChosen(row *tabular.Row, record []byte) {
-	p.finder.find(record)
+func (p *Picker) addChosen(row *tabular.Row, record []byte) (lacks []int) {
 	for i, name := range p.choice.Columns {
 		written, isFound := p.finder.Values[i], p.finder.Values[i] != nil
 		if !isFound && p.finder.wasSlow {
@@ -76,11 +99,14 @@ func (p *Picker) addChosen(row *tabular.Row, record []byte) {
 		} else if partition := p.header.Bind(name).Partition; partition != nil {
 			value, isFound = valueOfPartition(partition), true
 		}
-		p.lacks[i] = !isFound && !p.choice.IsOptional(name)
+		if !isFound && !p.choice.IsOptional(name) {
+			lacks = append(lacks, i)
+		}
 		if !slices.Contains(p.choice.Columns[:i], name) {
 			p.add(row, name, value)
 		}
 	}
+	return lacks
 }
 
 func (p *Picker) addAll(row *tabular.Row, record []byte) {

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
@@ -62,17 +61,21 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[tabular.Row], e
 
 // A rowMaker is the quick decoder of [Rows].
 type rowMaker struct {
-	picker      *Picker
-	strings     structs.Arena
-	spent, room int64
-	names       [][]string // the keys of the last object at each depth, which the next is likely to share
+	picker  *Picker
+	strings structs.Arena
+	allowance
+	names [][]string // the keys of the last object at each depth, which the next is likely to share
 }
 
 func (m *rowMaker) Decode(text []byte, record *tabular.Row) bool {
-	if m.IsFull() || !unmarshal.Valid(text) || !utf8.Valid(text) {
+	if m.IsFull() {
 		return false
 	}
-	row, _ := m.picker.Pick(text)
+	pick, isValid := m.picker.Pick(text)
+	if !isValid {
+		return false
+	}
+	row := pick.Row
 	for i, value := range row.Values {
 		if written, isWritten := value.(json.RawMessage); isWritten {
 			row.Values[i], _ = m.cutValue(written, 1)
@@ -82,17 +85,8 @@ func (m *rowMaker) Decode(text []byte, record *tabular.Row) bool {
 	return true
 }
 
-func (m *rowMaker) Allow(bytes int64) (spent int64) {
-	spent, m.spent, m.room = m.spent, 0, bytes
-	return spent
-}
-
-func (m *rowMaker) IsFull() bool                  { return m.spent > m.room }
-func (m *rowMaker) Had(string) (had, isSure bool) { return false, false }
-
 // cutValue decodes the value that a text of valid JSON starts with, and returns the text from the next token on.
 func (m *rowMaker) cutValue(text []byte, depth int) (value any, rest []byte) {
-	const perValue = 48
 	m.spent += perValue
 	if text[0] == '[' || text[0] == '{' {
 		return m.cutNested(text, depth)

@@ -2,7 +2,6 @@ package jsonl
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/untyped"
@@ -26,7 +25,7 @@ func (f *finder) find(record []byte) (isValid bool) {
 		record = asObject(record)
 	}
 	f.wasSlow = !f.Pick(record)
-	if f.wasSlow && (!unmarshal.Valid(record) || !utf8.Valid(record)) {
+	if f.wasSlow && !isValidText(record) {
 		return false
 	}
 	for i := 0; f.wasSlow && i < len(f.names); i++ {

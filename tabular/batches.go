@@ -3,7 +3,6 @@ package tabular
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"reflect"
 	"slices"
 
@@ -28,7 +27,8 @@ import (
 // left of the group. It is never empty. A size of 0 is 4096. Checkpoints count batches, so they hold for one size only.
 func Batches[T any](files Files, options StructOptions, size int) inputformat.Format[T] {
 	size = cmp.Or(max(size, 0), 4096)
-	s := structShape(files, options, func(b *binding, fields []bind.Field) (func(*scan) inputformat.Decoder[T], error) {
+	fields := bind.Fields(reflect.TypeFor[T](), options.Tag)
+	s := structShape(files, options, fields, func(b *binding) (func(*scan) inputformat.Decoder[T], error) {
 		elements := slices.Clone(fields)
 		for i, f := range fields {
 			if f.Type.Kind() != reflect.Slice || len(f.Index) > 1 {
@@ -37,55 +37,92 @@ func Batches[T any](files Files, options StructOptions, size int) inputformat.Fo
 			elements[i].Type = f.Type.Elem()
 		}
 		fillers, err := b.fields(elements)
-		return func(s *scan) inputformat.Decoder[T] { return newBatchDecoder[T](s, size, fields, fillers) }, err
+		return func(s *scan) inputformat.Decoder[T] {
+			batch := new(T)
+			return batchDecoder[T]{newBatcher(s, batch, size, fields, fillers), batch}
+		}, err
 	})
 	s.batchSize, s.lends = size, true
 	return s
 }
 
+// batchDecoder is the part of a [batcher] that depends on the record's type.
 type batchDecoder[T any] struct {
-	*scan
+	*batcher
+	batch *T
+}
+
+func (d batchDecoder[T]) Next(record *T) (offset int64, err error) {
+	offset, err = d.nextBatch()
+	*record = *d.batch
+	return offset, err
+}
+
+// A batcher fills the columns of one batch after another.
+type batcher struct {
+	*feed
+	src     *inputformat.Source
 	size    int
-	batch   T
 	columns []reflect.Value // the batch's fields
 	fillers []filler        // of each column, or nil for one that stays zero
 	rowSize int64           // in the columns
 	claim   *inputformat.Claim
+
+	part  part
+	taken int // rows of the part
+	slice Vector
 }
 
-func newBatchDecoder[T any](s *scan, size int, fields []bind.Field, fillers []filler) *batchDecoder[T] {
-	d := &batchDecoder[T]{scan: s, size: size, fillers: fillers, claim: s.src.NewClaim()}
+// newBatcher takes a pointer to the batch.
+func newBatcher(s *scan, batch any, size int, fields []bind.Field, fillers []filler) *batcher {
+	d := &batcher{feed: newFeed(s, vectorRows, 0, nil), src: s.src, size: size, fillers: fillers, claim: s.src.NewClaim()}
 	for _, field := range fields {
-		d.columns = append(d.columns, reflect.ValueOf(&d.batch).Elem().FieldByIndex(field.Index))
+		d.columns = append(d.columns, reflect.ValueOf(batch).Elem().FieldByIndex(field.Index))
 		d.rowSize += int64(field.Type.Elem().Size())
 	}
 	return d
 }
 
-func (d *batchDecoder[T]) Next(record *T) (offset int64, err error) {
+func (d *batcher) nextBatch() (offset int64, err error) {
 	defer contain(&err)
 	offset = -1
-	for filled, bytes, next := 0, int64(0), d.next; filled < d.size; next = d.nextInGroup {
-		rows, offset, err := next(d.size - filled)
-		if err == io.EOF && filled > 0 {
-			break
-		} else if err != nil {
-			return offset, err
+	for filled, bytes := 0, int64(0); filled < d.size; {
+		rows, err := d.take(d.size - filled)
+		if err != nil || rows == nil && filled > 0 {
+			return d.part.anchor, err
+		} else if rows == nil {
+			continue
 		}
 		bytes += int64(rows.Len)*d.rowSize + rows.contentSize()
 		if err := d.reserve(bytes); err != nil {
 			return -1, err
 		}
 		if err := d.appendRows(filled, rows); err != nil {
-			return d.run.Anchor, err
+			return d.part.anchor, err
 		}
 		filled += rows.Len
 	}
-	*record = d.batch
-	return d.run.Anchor, nil
+	return d.part.anchor, nil
 }
 
-func (d *batchDecoder[T]) reserve(bytes int64) error {
+// take returns up to so many rows, or none at the end of a group.
+func (d *batcher) take(most int) (_ *Vector, err error) {
+	if d.part.rows == nil || d.taken == d.part.rows.Len {
+		d.taken = 0
+		if d.part, err = d.next(); err != nil || d.part.rows == nil {
+			return nil, err
+		}
+	}
+	rows, start := d.part.rows, d.taken
+	d.taken = min(start+most, rows.Len)
+	if d.taken-start == rows.Len {
+		return rows, nil
+	}
+	d.slice.Slice(rows, start, d.taken)
+	return &d.slice, nil
+}
+
+func (d *batcher) reserve(bytes int64) error {
 	if bytes > d.src.MaxRecord() {
 		err := fmt.Errorf("%w: a batch is larger than the limit of %d bytes", inputformat.ErrTooLarge, d.src.MaxRecord())
 		return inputformat.Advise(err, inputformat.Remedy{When: "for fewer rows in each", Field: "Size"})
@@ -94,7 +131,7 @@ func (d *batchDecoder[T]) reserve(bytes int64) error {
 }
 
 // appendRows puts some rows after the first rows of the batch, which are filled.
-func (d *batchDecoder[T]) appendRows(filled int, rows *Vector) error {
+func (d *batcher) appendRows(filled int, rows *Vector) error {
 	for i, column := range d.columns {
 		column.SetLen(filled)
 		column.Grow(rows.Len)

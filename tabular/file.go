@@ -5,7 +5,7 @@ import (
 	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
-// Files is a format whose objects have typed columns, such as Parquet. [Structs], [Rows], [Views],
+// Files is a format whose objects have typed columns, such as Parquet. [Structs], [Rows], [Print],
 // [Batches] and [Count] each make an [inputformat.Format] of it. It must be safe for concurrent use.
 type Files interface {
 	// Layout is as for [inputformat.Format]. The shape adds the hooks that are about columns.

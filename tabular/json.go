@@ -25,6 +25,13 @@ func (r Row) WriteJSON(w textio.Buffer) {
 	p.flush()
 }
 
+// AppendJSON appends what MarshalJSON returns.
+func (r Row) AppendJSON(b []byte) []byte {
+	p := printer{text: b}
+	p.row(r)
+	return p.text
+}
+
 func jsonOf(value any) []byte {
 	p := printer{text: make([]byte, 0, 48)}
 	p.value(value)
@@ -52,7 +59,11 @@ func (p *printer) item(i int) {
 	if i > 0 {
 		p.text = append(p.text, ',')
 	}
-	if len(p.text) > longText && p.to != nil {
+	p.flushLong()
+}
+
+func (p *printer) flushLong() {
+	if p.to != nil && len(p.text) > longText {
 		p.flush()
 	}
 }
@@ -169,9 +180,7 @@ func inUTC(t time.Time) time.Time {
 // written prints a value that is already JSON, without its white space. The JSON must be valid.
 func (p *printer) written(value []byte) {
 	if p.to == nil {
-		var compact bytes.Buffer
-		textio.WriteCompactJSON(&compact, value)
-		p.text = append(p.text, compact.Bytes()...)
+		p.text = textio.AppendCompactJSON(p.text, value)
 		return
 	}
 	p.flush()

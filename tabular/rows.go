@@ -20,32 +20,32 @@ type Choice struct {
 
 // Rows returns the format whose records are the rows of some files, whatever their schema.
 func Rows(files Files, choice Choice) inputformat.Format[Row] {
-	return choiceShape(files, choice, func(c *chooser) func([]Row, *Vector) error {
-		return func(records []Row, rows *Vector) error {
+	return choiceShape(files, choice, func(_ *binding, c *chooser) recordMaker[Row] {
+		return recordMaker[Row]{fill: func(records []Row, rows *Vector) error {
 			c.choose(rows).rows(c.names, records)
 			return nil
-		}
+		}}
 	})
 }
 
 // Count returns [Rows] for counting. It has an empty record for each row, and reads only the columns
 // of a condition. So it may not notice damage to the other columns.
 func Count(files Files, choice Choice) inputformat.Format[struct{}] {
-	s := choiceShape(files, choice, func(*chooser) func([]struct{}, *Vector) error {
-		return func([]struct{}, *Vector) error { return nil }
+	s := choiceShape(files, choice, func(*binding, *chooser) recordMaker[struct{}] {
+		return recordMaker[struct{}]{fill: func([]struct{}, *Vector) error { return nil }}
 	})
 	s.isPartial, s.isCountOnly = true, true
 	return s
 }
 
 // choiceShape returns a shape that asks for its columns by name.
-func choiceShape[T any](files Files, choice Choice, newFill func(*chooser) func([]T, *Vector) error) shape[T] {
+func choiceShape[T any](files Files, choice Choice, newMaker func(*binding, *chooser) recordMaker[T]) shape[T] {
 	return shape[T]{
 		files: files, isPartial: len(choice.Columns) > 0, lacks: bind.Choice(choice).Lacks,
-		bind: func(b *binding) (func(*scan) inputformat.Decoder[T], error) {
+		bind: decoding(func(b *binding) (recordMaker[T], error) {
 			c, err := b.chooser(bind.Choice(choice))
-			return decoding(newFill(c)), err
-		},
+			return newMaker(b, c), err
+		}),
 	}
 }
 

@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"io"
 	"slices"
 
 	"github.com/inputformat/inputformat"
@@ -22,9 +21,10 @@ type scan struct {
 	match       matcher // nil if there is no condition
 	isCountOnly bool
 
-	run Run
-	row int64 // the next row to deliver or pass over
-	end int64 // of the window
+	isInGroup bool
+	run       Run
+	row       int64 // the next row to deliver or pass over
+	end       int64 // of the window
 	// matches say which rows from row to end are wanted. They are empty if all are.
 	matches, buffer []bool
 	isSparse        bool // few rows of the window are wanted
@@ -34,24 +34,30 @@ type scan struct {
 }
 
 func newScan(src *inputformat.Source, scanner Scanner, r Request) *scan {
-	s := &scan{src: src, scanner: scanner, isCountOnly: r.CountOnly, run: Run{IsLast: true}}
+	s := &scan{src: src, scanner: scanner, isCountOnly: r.CountOnly}
 	if r.Predicate != nil {
 		s.match = newMatcher(r.Predicate)
 	}
 	return s
 }
 
-// next returns the next wanted rows, at least one and at most so many, or io.EOF. They are valid until the next call.
-// With any other error it returns the offset of the fault, or -1.
-func (s *scan) next(most int) (_ *Vector, offset int64, _ error) {
-	for {
-		if v, offset, err := s.nextInGroup(most); err != io.EOF {
-			return v, offset, err
-		}
+// A part is the next wanted rows of a group, or else the end of the group.
+type part struct {
+	rows   *Vector // nil at the end of a group, and otherwise not empty
+	anchor int64   // with an error, the offset of the fault or -1
+	made   any     // the records of the rows, if a spare core has made them
+}
+
+// next returns up to so many rows, which are valid until the next call, or io.EOF.
+func (s *scan) next(most int) (_ part, err error) {
+	if !s.isInGroup {
 		if err := s.nextRun(); err != nil {
-			return nil, s.run.Anchor, err
+			return part{anchor: s.run.Anchor}, err
 		}
 	}
+	v, offset, err := s.nextInGroup(most)
+	s.isInGroup = v != nil
+	return part{rows: v, anchor: offset}, err
 }
 
 func (s *scan) nextRun() (err error) {
@@ -63,11 +69,11 @@ func (s *scan) nextRun() (err error) {
 	return err
 }
 
-// nextInGroup is next, but ends with the present group.
+// nextInGroup returns no vector at the end of the group.
 func (s *scan) nextInGroup(most int) (_ *Vector, offset int64, _ error) {
 	for s.row == s.end {
 		if s.row == s.run.End && s.run.IsLast {
-			return nil, -1, io.EOF
+			return nil, s.run.Anchor, nil
 		}
 		if err := s.src.Context().Err(); err != nil { // no record may come at which the reader would stop
 			return nil, -1, err
@@ -179,6 +185,3 @@ func oneIf(b bool) int {
 	}
 	return 0
 }
-
-// Close implements [inputformat.Decoder].
-func (s *scan) Close() error { return s.scanner.Close() }

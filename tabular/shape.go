@@ -25,6 +25,7 @@ type shape[T any] struct {
 
 // A binding is the columns of one file, as a shape finds them.
 type binding struct {
+	src        *inputformat.Source // nil outside a read
 	root       Type
 	partitions []inputformat.Partition
 	binder     bind.Binder
@@ -38,6 +39,13 @@ func (s shape[T]) newBinding(o inputformat.Object, schema Schema) *binding {
 		b.partitions = o.Partitions()
 	}
 	return b
+}
+
+// fresh returns a binding of the same file, in which nothing is bound yet.
+func (b *binding) fresh() *binding {
+	other := *b
+	other.wanted, other.binder.Lacks = Projection{}, nil
+	return &other
 }
 
 func (b *binding) header() bind.Header {
@@ -116,6 +124,7 @@ func (s shape[T]) Foresee(src *inputformat.Source) ([][]inputformat.Span, error)
 // plan binds the shape and the object's condition to a schema. src is nil outside a read.
 func (s shape[T]) plan(o inputformat.Object, schema Schema, src *inputformat.Source) (Request, func(*scan) inputformat.Decoder[T], error) {
 	b := s.newBinding(o, schema)
+	b.src = src
 	newDecoder, err := s.bind(b)
 	request := Request{Tested: Projection{}, Output: b.wanted, CountOnly: s.isCountOnly}
 	if err == nil && o.Where != "" {

@@ -21,6 +21,7 @@ import (
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/internal/seeded"
 	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/textio"
 )
 
 var (
@@ -49,10 +50,16 @@ func all[T any](t interface{ Fatal(...any) }, format inputformat.Format[T], cond
 }
 
 func printedViews(files tabular.Files, choice tabular.Choice) inputformat.Format[string] {
-	return inputformat.Map(tabular.Views(files, choice), func(view *tabular.View, line *string) error {
-		var out bytes.Buffer
-		view.WriteJSON(&out)
-		*line = out.String() + "\n"
+	newPrinter := func() textio.Printer[tabular.View] {
+		return func(b []byte, v tabular.View) []byte { return v.AppendJSON(b) }
+	}
+	return inputformat.Map(tabular.Print(files, choice, newPrinter), func(printed *textio.Printed[tabular.View], line *string) error {
+		var streamed bytes.Buffer
+		printed.Record.WriteJSON(&streamed)
+		if asRow := printed.Record.Row().AppendJSON(nil); string(printed.Text) != streamed.String() || string(asRow) != streamed.String() {
+			return fmt.Errorf("printed as %s, streamed as %s, and as a row %s", printed.Text, &streamed, asRow)
+		}
+		*line = streamed.String() + "\n"
 		return nil
 	})
 }

@@ -22,23 +22,23 @@ type StructOptions struct {
 // only the columns that the struct has fields for. docs/structs.md has the rules for names and types.
 func Structs[T any](files Files, options StructOptions) inputformat.Format[T] {
 	record := reflect.TypeFor[T]()
-	return structShape(files, options, func(b *binding, fields []bind.Field) (func(*scan) inputformat.Decoder[T], error) {
+	fields := bind.Fields(record, options.Tag)
+	return structShape(files, options, fields, decoding(func(b *binding) (recordMaker[T], error) {
 		fillers, err := b.fields(fields)
 		fill := structOf(record, fields, fillers)
-		return decoding(func(records []T, rows *Vector) error { return fill(structs.SlotsOf(records), rows) }), err
-	})
+		return recordMaker[T]{fill: func(records []T, rows *Vector) error { return fill(structs.SlotsOf(records), rows) }}, err
+	}))
 }
 
-// structShape returns a shape whose records are structs. bindFields gets the fields that take columns.
-func structShape[T any](files Files, options StructOptions, bindFields func(*binding, []bind.Field) (func(*scan) inputformat.Decoder[T], error)) shape[T] {
-	fields := bind.Fields(reflect.TypeFor[T](), options.Tag)
+// structShape returns a shape whose records are structs, with some fields that take columns.
+func structShape[T any](files Files, options StructOptions, fields []bind.Field, bindFields func(*binding) (func(*scan) inputformat.Decoder[T], error)) shape[T] {
 	return shape[T]{
 		files: files, options: options, isPartial: true,
 		bind: func(b *binding) (func(*scan) inputformat.Decoder[T], error) {
 			if len(fields) == 0 {
 				return nil, fmt.Errorf("%v is not a struct with exported fields", reflect.TypeFor[T]())
 			}
-			return bindFields(b, fields)
+			return bindFields(b)
 		},
 		lacks: func(h bind.Header, column string) error {
 			return bind.LacksTested(h, column, bind.Optional(fields, options.AllowMissing))

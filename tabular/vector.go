@@ -61,7 +61,7 @@ func (v *Vector) entry(row int) int {
 // Slice sets v to the rows from start up to end of another vector, and shares that vector's entries.
 // v must be zero, or have been set by Slice.
 func (v *Vector) Slice(of *Vector, start, end int) {
-	valid := part(of.Valid, start, end)
+	valid := span(of.Valid, start, end)
 	isNullStruct := of.Type.Kind == KindStruct && len(valid) > 0 && !slices.Contains(valid, true)
 	if isNullStruct && len(valid) <= len(nulls) { // so the struct's fields need no slicing
 		*v = Vector{Type: of.Type, Len: len(valid), Valid: valid, Values: nulls[:len(valid)], Children: v.Children[:0]}
@@ -69,9 +69,9 @@ func (v *Vector) Slice(of *Vector, start, end int) {
 	}
 	children, offsets := v.childrenLike(of), v.Offsets[:0]
 	*v = *of
-	v.Len, v.Valid, v.Index, v.Children = end-start, valid, part(of.Index, start, end), children
+	v.Len, v.Valid, v.Index, v.Children = end-start, valid, span(of.Index, start, end), children
 	if !v.isDictionary() {
-		v.Words, v.Strings, v.Values = part(of.Words, start, end), part(of.Strings, start, end), part(of.Values, start, end)
+		v.Words, v.Strings, v.Values = span(of.Words, start, end), span(of.Strings, start, end), span(of.Values, start, end)
 	}
 	if len(of.Offsets) > 0 {
 		for _, offset := range of.Offsets[start : end+1] {
@@ -90,8 +90,8 @@ func (v *Vector) Slice(of *Vector, start, end int) {
 // nulls are the Values of a slice whose rows are all null. Nothing writes to them.
 var nulls [vectorRows]any
 
-// part is s[start:end], or nothing for a slice that the vector does not use.
-func part[E any](s []E, start, end int) []E {
+// span is s[start:end], or nothing for a slice that the vector does not use.
+func span[E any](s []E, start, end int) []E {
 	if len(s) == 0 || start == end {
 		return nil
 	}
@@ -109,6 +109,26 @@ func (v *Vector) childrenLike(other *Vector) []*Vector {
 		}
 	}
 	return children
+}
+
+// copy sets v to the rows of another vector, and shares only what never changes. v must be zero, or have been set by copy.
+func (v *Vector) copy(from *Vector) *Vector {
+	if v.isDictionary() { // so its entries are not its own to overwrite
+		v.Words, v.Strings, v.Values = nil, nil, nil
+	}
+	v.Type, v.Len = from.Type, from.Len
+	v.Valid, v.Index, v.Offsets = append(v.Valid[:0], from.Valid...), append(v.Index[:0], from.Index...), append(v.Offsets[:0], from.Offsets...)
+	if v.isDictionary() {
+		v.Words, v.Strings, v.Values = from.Words, from.Strings, from.Values
+	} else {
+		v.Words, v.Strings, v.Values = append(v.Words[:0], from.Words...), append(v.Strings[:0], from.Strings...), append(v.Values[:0], from.Values...)
+	}
+	for i, child := range v.childrenLike(from) {
+		if child != nil {
+			child.copy(from.Children[i])
+		}
+	}
+	return v
 }
 
 // take sets v to some rows of another vector. A dictionary stays a dictionary. v must be zero, or have been set by take.
@@ -189,25 +209,6 @@ func (v *Vector) cloneStrings() {
 			child.cloneStrings()
 		}
 	}
-}
-
-// contentSize returns about the bytes that the rows take besides their own fields: strings, and the items of lists.
-func (v *Vector) contentSize() (size int64) {
-	const perItem = 16
-	for row := 0; row < v.Len && len(v.Strings) > 0; row++ {
-		if !v.isNull(row) {
-			size += int64(len(v.Strings[v.entry(row)]))
-		}
-	}
-	for _, child := range v.Children {
-		if child != nil {
-			size += child.contentSize()
-		}
-		if child != nil && len(v.Offsets) > 0 {
-			size += perItem * int64(child.Len)
-		}
-	}
-	return size
 }
 
 // resize gives a slice that is used again and again a new length.

@@ -9,36 +9,126 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// A View is a record of [Views]: one row of a struct vector. It is valid only until the next record is read.
+// A View is one row of some columns, as [Print] lends it. It makes no Go values, so it is the fast way to print a row.
 type View struct {
-	rows *Vector
-	row  int
+	*viewed
+	row int
 }
 
-// Views is [Rows] without the copy. It makes no Go values, so it is the fast way to print rows.
-func Views(files Files, choice Choice) inputformat.Format[View] {
-	s := choiceShape(files, choice, func(c *chooser) func([]View, *Vector) error {
-		return func(records []View, rows *Vector) error {
-			chosen := c.choose(rows)
-			for i := range records {
-				records[i] = View{chosen, i}
-			}
-			return nil
-		}
+// viewed is what the views of one vector share.
+type viewed struct {
+	vector Vector
+	names  []string
+	keys   *keys
+	rows   []Row // made for all at once, if any is asked for
+}
+
+// Print is [Rows] for a job that turns each row into text. The printers do that on all cores. newPrinter may be nil.
+func Print(files Files, choice Choice, newPrinter func() textio.Printer[View]) inputformat.Format[textio.Printed[View]] {
+	s := choiceShape(files, choice, func(b *binding, c *chooser) recordMaker[textio.Printed[View]] {
+		v := &viewer{chooser: c, newPage: func() *textio.Page[View] { return textio.NewPage(b.src, newPrinter) }}
+		return recordMaker[textio.Printed[View]]{fill: v.fill, reset: v.reset}
 	})
 	s.lends = true
 	return s
 }
 
+// A viewer makes the records of [Print].
+type viewer struct {
+	*chooser
+	newPage func() *textio.Page[View]
+	page    *textio.Page[View]
+	keys    *keys
+	all     []*viewed
+	used    int // of those
+}
+
+func (v *viewer) reset() {
+	if v.page == nil {
+		v.page, v.keys = v.newPage(), keysOf(v.chosen.Type)
+	}
+	v.page.Reset()
+	v.used = 0
+}
+
+func (v *viewer) fill(records []textio.Printed[View], rows *Vector) error {
+	if v.used == len(v.all) {
+		v.all = append(v.all, &viewed{names: v.names, keys: v.keys})
+	}
+	shared := v.all[v.used]
+	v.used++
+	shared.vector.Slice(v.choose(rows), 0, rows.Len)
+	shared.rows = nil
+	size := rows.contentSize()
+	for i := range records {
+		records[i].Record = View{shared, i}
+		v.page.Print(&records[i], size)
+	}
+	return nil
+}
+
+// Names returns the names of the columns, which must not be modified.
+func (v View) Names() []string { return v.names }
+
+// Row returns a copy that is the caller's to keep.
+func (v View) Row() Row {
+	if v.rows == nil {
+		v.rows = v.vector.rows(v.names, nil)
+	}
+	return v.rows[v.row]
+}
+
 // WriteJSON writes what [Row.WriteJSON] would.
 func (v View) WriteJSON(w textio.Buffer) {
 	p := printer{to: w, text: w.AvailableBuffer()}
-	p.vector(v.rows, v.row)
+	p.vector(&v.vector, v.keys, v.row)
 	p.flush()
 }
 
+// AppendJSON is WriteJSON for a short row.
+func (v View) AppendJSON(b []byte) []byte {
+	p := printer{text: b}
+	p.vector(&v.vector, v.keys, v.row)
+	return p.text
+}
+
+// AppendCell appends the value of a column as [Text] gives it, except that bytes stay as they are. It appends nothing for a null.
+func (v View) AppendCell(b []byte, column int) (_ []byte, isNull bool) {
+	c := v.vector.Children[column]
+	switch {
+	case c.isNull(v.row) || c.isBoxed() && c.Values[c.entry(v.row)] == nil || c.Type.Kind == KindNull:
+		return b, true
+	case c.isBoxed():
+		return append(b, textOf(c.Values[c.entry(v.row)])...), false
+	case c.Type.Kind == KindString, c.Type.Kind == KindBytes:
+		return append(b, c.Strings[c.entry(v.row)]...), false
+	}
+	p := printer{text: b}
+	p.vector(c, &v.keys.fields[column], v.row)
+	if text := p.text[len(b):]; text[0] == '"' {
+		return p.text[:len(b)+copy(text, text[1:len(text)-1])], false
+	}
+	return p.text, false
+}
+
+// keys are the names in a type as JSON has them, so that they are escaped once and not in every row.
+type keys struct {
+	lead   string // what comes before the field's value, such as ,"id":
+	fields []keys
+}
+
+func keysOf(t Type) *keys {
+	k := &keys{}
+	for i, f := range t.Fields {
+		var p printer
+		p.key(i, f.Name)
+		k.fields = append(k.fields, keys{string(p.text), keysOf(f.Type).fields})
+	}
+	return k
+}
+
 // vector writes one row of a vector.
-func (p *printer) vector(v *Vector, row int) {
+func (p *printer) vector(v *Vector, k *keys, row int) {
 	switch {
 	case v.isNull(row):
 		p.raw("null")
@@ -49,26 +139,27 @@ func (p *printer) vector(v *Vector, row int) {
 	case v.Type.Kind == KindStruct:
 		p.raw("{")
 		for i, child := range v.Children {
-			p.key(i, v.Type.Fields[i].Name)
-			p.vector(child, row)
+			p.flushLong()
+			p.raw(k.fields[i].lead)
+			p.vector(child, &k.fields[i], row)
 		}
 		p.raw("}")
 	case v.Type.Kind == KindList:
 		p.raw("[")
 		for item := v.Offsets[row]; item < v.Offsets[row+1]; item++ {
 			p.item(int(item - v.Offsets[row]))
-			p.vector(v.Children[0], int(item))
+			p.vector(v.Children[0], &k.fields[0], int(item))
 		}
 		p.raw("]")
 	case v.Type.Kind == KindMap:
-		p.entries(v.Children[0], v.Children[1], int(v.Offsets[row]), int(v.Offsets[row+1]))
+		p.entries(v.Children[0], v.Children[1], &k.fields[1], int(v.Offsets[row]), int(v.Offsets[row+1]))
 	default:
 		p.raw("null")
 	}
 }
 
 // entries writes a map as a [Row] would hold it: in the order of its keys, and with the last value of a key that repeats.
-func (p *printer) entries(keys, values *Vector, start, end int) {
+func (p *printer) entries(keys, values *Vector, ofValues *keys, start, end int) {
 	items, box := make(map[string]int, end-start), keys.boxer()
 	for item := start; item < end; item++ {
 		var key any
@@ -84,7 +175,7 @@ func (p *printer) entries(keys, values *Vector, start, end int) {
 	p.raw("{")
 	for i, key := range slices.Sorted(maps.Keys(items)) {
 		p.key(i, key)
-		p.vector(values, items[key])
+		p.vector(values, ofValues, items[key])
 	}
 	p.raw("}")
 }

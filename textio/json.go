@@ -1,8 +1,11 @@
 package textio
 
 import (
+	"encoding/binary"
 	"io"
+	"math/bits"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // A Buffer is what a [bufio.Writer] and a [bytes.Buffer] both are: a writer that
@@ -21,34 +24,64 @@ func WriteJSONString[S string | []byte](w Buffer, s S) {
 	b := append(w.AvailableBuffer(), '"')
 	for len(s) > piece {
 		var n int
-		b, n = appendEscaped(b, s, piece)
+		b, n = appendEscaped(b, asString(s), piece)
 		_, _ = w.Write(b)
 		b, s = w.AvailableBuffer(), s[n:]
 	}
-	b, _ = appendEscaped(b, s, len(s))
+	b, _ = appendEscaped(b, asString(s), len(s))
 	_, _ = w.Write(append(b, '"'))
 }
 
 // appendEscaped takes the characters that start before end, and returns their length.
-func appendEscaped[S string | []byte](b []byte, s S, end int) (_ []byte, i int) {
+func appendEscaped(b []byte, s string, end int) (_ []byte, i int) {
 	from := 0
-	for i < end {
+	for i = skipPlain(s[:end], 0); i < end; i = skipPlain(s[:end], i) {
 		c := s[i]
-		if c >= ' ' && c < 0x7f && c != '"' && c != '\\' {
-			i++
-			continue
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if r < 0xa0 || size == 1 {
+			b, from = appendEscape(append(b, s[from:i]...), c, r), i+size
 		}
-		r, size := utf8.DecodeRuneInString(string(s[i:min(i+utf8.UTFMax, len(s))]))
-		if r >= 0xa0 && size > 1 {
-			i += size
-			continue
-		}
-		b = appendEscape(append(b, s[from:i]...), c, r)
 		i += size
-		from = i
 	}
 	return append(b, s[from:i]...), i
 }
+
+// skipPlain passes over the printable ASCII that needs no escape.
+func skipPlain(s string, i int) int {
+	for ; i <= len(s)-8; i += 8 {
+		if stops := notPlain(wordAt(s, i)); stops != 0 {
+			return i + bits.TrailingZeros64(stops)/8
+		}
+	}
+	if i < len(s) && len(s) >= 8 && notPlain(wordAt(s, len(s)-8)) == 0 {
+		return len(s)
+	}
+	for i < len(s) && isPlain[s[i]] {
+		i++
+	}
+	return i
+}
+
+var isPlain = func() (table [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
+
+// notPlain sets the top bit of the first of eight bytes that skipPlain stops at, and perhaps of later bytes. Flipping
+// one bit puts the quote just above the control characters, so that one subtraction finds both.
+func notPlain(w uint64) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	return ((w ^ ones*2) - ones*0x21 | ((w ^ ones*'\\') - ones) | (w + ones)) & highs
+}
+
+func wordAt(s string, i int) uint64 {
+	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), len(s))[i:])
+}
+
+// asString shares the memory of s. A slice starts with the two words that a string has.
+func asString[S string | []byte](s S) string { return *(*string)(unsafe.Pointer(&s)) }
 
 func appendEscape(b []byte, first byte, r rune) []byte {
 	const hex = "0123456789abcdef"
@@ -69,23 +102,39 @@ func appendEscape(b []byte, first byte, r rune) []byte {
 
 // AppendJSONString is [WriteJSONString] for a short string.
 func AppendJSONString[S string | []byte](b []byte, s S) []byte {
-	b, _ = appendEscaped(append(b, '"'), s, len(s))
+	b, _ = appendEscaped(append(b, '"'), asString(s), len(s))
 	return append(b, '"')
 }
 
 // WriteCompactJSON writes valid JSON without the space between its tokens. Unlike [encoding/json.Compact], it needs no copy.
 func WriteCompactJSON(w io.Writer, text []byte) {
-	from, inString := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case c <= ' ' && !inString:
-			_, _ = w.Write(text[from:i])
-			from = i + 1
+	for len(text) > 0 {
+		n := untilSpace(asString(text))
+		_, _ = w.Write(text[:n])
+		text = text[min(n+1, len(text)):]
+	}
+}
+
+// AppendCompactJSON is [WriteCompactJSON] for a short text.
+func AppendCompactJSON(b, text []byte) []byte {
+	for len(text) > 0 {
+		n := untilSpace(asString(text))
+		b, text = append(b, text[:n]...), text[min(n+1, len(text)):]
+	}
+	return b
+}
+
+// untilSpace returns how much of some JSON lies before the first space that is in no string.
+func untilSpace(s string) (i int) {
+	for ; i < len(s) && s[i] > ' '; i++ {
+		if s[i] != '"' {
+			continue
+		}
+		for i = skipPlain(s, i+1); i < len(s) && s[i] != '"'; i = skipPlain(s, i+1) {
+			if s[i] == '\\' {
+				i++
+			}
 		}
 	}
-	_, _ = w.Write(text[from:])
+	return min(i, len(s))
 }

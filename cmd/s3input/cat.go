@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/tabular"
 )
 
 // batchSize is how much is printed, and so committed, at a time.
@@ -28,7 +27,7 @@ func catVerb() verb[line] {
   s3input cat --state logs.state s3://lake/logs/ >> all.log`,
 			plans: true, decodes: true, runs: true,
 		},
-		format: p.formats,
+		format: lineFormats,
 		run:    p.printAll,
 	}
 }
@@ -36,12 +35,12 @@ func catVerb() verb[line] {
 func (p *printer) printAll(ctx context.Context, s *session[line]) error {
 	// Only a row longer than a batch makes the buffer flush by itself.
 	p.stdout, p.out = s.stdout, bufio.NewWriterSize(s.stdout, 2*batchSize)
-	p.left, p.withSource, s.records = s.limit, s.withSource, &p.printed
+	p.left, p.withSource, p.withPartitions, s.records = s.limit, s.withSource, s.withPartitions, &p.printed
 	shape := s.shape()
 	if shape == nil {
 		return p.printWith(ctx, s, p.printBatch)
 	}
-	shaper := &shaper{printer: p, shape: shape, holdsBack: s.rest == "" && s.state == "", withPartitions: s.withPartitions}
+	shaper := &shaper{printer: p, shape: shape, holdsBack: s.rest == "" && s.state == ""}
 	err := p.printWith(ctx, s, shaper.printBatch)
 	if errors.Is(err, errBlocked) { // so the shaper is still at work
 		return err
@@ -58,17 +57,14 @@ func (p *printer) printWith(ctx context.Context, s *session[line], printBatch in
 
 // printer prints the rows of one range after another. It leaves errors to Flush.
 type printer struct {
-	stdout     *output
-	out        *bufio.Writer
-	left       int64 // until the limit
-	printed    atomic.Int64
-	withSource bool
+	stdout                     *output
+	out                        *bufio.Writer
+	left                       int64 // until the limit
+	printed                    atomic.Int64
+	withSource, withPartitions bool
 
-	// heldRow returns the present record for an --output other than auto. It is nil if the record is text.
-	heldRow func() tabular.Row
-	// printRest is the way to finish the present row, or nil. It streams,
-	// since escapes can make a line six times as long as its record.
-	printRest func(*bufio.Writer)
+	suffix   []byte // a tab and the value for each partition
+	suffixOf string // the URL of its object
 }
 
 func (p *printer) printBatch(_ context.Context, r *inputformat.RecordReader[line]) error {
@@ -78,9 +74,10 @@ func (p *printer) printBatch(_ context.Context, r *inputformat.RecordReader[line
 	// Plain lines gather in the writer's own buffer, without a call for each.
 	lines, room, before := p.out.AvailableBuffer(), batchSize, p.left
 	for writes := p.stdout.writes; p.left > 0 && len(lines) < room && r.Next(); p.left-- {
-		line := r.Record().Bytes
-		if p.printRest == nil && !p.withSource && len(line) < batchSize {
-			lines = append(append(lines, line...), '\n')
+		l := r.Record()
+		isWhole := l.row == nil && !p.withPartitions || l.row != nil && len(l.text) > 0
+		if isWhole && !p.withSource && len(l.text) < batchSize {
+			lines = append(append(lines, l.text...), '\n')
 			continue
 		}
 		_, _ = p.out.Write(lines)
@@ -109,9 +106,28 @@ func (p *printer) printRow(r *inputformat.RecordReader[line]) {
 		b = append(strconv.AppendInt(b, at.Anchor, 10), '\t')
 		_, _ = p.out.Write(append(strconv.AppendInt(b, at.Ordinal, 10), '\t'))
 	}
-	_, _ = p.out.Write(r.Record().Bytes)
-	if p.printRest != nil {
-		p.printRest(p.out)
+	l := r.Record()
+	_, _ = p.out.Write(l.text)
+	switch {
+	case l.row == nil && p.withPartitions:
+		_, _ = p.out.Write(p.suffixFor(r.Position().Object))
+	case l.row != nil && len(l.text) == 0:
+		l.row.WriteJSON(p.out)
 	}
 	_ = p.out.WriteByte('\n')
+}
+
+func (p *printer) suffixFor(o inputformat.Object) []byte {
+	if o.URL == p.suffixOf {
+		return p.suffix
+	}
+	p.suffix, p.suffixOf = p.suffix[:0], o.URL
+	for _, partition := range o.Partitions() {
+		value := inputformat.Printable(partition.Value)
+		if partition.Null {
+			value = `\N`
+		}
+		p.suffix = append(append(p.suffix, '\t'), value...)
+	}
+	return p.suffix
 }

@@ -36,9 +36,9 @@ func described(f formats) auto.Format[sketch] {
 	}
 	records := f.json
 	if f.picks {
-		records = inputformat.Map(f.picker, func(row *tabular.Row, record *json.RawMessage) (err error) {
-			*record, err = row.MarshalJSON()
-			return err
+		records = inputformat.Map(f.picker, func(from *picked, record *json.RawMessage) error {
+			*record = from.Record.Row.AppendJSON(nil)
+			return nil
 		})
 	}
 	return auto.Format[sketch]{
@@ -85,8 +85,8 @@ func described(f formats) auto.Format[sketch] {
 }
 
 // typed describes the objects of a format that has a schema.
-func (f formats) typed(files tabular.Files, text string) description[tabular.View] {
-	return description[tabular.View]{tabular.Views(files, f.choice), func(src *inputformat.Source, _ iter.Seq[*tabular.View]) (sketch, error) {
+func (f formats) typed(files tabular.Files, text string) description[struct{}] {
+	return description[struct{}]{tabular.Count(files, f.choice), func(src *inputformat.Source, _ iter.Seq[*struct{}]) (sketch, error) {
 		s := sketch{text: text}
 		columns, err := tabular.SchemaOf(files, src)
 		for _, c := range columns {

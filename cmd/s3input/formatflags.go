@@ -35,6 +35,7 @@ type formatOptions struct {
 
 	guessing any     // the format that goes by each object, if only flags that relax an error have chosen one
 	picker   *picker // of JSON's columns, once the formats are set up
+	style    style   // of the --output, likewise
 }
 
 var (

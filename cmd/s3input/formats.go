@@ -38,6 +38,7 @@ type formats struct {
 	picker    *picker // makes rows of json
 	picks     bool    // the flags choose or add columns, so a row differs from its JSON record
 	needsRows bool    // for an --output other than auto
+	style     style
 	jsonName  string
 	codecs    codec.Set
 }
@@ -53,7 +54,7 @@ func constant[T ~int](words []string, word string) T { return T(max(0, slices.In
 
 func (o *options) formats(stderr io.Writer) (f formats, err error) {
 	f.codecs.Force, f.needsRows = f.codecs.ByName(o.codec), o.output != "" && o.output != "auto"
-	f.choice = tabular.Choice{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}
+	f.choice, f.style = tabular.Choice{Columns: o.columns, Optional: o.optional, Partitions: o.withPartitions}, o.style
 	if o.codec != "" && f.codecs.Force == nil {
 		return f, fmt.Errorf("--codec %q is unknown: choose from %s", o.codec, strings.Join(codec.Names(), ", "))
 	}

@@ -47,7 +47,9 @@ type grid struct {
 	hasTold bool  // of the others
 }
 
-func (g *grid) print(out *bufio.Writer, rows []tabular.Row) error {
+func (g *grid) takes([]string) bool { return false }
+
+func (g *grid) print(out *bufio.Writer, _ []byte, rows []tabular.Row) error {
 	if len(rows) == 0 {
 		return nil
 	}

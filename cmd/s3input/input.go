@@ -41,6 +41,7 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 	if err != nil {
 		return nil, err
 	}
+	o.style = o.styleFor(cmd.OutOrStdout())
 	formats, err := o.formats(cmd.ErrOrStderr())
 	if err != nil {
 		return nil, err

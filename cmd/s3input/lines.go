@@ -1,14 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
-	"slices"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/tabular"
@@ -16,49 +15,51 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// A line is the start of what cat prints for a record. Its type is that of text's records, so that the fastest format needs no conversion.
-// For a record with columns it may be empty, and the printer then has the record.
-type line = text.View
+// A line is a record as cat prints it.
+type line struct {
+	// text is the record itself if that has no columns. Otherwise it is the row as the --output has it, or empty if
+	// the row is yet to be printed: a long row is streamed, since escapes can make it six times as long.
+	text []byte
+	row  row // nil if the record has no columns
+}
 
-func (p *printer) formats(f formats) auto.Format[line] {
+// lineFormats returns the formats of cat, which print each row on spare cores.
+func lineFormats(f formats) auto.Format[line] {
+	s := f.style
+	typed := func(files tabular.Files) inputformat.Format[line] {
+		return linesOf(tabular.Print(files, f.choice, s.ofVectors()), func(v *tabular.View) row { return v })
+	}
 	all := auto.Format[line]{
-		Text: lines[text.View]{f.text, func(src *inputformat.Source, d inputformat.Decoder[text.View]) inputformat.Decoder[line] {
-			p.printRest, p.heldRow = f.partitionSuffix(src), nil
-			return d
+		Text: lines[text.View]{f.text, func(_ *inputformat.Source, d inputformat.Decoder[text.View]) inputformat.Decoder[line] {
+			return &textLines{Decoder: d}
 		}},
 		SequenceFile: lines[seqfile.View]{f.seqfile, func(src *inputformat.Source, d inputformat.Decoder[seqfile.View]) inputformat.Decoder[line] {
-			p.printRest, p.heldRow = f.partitionSuffix(src), nil
 			return &pairLines{Decoder: d, claim: src.NewClaim()}
 		}},
-		CSV:     lines[csv.View]{f.csv, p.cellLines},
-		JSON:    streamed(p, f.json, func(record json.RawMessage, out textio.Buffer) { textio.WriteCompactJSON(out, record) }),
-		Parquet: p.typed(f, parquet.Files{}), Avro: p.typed(f, avro.Files{}), Delta: p.typed(f, f.table(f.delta)), Iceberg: p.typed(f, f.table(f.iceberg)),
+		CSV:     linesOf(csv.Print(f.csv, s.ofCells()), func(v *csv.View) row { return cellRow{v} }),
+		Parquet: typed(parquet.Files{}), Avro: typed(avro.Files{}), Delta: typed(f.table(f.delta)), Iceberg: typed(f.table(f.iceberg)),
 	}
+	views, isJSON := f.json.(jsonl.Views)
 	switch {
-	case f.needsRows:
-		all.CSV, all.JSON = asRows(p, csv.Rows(f.csv), csv.Row.Tabular), asRows(p, f.picker, withOwnValues)
-	case f.picks:
-		all.JSON = streamed(p, f.picker, tabular.Row.WriteJSON)
+	case f.needsRows || f.picks:
+		f.picker.newPrinter = s.ofPicks()
+		all.JSON = linesOf(f.picker, func(p *jsonl.Pick) row { return pickedRow{&p.Row} })
+	case isJSON:
+		all.JSON = linesOf(jsonl.Print(views, newCompacter), func(record *json.RawMessage) row { return (*writtenRow)(record) })
+	default:
+		all.JSON = inputformat.Map(f.json, func(record *json.RawMessage, to *line) error {
+			to.row = (*writtenRow)(record)
+			return nil
+		})
 	}
 	return all
 }
 
-// typed prints straight from the vectors, unless the output needs rows.
-func (p *printer) typed(f formats, files tabular.Files) inputformat.Format[line] {
-	if f.needsRows {
-		return asRows(p, tabular.Rows(files, f.choice), func(row tabular.Row) tabular.Row { return row })
-	}
-	return streamed(p, tabular.Views(files, f.choice), tabular.View.WriteJSON)
-}
-
-// withOwnValues copies the values that a picker has lent.
-func withOwnValues(row tabular.Row) tabular.Row {
-	for i, value := range row.Values {
-		if written, isLent := value.(json.RawMessage); isLent {
-			row.Values[i] = slices.Clone(written)
-		}
-	}
-	return row
+func linesOf[T any](f inputformat.Format[textio.Printed[T]], asRow func(*T) row) inputformat.Format[line] {
+	return inputformat.Map(f, func(from *textio.Printed[T], to *line) error {
+		to.text, to.row = from.Text, asRow(&from.Record)
+		return nil
+	})
 }
 
 // lines is a format whose decoders are made to give lines.
@@ -75,34 +76,18 @@ func (f lines[T]) Open(src *inputformat.Source) (inputformat.Decoder[line], erro
 	return f.adapt(src, decoder), nil
 }
 
-// streamed leaves all of each line to the printer's printRest.
-func streamed[T any](p *printer, f inputformat.Format[T], write func(T, textio.Buffer)) lines[T] {
-	return lines[T]{f, func(_ *inputformat.Source, d inputformat.Decoder[T]) inputformat.Decoder[line] {
-		held := &heldRecord[T]{Decoder: d}
-		p.printRest = func(out *bufio.Writer) { write(held.record, out) }
-		return held
-	}}
+// textLines is [inputformat.Map] with one call less, which counts where a record takes ten nanoseconds.
+type textLines struct {
+	inputformat.Decoder[text.View]
+	view text.View
 }
 
-// asRows leaves each record to the printer's heldRow.
-func asRows[T any](p *printer, f inputformat.Format[T], rowOf func(T) tabular.Row) lines[T] {
-	return lines[T]{f, func(_ *inputformat.Source, d inputformat.Decoder[T]) inputformat.Decoder[line] {
-		held := &heldRecord[T]{Decoder: d}
-		p.heldRow = func() tabular.Row { return rowOf(held.record) }
-		return held
-	}}
-}
+func (d *textLines) Enter(m inputformat.Midway) error { return m.Enter(d.Decoder) }
 
-type heldRecord[T any] struct {
-	inputformat.Decoder[T]
-	record T
-}
-
-func (d *heldRecord[T]) Enter(m inputformat.Midway) error { return m.Enter(d.Decoder) }
-
-func (d *heldRecord[T]) Next(to *line) (int64, error) {
-	to.Bytes = nil
-	return d.Decoder.Next(&d.record)
+func (d *textLines) Next(to *line) (int64, error) {
+	anchor, err := d.Decoder.Next(&d.view)
+	*to = line{text: d.view.Bytes}
+	return anchor, err
 }
 
 // pairLines makes each line as it decodes, since a malformed pair shows only then.
@@ -123,22 +108,6 @@ func (d *pairLines) Next(to *line) (int64, error) {
 	if err == nil {
 		d.line, err = d.pair.AppendText(text)
 	}
-	to.Bytes = d.line
+	*to = line{text: d.line}
 	return anchor, err
-}
-
-// partitionSuffix prints a tab and the value for each partition, if those are wanted.
-func (f formats) partitionSuffix(src *inputformat.Source) func(*bufio.Writer) {
-	if !f.choice.Partitions {
-		return nil
-	}
-	var suffix []byte
-	for _, p := range src.Object.Partitions() {
-		value := inputformat.Printable(p.Value)
-		if p.Null {
-			value = `\N`
-		}
-		suffix = append(append(suffix, '\t'), value...)
-	}
-	return func(out *bufio.Writer) { _, _ = out.Write(suffix) }
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -11,19 +12,23 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/textio"
 )
 
 // A picker makes rows of JSON records, with only the chosen columns if there are any. A record may lack
 // a column, so only the end of the read can tell a name that is mistyped.
 type picker struct {
-	records  inputformat.Format[json.RawMessage]
-	choice   tabular.Choice
-	isStrict bool // each record has all of its object's columns
+	records    inputformat.Format[json.RawMessage]
+	choice     tabular.Choice
+	isStrict   bool                              // each record has all of its object's columns
+	newPrinter func() textio.Printer[jsonl.Pick] // or nil
 
 	isSeen []atomic.Bool // for each of the Columns
 	first  sync.Once
 	names  []string // that the first record has, or nil if there was none
 }
+
+type picked = textio.Printed[jsonl.Pick]
 
 func newPicker(records inputformat.Format[json.RawMessage], choice tabular.Choice, isStrict bool) *picker {
 	return &picker{records: records, choice: choice, isStrict: isStrict, isSeen: make([]atomic.Bool, len(choice.Columns))}
@@ -35,48 +40,33 @@ func (p *picker) Layout(o inputformat.Object, head []byte) inputformat.Layout {
 	return layout
 }
 
-func (p *picker) Open(src *inputformat.Source) (inputformat.Decoder[tabular.Row], error) {
-	records, err := p.records.Open(src)
-	if err != nil {
-		return nil, err
-	}
+func (p *picker) Open(src *inputformat.Source) (inputformat.Decoder[picked], error) {
 	partitions := src.Object.Partitions()
-	return &picking{Decoder: records, picker: p, partitions: partitions, columns: jsonl.NewPicker(p.choice, partitions)}, nil
-}
-
-// picking is a picker's decoder.
-type picking struct {
-	inputformat.Decoder[json.RawMessage]
-	*picker
-	partitions []inputformat.Partition
-	columns    *jsonl.Picker
-	record     json.RawMessage
-	skims      bool // the records are only counted, and need not be set
-}
-
-func (p *picking) Enter(m inputformat.Midway) error {
-	err := m.Enter(p.Decoder)
-	p.skims = err == nil && m.Skim
-	return err
-}
-
-func (p *picking) Next(row *tabular.Row) (int64, error) {
-	anchor, err := p.Decoder.Next(&p.record)
-	if err != nil || p.skims {
-		return anchor, err
+	if views, isJSON := p.records.(jsonl.Views); isJSON {
+		return inputformat.Map(jsonl.PrintPicks(views, p.choice, p.newPrinter), func(from, to *picked) error {
+			*to = *from
+			return p.note(&to.Record, partitions)
+		}).Open(src)
 	}
-	var lacks []bool
-	*row, lacks = p.columns.Pick(p.record)
-	p.first.Do(func() { p.names = namesIn(p.record, p.partitions) })
-	for i, isLacking := range lacks {
-		if isLacking && p.isStrict {
-			return anchor, errNoColumn(p.choice.Columns[i], namesIn(p.record, p.partitions))
-		}
-		if !isLacking && !p.isSeen[i].Load() {
+	columns := jsonl.NewPicker(p.choice, partitions)
+	return inputformat.Map(p.records, func(record *json.RawMessage, to *picked) error {
+		to.Record, _ = columns.Pick(*record) // our logs give valid JSON
+		return p.note(&to.Record, partitions)
+	}).Open(src)
+}
+
+// note remembers which columns a record has.
+func (p *picker) note(pick *jsonl.Pick, partitions []inputformat.Partition) error {
+	p.first.Do(func() { p.names = namesIn(pick.JSON, partitions) })
+	if p.isStrict && len(pick.Lacks) > 0 {
+		return errNoColumn(p.choice.Columns[pick.Lacks[0]], namesIn(pick.JSON, partitions))
+	}
+	for i := range p.isSeen {
+		if !p.isSeen[i].Load() && !slices.Contains(pick.Lacks, i) {
 			p.isSeen[i].Store(true)
 		}
 	}
-	return anchor, nil
+	return nil
 }
 
 // unseen returns the error for a column that no record so far has had.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -14,19 +15,32 @@ import (
 
 var outputs = []string{"auto", "json", "csv", "raw-csv", "table"}
 
-// A shape is a way to print rows. If it fails, it has written none of them.
-type shape func(out *bufio.Writer, rows []tabular.Row) error
+// A shape is a way to print rows.
+type shape interface {
+	// takes reports whether a row that is printed in the output's [style] can stand as it is.
+	takes(names []string) bool
+	// print prints lines that it takes, and then rows. If it fails, it has written nothing.
+	print(out *bufio.Writer, lines []byte, rows []tabular.Row) error
+}
 
 func (s *session[T]) shape() shape {
 	switch s.output {
 	case "json":
-		return printObjects
+		return objects{}
 	case "csv", "raw-csv":
-		return (&sheet{isRaw: s.output == "raw-csv", isOnTerminal: isTerminal(s.stdout.to), asked: s.headerWithoutRows()}).print
+		s.style.sheet.asked = s.headerWithoutRows()
+		return s.style.sheet
 	case "table":
-		return (&grid{width: widthOf(s.stdout.to), notes: s.stderr}).print
+		return &grid{width: widthOf(s.stdout.to), notes: s.stderr}
 	}
 	return nil
+}
+
+func (o *options) styleFor(stdout io.Writer) style {
+	if o.output == "csv" || o.output == "raw-csv" {
+		return style{sheet: &sheet{isRaw: o.output == "raw-csv", isOnTerminal: isTerminal(stdout)}}
+	}
+	return style{isJSON: o.output != "table"}
 }
 
 // headerWithoutRows is nothing under a state, where a run that finds nothing new prints nothing.
@@ -37,7 +51,13 @@ func (s *session[T]) headerWithoutRows() []string {
 	return s.columns
 }
 
-func printObjects(out *bufio.Writer, rows []tabular.Row) error {
+// objects is the shape of JSON Lines.
+type objects struct{}
+
+func (objects) takes([]string) bool { return true }
+
+func (objects) print(out *bufio.Writer, lines []byte, rows []tabular.Row) error {
+	_, _ = out.Write(lines)
 	for _, row := range rows {
 		row.WriteJSON(out)
 		_ = out.WriteByte('\n')
@@ -53,11 +73,11 @@ type shaper struct {
 	*printer
 	shape shape
 	// holdsBack lets rows wait for those of later splits, where no rest or state takes them for printed.
-	holdsBack      bool
-	withPartitions bool
+	holdsBack bool
 
-	rows []tabular.Row
-	size int
+	lines       []byte // that came printed. The rows follow them.
+	rows        []tabular.Row
+	count, size int // of both
 }
 
 func (s *shaper) printBatch(_ context.Context, r *inputformat.RecordReader[line]) error {
@@ -65,9 +85,14 @@ func (s *shaper) printBatch(_ context.Context, r *inputformat.RecordReader[line]
 		return lookPastLimit(r)
 	}
 	for ; s.left > 0 && s.size < heldSize && r.Next(); s.left-- {
-		s.rows = append(s.rows, s.rowAt(r))
+		s.count++
+		if l := r.Record(); l.row != nil && len(l.text) > 0 && len(s.rows) == 0 && !s.withSource && s.shape.takes(l.row.Names()) {
+			s.lines, s.size = append(append(s.lines, l.text...), '\n'), s.size+len(l.text)
+		} else {
+			s.rows = append(s.rows, s.rowAt(r))
+		}
 	}
-	if len(s.rows) == 0 || s.holdsBack && s.size < heldSize {
+	if s.count == 0 || s.holdsBack && s.size < heldSize {
 		return nil
 	}
 	return s.flush()
@@ -75,22 +100,22 @@ func (s *shaper) printBatch(_ context.Context, r *inputformat.RecordReader[line]
 
 // finish prints the rows that are held back. A read that is complete gets a header even with none.
 func (s *shaper) finish(isComplete bool) error {
-	if len(s.rows) == 0 && !isComplete {
+	if s.count == 0 && !isComplete {
 		return nil
 	}
 	return s.flush()
 }
 
 func (s *shaper) flush() error {
-	rows := s.rows
-	s.rows, s.size = nil, 0
+	lines, rows, count := s.lines, s.rows, s.count
+	s.lines, s.rows, s.count, s.size = lines[:0], nil, 0, 0
 	if s.withSource && slices.ContainsFunc(rows, repeatsSource) {
 		return errOwnSource
 	}
-	if err := s.shape(s.out, rows); err != nil {
+	if err := s.shape.print(s.out, lines, rows); err != nil {
 		return err
 	}
-	return s.flushRows(int64(len(rows)))
+	return s.flushRows(int64(count))
 }
 
 var (
@@ -104,8 +129,8 @@ func repeatsSource(row tabular.Row) bool {
 
 // rowAt returns the record at hand as a row that can be kept.
 func (s *shaper) rowAt(r *inputformat.RecordReader[line]) (row tabular.Row) {
-	if s.heldRow != nil {
-		row = s.heldRow()
+	if lent := r.Record().row; lent != nil {
+		row = lent.Row()
 	} else {
 		row = s.textRow(r)
 	}
@@ -118,7 +143,7 @@ func (s *shaper) rowAt(r *inputformat.RecordReader[line]) (row tabular.Row) {
 }
 
 func (s *shaper) textRow(r *inputformat.RecordReader[line]) tabular.Row {
-	row := tabular.Row{Names: []string{"text"}, Values: []any{string(r.Record().Bytes)}}
+	row := tabular.Row{Names: []string{"text"}, Values: []any{string(r.Record().text)}}
 	if !s.withPartitions {
 		return row
 	}

@@ -2,8 +2,10 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -17,10 +19,25 @@ type sheet struct {
 	asked        []string // the header, if there is no row
 
 	header header
-	cells  []any // nil until the header is printed
+	cells  []any    // nil until the header is printed
+	taken  []string // the last names that were those of the header
 }
 
-func (s *sheet) print(out *bufio.Writer, rows []tabular.Row) error {
+func (s *sheet) takes(names []string) bool {
+	if len(names) == 0 || len(names) != len(s.cells) {
+		return false
+	}
+	if len(s.taken) > 0 && &s.taken[0] == &names[0] { // as most rows share their names
+		return true
+	}
+	if !slices.Equal(names, s.header.names) {
+		return false
+	}
+	s.taken = names
+	return true
+}
+
+func (s *sheet) print(out *bufio.Writer, lines []byte, rows []tabular.Row) error {
 	s.header.learn(rows)
 	names := s.header.names
 	switch {
@@ -35,6 +52,7 @@ func (s *sheet) print(out *bufio.Writer, rows []tabular.Row) error {
 	case len(s.asked) > 0:
 		s.printHeader(out, s.asked)
 	}
+	_, _ = out.Write(lines)
 	for _, row := range rows {
 		s.header.arrange(row, s.cells)
 		s.printRow(out)
@@ -50,18 +68,79 @@ func (s *sheet) printHeader(out *bufio.Writer, names []string) {
 }
 
 func (s *sheet) printRow(out *bufio.Writer) {
-	for i, cell := range s.cells {
-		if i > 0 {
-			_ = out.WriteByte(',')
+	_, _ = out.Write(append(s.appendValues(out.AvailableBuffer(), s.cells), '\n'))
+}
+
+func (s *sheet) appendValues(b []byte, values []any) []byte {
+	return s.appendRow(b, len(values), func(b []byte, i int) ([]byte, bool) {
+		text, isNull := cellText(values[i])
+		if isNull {
+			return b, true
 		}
-		switch text, isNull := cellText(cell); {
-		case !isNull:
-			_, _ = out.WriteString(s.escape(text))
-		case len(s.cells) == 1: // readers pass over a blank line
-			_, _ = out.WriteString(`""`)
+		return append(b, text...), false
+	})
+}
+
+// appendRow appends a row without its line end. It is safe for concurrent use.
+func (s *sheet) appendRow(b []byte, width int, appendCell func(b []byte, column int) (_ []byte, isNull bool)) []byte {
+	for column := range width {
+		if column > 0 {
+			b = append(b, ',')
+		}
+		start, isNull := len(b), false
+		b, isNull = appendCell(b, column)
+		switch {
+		case isNull && width == 1: // readers pass over a blank line
+			b = append(b, `""`...)
+		case !isNull && !isPlainCell(b[start:]):
+			b = s.appendEscaped(b[:start], validText(string(b[start:])))
 		}
 	}
-	_ = out.WriteByte('\n')
+	return b
+}
+
+// isPlainCell holds for most cells that need no escape. It spares them the work of finding that out.
+func isPlainCell(cell []byte) bool {
+	var classes byte
+	for _, c := range cell {
+		classes |= classOf[c]
+	}
+	if len(cell) == 0 || classes&special != 0 {
+		return false
+	}
+	isNegativeNumber := cell[0] == '-' && classes == minus|digit|classes&point && bytes.LastIndexByte(cell, '-') == 0 &&
+		cell[1] != '.' && bytes.Count(cell, []byte(".")) <= 1
+	return startsPlainly(cell[0]) || isNegativeNumber
+}
+
+// The classes of the bytes in a cell.
+const (
+	digit = 1 << iota
+	minus
+	point
+	ordinary
+	special // it may need quotes or an escape
+)
+
+var classOf = func() (table [256]byte) {
+	for c := range table {
+		switch {
+		case c < ' ' || c > '~' || strings.ContainsRune(needQuotes, rune(c)):
+			table[c] = special
+		case '0' <= c && c <= '9':
+			table[c] = digit
+		default:
+			table[c] = ordinary
+		}
+	}
+	table['-'], table['.'] = minus, point
+	return table
+}()
+
+const needQuotes = "\",;\t\r\n"
+
+func startsPlainly(first byte) bool {
+	return '0' <= first && first <= 'z' && first != '=' && first != '@'
 }
 
 var (
@@ -71,16 +150,15 @@ var (
 	harmless = regexp.MustCompile(`^[-+](\d+\.?\d*([eE][-+]?\d+)?)?$`)
 )
 
-func (s *sheet) escape(text string) string {
-	isPlain := text != "" && '0' <= text[0] && text[0] <= 'z' && text[0] != '=' && text[0] != '@'
-	if !s.isRaw && !isPlain && formula.MatchString(text) && !harmless.MatchString(text) {
+func (s *sheet) appendEscaped(b []byte, text string) []byte {
+	if !s.isRaw && text != "" && !startsPlainly(text[0]) && formula.MatchString(text) && !harmless.MatchString(text) {
 		text = "'" + text
 	}
 	if s.isOnTerminal {
 		text = inputformat.Printable(text)
 	}
-	if text == "" || strings.ContainsAny(text, "\",;\t\r\n") {
-		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	if text != "" && !strings.ContainsAny(text, needQuotes) {
+		return append(b, text...)
 	}
-	return text
+	return append(append(append(b, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }

@@ -57,6 +57,9 @@ func (b *Budget) Readahead() (room, most int64) {
 	return room, max(room, b.memory/8*7-claimed)
 }
 
+// IsRoomy reports whether the claims leave most of their share, so that work can begin before it is needed.
+func (b *Budget) IsRoomy() bool { return b.claimed.Load() < b.share/3 }
+
 // Keep claims n bytes for no account, or gives them back if n is negative. It does not
 // wait, so it is for memory that an account has just held.
 func (b *Budget) Keep(n int64) {

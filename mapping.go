@@ -1,0 +1,191 @@
+package inputformat
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// Map returns a format that converts each record of f. It runs in the record's turn, on the
+// goroutine that reads: yours under [Input.Records], and each worker under [Input.Scan]. *to starts from zero.
+// Any error of convert fails the read, unless it wraps [ErrCorrupt] to blame the
+// object, and [Skip] passes over those.
+func Map[From, To any](f Format[From], convert func(from *From, to *To) error) Format[To] {
+	return mapped[From, To]{f, convert}
+}
+
+type mapped[From, To any] struct {
+	Format[From]
+	convert func(*From, *To) error
+}
+
+func (m mapped[From, To]) Open(src *Source) (Decoder[To], error) {
+	decoder, err := m.Format.Open(src)
+	if err != nil {
+		return nil, err
+	}
+	runs, _ := decoder.(RunDecoder[From])
+	return &mappedDecoder[From, To]{Decoder: decoder, runs: runs, convert: m.convert}, nil
+}
+
+type mappedDecoder[From, To any] struct {
+	Decoder[From]
+	runs    RunDecoder[From] // the decoder, if it is one
+	convert func(*From, *To) error
+
+	from   From
+	anchor int64
+	run    []From // the records that follow from, at the same anchor
+	blanks []To
+	err    error // of convert, if fill has met it
+}
+
+// A lazyDecoder is like a [RunDecoder], but makes each record of a run only in that record's turn.
+type lazyDecoder[T any] interface {
+	hasRuns() bool
+	// blankRun returns places for the record that Next has just stored, and for some that follow at the same anchor.
+	blankRun() []T
+	// fill makes the next record. If it fails, Next returns the error.
+	fill(record *T) (ok bool)
+}
+
+func (d *mappedDecoder[From, To]) hasRuns() bool { return d.runs != nil }
+
+func (d *mappedDecoder[From, To]) blankRun() []To {
+	const most = 256
+	n := min(1+len(d.run), most)
+	d.blanks = slices.Grow(d.blanks[:0], n)[:n]
+	return d.blanks
+}
+
+func (d *mappedDecoder[From, To]) fill(to *To) bool {
+	if d.err != nil { // a pause has come between the failure and Next
+		return false
+	}
+	d.from, d.run = d.run[0], d.run[1:]
+	*to = *new(To)
+	if err := d.convert(&d.from, to); err != nil {
+		d.err = ofUser(err)
+		return false
+	}
+	return true
+}
+
+func (d *mappedDecoder[From, To]) Enter(m Midway) error {
+	err := m.Enter(d.Decoder)
+	if err == nil && m.Skim {
+		d.convert = func(*From, *To) error { return nil }
+	}
+	return err
+}
+
+func (d *mappedDecoder[From, To]) Next(to *To) (_ int64, err error) {
+	if d.err != nil || len(d.run) > 0 {
+		d.fill(to)
+		err, d.err = d.err, nil
+		return d.anchor, err
+	}
+	if d.anchor, err = d.Decoder.Next(&d.from); err != nil {
+		return d.anchor, err
+	}
+	if d.runs != nil {
+		d.run = d.runs.Run()
+		d.run = d.run[min(1, len(d.run)):]
+	}
+	*to = *new(To)
+	return d.anchor, ofUser(d.convert(&d.from, to))
+}
+
+// ofUser wraps the error of a user's function, so that io.EOF ends nothing.
+func ofUser(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("mapping a record: %w", err)
+}
+
+// FlatMap returns a format that makes any number of records from each record of
+// f: those that convert emits. It sees the object too, with its partitions.
+//
+// A checkpoint counts the records that were emitted, and convert runs again to
+// get there. So convert must depend on its arguments alone, and name stands for
+// it in [Layout.Settings]: change the name when convert emits other records. For
+// the same reason, the object's Modified is in UTC and in whole seconds, and zero in a table.
+func FlatMap[From, To any](f Format[From], name string, convert func(o Object, from *From, emit func(To)) error) Format[To] {
+	return flatMapped[From, To]{f, name, convert}
+}
+
+type flatMapped[From, To any] struct {
+	inner   Format[From]
+	name    string
+	convert func(Object, *From, func(To)) error
+}
+
+func (m flatMapped[From, To]) Layout(o Object, head []byte) Layout {
+	layout := m.inner.Layout(o, head)
+	layout.Settings += fmt.Sprintf(" flatmap=%q", m.name)
+	layout.Formerly = nil
+	return layout
+}
+
+func (m flatMapped[From, To]) Open(src *Source) (Decoder[To], error) {
+	o, err := src.sameEverywhere()
+	if err != nil {
+		return nil, err
+	}
+	decoder, err := m.inner.Open(src)
+	if err != nil {
+		return nil, err
+	}
+	d := &flatMappedDecoder[From, To]{Decoder: decoder, src: src, object: o, convert: m.convert}
+	d.emit = func(to To) { d.emitted = append(d.emitted, to) }
+	return d, nil
+}
+
+type flatMappedDecoder[From, To any] struct {
+	Decoder[From]
+	src     *Source
+	object  Object
+	convert func(Object, *From, func(To)) error
+	emit    func(To)
+
+	from    From
+	anchor  int64
+	emitted []To // for from
+	taken   int
+}
+
+func (d *flatMappedDecoder[From, To]) Enter(m Midway) error {
+	if d.emitted != nil {
+		return errors.ErrUnsupported
+	}
+	m.Skim = false // only convert can tell how many records there are
+	return m.Enter(d.Decoder)
+}
+
+func (d *flatMappedDecoder[From, To]) Next(to *To) (int64, error) {
+	for d.taken == len(d.emitted) {
+		if err := d.convertNext(); err != nil {
+			return d.anchor, err
+		}
+	}
+	*to = d.emitted[d.taken]
+	d.taken++
+	return d.anchor, nil
+}
+
+func (d *flatMappedDecoder[From, To]) convertNext() (err error) {
+	d.emitted, d.taken = d.emitted[:0], 0
+	d.anchor, err = d.Decoder.Next(&d.from)
+	switch {
+	case err != nil:
+		return err
+	case d.anchor >= d.src.End: // the reader may get no record by which to see that
+		return io.EOF
+	case d.anchor < d.src.Start:
+		return nil
+	}
+	return cmp.Or(ofUser(d.convert(d.object, &d.from, d.emit)), d.src.Context().Err())
+}
