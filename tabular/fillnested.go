@@ -135,17 +135,26 @@ func (b *binding) pointers(from Type, t reflect.Type, name string) (filler, Proj
 		}
 		rows = appendTrue(rows[:0], v.Valid[:to.Len])
 		targets := structs.NewSlots(slice, len(rows))
-		for i := range to.Len {
-			*(*unsafe.Pointer)(to.At(i)) = nil
-		}
-		for i, row := range rows {
-			*(*unsafe.Pointer)(to.At(int(row))) = targets.At(i)
-		}
+		pointAt(to, targets, v.Valid)
 		withoutNulls := *v
 		withoutNulls.Valid = nil
 		present.take(&withoutNulls, rows)
 		return fillTargets(targets, &present)
 	}, wanted, err
+}
+
+// pointAt gives each slot that is valid the next target, and each other nil. It has no branch that depends on the nulls.
+func pointAt(to, targets structs.Slots, valid []bool) {
+	var nilOrNext [2]unsafe.Pointer
+	row := 0
+	for next := 0; next < targets.Len; row++ {
+		nilOrNext[1] = targets.At(next)
+		step := oneIf(valid[row])
+		*(*unsafe.Pointer)(to.At(row)), next = nilOrNext[step], next+step
+	}
+	for ; row < to.Len; row++ {
+		*(*unsafe.Pointer)(to.At(row)) = nil
+	}
 }
 
 // sqlNulls fills a type such as [sql.NullString], whose fields are a value and Valid.

@@ -21,7 +21,12 @@ func scalars(from Type, t reflect.Type) filler {
 	case needsAssign(from.Kind, t):
 		return nil
 	case from.Kind == KindBool && kind == reflect.Bool:
-		return converting(each(words, func(word int64) bool { return word != 0 }))
+		return converting(converted(words, func(to []bool, from []int64) error {
+			for i, word := range from {
+				to[i] = word != 0
+			}
+			return nil
+		}))
 	case from.Kind.IsTime() && structs.IsTime(t):
 		return times
 	case isText && kind == reflect.String:
@@ -50,6 +55,8 @@ func numbers(from Type, kind reflect.Kind) filler {
 		return integersAs(durations(), kind)
 	case from.Kind == KindDecimal && from.Scale == 0:
 		return integersAs(unscaled(), kind)
+	case from.Kind == KindDecimal && kind == reflect.Float64:
+		return converting(quotients(from.Scale))
 	case from.Kind == KindDecimal:
 		return floatsAs(quotients(from.Scale), kind)
 	case from.Kind == KindFloat64:
@@ -153,11 +160,7 @@ func each[V, W any](get getter[V], convert func(V) W) getter[W] {
 func times(to structs.Slots, v *Vector) error {
 	unit := v.Type.unit()
 	for row := range to.Len {
-		if count := v.Words[v.entry(row)]; unit == time.Microsecond { // the usual unit, without a call for each value
-			*(*time.Time)(to.At(row)) = time.UnixMicro(count).UTC()
-		} else {
-			*(*time.Time)(to.At(row)) = timeOf(count, unit)
-		}
+		*(*time.Time)(to.At(row)) = timeOf(v.Words[v.entry(row)], unit)
 	}
 	zeroNulls[time.Time](to, v)
 	return nil
@@ -251,16 +254,16 @@ type integer interface {
 type float interface{ float32 | float64 }
 
 func integersAs[V integer](get getter[V], kind reflect.Kind) filler {
-	as := map[reflect.Kind]func(getter[V]) filler{
+	as := [...]func(getter[V]) filler{
 		reflect.Int: exactly[V, int], reflect.Int8: exactly[V, int8], reflect.Int16: exactly[V, int16],
 		reflect.Int32: exactly[V, int32], reflect.Int64: exactly[V, int64],
 		reflect.Uint: exactly[V, uint], reflect.Uint8: exactly[V, uint8], reflect.Uint16: exactly[V, uint16],
 		reflect.Uint32: exactly[V, uint32], reflect.Uint64: exactly[V, uint64],
-	}[kind]
-	if as == nil {
+	}
+	if int(kind) >= len(as) || as[kind] == nil {
 		return floatsAs(get, kind)
 	}
-	return as(get)
+	return as[kind](get)
 }
 
 func floatsAs[V integer | float](get getter[V], kind reflect.Kind) filler {

@@ -36,6 +36,8 @@ type Vector struct {
 	Values  []any
 	// Index, unless it is empty, has the place of each row's entry.
 	Index []uint32
+	// Longest is the length of a dictionary's longest string, or 0 if that is not known. It only saves time.
+	Longest int
 
 	// Children belong to Type.Fields, and a child that was not asked for may be nil. The children of a struct have
 	// the struct's rows, and are null wherever the struct is null.
@@ -116,7 +118,7 @@ func (v *Vector) copy(from *Vector) *Vector {
 	if v.isDictionary() { // so its entries are not its own to overwrite
 		v.Words, v.Strings, v.Values = nil, nil, nil
 	}
-	v.Type, v.Len = from.Type, from.Len
+	v.Type, v.Len, v.Longest = from.Type, from.Len, from.Longest
 	v.Valid, v.Index, v.Offsets = append(v.Valid[:0], from.Valid...), append(v.Index[:0], from.Index...), append(v.Offsets[:0], from.Offsets...)
 	if v.isDictionary() {
 		v.Words, v.Strings, v.Values = from.Words, from.Strings, from.Values
@@ -138,7 +140,7 @@ func (v *Vector) take(from *Vector, rows []uint32) {
 	}
 	v.Type, v.Len, v.Valid, v.Index = from.Type, len(rows), gather(v.Valid, from.Valid, rows), gather(v.Index, from.Index, rows)
 	if v.isDictionary() {
-		v.Words, v.Strings, v.Values = from.Words, from.Strings, from.Values
+		v.Words, v.Strings, v.Values, v.Longest = from.Words, from.Strings, from.Values, from.Longest
 	} else {
 		v.gatherEntries(from, rows)
 	}

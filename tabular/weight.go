@@ -33,24 +33,18 @@ func (v *Vector) weight() int64 {
 	return size
 }
 
-// textSize returns the bytes of the rows' strings. A small dictionary of short strings counts as none, which spares a look at each row.
+// textSize returns the bytes of the rows' strings. A dictionary of short strings counts as none, which spares a look at each row.
 func (v *Vector) textSize() int64 {
-	const short = 24
-	size, longest := 0, 0
-	if !v.isDictionary() || len(v.Strings) < v.Len/4 {
+	const short = 48
+	size := 0
+	switch {
+	case !v.isDictionary():
 		for _, s := range v.Strings {
-			size, longest = size+len(s), max(longest, len(s))
+			size += len(s)
 		}
-		if !v.isDictionary() {
-			return int64(size)
-		} else if longest <= short {
-			return 0
-		}
-	}
-	size = 0
-	for row := 0; row < v.Len && len(v.Strings) > 0; row++ {
-		if !v.isNull(row) {
-			size += len(v.Strings[v.Index[row]])
+	case len(v.Strings) > 0 && (v.Longest == 0 || v.Longest > short):
+		for row, entry := range v.Index {
+			size += len(v.Strings[entry]) * oneIf(!v.isNull(row))
 		}
 	}
 	return int64(size)

@@ -28,6 +28,9 @@ func CheckCodec(codec format.CompressionCodec) error {
 	return nil
 }
 
+// slack is spare room after a page. Zstandard copies faster where it may write past the end.
+const slack = 32
+
 // zstdDecoder is safe for concurrent use, and has no goroutine of its own.
 var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
 	d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true)) // the options are valid
@@ -68,7 +71,7 @@ func decompress(codec format.CompressionCodec, to, from []byte) error {
 		_, err := s2.Decode(to, from)
 		return err
 	case format.Zstd:
-		all, err := zstdDecoder().DecodeAll(from, to[:0:len(to)])
+		all, err := zstdDecoder().DecodeAll(from, to[:0:min(cap(to), len(to)+slack)])
 		return sized(len(all), to, err)
 	case format.Gzip:
 		return readStream(&gzipReaders, to, from)

@@ -66,7 +66,7 @@ func needOf(src *inputformat.Source, l *meta.Leaf, c *meta.Chunk) (need int64, p
 	if l.HasBytes() || l.MaxRep > 0 {
 		queue += min(2*fullQueue, int64(c.Uncompressed)+c.Values*entrySize)
 	}
-	return dictionary + int64(recycle.Size(int(largest))) + queue, pages
+	return dictionary + int64(recycle.Size(int(largest)+slack)) + queue, pages
 }
 
 // dictionarySize returns what the dictionary in a page takes once it is decoded.

@@ -92,7 +92,8 @@ func (p *pages) room(page *page) ([]byte, error) {
 	if err := p.checkSize(page); err != nil {
 		return nil, err
 	}
-	return p.body.sized(p.file.memory, int(page.Uncompressed))
+	room, err := p.body.sized(p.file.memory, int(page.Uncompressed)+slack)
+	return room[:max(0, len(room)-slack)], err
 }
 
 // load starts on the page whose header was read last.
@@ -227,7 +228,7 @@ func (p *pages) readDictionary(page *page, at int64) (err error) {
 		p.body.shrink(p.file.memory, 0) // the pages that use it are far smaller
 		return err
 	}
-	data := make([]byte, page.Uncompressed) // the records will keep it
+	data := make([]byte, page.Uncompressed, int(page.Uncompressed)+slack) // the records will keep it
 	if err := p.file.readBody(data, page, p.chunk.Codec()); err != nil {
 		return err
 	}

@@ -287,7 +287,7 @@ func (r *Reader) account() error {
 func (r *Reader) Peek(n int) Stored {
 	v := r.front(n)
 	if len(v.Index) > 0 {
-		v.Words, v.Strings = r.indexed.Words, r.indexed.Strings
+		v.Words, v.Strings, v.Longest = r.indexed.Words, r.indexed.Strings, r.indexed.Longest
 	}
 	return v
 }

@@ -17,7 +17,8 @@ type Stored struct {
 	Words   []int64
 	Strings []string
 	// Index, unless it is empty, has the place of each value, and Words or Strings are then a dictionary.
-	Index []uint32
+	Index   []uint32
+	Longest int // of the dictionary's strings
 }
 
 // Values returns the number of entries that have a value.

@@ -2,7 +2,6 @@ package encoding
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -75,14 +74,7 @@ func (d *Dictionary) Read(to []uint32) error {
 	if err := d.places.read(to); err != nil {
 		return err
 	}
-	var most uint32
-	for ; len(to) >= 4; to = to[4:] {
-		most = max(most, max(to[0], to[1]), max(to[2], to[3]))
-	}
-	if len(to) > 0 {
-		most = max(most, slices.Max(to))
-	}
-	if int64(most) >= int64(len(d.Words)+len(d.Strings)) {
+	if reaches(to, uint64(len(d.Words)+len(d.Strings))) {
 		return errIndex
 	}
 	return nil

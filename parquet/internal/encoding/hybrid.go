@@ -1,7 +1,6 @@
 package encoding
 
 import (
-	"encoding/binary"
 	"errors"
 	"math"
 )
@@ -35,7 +34,7 @@ func (h *hybrid[T]) read(to []T) error {
 			unpack(to[:n], h.packed, h.bit, h.width)
 			h.bit += uint(n) * h.width
 		} else {
-			fill(to[:n], h.value)
+			fill(to, n, h.value)
 		}
 		to, h.left = to[n:], h.left-n
 	}
@@ -62,9 +61,11 @@ func (h *hybrid[T]) nextRun() error {
 	if size > len(h.data) {
 		return ErrShort
 	}
-	var four [4]byte
-	copy(four[:], h.data[:size])
-	h.value, h.data, h.left = T(binary.LittleEndian.Uint32(four[:])), h.data[size:], int(count)
+	var value uint32
+	for i, b := range h.data[:size] {
+		value |= uint32(b) << (8 * i & 31)
+	}
+	h.value, h.data, h.left = T(value), h.data[size:], int(count)
 	return nil
 }
 

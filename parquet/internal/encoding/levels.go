@@ -43,11 +43,7 @@ func (l *Levels) Read(to []uint8) (highest int, err error) {
 	if err != nil || highest == len(to) {
 		return highest, err
 	}
-	var excess uint8
-	for _, level := range to {
-		excess |= level | (l.most - level) // levels are under 128, so this shows in the top bit
-	}
-	if excess >= 128 {
+	if reaches(to, uint64(l.most)+1) {
 		return 0, errLevel
 	}
 	return highest, nil

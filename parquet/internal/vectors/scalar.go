@@ -3,6 +3,8 @@ package vectors
 import (
 	"math"
 
+	"github.com/parquet-go/parquet-go/format"
+
 	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
@@ -16,6 +18,11 @@ type scalar struct {
 	convert  func(v *tabular.Vector) error
 	calendar sparktime.Calendar
 	isLegacy bool // the leaf has times in Spark's legacy calendar
+	isNarrow bool // the leaf has decimals as bytes, which all fit a word
+
+	// The last dictionary of such decimals, and its words.
+	narrowedFrom *string
+	narrowed     []int64
 
 	// The memory of the steps that a vector may go through.
 	expanded  column.Stored
@@ -25,6 +32,7 @@ type scalar struct {
 
 func newScalar(l *meta.Leaf, calendar sparktime.Calendar) *scalar {
 	s := &scalar{leaf: l, calendar: calendar, isLegacy: IsLegacy(l, calendar)}
+	s.isNarrow = l.Kind == meta.Decimal && l.Physical == format.FixedLenByteArray && l.Width > 0 && l.Width <= 8
 	switch {
 	case l.Kind == meta.Int96:
 		s.convert = s.convertInt96
@@ -41,6 +49,10 @@ func newScalar(l *meta.Leaf, calendar sparktime.Calendar) *scalar {
 // set gives a vector whose nulls are known the values of a leaf.
 func (s *scalar) set(v *tabular.Vector, stored *column.Stored) error {
 	v.Words, v.Strings, v.Values, v.Index = stored.Words, stored.Strings, nil, stored.Index
+	v.Longest = stored.Longest
+	if s.isNarrow {
+		s.narrow(v)
+	}
 	if s.convert != nil {
 		s.expand(v)
 		if err := s.convert(v); err != nil {
@@ -68,7 +80,7 @@ func (s *scalar) align(v *tabular.Vector) {
 		v.Index = spread(&a.Index, v.Index, v.Valid)
 	case len(v.Values) > 0:
 		v.Values = spread(&a.Values, v.Values, v.Valid)
-	case s.leaf.HasBytes() && s.convert == nil:
+	case s.leaf.HasBytes() && s.convert == nil && !s.isNarrow:
 		v.Strings = spread(&a.Strings, v.Strings, v.Valid)
 	default:
 		v.Words = spread(&a.Words, v.Words, v.Valid)
@@ -96,6 +108,32 @@ func Values(field *meta.Node, calendar sparktime.Calendar, stored column.Stored)
 		return nil, err
 	}
 	return v.AppendValues(nil), nil
+}
+
+// narrow turns decimals into words, which are faster to test, convert and print. It converts a dictionary once.
+func (s *scalar) narrow(v *tabular.Vector) {
+	switch {
+	case len(v.Index) == 0:
+		v.Words = signedWords(resize(&s.converted, len(v.Strings)), v.Strings)
+	case s.narrowedFrom != &v.Strings[0]:
+		s.narrowedFrom, s.narrowed = &v.Strings[0], signedWords(make([]int64, len(v.Strings)), v.Strings)
+		fallthrough
+	default:
+		v.Words = s.narrowed
+	}
+	v.Strings = nil
+}
+
+// signedWords reads numbers of 1 to 8 bytes, highest byte first and in two's complement.
+func signedWords(to []int64, from []string) []int64 {
+	for i, stored := range from {
+		word := int64(int8(stored[0]))
+		for _, b := range []byte(stored[1:]) {
+			word = word<<8 | int64(b)
+		}
+		to[i] = word
+	}
+	return to
 }
 
 // convertUint32 undoes the decoder's extension by the sign.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/parquet/internal/column"
@@ -118,6 +119,8 @@ func (n *node) findNulls(leaf *Leaf, buffer *[]bool) ([]bool, error) {
 	switch isEachARow := stored.Len == rows && leaf.MaxRep == n.scope.rep; {
 	case isEachARow && stored.Values() == rows:
 		return nil, nil
+	case isEachARow && leaf.MaxDef == 1 && n.Def == 1 && n.scope.def == 0: // so each level is 0 or 1, as a bool is
+		return unsafe.Slice((*bool)(unsafe.Pointer(unsafe.SliceData(stored.Def))), rows), nil
 	case isEachARow && n.scope.def == 0:
 		return atLeast(resize(buffer, rows), stored.Def, n.Def), nil
 	}
