@@ -94,7 +94,7 @@ func isExportedType(receiver ast.Expr) bool {
 
 // Raise a figure only for a name that users need.
 func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
-	for dir, most := range map[string]int{".": 341, "tabular": 149} {
+	for dir, most := range map[string]int{".": 341, "tabular": 157} {
 		if n := exportedNames(t, dir); n > most {
 			t.Errorf("%s exports %d names", dir, n)
 		}

@@ -100,14 +100,29 @@ func (s *scanner) ReadOutput(first int64, most int) (*tabular.Vector, error) {
 	return s.read(s.output, s.outputReaders, first, most)
 }
 
-func (s *scanner) read(a *vectors.Assembler, readers []*column.Reader, first int64, most int) (*tabular.Vector, error) {
-	n, err := s.decode(readers, first-s.group.FirstRow, min(most, s.step))
+// PickOutput implements [tabular.PickingScanner].
+func (s *scanner) PickOutput(first int64, rows []uint32) (*tabular.Vector, error) {
+	ready, err := s.decode(s.outputReaders, first-s.group.FirstRow, min(int(rows[len(rows)-1])+1, s.step), true)
 	if err != nil {
 		return nil, ofReading(err)
 	}
+	n, _ := slices.BinarySearch(rows, uint32(ready))
+	return assemble(s.output, n, func(leaf, n int) column.Stored { return s.outputReaders[leaf].Pick(rows[:n]) })
+}
+
+func (s *scanner) read(a *vectors.Assembler, readers []*column.Reader, first int64, most int) (*tabular.Vector, error) {
+	n, err := s.decode(readers, first-s.group.FirstRow, min(most, s.step), false)
+	if err != nil {
+		return nil, ofReading(err)
+	}
+	return assemble(a, n, func(leaf, n int) column.Stored { return readers[leaf].Peek(n) })
+}
+
+// assemble returns up to n rows. stored returns the first n rows of one of the assembler's leaves.
+func assemble(a *vectors.Assembler, n int, stored func(leaf, n int) column.Stored) (*tabular.Vector, error) {
 	for ; ; n /= 2 { // until the rows end before the one at fault
-		for i, r := range readers {
-			a.Leaves[i].Stored = r.Peek(n)
+		for i, leaf := range a.Leaves {
+			leaf.Stored = stored(i, n)
 		}
 		if v, err := a.Assemble(n); err == nil || n == 1 {
 			return v, ofReading(err)
@@ -116,7 +131,7 @@ func (s *scanner) read(a *vectors.Assembler, readers []*column.Reader, first int
 }
 
 // decode has some columns decode up to n rows from a row of the group on, and returns how many rows all of them have.
-func (s *scanner) decode(readers []*column.Reader, row int64, n int) (_ int, err error) {
+func (s *scanner) decode(readers []*column.Reader, row int64, n int, keepsFew bool) (_ int, err error) {
 	for _, r := range readers {
 		if err := r.SkipTo(row); err != nil {
 			return 0, err
@@ -124,7 +139,7 @@ func (s *scanner) decode(readers []*column.Reader, row int64, n int) (_ int, err
 	}
 	err = s.pages.LoadTogether(readers)
 	for i := 0; i < len(readers) && err == nil; i++ {
-		n, err = readers[i].Fill(n)
+		n, err = readers[i].Fill(n, keepsFew)
 	}
 	return n, err
 }

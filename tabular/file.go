@@ -90,6 +90,15 @@ type Scanner interface {
 	Close() error
 }
 
+// A PickingScanner is a [Scanner] that can skip the values of the rows that a condition does not want.
+type PickingScanner interface {
+	Scanner
+
+	// PickOutput is ReadOutput for a few rows, which are counted from first and begin with 0. The vector has just
+	// those rows, or as many of the first as are ready. After [errors.ErrUnsupported], ReadOutput is called.
+	PickOutput(first int64, rows []uint32) (*Vector, error)
+}
+
 // A Run is consecutive rows of a group. A group is the rows that share an anchor, such as
 // a row group of Parquet or a block of Avro.
 type Run struct {

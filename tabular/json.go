@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -86,6 +85,12 @@ func printString[S string | []byte](p *printer, s S) {
 
 // float writes as encoding/json does, which has no way to write a number that is not finite.
 func (p *printer) float(x float64, bits int) {
+	var isShort bool
+	if bits == 64 {
+		if p.text, isShort = appendShortFloat(p.text, x); isShort {
+			return
+		}
+	}
 	var text []byte
 	var err error
 	switch size := math.Abs(x); {
@@ -105,12 +110,20 @@ func (p *printer) float(x float64, bits int) {
 
 // time takes a time in UTC, of kind date, timestamp or local timestamp.
 func (p *printer) time(t time.Time, kind Kind) {
-	p.text = t.AppendFormat(append(p.text, '"'), time.RFC3339Nano) // which is far faster than any other layout
-	switch kind {
-	case KindDate:
-		p.text = p.text[:bytes.LastIndexByte(p.text, 'T')]
-	case KindLocalTime:
-		p.text = p.text[:len(p.text)-len("Z")]
+	p.raw(`"`)
+	if year, month, day := t.Date(); year >= 0 && year <= 9999 {
+		p.text = appendDay(p.text, year, int(month), day)
+	} else {
+		p.text = t.AppendFormat(p.text, time.DateOnly)
+	}
+	if kind != KindDate {
+		hour, minute, second := t.Clock()
+		p.text = appendClock(p.text, hour, minute, second, t.Nanosecond())
+	}
+	if kind == KindTimestamp && t.Location() == time.UTC {
+		p.raw("Z")
+	} else if kind == KindTimestamp {
+		p.text = t.AppendFormat(p.text, "Z07:00")
 	}
 	p.raw(`"`)
 }

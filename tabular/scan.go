@@ -1,7 +1,10 @@
 package tabular
 
 import (
+	"bytes"
+	"errors"
 	"slices"
+	"unsafe"
 
 	"github.com/inputformat/inputformat"
 )
@@ -27,7 +30,8 @@ type scan struct {
 	end       int64 // of the window
 	// matches say which rows from row to end are wanted. They are empty if all are.
 	matches, buffer []bool
-	isSparse        bool // few rows of the window are wanted
+	// isSparse says that few rows of the window are wanted, and isVerySparse that picking them one by one is fastest.
+	isSparse, isVerySparse bool
 
 	rows  []uint32 // the wanted rows of the last output
 	taken Vector
@@ -100,7 +104,7 @@ func (s *scan) testWindow() error {
 	if err != nil {
 		return err
 	}
-	s.end, s.matches, s.isSparse = s.row+int64(tested.Len), nil, false
+	s.end, s.matches, s.isSparse, s.isVerySparse = s.row+int64(tested.Len), nil, false, false
 	if s.match == nil && len(tested.Valid) == 0 {
 		return nil
 	}
@@ -111,7 +115,8 @@ func (s *scan) testWindow() error {
 		s.match(s.matches, tested)
 		setNulls(s.matches, tested, false)
 	}
-	s.isSparse = countTrue(s.matches) < tested.Len/8
+	wanted := countTrue(s.matches)
+	s.isSparse, s.isVerySparse = wanted < tested.Len/8, wanted < tested.Len/32
 	s.advance(0)
 	return nil
 }
@@ -134,6 +139,15 @@ func (s *scan) readOutput(most int) (v *Vector, err error) {
 		s.rows = appendTrue(s.rows[:0], s.matches)
 		s.rows = s.rows[:min(len(s.rows), most)]
 		n = int(s.rows[len(s.rows)-1]) + 1
+	}
+	if picker, ok := s.scanner.(PickingScanner); ok && s.isVerySparse && !s.isCountOnly {
+		if v, err = picker.PickOutput(s.row, s.rows); err == nil {
+			s.advance(int(s.rows[v.Len-1]) + 1)
+			s.taken.copy(v).cloneStrings()
+			return &s.taken, nil
+		} else if !errors.Is(err, errors.ErrUnsupported) {
+			return nil, err
+		}
 	}
 	if s.isCountOnly {
 		v = &Vector{Len: n}
@@ -172,11 +186,8 @@ func appendTrue(places []uint32, flags []bool) []uint32 {
 	return places[:n]
 }
 
-func countTrue(flags []bool) (n int) {
-	for _, isSet := range flags {
-		n += oneIf(isSet)
-	}
-	return n
+func countTrue(flags []bool) int {
+	return bytes.Count(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(flags))), len(flags)), []byte{1})
 }
 
 func oneIf(b bool) int {

@@ -113,7 +113,7 @@ func (v *Vector) childrenLike(other *Vector) []*Vector {
 	return children
 }
 
-// copy sets v to the rows of another vector, and shares only what never changes. v must be zero, or have been set by copy.
+// copy sets v to the rows of another vector, and shares only what never changes. v must be zero, or have been set by copy or take.
 func (v *Vector) copy(from *Vector) *Vector {
 	if v.isDictionary() { // so its entries are not its own to overwrite
 		v.Words, v.Strings, v.Values = nil, nil, nil
@@ -133,7 +133,7 @@ func (v *Vector) copy(from *Vector) *Vector {
 	return v
 }
 
-// take sets v to some rows of another vector. A dictionary stays a dictionary. v must be zero, or have been set by take.
+// take sets v to some rows of another vector. A dictionary stays a dictionary. v must be zero, or have been set by copy or take.
 func (v *Vector) take(from *Vector, rows []uint32) {
 	if v.isDictionary() { // so its entries are not its own to overwrite
 		v.Words, v.Strings, v.Values = nil, nil, nil
@@ -195,7 +195,7 @@ func gather[E any](to, from []E, places []uint32) []E {
 	return to
 }
 
-// cloneStrings gives each string of a vector that take has set its own memory. A caller that keeps a few
+// cloneStrings gives each string of a vector that copy or take has set its own memory. A caller that keeps a few
 // records then does not keep the page or the dictionary of all the other rows with them.
 func (v *Vector) cloneStrings() {
 	if v.isDictionary() && len(v.Strings) > 0 {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -142,6 +143,19 @@ func dropPositions(live []bool, first uint64, rows *roaring64.Bitmap) {
 // ReadOutput implements [tabular.Scanner].
 func (s *scanner) ReadOutput(first int64, most int) (*tabular.Vector, error) {
 	stored, err := s.Scanner.ReadOutput(first, most)
+	if err != nil {
+		return nil, err
+	}
+	return s.output.apply(stored), nil
+}
+
+// PickOutput implements [tabular.PickingScanner].
+func (s *scanner) PickOutput(first int64, rows []uint32) (*tabular.Vector, error) {
+	picker, ok := s.Scanner.(tabular.PickingScanner)
+	if !ok {
+		return nil, errors.ErrUnsupported
+	}
+	stored, err := picker.PickOutput(first, rows)
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,9 @@ type Reader struct {
 	starts  int   // how many rows start in the queue
 	size    int   // of the queue's strings
 	held    int64
+
+	hasLoans bool   // some of the queue's strings may point into the page
+	picked   Stored // the memory of Pick's result
 }
 
 // NewReader returns the reader of a leaf.
@@ -92,9 +95,9 @@ func (r *Reader) Start(part Part, rows int64) error {
 }
 
 func (r *Reader) enterRun(entries int64) {
-	run, q := r.runs[0], &r.queue
+	run := r.runs[0]
 	r.at, r.end, r.unread, r.left = run.Start, run.End, entries, 0
-	*q = Stored{Def: q.Def[:0], Rep: q.Rep[:0], Words: q.Words[:0], Strings: q.Strings[:0], Index: q.Index[:0]}
+	r.queue.empty()
 	r.row, r.starts, r.size, r.indexed = run.FirstRow, 0, 0, nil
 }
 
@@ -122,7 +125,7 @@ func (r *Reader) SkipTo(row int64) error {
 		if r.rows() > 0 {
 			wanted = min(wanted, r.rows())
 		}
-		n, err := r.Fill(wanted)
+		n, err := r.Fill(wanted, true)
 		if err != nil {
 			return err
 		}
@@ -159,9 +162,10 @@ func (r *Reader) rows() int {
 
 // Fill gets up to n rows ready, and at least one. It returns their number. It begins
 // another page only for the first, so that the rows before a damaged page are delivered.
-func (r *Reader) Fill(n int) (int, error) {
+// keepsFew says that most of the rows will be dropped, so that their strings need no copy.
+func (r *Reader) Fill(n int, keepsFew bool) (int, error) {
 	for r.rows() < n && !r.isAtEnd() && (r.rows() == 0 || r.left > 0 && r.queued() < fullQueue) {
-		if err := r.step(n); err != nil {
+		if err := r.step(n, keepsFew); err != nil {
 			return 0, r.blame(err)
 		}
 	}
@@ -175,8 +179,9 @@ func (r *Reader) Fill(n int) (int, error) {
 func (r *Reader) queued() int64 { return int64(r.size) + int64(r.queue.Len)*entrySize }
 
 // step adds entries of one page to the queue, towards so many rows.
-func (r *Reader) step(rows int) error {
+func (r *Reader) step(rows int, keepsFew bool) error {
 	if r.left == 0 {
+		r.copyLoans()
 		entries, err := r.nextHeader()
 		if entries == 0 {
 			return err
@@ -196,7 +201,7 @@ func (r *Reader) step(rows int) error {
 		err = valuesErr
 	}
 	if err == nil && values > 0 {
-		err = r.readValues(values)
+		err = r.readValues(values, keepsFew)
 	}
 	if err != nil {
 		return err
@@ -223,7 +228,7 @@ func (r *Reader) readLevels(n int) (values int, err error) {
 	return values, err
 }
 
-func (r *Reader) readValues(n int) (err error) {
+func (r *Reader) readValues(n int, keepsFew bool) (err error) {
 	q := &r.queue
 	if r.places != r.indexed { // a row may go on from a page that uses the dictionary to one that does not
 		r.expand()
@@ -233,7 +238,11 @@ func (r *Reader) readValues(n int) (err error) {
 	case r.words != nil:
 		return r.words.Read(extend(&q.Words, n))
 	case r.strings != nil:
-		size, err := r.strings.Read(extend(&q.Strings, n))
+		read := r.strings.Read
+		if lender, ok := r.strings.(encoding.Lender); ok && keepsFew {
+			read, r.hasLoans = lender.Lend, true
+		}
+		size, err := read(extend(&q.Strings, n))
 		r.size += size
 		return err
 	}
@@ -282,62 +291,3 @@ func (r *Reader) account() error {
 	}
 	return nil
 }
-
-// Peek returns the first n of the rows that are ready.
-func (r *Reader) Peek(n int) Stored {
-	v := r.front(n)
-	if len(v.Index) > 0 {
-		v.Words, v.Strings, v.Longest = r.indexed.Words, r.indexed.Strings, r.indexed.Longest
-	}
-	return v
-}
-
-// front returns the part of the queue that has its first n rows.
-func (r *Reader) front(n int) Stored {
-	v := r.queue
-	if n == r.starts {
-		return v
-	}
-	v.Len = n
-	if r.leaf.MaxRep > 0 {
-		v.Len = indexOfRow(v.Rep, n)
-		v.Rep = v.Rep[:v.Len]
-	}
-	values := v.Len
-	if r.leaf.MaxDef > 0 {
-		v.Def = v.Def[:v.Len]
-		values = bytes.Count(v.Def, []byte{r.leaf.MaxDef})
-	}
-	v.Words, v.Strings, v.Index = v.Words[:min(values, len(v.Words))], v.Strings[:min(values, len(v.Strings))], v.Index[:min(values, len(v.Index))]
-	return v
-}
-
-// indexOfRow returns the entry at which a row starts.
-func indexOfRow(rep []uint8, row int) (i int) {
-	for row > 16 { // each entry starts at most one, so this never goes too far
-		next := i + row
-		i, row = next, row-bytes.Count(rep[i:next], []byte{0})
-	}
-	for ; rep[i] != 0 || row > 0; i++ {
-		if rep[i] == 0 {
-			row--
-		}
-	}
-	return i
-}
-
-// Drop takes the first n of the rows that are ready out of the queue.
-func (r *Reader) Drop(n int) {
-	q, gone := &r.queue, r.front(n)
-	shift(&q.Def, len(gone.Def))
-	shift(&q.Rep, len(gone.Rep))
-	shift(&q.Words, len(gone.Words))
-	shift(&q.Strings, len(gone.Strings))
-	shift(&q.Index, len(gone.Index))
-	q.Len, r.row, r.starts, r.size = q.Len-gone.Len, r.row+int64(n), r.starts-n, r.indexedSize(q.Index)
-	for _, s := range q.Strings {
-		r.size += len(s)
-	}
-}
-
-func shift[T any](s *[]T, n int) { *s = (*s)[:copy(*s, (*s)[n:])] }

@@ -39,3 +39,8 @@ func AppendIndexed[V any](to, dictionary []V, index []uint32) []V {
 	}
 	return to
 }
+
+// empty keeps the memory of the slices.
+func (s *Stored) empty() {
+	*s = Stored{Def: s.Def[:0], Rep: s.Rep[:0], Words: s.Words[:0], Strings: s.Strings[:0], Index: s.Index[:0]}
+}

@@ -21,6 +21,7 @@ func (f *File) LoadTogether(readers []*Reader) error {
 		if r.left > 0 || r.rows() > 0 {
 			continue
 		}
+		r.copyLoans()
 		if err := r.loadWith(tasks); err != nil {
 			return r.blame(err)
 		}

@@ -96,6 +96,15 @@ func (d *plainStrings) Read(to []string) (size int, _ error) {
 	return size, nil
 }
 
+func (d *plainStrings) Lend(to []string) (size int, _ error) {
+	n, used := cutPrefixed(to, owned(d.data))
+	if n < len(to) {
+		return 0, ErrShort
+	}
+	d.data = d.data[used:]
+	return used - 4*n, nil
+}
+
 // cutPrefixed fills as much of to as it can, and returns how many values and bytes that was.
 func cutPrefixed(to []string, all string) (n, used int) {
 	for n = range to {
@@ -113,5 +122,5 @@ func cutPrefixed(to []string, all string) (n, used int) {
 	return len(to), used
 }
 
-// owned returns bytes that nothing else refers to as a string.
+// owned returns bytes as a string. They must not change while the string is in use.
 func owned(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

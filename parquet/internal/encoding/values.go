@@ -26,6 +26,12 @@ type Strings interface {
 	Usual() int
 }
 
+// A Lender is a [Strings] that can spare the copy, for values of which few will be kept.
+type Lender interface {
+	// Lend is Read, but the values point into the page.
+	Lend(to []string) (size int, _ error)
+}
+
 func errUnknown(e format.Encoding, t format.Type) error {
 	return fmt.Errorf("the encoding %v (%d) of %v %w", e, e, t, ErrUnknown)
 }
