@@ -102,7 +102,7 @@ func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
 }
 
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
-	const decoding = "bind bzip2 magic recycle sparktime structs syncmark untyped"
+	const decoding = "bind bzip2 magic recycle simd sparktime structs syncmark untyped"
 	allowed := map[string]string{
 		"codec": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
 		"textio":  decoding + " runner",

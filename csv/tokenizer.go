@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/inputformat/inputformat/internal/simd"
 )
 
 const maxColumns = 100_000
@@ -25,6 +27,7 @@ type tokenizer struct {
 	cells     [][]byte // of the last row; in its text, or else in unescaped
 	lines     int      // line ends within its cells
 	unescaped []byte
+	stops     *simd.Set // that may end a cell or need a closer look; made on first use
 }
 
 func (f Rows) tokenizer(separator byte) *tokenizer {
@@ -69,6 +72,8 @@ func (s *syntax) bareEscape() int {
 	return s.escape
 }
 
+func (s *syntax) hasNulls() bool { return s.null != "" || s.emptyIsNull }
+
 func (s *syntax) isNull(bare []byte) bool {
 	if len(bare) == 0 {
 		return s.emptyIsNull
@@ -86,12 +91,15 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 	if t.bareEscape() >= 0 {
 		escape = byte(t.escape)
 	}
-	hasNulls := t.null != "" || t.emptyIsNull
-	isSimple := !hasNulls && !t.isSpaced
+	hasNulls := t.hasNulls()
 	for {
 		var cell []byte
-		if isSimple {
-			cells, n = t.simpleCells(cells, text, n, separator, escape)
+		if !t.isSpaced {
+			var isLast bool
+			if cells, n, isLast = t.simpleCells(cells, text, n); isLast {
+				t.cells = cells
+				return afterLineEnd(text, n, all)
+			}
 		}
 		start := n
 		if n < len(text) && int(text[n]) == t.quote {
@@ -130,17 +138,32 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 	}
 }
 
-// simpleCells is a short way through row, for cells that end at a separator and hold nothing special.
-func (t *tokenizer) simpleCells(cells [][]byte, text []byte, n int, separator, escape byte) ([][]byte, int) {
-	separators, escapes, quote := ones*uint64(separator), ones*uint64(escape), t.quote
-	for n < len(text) && int(text[n]) != quote && len(cells) < maxColumns-1 {
-		end := skipWords(text, n, separators, escapes)
-		if end >= len(text) || text[end] != separator {
-			break
-		}
-		cells, n = append(cells, text[n:end:end]), end+1
+// simpleCells is a short way through row, for cells that hold nothing special. It returns the start of the
+// first cell that does, or else the line end after the row's last cell.
+func (t *tokenizer) simpleCells(cells [][]byte, text []byte, start int) (_ [][]byte, n int, isLast bool) {
+	separator, first := t.separator, len(cells)
+	if t.stops == nil {
+		t.stops = simd.NewSet(separator, byte(max(t.quote, 0)), byte(max(t.bareEscape(), 0)), '\r'+1, false)
 	}
-	return cells, n
+scanning:
+	for from := start; from <= len(text)-simd.Width && len(cells) < maxColumns-simd.Width; from += simd.Width {
+		for stops := t.stops.Find(text[from:]); stops != 0; stops &= stops - 1 {
+			end := from + bits.TrailingZeros64(stops)
+			if c := text[end]; c != separator {
+				if isLast = (c == '\n' || c == '\r') && end > 0; isLast {
+					cells, start = append(cells, text[start:end:end]), end
+				}
+				break scanning
+			}
+			cells, start = append(cells, text[start:end:end]), end+1
+		}
+	}
+	for i := first; i < len(cells) && t.hasNulls(); i++ {
+		if t.isNull(cells[i]) {
+			cells[i] = nil
+		}
+	}
+	return cells, start, isLast
 }
 
 func afterLineEnd(text []byte, n int, all bool) (int, error) {
@@ -159,26 +182,18 @@ func afterLineEnd(text []byte, n int, all bool) (int, error) {
 	return n + 1, nil
 }
 
-// findStop returns the place of the first a, b, or control character up to CR.
+// findStop returns the place of the first a, b, or control character up to CR. It takes eight bytes at a time.
 func findStop(text []byte, n int, a, b byte) int {
-	n = skipWords(text, n, ones*uint64(a), ones*uint64(b))
-	for n < len(text) && text[n] != a && text[n] != b && text[n] > '\r' {
-		n++
-	}
-	return n
-}
-
-const ones, highs = 0x0101010101010101, 0x8080808080808080
-
-// skipWords is findStop for eight bytes at a time, and small enough to be inlined. It stops
-// short of the last seven.
-func skipWords(text []byte, n int, as, bs uint64) int {
-	for ; n <= len(text)-8; n += 8 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for as, bs := ones*uint64(a), ones*uint64(b); n <= len(text)-8; n += 8 {
 		word := binary.LittleEndian.Uint64(text[n : n+8])
 		x, y := word^as, word^bs
 		if stops := ((x-ones)&^x | (y-ones)&^y | (word-ones*('\r'+1))&^word) & highs; stops != 0 {
 			return n + bits.TrailingZeros64(stops)>>3
 		}
+	}
+	for n < len(text) && text[n] != a && text[n] != b && text[n] > '\r' {
+		n++
 	}
 	return n
 }

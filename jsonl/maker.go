@@ -101,7 +101,10 @@ func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
 		}
 		var room int64
 		for i := range pieces {
-			room += pieces[i].Weight - int64(len(pieces[i].Bytes))
+			room += pieces[i].Weight
+			if !m.lends { // its strings are not counted again
+				room -= int64(len(pieces[i].Bytes))
+			}
 		}
 		quick, size := m.borrow(max(room, 0)), 0
 		defer m.idle.Put(quick)

@@ -87,8 +87,10 @@ func daysIn(year, month int) int {
 	if month == 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
 		return 29
 	}
-	return [...]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}[month-1]
+	return daysInMonths[month-1]
 }
+
+var daysInMonths = [...]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
 // A scanner takes parts off the start of a text. Once a part is malformed, failed stays set.
 type scanner struct {

@@ -1,7 +1,10 @@
 package structs
 
 import (
+	"bytes"
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 	"unsafe"
 )
@@ -46,36 +49,86 @@ func longInt[N Integer](digits []byte, isSigned bool) (n N, length int) {
 	return 0, 0
 }
 
-// ParseFloat is [strconv.ParseFloat], with a short way for numbers such as prices.
+// ParseFloat is [strconv.ParseFloat], with a short way for numbers that have no exponent.
 func ParseFloat[F float32 | float64](text []byte) (x F, ok bool) {
 	size := 8 * int(unsafe.Sizeof(x))
-	if v, ok := shortDecimal(text); ok && size == 64 {
+	if v, length := LeadingDecimal(text); length == len(text) && length > 0 && size == 64 {
 		return F(v), true
 	}
 	v, err := strconv.ParseFloat(string(text), size)
 	return F(v), err == nil
 }
 
-// shortDecimal takes up to 15 digits and a point. Both they and the power of ten are then
-// exact in a float64, so their quotient is rounded once, and rightly.
-func shortDecimal(text []byte) (_ float64, ok bool) {
-	if len(text) > 15 {
-		return 0, false
-	}
-	sign := 1.0
+// LeadingDecimal reads the number such as -12.30 that text starts with. It needs a digit on both sides of a
+// point. The length is 0 if there is no such number, or if it has more than 19 digits after its leading zeros.
+func LeadingDecimal(text []byte) (x float64, length int) {
+	const mostDigits = 19
+	start := 0
 	if len(text) > 0 && text[0] == '-' {
-		sign, text = -1, text[1:]
+		start = 1
 	}
-	digits, places, hasPoint := int64(0), 0, false
-	for i, c := range text {
-		switch {
-		case c-'0' < 10:
-			digits = digits*10 + int64(c-'0')
-		case c == '.' && !hasPoint && i > 0:
-			places, hasPoint = len(text)-1-i, true
-		default:
-			return 0, false
-		}
+	var digits uint64
+	for length = start; length < len(text) && text[length]-'0' < 10; length++ {
+		digits = digits*10 + uint64(text[length]-'0')
 	}
-	return sign * float64(digits) / math.Pow10(places), len(text) > 0
+	count, places := length-start, 0
+	if count > 0 && length+1 < len(text) && text[length] == '.' && text[length+1]-'0' < 10 {
+		first := length + 1
+		digits, length = moreDigits(digits, text, first)
+		places = length - first
+	}
+	if count == 0 || count+places > mostDigits && (places >= len(powersOfFive) || significant(text[:length]) > mostDigits) {
+		return 0, 0
+	}
+	if digits < 1<<53 && places < len(powersOfTen) { // both are exact as floats, so the quotient is rounded once
+		x = float64(int64(digits)) / powersOfTen[places]
+	} else {
+		x = quotient(digits, places)
+	}
+	if start == 1 {
+		x = -x
+	}
+	return x, length
 }
+
+// moreDigits appends the digits from a place on to a number, eight at a time where it can.
+func moreDigits(n uint64, text []byte, i int) (_ uint64, end int) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		w := binary.LittleEndian.Uint64(text[i:]) - ones*'0'
+		if (w|(w+ones*(0x80-10)))&highs != 0 {
+			break
+		}
+		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+		w = (w*100 + w>>16) & 0x0000ffff0000ffff
+		n = n*1e8 + (w*10000+w>>32)&0xffffffff
+	}
+	for ; i < len(text) && text[i]-'0' < 10; i++ {
+		n = n*10 + uint64(text[i]-'0')
+	}
+	return n, i
+}
+
+// significant returns at least the number of digits after the leading zeros.
+func significant(number []byte) int { return len(bytes.TrimLeft(number, "-0.")) }
+
+// quotient returns the float that is nearest to digits / 10^places. It divides by 5^places to 62 bits or more, and
+// keeps in the lowest bit whether anything is left over. That is all that rounding needs to know.
+func quotient(digits uint64, places int) float64 {
+	divisor := powersOfFive[places]
+	up, down := bits.LeadingZeros64(digits), bits.LeadingZeros64(divisor)
+	digits, divisor = digits<<up, divisor<<down
+	q, rest := bits.Div64(digits>>2, digits<<62, divisor)
+	return float64(int64(q|min(rest, 1))) * math.Float64frombits(uint64(1023+down-up-62-places)<<52)
+}
+
+var powersOfTen, powersOfFive = func() (tens [23]float64, fives [28]uint64) {
+	for i := range tens {
+		tens[i] = math.Pow10(i)
+	}
+	fives[0] = 1
+	for i := 1; i < len(fives); i++ {
+		fives[i] = 5 * fives[i-1]
+	}
+	return tens, fives
+}()

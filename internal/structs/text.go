@@ -140,6 +140,10 @@ func store[V any](p unsafe.Pointer, value V, ok bool) error {
 }
 
 func setTime(_ *Arena, text []byte, p unsafe.Pointer) error {
+	if t, ok := dates.ParseUsual(text); ok {
+		*(*time.Time)(p) = t
+		return nil
+	}
 	m, ok := dates.ParseKnown(unsafe.String(unsafe.SliceData(text), len(text)))
 	return store(p, m.Time, ok)
 }

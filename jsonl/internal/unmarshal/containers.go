@@ -140,6 +140,9 @@ func mapOf(t reflect.Type, decode decodeFunc) decodeFunc {
 	if t == reflect.TypeFor[map[string]any]() {
 		return decodeObject
 	}
+	if t == reflect.TypeFor[map[string]string]() {
+		return decodeStringMap
+	}
 	size := int(t.Elem().Size())
 	return func(s *state, text []byte, i int, p unsafe.Pointer) int {
 		m := reflect.NewAt(t, p).Elem()
@@ -168,6 +171,31 @@ func mapOf(t reflect.Type, decode decodeFunc) decodeFunc {
 		s.depth--
 		return i
 	}
+}
+
+// decodeStringMap is a short way for the most common map.
+func decodeStringMap(s *state, text []byte, i int, p unsafe.Pointer) int {
+	m := (*map[string]string)(p)
+	if at(text, i) != '{' {
+		*m = nil
+		return null(text, i)
+	}
+	if *m != nil || !s.spend(mapSize) {
+		return failed
+	}
+	*m = map[string]string{}
+	i, more := first(text, i, '}')
+	for more && s.spend(entrySize+stringSize) {
+		var key, value string
+		name, end := s.unquote(text, i)
+		key = s.arena.String(name)
+		i, more = next(text, decodeString(s, text, colon(text, end), unsafe.Pointer(&value)), '}')
+		(*m)[key] = value
+	}
+	if more {
+		return failed
+	}
+	return i
 }
 
 func decodeAny(s *state, text []byte, i int, p unsafe.Pointer) int {
@@ -212,42 +240,55 @@ func (s *state) anyValue(text []byte, i int) (any, int) {
 	return json.Number(s.arena.String(text[i:end])), end
 }
 
-// An entry waits for the end of its object, so that the map is made at its size.
+// An entry waits on the state's stack for the end of its object or array, so that the map or slice is made at its size.
 type entry struct {
 	key   string
 	value any
 }
 
-func (s *state) anyObject(text []byte, i int) (map[string]any, int) {
-	var few [32]entry
-	entries := few[:0]
+// popTo drops the entries above some height.
+func (s *state) popTo(height int) {
+	clear(s.entries[height:])
+	if s.entries = s.entries[:height]; height == 0 {
+		s.entries = reused(s.entries)
+	}
+}
+
+func (s *state) anyObject(text []byte, i int) (object map[string]any, end int) {
+	below := len(s.entries)
 	i, more := s.enter(text, i, '}')
 	for more {
 		name, end := s.unquote(text, i)
 		e := entry{key: s.arena.String(name)}
 		e.value, i = s.anyValue(text, colon(text, end))
-		entries = append(entries, e)
+		s.entries = append(s.entries, e)
 		i, more = next(text, i, '}')
 	}
 	s.depth--
-	if !s.spend(mapSize + entrySize*len(entries)) {
+	defer s.popTo(below)
+	if !s.spend(mapSize + entrySize*(len(s.entries)-below)) {
 		return nil, failed
 	}
-	object := make(map[string]any, len(entries))
-	for _, e := range entries {
+	object = make(map[string]any, len(s.entries)-below)
+	for _, e := range s.entries[below:] {
 		object[e.key] = e.value
 	}
 	return object, i
 }
 
 func (s *state) anyArray(text []byte, i int) ([]any, int) {
-	array := []any{}
+	below := len(s.entries)
 	i, more := s.enter(text, i, ']')
 	for more {
 		element, end := s.anyValue(text, i)
-		array = append(array, element)
+		s.entries = append(s.entries, entry{value: element})
 		i, more = next(text, end, ']')
 	}
 	s.depth--
+	array := make([]any, len(s.entries)-below)
+	for j := range array {
+		array[j] = s.entries[below+j].value
+	}
+	s.popTo(below)
 	return array, i
 }

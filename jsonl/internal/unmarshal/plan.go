@@ -1,6 +1,7 @@
 package unmarshal
 
 import (
+	"bytes"
 	"encoding"
 	"encoding/json"
 	"reflect"
@@ -49,6 +50,10 @@ func (pl *planner) choose(t reflect.Type) decodeFunc {
 	switch kind := t.Kind(); {
 	case kind == reflect.Pointer && t.Name() != "", hasMethod(t) && t.Name() == "":
 		return giveUp // whether their methods count depends on where they stand
+	case t == reflect.TypeFor[json.RawMessage]():
+		return decodeRaw
+	case t == reflect.TypeFor[time.Time]():
+		return decodeTime
 	case structs.Has[json.Unmarshaler](t):
 		return byUnmarshalJSON(t)
 	case structs.Has[encoding.TextUnmarshaler](t):
@@ -111,13 +116,25 @@ func exactly(t reflect.Type) decodeFunc {
 
 // byUnmarshalJSON gives the method a copy, in case it writes to the bytes or keeps them.
 func byUnmarshalJSON(t reflect.Type) decodeFunc {
-	onlyReads := t == reflect.TypeFor[time.Time]() || t == reflect.TypeFor[json.RawMessage]()
 	return viaText(t, func(s *state, value []byte, pointer any) error {
-		if !onlyReads {
-			value = s.arena.Bytes(value)
-		}
-		return pointer.(json.Unmarshaler).UnmarshalJSON(value)
+		return pointer.(json.Unmarshaler).UnmarshalJSON(s.arena.Bytes(value))
 	})
+}
+
+func decodeRaw(s *state, text []byte, i int, p unsafe.Pointer) int {
+	end := skip(text, i, s.depth)
+	if end != failed {
+		*(*json.RawMessage)(p) = bytes.Clone(text[i:end])
+	}
+	return end
+}
+
+func decodeTime(s *state, text []byte, i int, p unsafe.Pointer) int {
+	end := skip(text, i, s.depth)
+	if end == failed || (*time.Time)(p).UnmarshalJSON(text[i:end]) != nil {
+		return failed
+	}
+	return end
 }
 
 func byUnmarshalText(t reflect.Type) decodeFunc {

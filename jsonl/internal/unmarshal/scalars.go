@@ -32,18 +32,29 @@ func decodeInt[N structs.Integer](_ *state, text []byte, i int, p unsafe.Pointer
 		return null(text, i)
 	}
 	n, length := structs.LeadingInt[N](text[i:])
-	digits := i
-	if text[i] == '-' {
-		digits++
-	}
-	if length == 0 || text[digits] == '0' && i+length > digits+1 {
+	if length == 0 || hasLeadingZero(text, i) {
 		return failed
 	}
 	*(*N)(p) = n
 	return i + length
 }
 
+// hasLeadingZero holds for a number such as -07, which JSON does not allow.
+func hasLeadingZero(text []byte, i int) bool {
+	if text[i] == '-' {
+		i++
+	}
+	return at(text, i) == '0' && at(text, i+1)-'0' < 10
+}
+
 func decodeFloat[F float32 | float64](_ *state, text []byte, i int, p unsafe.Pointer) int {
+	if unsafe.Sizeof(F(0)) == 8 && i < len(text) {
+		x, length := structs.LeadingDecimal(text[i:])
+		if length > 0 && at(text, i+length)|0x20 != 'e' && !hasLeadingZero(text, i) {
+			*(*F)(p) = F(x)
+			return i + length // the caller fails at a point with no digit after it
+		}
+	}
 	end := skipNumber(text, i)
 	if end == failed {
 		return null(text, i)
@@ -137,6 +148,10 @@ func appendUnescaped(buf, text []byte) []byte {
 		i := bytes.IndexByte(text, '\\')
 		if i < 0 {
 			return append(buf, text...)
+		}
+		if c := escaped[text[i+1]]; c != 0 {
+			buf, text = append(append(buf, text[:i]...), c), text[i+2:]
+			continue
 		}
 		r, end := escape(text, i)
 		if utf16.IsSurrogate(r) && at(text, end) == '\\' {

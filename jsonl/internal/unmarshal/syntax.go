@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/inputformat/inputformat/internal/simd"
 )
 
 // Each function takes the place in the text where its value starts, and returns the place
@@ -196,21 +198,39 @@ func skipPlain(text []byte, i int) int {
 	return i
 }
 
+// inStrings are the bytes at which skipPlain stops.
+var inStrings = simd.NewSet('"', '\\', '"', ' ', true)
+
 // finishString goes on from where skipPlain has stopped, to past the closing quote.
 func finishString(text []byte, i int) (end int, hasEscapes bool) {
-	for ; ; i = skipPlain(text, i) {
-		switch c := at(text, i); {
+	var stops uint64 // of the bytes from i on, up to scanned
+	for scanned := 0; ; {
+		length := 1
+		switch c, following := at(text, i), at(text, i+1); {
 		case c == '"':
 			return i + 1, hasEscapes
+		case c == '\\' && escaped[following] != 0:
+			length, hasEscapes = 2, true
+		case c-0xc2 <= 0xdf-0xc2 && following&0xc0 == 0x80: // a character of two bytes
+			length = 2
 		case c == '\\':
-			_, i = escape(text, i)
-			hasEscapes = true
+			_, end = escape(text, i)
+			length, hasEscapes = end-i, true
 		case c >= utf8.RuneSelf:
-			i = skipWide(text, i)
-		case c >= ' ':
-			i++
-		default:
+			length = skipWide(text, i) - i
+		case c < ' ':
 			return failed, false
+		}
+		i, stops = i+length, stops>>uint(length)
+		for stops == 0 && max(i, scanned) <= len(text)-simd.Width {
+			i = max(i, scanned)
+			stops, scanned = inStrings.Find(text[i:]), i+simd.Width
+		}
+		if stops == 0 {
+			i = skipPlain(text, max(i, scanned))
+		} else {
+			plain := bits.TrailingZeros64(stops)
+			i, stops = i+plain, stops>>(plain&63)
 		}
 	}
 }

@@ -38,6 +38,7 @@ type state struct {
 	depth       int
 	spent, room int64  // bytes that the records point to, and may
 	scratch     []byte // for one string or value at a time
+	entries     []entry
 	exact       Exact
 
 	// Under a Binder, each object that fills a struct has a number. object is that of the one at hand.
