@@ -200,7 +200,7 @@ func (in *Input[T]) newChecker(ctx context.Context, past *past) *namecheck.Check
 			return namecheck.Schema{HasColumns: s.AppliesWhere, HasOptional: s.HasOptional, IsCompared: s.IsCompared}
 		},
 		Lacks: func(ctx context.Context, o Object, tested []string, isThorough bool) (lacks map[string]error, err error) {
-			err = reading.look(ctx, reading.group, o, nil, func(src *Source) (err error) {
+			err = reading.look(ctx, reading.group, o, prefetch.Ends{}, func(src *Source) (err error) {
 				if isThorough {
 					src.End = o.Size
 				}
@@ -233,7 +233,7 @@ func (in *Input[T]) compareHeaders(ctx context.Context, objects []Object, past *
 		var disagreement error
 		err := probes[i].Err
 		if err == nil {
-			err = reading.look(ctx, reading.group, o, probes[i].Head, func(src *Source) error {
+			err = reading.look(ctx, reading.group, o, probes[i].Ends, func(src *Source) error {
 				if _, err := in.layoutByName(o).Schema.Lacks(src, nil); errors.Is(err, ErrUnsupported) {
 					disagreement = err
 				}

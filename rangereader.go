@@ -193,7 +193,7 @@ func (o *inspected) examine(head []byte) error {
 	rd.examining <- struct{}{}
 	defer func() { <-rd.examining }()
 	// Ranges that hold the budget may be waiting for this, so it has a group of its own.
-	return rd.look(rd.ctx, rd.shared.newGroup(), o.Object, head, func(src *Source) (err error) {
+	return rd.look(rd.ctx, rd.shared.newGroup(), o.Object, prefetch.Ends{Head: head}, func(src *Source) (err error) {
 		o.access, err = o.layout.Examine(src)
 		o.isExamined = o.access == Splittable
 		return err
@@ -202,9 +202,9 @@ func (o *inspected) examine(head []byte) error {
 
 func (o *inspected) CanForesee() bool { return o.layout.Foresee != nil }
 
-func (o *inspected) Foresee(ctx context.Context, head []byte, start, end, memory int64) (seen prefetch.Foreseen, err error) {
+func (o *inspected) Foresee(ctx context.Context, ends prefetch.Ends, start, end, memory int64) (seen prefetch.Foreseen, err error) {
 	rd := o.reading
-	err = rd.look(ctx, rd.foreseeing, o.Object, head, func(src *Source) (err error) {
+	err = rd.look(ctx, rd.foreseeing, o.Object, ends, func(src *Source) (err error) {
 		defer fault.Recover(&err)
 		src.Start, src.End, src.scratch = start, end, memory
 		groups, err := o.layout.Foresee(src)
@@ -216,22 +216,22 @@ func (o *inspected) Foresee(ctx context.Context, head []byte, start, end, memory
 	return seen, err
 }
 
-// scatterRoom is half of a reader's share, so that every worker can start.
+// scatterRoom is half of a reader's part of the claims. Among many readers that would make requests
+// so small that each waits for the one before, so some readers wait for memory instead.
 func (rd *reading) scatterRoom() int64 {
-	return rd.shared.budget.Share() / 2 / int64(max(2, rd.readers))
+	return rd.shared.budget.ForClaims() / 2 / clamp(int64(rd.readers), 2, 3)
 }
 
-// look lets a format read the top of an object, outside any range. It fetches the head if that is nil.
-func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, head []byte, read func(*Source) error) error {
+// look lets a format read the top of an object, outside any range. It fetches the ends if they have no head.
+func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, ends prefetch.Ends, read func(*Source) error) (err error) {
 	blob := rd.prefetcher.Open(ctx, rd.shared.store.remote(o, nil))
 	defer blob.Close()
-	if head == nil {
-		head = make([]byte, min(o.Size, HeadSize))
-		if _, err := blob.ReadAt(head, 0); err != nil {
-			return err
+	if ends.Head == nil {
+		if ends, err = rd.prefetcher.FetchEnds(ctx, &inspected{Object: o, reading: rd}); err != nil {
+			return blob.Fail(0, err)
 		}
 	}
-	blob.Head = head
+	blob.Ends = ends
 	src := &Source{
 		Object: o, End: 1, blob: blob, body: &RangeReader{reader: blob.Reader(0, 0)}, reading: rd, scratch: rd.shared.budget.Share(),
 		account: group.Open(), cores: func() int { return 1 }, isNew: func(int64) bool { return false },
@@ -239,6 +239,6 @@ func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, head
 	defer src.account.Close()
 	defer src.close()
 	defer blob.Cancel()
-	err := read(src)
+	err = read(src)
 	return cmp.Or(blob.Failure(), err)
 }

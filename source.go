@@ -342,7 +342,6 @@ type Scatter struct {
 // columns of each row group, say. The spans of a group may be read side by side,
 // each from its start to its end. Close the result in the decoder's Close.
 func (s *Source) Scatter(groups [][]Span) *Scatter {
-	s.account.ReadsAhead.Store(true)
 	claim := s.NewClaim()
 	return &Scatter{reader: scatter.NewReader(s.Context(), s.blob, claim, s.reading.scatterRoom(), scatterSpans(groups)), claim: claim}
 }

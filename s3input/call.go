@@ -48,7 +48,6 @@ func (s *Store) newRequest(bucket string, input any) request {
 // call makes a request. It asks again only if the answer shows what to change;
 // to wait and repeat is the caller's job.
 func call[In, Out any](ctx context.Context, r request, in *In, op operation[In, Out]) (answer[Out], error) {
-	growStack()
 	_, streams := any(in).(*s3.GetObjectInput)
 	_, lists := any(in).(*s3.ListObjectsV2Input)
 	for mends := 0; ; mends++ {
@@ -67,18 +66,6 @@ func call[In, Out any](ctx context.Context, r request, in *In, op operation[In, 
 		}
 	}
 }
-
-// growStack gives a new goroutine the stack that the SDK's middleware needs, in one step. To grow
-// it by doubling, while it is deep, took a fifth of the CPU time of a scan of small files.
-//
-//go:noinline
-func growStack() {
-	var frame [40 << 10]byte
-	touch(frame[:])
-}
-
-//go:noinline
-func touch([]byte) {}
 
 // mend removes the cause of a failure if it can, and reports whether it did.
 func (r *request) mend(f failure) bool {

@@ -1,11 +1,12 @@
 // Package budget divides one amount of memory between decoders and readahead.
 //
-//	├──── claims of decoders ───▶ ◀──────── readahead ────────┤ the rest ┤
-//	0                 up to ½                                 ¾          1
+//	├── claims of decoders ──▶ ◀── readahead ──┤          garbage          ┤
+//	0                                          ½                           1
 //
-// Decoders claim memory before they allocate it, and readahead makes do with
-// what they leave. Those that do their own readahead may claim up to ¾. The
-// rest is for listings, connections and garbage.
+// Go's collector lets the heap grow to twice the memory that is in use, so only half of
+// the budget is handed out. Decoders claim memory before they allocate it, and readahead
+// makes do with what they leave. If a limit such as GOMEMLIMIT keeps the heap near the budget
+// anyway, three quarters are handed out.
 //
 // A reader may have to wait for room while it holds some, which could deadlock.
 // So the oldest account of each Group never waits. It ends sooner or later, and
@@ -16,6 +17,7 @@ import (
 	"container/list"
 	"context"
 	"math"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -27,23 +29,31 @@ type Budget struct {
 	// Grown, if set, is called after the claims have grown.
 	Grown func()
 
-	memory int64
-	share  int64 // for all claims
+	usable int64 // by claims and readahead together
+	share  int64 // the most for one claim
 	petty  int64 // what an account may hold without waiting
 
 	claimed, peak atomic.Int64 // written under mu
 	mu            sync.Mutex
+	wished        int64         // of what is claimed, only to add speed
 	freed         chan struct{} // closed when waiting is worth another look
 	awaited       bool          // some reader waits for that
 }
 
+// Below leastShare, ordinary data would be refused.
+const leastShare = 8 << 20
+
 // New returns a budget of so many bytes, for about so many decoders at once.
 func New(memory int64, decoders int) *Budget {
-	const leastShare = 8 << 20 // below this, ordinary data would be refused
-	return &Budget{memory: memory, share: max(memory/2, leastShare), petty: memory / 8 / int64(decoders), freed: make(chan struct{})}
+	const perDecoder = 2 << 20 // for records in use, and for the garbage that the collector meets while it works
+	usable := max(memory/2-int64(decoders)*perDecoder, memory/8*3)
+	if limit := debug.SetMemoryLimit(-1); limit <= memory+memory/2 { // a negative limit only asks
+		usable = memory / 4 * 3
+	}
+	return &Budget{usable: usable, share: max(memory/2, leastShare), petty: usable / 8 / int64(decoders), freed: make(chan struct{})}
 }
 
-// Share returns what all claims may take without waiting.
+// Share returns the most that one claim may take.
 func (b *Budget) Share() int64 { return b.share }
 
 // Readahead returns how much readahead should hold, and past how much it must
@@ -51,14 +61,16 @@ func (b *Budget) Share() int64 { return b.share }
 // to come again.
 func (b *Budget) Readahead() (room, most int64) {
 	claimed := b.claimed.Load()
-	expected := max(claimed, min(b.peak.Load(), b.memory/2))
-	least := b.memory / 8
-	room = max(least, b.memory/4*3-expected)
-	return room, max(room, b.memory/8*7-claimed)
+	expected := max(claimed, min(b.peak.Load(), b.ForClaims()))
+	room = max(b.usable/8, b.usable-expected)
+	return room, max(room, b.usable/8*9-claimed)
 }
 
-// IsRoomy reports whether the claims leave most of their share, so that work can begin before it is needed.
-func (b *Budget) IsRoomy() bool { return b.claimed.Load() < b.share/3 }
+// ForClaims returns what all claims may take without waiting.
+func (b *Budget) ForClaims() int64 { return max(b.usable/8*7, leastShare) }
+
+// IsRoomy reports whether the claims leave most of their room, so that work can begin before it is needed.
+func (b *Budget) IsRoomy() bool { return b.claimed.Load() < b.ForClaims()/2 }
 
 // Keep claims n bytes for no account, or gives them back if n is negative. It does not
 // wait, so it is for memory that an account has just held.
@@ -124,8 +136,6 @@ func (g *Group) isStuck() bool {
 type Account struct {
 	// InUse says that the consumer has the reader in hand.
 	InUse atomic.Bool
-	// ReadsAhead says that the reader's claims include its readahead.
-	ReadsAhead atomic.Bool
 	// OnWait, if set before the account is used, is told when it starts to wait on other
 	// readers, and returns what to call at the end of that.
 	OnWait func() (done func())
@@ -135,6 +145,7 @@ type Account struct {
 	// Guarded by budget.mu.
 	place         *list.Element // nil once it is closed
 	used, granted int64
+	wished        int64      // of what is granted
 	followers     []*Account // wait for work that this one does
 }
 
@@ -202,6 +213,9 @@ func (a *Account) take(n int64, u urgency) (freed <-chan struct{}) {
 	case a.place == nil: // closed, so nothing would give the bytes back
 	case a.mayHave(more, u):
 		a.used, a.granted = a.used+n, a.granted+more
+		if u == wished {
+			a.wished, b.wished = a.wished+more, b.wished+more
+		}
 		b.peak.Store(max(b.peak.Load(), b.claimed.Add(more)))
 	default:
 		b.awaited = b.awaited || u != wished
@@ -216,16 +230,12 @@ func (a *Account) take(n int64, u urgency) (freed <-chan struct{}) {
 
 func (a *Account) mayHave(more int64, u urgency) bool {
 	g, b := a.group, a.group.budget
-	share := b.share
-	if a.ReadsAhead.Load() {
-		share = max(share, b.memory/4*3)
-	}
-	fits := b.claimed.Load()+more <= share
+	fits := b.claimed.Load()+more <= b.ForClaims()
 	switch {
 	case more == 0, a.granted+more <= b.petty:
 		return true
 	case u == wished:
-		return fits && !b.awaited
+		return fits && !b.awaited && b.wished+more <= max(b.usable/3, leastShare) // or decoding would starve readahead
 	case fits, a.isOldest(), slices.ContainsFunc(a.followers, (*Account).isOldest):
 		return true
 	}
@@ -281,7 +291,8 @@ func (a *Account) Shed(n int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if spare := a.granted - max(n, a.used); spare > 0 && a.place != nil {
-		a.granted -= spare
+		unwished := min(spare, a.wished)
+		a.granted, a.wished, b.wished = a.granted-spare, a.wished-unwished, b.wished-unwished
 		b.claimed.Add(-spare)
 		b.wake()
 	}
@@ -307,7 +318,7 @@ func (a *Account) Close() {
 	}
 	g.accounts.Remove(a.place)
 	g.size.Add(-1)
-	a.place = nil
+	a.place, b.wished = nil, b.wished-a.wished
 	b.claimed.Add(-a.granted)
 	b.wake()
 }

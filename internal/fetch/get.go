@@ -70,6 +70,7 @@ type transfer struct {
 }
 
 func (t *transfer) try(ctx context.Context, progress func()) error {
+	growStack()
 	p := t.pool
 	t.answered.Store(false)
 	p.Gets.Add(1)

@@ -37,8 +37,8 @@ const (
 // link has shown it can carry: more would only take its rate from those that are
 // wanted first.
 type pace struct {
-	floor, budget, chunkSize int64
-	parseRate                float64
+	floor, budget, chunkSize, cores int64
+	parseRate                       float64
 
 	mu             sync.Mutex
 	latency        estimate // seconds to the response's header
@@ -65,7 +65,7 @@ func (e *estimate) tooSlow() float64 { return 2*e.mean + 4*e.deviation }
 
 func newPace(budget, chunkSize int64, cores int) *pace {
 	return &pace{
-		floor: min(2*int64(max(cores, 2))*chunkSize, budget), budget: budget, chunkSize: chunkSize,
+		floor: min(2*int64(max(cores, 2))*chunkSize, max(budget/2, 4*chunkSize), budget), cores: int64(max(cores, 2)), budget: budget, chunkSize: chunkSize,
 		parseRate: coreRate * float64(cores), seconds: firstSeconds, hedgesToHand: firstHedges,
 	}
 }
@@ -88,7 +88,7 @@ func (p *pace) limits() limits {
 
 	// A whole chunk costs the least CPU. Where the budget limits the window,
 	// smaller requests free their room sooner.
-	if p.latency.best*p.parseRate >= float64(p.budget)/2 {
+	if p.latency.best*p.parseRate >= float64(p.budget)/2 || p.floor < 2*p.cores*p.chunkSize {
 		l.request = max(p.chunkSize/2, min(p.chunkSize, minRequest))
 	}
 	rate := p.bytes / p.seconds

@@ -168,7 +168,6 @@ func (p *Pool) launch(s *Stream, request int64) {
 	p.running.Add(1)
 	p.inFlight += size
 	s.wg.Go(func() {
-		growStack()
 		c.buf = recycle.Get(int(c.capacity()))
 		c.err = p.fill(ctx, s.object, c.buf[:size], c.start, c.setFilled)
 		p.end(c)

@@ -16,8 +16,7 @@ type Locate func(url string, offset int64, err error) error
 
 // A Blob is an object that is open for reading, with the readers that it has made.
 type Blob struct {
-	// Head is the first bytes, if they are at hand.
-	Head []byte
+	Ends // as far as they are at hand
 	// Cancel ends the blob's context, and with it all its requests.
 	Cancel context.CancelFunc
 
@@ -53,6 +52,9 @@ func (b *Blob) ReadAt(p []byte, offset int64) (int, error) {
 	}
 	n := int(max(0, min(b.remote.Size-offset, int64(len(p)))))
 	known := copy(p[:n], b.Head[min(offset, int64(len(b.Head))):])
+	if inTail := offset - (b.remote.Size - int64(len(b.Tail))); inTail >= 0 && n > 0 {
+		known = copy(p[:n], b.Tail[inTail:])
+	}
 	if known < n {
 		if err := b.pool.ReadAt(b.ctx, b.remote, p[known:n], offset+int64(known)); err != nil {
 			return known, b.Fail(offset, err)

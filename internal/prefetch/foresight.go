@@ -155,7 +155,7 @@ func (p *Prefetcher) foresee(r *Range) {
 }
 
 func (p *Prefetcher) queueRequests(r *Range) error {
-	seen, err := r.Probe.Object.Foresee(r.ctx, r.Probe.Head, r.bounds.Start, r.bounds.End, p.foresight.room/4)
+	seen, err := r.Probe.Object.Foresee(r.ctx, r.Probe.Ends, r.bounds.Start, r.bounds.End, p.foresight.room/4)
 	if seen.Release != nil && (err != nil || !p.foresight.keep(r.prospect, seen)) {
 		seen.Release()
 	}

@@ -18,9 +18,6 @@ import (
 	"github.com/inputformat/inputformat/internal/hint"
 )
 
-// HeadSize is how many of an object's first bytes a format is shown.
-const HeadSize = 16 << 10
-
 // A range's last record ends past its End. Asking for this much more at once usually spares a round trip.
 const minSlack, maxSlack = 4 << 10, 256 << 10
 
@@ -48,7 +45,7 @@ type Object interface {
 	// CanForesee reports whether Foresee is of use. It is asked after Inspect.
 	CanForesee() bool
 	// Foresee finds out what the range from start to end will read. It may take so many bytes of memory.
-	Foresee(ctx context.Context, head []byte, start, end, memory int64) (Foreseen, error)
+	Foresee(ctx context.Context, ends Ends, start, end, memory int64) (Foreseen, error)
 }
 
 // A Prefetcher fetches for one scan, or for one lone reader.
@@ -58,6 +55,7 @@ type Prefetcher struct {
 	consumer  *fetch.Consumer
 	locate    Locate
 	lastProbe atomic.Pointer[Probe]
+	tails     atomic.Int64 // that were asked for
 	foresight foresight
 	running   sync.WaitGroup
 }
@@ -82,8 +80,8 @@ type Probe struct {
 	Object Object
 
 	known chan struct{} // closed when the following are set
-	// Head, Access and Err must not be read before Wait, or a range's Await, has returned.
-	Head   []byte
+	// Ends, Access and Err must not be read before Wait, or a range's Await, has returned.
+	Ends
 	Access Access
 	Err    error
 
@@ -93,12 +91,11 @@ type Probe struct {
 
 // Probe starts to fetch and inspect the head of an object.
 func (p *Prefetcher) Probe(o Object, isCut bool) *Probe {
-	remote := o.Remote()
-	probe := &Probe{Object: o, known: make(chan struct{}), foreseeing: make(chan struct{}, 1), Head: make([]byte, min(remote.Size, HeadSize))}
+	probe := &Probe{Object: o, known: make(chan struct{}), foreseeing: make(chan struct{}, 1)}
 	p.running.Go(func() {
 		defer close(probe.known)
 		defer fault.Recover(&probe.Err)
-		probe.Err = p.pool.ReadAt(p.ctx, remote, probe.Head, 0)
+		probe.Ends, probe.Err = p.FetchEnds(p.ctx, o)
 		if probe.Err == nil {
 			probe.Access, probe.Err = o.Inspect(probe.Head, isCut)
 		}
@@ -214,7 +211,7 @@ func (r *Range) Await() (hasRecords bool, err error) {
 		if err := r.Failure(); err != nil {
 			return false, err
 		}
-		r.Head = probe.Head
+		r.Ends = probe.Ends
 	}
 	return probe.Access != Whole || r.bounds.Start == 0, nil
 }

@@ -1,10 +1,15 @@
 // Package recycle passes large buffers of any size from one use to the next. That
-// spares zeroing them, and the garbage collector's rounds. It still frees the unused.
+// spares zeroing them, and the garbage collector's rounds. It frees those that are idle when it comes.
+//
+// A [sync.Pool] would hide a buffer of each size for each core from the other cores, and
+// would count its buffers as in use for one more round, which lets the heap grow by as much again.
 package recycle
 
 import (
 	"math/bits"
 	"sync"
+	"unsafe"
+	"weak"
 )
 
 // Smaller buffers are not worth keeping, and larger ones are rare.
@@ -13,7 +18,22 @@ const smallest, largest = 1 << 10, 1 << 30
 // steps is how many sizes there are from one power of two to the next.
 const steps = 4
 
-var pools [steps * 32]sync.Pool // of *[]byte
+// A pool has the first bytes of the idle buffers of one size.
+type pool struct {
+	sync.Mutex
+	idle []weak.Pointer[byte]
+}
+
+var pools [steps * 32]pool
+
+func (p *pool) take() (first *byte) {
+	p.Lock()
+	defer p.Unlock()
+	for last := len(p.idle) - 1; last >= 0 && first == nil; last-- {
+		first, p.idle = p.idle[last].Value(), p.idle[:last]
+	}
+	return first
+}
 
 // Size returns the capacity of a buffer for n bytes, which is at most a quarter more.
 func Size(n int) int {
@@ -24,7 +44,7 @@ func Size(n int) int {
 	return (n + step - 1) / step * step
 }
 
-func poolFor(size int) *sync.Pool {
+func poolFor(size int) *pool {
 	if size < smallest || size > largest || size != Size(size) {
 		return nil
 	}
@@ -35,8 +55,8 @@ func poolFor(size int) *sync.Pool {
 // Get returns n bytes, which hold anything.
 func Get(n int) []byte {
 	if pool := poolFor(Size(n)); pool != nil {
-		if b, found := pool.Get().(*[]byte); found {
-			return (*b)[:n]
+		if first := pool.take(); first != nil {
+			return unsafe.Slice(first, Size(n))[:n]
 		}
 	}
 	return make([]byte, n, Size(n))
@@ -45,6 +65,9 @@ func Get(n int) []byte {
 // Put takes back a buffer that nothing refers to any more.
 func Put(b []byte) {
 	if pool := poolFor(cap(b)); pool != nil {
-		pool.Put(&b)
+		first := weak.Make(unsafe.SliceData(b))
+		pool.Lock()
+		defer pool.Unlock()
+		pool.idle = append(pool.idle, first)
 	}
 }

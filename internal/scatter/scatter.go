@@ -63,7 +63,9 @@ func NewReader(ctx context.Context, object Object, memory Memory, room int64, gr
 func Starts(groups [][]Span, room int64) (spans []Span) {
 	all, _ := plan(groups, room)
 	for _, p := range startsOf(all) {
-		spans = append(spans, Span{Start: p.start, End: p.end})
+		for p := range p.inWindow {
+			spans = append(spans, Span{Start: p.start, End: p.end})
+		}
 	}
 	return spans
 }
@@ -170,12 +172,20 @@ func (r *Reader) slideTo(p *piece) error {
 			return err
 		}
 	}
-	err := r.request(p)
-	left := p.window - p.size()
-	for next, n := p.next, 0; err == nil && next != nil && next.size() <= left && n < maxAhead; next, n = next.next, n+1 {
-		err, left = r.request(next), left-next.size()
+	for next := range p.inWindow {
+		if err := r.request(next); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
+}
+
+// inWindow yields a piece, and those after it in its lane that are requested together with it.
+func (p *piece) inWindow(yield func(*piece) bool) {
+	left := p.window - p.size()
+	for n := 0; yield(p) && p.next != nil && p.next.size() <= left && n < maxAhead; n++ {
+		p, left = p.next, left-p.next.size()
+	}
 }
 
 // ReadAt implements [io.ReaderAt]. What lies in no span costs a request of its own.
