@@ -147,7 +147,9 @@ func (p *Pipeline[T]) spareBatch() *batch[T] {
 		p.spare = p.spare[:last]
 		return b
 	}
-	if !p.src.NewClaim().TryReserve(batchText + recordMemory) {
+	const size = batchText + recordMemory
+	starvesReadahead := int64(len(p.all)) >= max(2*batchesPerCore, p.src.MaxScratch()/4/size)
+	if starvesReadahead || !p.src.NewClaim().TryReserve(size) {
 		return nil
 	}
 	b, ok := p.idle().Get().(*batch[T])

@@ -216,11 +216,9 @@ func (o *inspected) Foresee(ctx context.Context, ends prefetch.Ends, start, end,
 	return seen, err
 }
 
-// scatterRoom is half of a reader's part of the claims. Among many readers that would make requests
-// so small that each waits for the one before, so some readers wait for memory instead.
-func (rd *reading) scatterRoom() int64 {
-	return rd.shared.budget.ForClaims() / 2 / clamp(int64(rd.readers), 2, 3)
-}
+// scatterRoom is enough for large requests, and lets a few readers of large row groups run at once. To share the
+// claims out among all readers would make requests so small that each waits for the one before.
+func (rd *reading) scatterRoom() int64 { return rd.shared.budget.ForClaims() / 3 }
 
 // look lets a format read the top of an object, outside any range. It fetches the ends if they have no head.
 func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, ends prefetch.Ends, read func(*Source) error) (err error) {

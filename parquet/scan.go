@@ -52,7 +52,11 @@ func (f *file) Scan(r tabular.Request) (tabular.Scanner, error) {
 		s.readers = append(s.readers, s.pages.NewReader(l))
 	}
 	s.testedReaders, s.outputReaders = s.readersOf(p.tested), s.readersOf(p.output)
-	if err := memory.Await(s.scatter.Need()); err != nil {
+	err = memory.Await(s.scatter.Need())
+	if err == nil && f.src.Early && len(s.groups) > 0 { // so that its bytes are there when its turn comes
+		err = ofReading(s.beginGroup())
+	}
+	if err != nil {
 		return nil, cmp.Or(err, s.Close())
 	}
 	return s, nil

@@ -52,7 +52,7 @@ type load struct {
 // newFeed takes a nil newMake if no records are made ahead. Each function that newMake returns gets one load after another.
 func newFeed(s *scan, most int, recordSize int64, newMake func() func([]part)) *feed {
 	f := &feed{scan: s, most: most, recordSize: recordSize, newMake: newMake, tasks: inputformat.NewTasks[*load](s.src)}
-	if s.src.Early {
+	if s.src.Early && s.src.End-s.src.Start <= mostWeight { // a larger range has enough to share out in its turn
 		f.weight = loadWeight
 		f.addTask()
 	}
@@ -100,7 +100,8 @@ func (f *feed) hold() {
 // addTask does so only if a core and memory are to spare.
 func (f *feed) addTask() {
 	cores := f.scan.src.Cores()
-	if cores == 1 || f.scan.isCountOnly || f.tasks.Len() >= loadsPerCore*cores {
+	most := min(loadsPerCore*cores, max(2, int(f.scan.src.MaxScratch()/4/loadWeight))) // more would starve readahead
+	if cores == 1 || f.scan.isCountOnly || f.tasks.Len() >= most {
 		return
 	}
 	if len(f.spare) == 0 {

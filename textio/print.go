@@ -16,10 +16,11 @@ type Printed[T any] struct {
 // A Page holds the texts of a batch of records, for a format whose records are [Printed].
 // It claims its memory from the budget, and belongs to one goroutine at a time.
 type Page[T any] struct {
-	print   Printer[T]
-	claim   *inputformat.Claim
-	claimed int
-	text    []byte
+	print  Printer[T]
+	claim  *inputformat.Claim
+	sheets [][]byte // of text, the last of which may have room left
+	used   int      // of those, since the last Reset
+	size   int64    // of all
 }
 
 // NewPage returns an empty page. If newPrinter is nil, the page prints nothing.
@@ -31,26 +32,36 @@ func NewPage[T any](src *inputformat.Source, newPrinter func() Printer[T]) *Page
 }
 
 // Reset says that the texts so far are out of use.
-func (p *Page[T]) Reset() { p.text = p.text[:0] }
+func (p *Page[T]) Reset() { p.used = 0 }
 
 // Print sets the Text of a record, which has at most about size bytes of data.
 func (p *Page[T]) Print(r *Printed[T], size int64) {
 	const longRecord = 1 << 20 // escapes can make its text six times as long
 	r.Text = nil
-	if p.print == nil || size > longRecord || len(p.text) >= p.claimed && !p.claimMore() {
+	if p.print == nil || size > longRecord || p.isFull() && !p.nextSheet() {
 		return
 	}
-	start := len(p.text)
-	p.text = p.print(p.text, r.Record)
-	r.Text = p.text[start:len(p.text):len(p.text)]
+	sheet := &p.sheets[p.used-1]
+	start, room := len(*sheet), cap(*sheet)
+	*sheet = p.print(*sheet, r.Record)
+	r.Text, p.size = (*sheet)[start:len(*sheet):len(*sheet)], p.size+int64(cap(*sheet)-room)
 }
 
-func (p *Page[T]) claimMore() bool {
-	const least, most = 4 << 10, 16 << 20
-	size := max(least, cap(p.text), len(p.text)*5/4)
-	if size > most || !p.claim.TryReserve(int64(size)) {
-		return false
+// isFull holds once the sheet at hand has less than an eighth left, so that few texts make a sheet grow.
+func (p *Page[T]) isFull() bool {
+	return p.used == 0 || len(p.sheets[p.used-1]) > cap(p.sheets[p.used-1])/8*7
+}
+
+func (p *Page[T]) nextSheet() bool {
+	const smallest, largest, most = 4 << 10, 128 << 10, 16 << 20
+	if p.used == len(p.sheets) {
+		size := min(max(smallest, p.size), largest)
+		if p.size > most || !p.claim.TryReserve(p.size+size) {
+			return false
+		}
+		p.sheets, p.size = append(p.sheets, make([]byte, 0, size)), p.size+size
 	}
-	p.claimed = size
+	p.sheets[p.used] = p.sheets[p.used][:0]
+	p.used++
 	return true
 }

@@ -30,6 +30,7 @@ type Budget struct {
 	Grown func()
 
 	usable int64 // by claims and readahead together
+	margin int64 // that readahead leaves, for the garbage that decoders make while the collector works
 	share  int64 // the most for one claim
 	petty  int64 // what an account may hold without waiting
 
@@ -45,12 +46,12 @@ const leastShare = 8 << 20
 
 // New returns a budget of so many bytes, for about so many decoders at once.
 func New(memory int64, decoders int) *Budget {
-	const perDecoder = 2 << 20 // for records in use, and for the garbage that the collector meets while it works
-	usable := max(memory/2-int64(decoders)*perDecoder, memory/8*3)
+	const perDecoder = 2 << 20
+	usable, margin := memory/2, min(int64(decoders)*perDecoder, memory/8)
 	if limit := debug.SetMemoryLimit(-1); limit <= memory+memory/2 { // a negative limit only asks
-		usable = memory / 4 * 3
+		usable, margin = memory/4*3, 0
 	}
-	return &Budget{usable: usable, share: max(memory/2, leastShare), petty: usable / 8 / int64(decoders), freed: make(chan struct{})}
+	return &Budget{usable: usable, margin: margin, share: max(memory/2, leastShare), petty: usable / 8 / int64(decoders), freed: make(chan struct{})}
 }
 
 // Share returns the most that one claim may take.
@@ -62,12 +63,12 @@ func (b *Budget) Share() int64 { return b.share }
 func (b *Budget) Readahead() (room, most int64) {
 	claimed := b.claimed.Load()
 	expected := max(claimed, min(b.peak.Load(), b.ForClaims()))
-	room = max(b.usable/8, b.usable-expected)
-	return room, max(room, b.usable/8*9-claimed)
+	room = max(b.usable/8, b.usable-b.margin-expected)
+	return room, max(room, b.usable/8*9-b.margin-claimed)
 }
 
-// ForClaims returns what all claims may take without waiting.
-func (b *Budget) ForClaims() int64 { return max(b.usable/8*7, leastShare) }
+// ForClaims returns what the claims may take before a further reader has to wait.
+func (b *Budget) ForClaims() int64 { return max(b.usable/4*3, leastShare) }
 
 // IsRoomy reports whether the claims leave most of their room, so that work can begin before it is needed.
 func (b *Budget) IsRoomy() bool { return b.claimed.Load() < b.ForClaims()/2 }
@@ -145,7 +146,7 @@ type Account struct {
 	// Guarded by budget.mu.
 	place         *list.Element // nil once it is closed
 	used, granted int64
-	wished        int64      // of what is granted
+	wished        int64      // of what is granted, only to add speed
 	followers     []*Account // wait for work that this one does
 }
 
@@ -201,7 +202,7 @@ func (a *Account) Take(ctx context.Context, n int64) error {
 	return nil
 }
 
-// TryTake claims n more bytes if there is room that no other reader waits for.
+// TryTake claims n more bytes that only add speed, if there is room. It does not wait.
 func (a *Account) TryTake(n int64) bool { return a.take(n, wished) == nil }
 
 // take returns nil if it has claimed the bytes, or else what to wait for.
@@ -213,9 +214,6 @@ func (a *Account) take(n int64, u urgency) (freed <-chan struct{}) {
 	case a.place == nil: // closed, so nothing would give the bytes back
 	case a.mayHave(more, u):
 		a.used, a.granted = a.used+n, a.granted+more
-		if u == wished {
-			a.wished, b.wished = a.wished+more, b.wished+more
-		}
 		b.peak.Store(max(b.peak.Load(), b.claimed.Add(more)))
 	default:
 		b.awaited = b.awaited || u != wished
@@ -230,12 +228,16 @@ func (a *Account) take(n int64, u urgency) (freed <-chan struct{}) {
 
 func (a *Account) mayHave(more int64, u urgency) bool {
 	g, b := a.group, a.group.budget
-	fits := b.claimed.Load()+more <= b.ForClaims()
+	room := b.ForClaims()
+	if u != wished && a.granted > b.petty { // a reader that stalls midway holds its memory for nothing
+		room = max(room, b.usable/16*15)
+	}
+	fits := b.claimed.Load()+more <= room
 	switch {
 	case more == 0, a.granted+more <= b.petty:
 		return true
 	case u == wished:
-		return fits && !b.awaited && b.wished+more <= max(b.usable/3, leastShare) // or decoding would starve readahead
+		return fits
 	case fits, a.isOldest(), slices.ContainsFunc(a.followers, (*Account).isOldest):
 		return true
 	}
@@ -291,8 +293,7 @@ func (a *Account) Shed(n int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if spare := a.granted - max(n, a.used); spare > 0 && a.place != nil {
-		unwished := min(spare, a.wished)
-		a.granted, a.wished, b.wished = a.granted-spare, a.wished-unwished, b.wished-unwished
+		a.granted -= spare
 		b.claimed.Add(-spare)
 		b.wake()
 	}
@@ -318,7 +319,7 @@ func (a *Account) Close() {
 	}
 	g.accounts.Remove(a.place)
 	g.size.Add(-1)
-	a.place, b.wished = nil, b.wished-a.wished
+	a.place = nil
 	b.claimed.Add(-a.granted)
 	b.wake()
 }

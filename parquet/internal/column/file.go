@@ -22,15 +22,17 @@ type File struct {
 	memory  *Memory
 	joined  buffer // for stored bytes that came in several requests
 	readers []*Reader
+	tasks   *inputformat.Tasks[*earlyPage]
 }
 
 // NewFile reads the pages that a scatter fetches.
 func NewFile(src *inputformat.Source, footer *meta.Footer, bytes *inputformat.Scatter, memory *Memory) *File {
-	return &File{src: src, footer: footer, bytes: bytes, memory: memory}
+	return &File{src: src, footer: footer, bytes: bytes, memory: memory, tasks: inputformat.NewTasks[*earlyPage](src)}
 }
 
 // Close frees the buffers of the file and its readers.
 func (f *File) Close() {
+	f.tasks.Stop()
 	f.joined.free(f.memory)
 	for _, r := range f.readers {
 		r.body.free(f.memory)
@@ -42,6 +44,8 @@ type page struct {
 	meta.PageHeader
 	meta.Extent // of what follows that
 }
+
+func (p *page) isDictionary() bool { return p.Type == format.DictionaryPage }
 
 // view returns n stored bytes, which are valid until the next call.
 func (f *File) view(at int64, n int) ([]byte, error) {

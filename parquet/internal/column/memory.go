@@ -68,6 +68,13 @@ func (b *buffer) sized(m *Memory, n int) ([]byte, error) {
 	return b.bytes[:n], nil
 }
 
+// adopt takes some recycled bytes in place of its own.
+func (b *buffer) adopt(m *Memory, bytes []byte) error {
+	b.free(m)
+	b.bytes = bytes
+	return m.Resize(&b.held, int64(cap(bytes)))
+}
+
 // shrink lets go of a buffer that is far larger than n.
 func (b *buffer) shrink(m *Memory, n int) {
 	if cap(b.bytes)/2 > max(n, 64<<10) {

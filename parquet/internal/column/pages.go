@@ -6,6 +6,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/parquet/internal/encoding"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 )
@@ -28,6 +29,9 @@ type pages struct {
 	unread  int64 // entries in those, or -1 if the end alone tells
 	page    page
 
+	early    *earlyPage // or nil
+	forEarly *inputformat.Claim
+
 	body     buffer
 	data     []byte // in that
 	left     int    // entries
@@ -49,34 +53,42 @@ type dictionary struct {
 	held   int64
 }
 
-func (p *pages) isAtEnd() bool {
-	return p.left == 0 && (p.unread == 0 || p.unread < 0 && p.at >= p.end)
-}
+func (p *pages) isAtEnd() bool { return p.left == 0 && !p.hasMorePages() }
+
+func (p *pages) hasMorePages() bool { return p.unread > 0 || p.unread < 0 && p.at < p.end }
 
 // nextHeader moves on to the next page that has entries, unless it comes to the end.
-func (p *pages) nextHeader() (entries int, _ error) {
-	for p.left = 0; !p.isAtEnd(); {
-		at := p.at
-		if err := p.file.readHeader(&p.page, at, p.end); err != nil {
-			return 0, err
-		}
-		p.at, entries = p.page.End, p.page.Values()
-		switch {
-		case p.page.Type == format.DictionaryPage:
-			if at == p.chunk.Start && p.file.footer.OmitsDictionaryHeader() {
-				p.end = min(p.end+p.page.Start-at, p.file.src.Object.Size)
-			}
-			if err := p.readDictionary(&p.page, at); err != nil {
-				return 0, err
-			}
-		case p.unread >= 0 && int64(entries) > p.unread:
-			return 0, errCount
-		case entries > 0:
-			p.unread = max(p.unread-int64(entries), -1)
-			return entries, nil
-		}
+func (p *pages) nextHeader() (entries int, err error) {
+	for p.left = 0; entries == 0 && err == nil && !p.isAtEnd(); {
+		entries, err = p.takeHeader()
 	}
-	return 0, nil
+	return entries, err
+}
+
+// takeHeader moves on by one page, and reads that if it is a dictionary. It returns no entries with an error.
+func (p *pages) takeHeader() (entries int, err error) {
+	at := p.at
+	if p.early != nil && p.early.at == at {
+		p.page = p.early.page
+	} else if _, err = p.takeEarly(-1); err == nil {
+		err = p.file.readHeader(&p.page, at, p.end)
+	}
+	if err != nil {
+		return 0, err
+	}
+	p.at, entries = p.page.End, p.page.Values()
+	switch {
+	case p.page.isDictionary():
+		if at == p.chunk.Start && p.file.footer.OmitsDictionaryHeader() {
+			p.end = min(p.end+p.page.Start-at, p.file.src.Object.Size)
+		}
+		return 0, p.readDictionary(&p.page, at)
+	case p.unread >= 0 && int64(entries) > p.unread:
+		return 0, errCount
+	case entries > 0:
+		p.unread = max(p.unread-int64(entries), -1)
+	}
+	return max(entries, 0), nil
 }
 
 // checkSize tells a damaged size from a page that is truly large, before any memory is asked for.
@@ -97,18 +109,7 @@ func (p *pages) room(page *page) ([]byte, error) {
 }
 
 // load starts on the page whose header was read last.
-func (p *pages) load() error {
-	if err := p.prepare(); err != nil {
-		return err
-	}
-	if err := p.file.readBody(p.data, &p.page, p.chunk.Codec()); err != nil {
-		return err
-	}
-	return p.openLevels()
-}
-
-// prepare does what comes before a page is decompressed.
-func (p *pages) prepare() (err error) {
+func (p *pages) load() (err error) {
 	p.closeValues()
 	p.encoding = p.page.V1.Encoding
 	if p.page.Type == format.DataPageV2 {
@@ -119,11 +120,24 @@ func (p *pages) prepare() (err error) {
 	} else if err := p.fetchDictionary(); err != nil {
 		return err
 	}
-	p.data, err = p.room(&p.page)
-	return err
+	if p.data, err = p.takeEarly(p.page.Start); p.data != nil {
+		err = p.body.adopt(p.file.memory, p.data)
+	} else if err == nil {
+		err = p.readInTurn()
+	}
+	if err != nil {
+		return err
+	}
+	return p.openLevels()
 }
 
-// openLevels does what comes after.
+func (p *pages) readInTurn() (err error) {
+	if p.data, err = p.room(&p.page); err != nil {
+		return err
+	}
+	return p.file.readBody(p.data, &p.page, p.chunk.Codec())
+}
+
 func (p *pages) openLevels() (err error) {
 	data := p.data
 	p.left = p.page.Values()
@@ -198,7 +212,7 @@ func (p *pages) fetchDictionary() error {
 	if err := p.file.readHeader(&page, d.at, p.chunk.End); err != nil {
 		return err
 	}
-	if page.Type != format.DictionaryPage {
+	if !page.isDictionary() {
 		return errNoDictionary
 	}
 	return p.readDictionary(&page, d.at)

@@ -43,7 +43,7 @@ type Reader struct {
 
 // NewReader returns the reader of a leaf.
 func (f *File) NewReader(leaf *meta.Leaf) *Reader {
-	r := &Reader{pages: pages{file: f, leaf: leaf}}
+	r := &Reader{pages: pages{file: f, leaf: leaf, forEarly: f.src.NewClaim()}}
 	f.readers = append(f.readers, r)
 	return r
 }
@@ -189,6 +189,7 @@ func (r *Reader) step(rows int, keepsFew bool) error {
 		if err := r.load(); err != nil {
 			return err
 		}
+		r.beginEarly()
 	}
 	n := min(r.left, maxStep)
 	if r.leaf.MaxRep == 0 {
