@@ -209,16 +209,21 @@ func (o *inspected) Foresee(ctx context.Context, ends prefetch.Ends, start, end,
 		src.Start, src.End, src.scratch = start, end, memory
 		groups, err := o.layout.Foresee(src)
 		if err == nil {
-			seen = prefetch.Foreseen{Starts: scatter.Starts(scatterSpans(groups), rd.scatterRoom()), Release: src.takeInUse(), Size: src.onceSize}
+			room, _ := rd.scatterRoom()
+			seen = prefetch.Foreseen{Starts: scatter.Starts(scatterSpans(groups), room), Release: src.takeInUse(), Size: src.onceSize}
 		}
 		return err
 	})
 	return seen, err
 }
 
-// scatterRoom is enough for large requests, and lets a few readers of large row groups run at once. To share the
-// claims out among all readers would make requests so small that each waits for the one before.
-func (rd *reading) scatterRoom() int64 { return rd.shared.budget.ForClaims() / 3 }
+// scatterRoom returns the memory that a [Scatter] plans for, and how much it may hold to fetch later groups. Among many
+// readers, an even share would make requests so small that each waits for the one before. Some readers wait for memory instead.
+func (rd *reading) scatterRoom() (room, ahead int64) {
+	const mostSharers = 6
+	all, readers := rd.shared.budget.ForClaims(), int64(max(2, rd.readers))
+	return all * 2 / 3 / min(readers, mostSharers), all / 2 / readers
+}
 
 // look lets a format read the top of an object, outside any range. It fetches the ends if they have no head.
 func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, ends prefetch.Ends, read func(*Source) error) (err error) {

@@ -343,7 +343,8 @@ type Scatter struct {
 // each from its start to its end. Close the result in the decoder's Close.
 func (s *Source) Scatter(groups [][]Span) *Scatter {
 	claim := s.NewClaim()
-	return &Scatter{reader: scatter.NewReader(s.Context(), s.blob, claim, s.reading.scatterRoom(), scatterSpans(groups)), claim: claim}
+	room, ahead := s.reading.scatterRoom()
+	return &Scatter{reader: scatter.NewReader(s.Context(), s.blob, claim, room, ahead, scatterSpans(groups)), claim: claim}
 }
 
 func scatterSpans(groups [][]Span) [][]scatter.Span {

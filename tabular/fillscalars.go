@@ -87,8 +87,13 @@ func store[V any](to structs.Slots, values []V, index []uint32) {
 		}
 		return
 	}
-	for i, entry := range index[:to.Len] {
-		*(*V)(to.At(i)) = values[entry]
+	i := 0
+	for index = index[:to.Len]; len(index) >= 4; i, index = i+4, index[4:] {
+		four := to.From(i)
+		*(*V)(four.At(0)), *(*V)(four.At(1)), *(*V)(four.At(2)), *(*V)(four.At(3)) = values[index[0]], values[index[1]], values[index[2]], values[index[3]]
+	}
+	for j, entry := range index {
+		*(*V)(to.At(i + j)) = values[entry]
 	}
 }
 

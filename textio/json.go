@@ -76,9 +76,9 @@ func notPlain(w uint64) uint64 {
 	return ((w ^ ones*2) - ones*0x21 | ((w ^ ones*'\\') - ones) | (w + ones)) & highs
 }
 
-func wordAt(s string, i int) uint64 {
-	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), len(s))[i:])
-}
+func wordAt(s string, i int) uint64 { return binary.LittleEndian.Uint64(asBytes(s)[i:]) }
+
+func asBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // asString shares the memory of s. A slice starts with the two words that a string has.
 func asString[S string | []byte](s S) string { return *(*string)(unsafe.Pointer(&s)) }
@@ -101,8 +101,30 @@ func appendEscape(b []byte, first byte, r rune) []byte {
 }
 
 // AppendJSONString is [WriteJSONString] for a short string.
-func AppendJSONString[S string | []byte](b []byte, s S) []byte {
-	b, _ = appendEscaped(append(b, '"'), asString(s), len(s))
+func AppendJSONString[S string | []byte](b []byte, s S) []byte { return appendQuoted(b, asString(s)) }
+
+// appendQuoted copies plain text a word at a time while it checks that, which spares most strings any call.
+func appendQuoted(b []byte, s string) []byte {
+	if to := b[len(b):cap(b)]; len(s) >= 4 && len(s) <= 64 && len(to) >= len(s)+2 {
+		var stops uint64
+		if last := len(s) - 8; last >= 0 {
+			for i := 0; i < last+8; i += 8 {
+				w := wordAt(s, min(i, last))
+				binary.LittleEndian.PutUint64(to[1+min(i, last):], w)
+				stops |= notPlain(w)
+			}
+		} else {
+			low, high := binary.LittleEndian.Uint32(asBytes(s)), binary.LittleEndian.Uint32(asBytes(s)[last+4:])
+			binary.LittleEndian.PutUint32(to[1:], low)
+			binary.LittleEndian.PutUint32(to[1+last+4:], high)
+			stops = notPlain(uint64(low) | uint64(high)<<32)
+		}
+		if stops == 0 {
+			to[0], to[1+len(s)] = '"', '"'
+			return b[:len(b)+len(s)+2]
+		}
+	}
+	b, _ = appendEscaped(append(b, '"'), s, len(s))
 	return append(b, '"')
 }
 

@@ -33,6 +33,7 @@ func catVerb() verb[line] {
 }
 
 func (p *printer) printAll(ctx context.Context, s *session[line]) error {
+	widenPipe(s.stdout.to)
 	// Only a row longer than a batch makes the buffer flush by itself.
 	p.stdout, p.out = s.stdout, bufio.NewWriterSize(s.stdout, 2*batchSize)
 	p.left, p.withSource, p.withPartitions, s.records = s.limit, s.withSource, s.withPartitions, &p.printed

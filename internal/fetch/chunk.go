@@ -22,6 +22,7 @@ type chunk struct {
 
 	// Guarded by the pool's mu. Whichever is set last recycles the buffer.
 	ended, dropped bool
+	isDisowned     bool // it does not count as readahead
 }
 
 func (c *chunk) setFilled(n int) {

@@ -191,9 +191,20 @@ func (p *Pool) end(c *chunk) {
 	p.schedule()
 }
 
+// disown gives a chunk's room to other chunks. It takes mu itself.
+func (p *Pool) disown(c *chunk) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c.isDisowned = true
+	c.stream.account(-c.capacity())
+	p.schedule()
+}
+
 // drop frees a chunk that has left its stream's queue.
 func (p *Pool) drop(c *chunk) {
-	c.stream.account(-c.capacity())
+	if !c.isDisowned {
+		c.stream.account(-c.capacity())
+	}
 	c.cancel()
 	c.dropped = true
 	if c.ended {

@@ -105,12 +105,13 @@ func (s *Stream) Next() ([]byte, error) { return s.take(1, maxPiece) }
 func (s *Stream) All() ([]byte, error) { return s.take(s.object.Size-s.pos, s.object.Size) }
 
 // Lend is All for the first n bytes. It returns none, and takes none, if those do not
-// come in one chunk.
+// come in one chunk. The caller has claimed their memory, so they no longer count as readahead.
 func (s *Stream) Lend(n int64) ([]byte, error) {
 	s.advance()
 	if s.current.size < n {
 		return nil, nil
 	}
+	s.pool.disown(s.current)
 	return s.take(n, n)
 }
 

@@ -44,15 +44,15 @@ type Reader struct {
 	memory   Memory
 	requests *ordered.Queue[*piece]
 
-	all        []*piece // by offset
-	upcoming   []*piece // the pieces that follow no other, by group
-	held       []*piece
-	room, used int64
+	all         []*piece // by offset
+	upcoming    []*piece // the pieces that follow no other, by group
+	held        []*piece
+	ahead, used int64
 }
 
-// NewReader plans the reads, to fit in about so many bytes of room.
-func NewReader(ctx context.Context, object Object, memory Memory, room int64, groups [][]Span) *Reader {
-	r := &Reader{object: object, memory: memory, room: room}
+// NewReader plans the reads, to fit in about so many bytes of room. It fetches later groups while it holds less than ahead.
+func NewReader(ctx context.Context, object Object, memory Memory, room, ahead int64, groups [][]Span) *Reader {
+	r := &Reader{object: object, memory: memory, ahead: ahead}
 	r.all, r.Need = plan(groups, room)
 	r.requests = ordered.New[*piece](ctx, len(r.all))
 	r.upcoming = startsOf(r.all)
@@ -92,7 +92,7 @@ func (r *Reader) Enter(group int) error {
 		if p.group > group {
 			ahead++
 			used := r.used + p.memory()
-			if ahead > maxAhead || used > r.room*2/3 || !r.memory.TryReserve(used) {
+			if ahead > maxAhead || used > r.ahead || !r.memory.TryReserve(used) {
 				break
 			}
 		}
