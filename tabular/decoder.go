@@ -50,7 +50,11 @@ func (m recordMaker[T]) ahead() func([]part) {
 		}
 		free := resize(&all, rowsIn(parts))
 		for i, p := range parts {
-			if p.rows != nil && m.fill(free[:p.rows.Len], p.rows) == nil {
+			if p.rows == nil {
+				continue
+			}
+			clear(free[:p.rows.Len]) // another core has read them, and one sweep wins them back faster than a column's scattered writes
+			if m.fill(free[:p.rows.Len], p.rows) == nil {
 				parts[i].made, free = free[:p.rows.Len], free[p.rows.Len:]
 			}
 		}

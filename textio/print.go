@@ -61,7 +61,9 @@ func (p *Page[T]) nextSheet() bool {
 		}
 		p.sheets, p.size = append(p.sheets, make([]byte, 0, size)), p.size+size
 	}
-	p.sheets[p.used] = p.sheets[p.used][:0]
+	sheet := p.sheets[p.used]
+	clear(sheet) // another core has read it, and one sweep wins it back faster than many small writes
+	p.sheets[p.used] = sheet[:0]
 	p.used++
 	return true
 }
