@@ -7,17 +7,7 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-// spare is a budget for work that need not be done just now.
-type spare struct{ *inputformat.Claim }
-
 var errNoRoom = errors.New("there is no memory to spare")
-
-func (s spare) Reserve(n int64) error {
-	if !s.TryReserve(n) {
-		return errNoRoom
-	}
-	return nil
-}
 
 // needed is a budget for what cannot be done with less, such as all of a block of Snappy.
 type needed struct {

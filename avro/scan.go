@@ -116,7 +116,7 @@ func blockOf(frame inputformat.Frame) block {
 func (s *scanner) newDecode() func([]inputformat.Piece[decoded]) {
 	var allowed int64
 	inflating, window := s.src.NewClaim(), s.src.NewClaim()
-	r := s.newRecords(spare{inflating}, spare{window}.Reserve, func(weight int64) (int64, error) {
+	r := s.newRecords(codec.Spare{Claim: inflating}, codec.Spare{Claim: window}.Reserve, func(weight int64) (int64, error) {
 		if weight > allowed {
 			return 0, errNoRoom
 		}

@@ -68,6 +68,17 @@ type Budget interface {
 	Reserve(n int64) error
 }
 
+// Spare is the Budget of a decoder that works ahead, on a spare core. It fails where a claim would wait.
+type Spare struct{ *inputformat.Claim }
+
+// Reserve implements [Budget].
+func (s Spare) Reserve(n int64) error {
+	if !s.TryReserve(n) {
+		return fmt.Errorf("%w: there is no memory to spare", inputformat.ErrTooLarge)
+	}
+	return nil
+}
+
 // reserve claims what the data needs, which may be refused, and what the decoder
 // uses besides, which is never the reason for that.
 func reserve(budget Budget, needed, besides int64) error {

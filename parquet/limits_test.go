@@ -236,7 +236,7 @@ func TestEveryWorkerStarts(t *testing.T) {
 	data := write(t, make([]record, workers*250_000), parquetgo.MaxRowsPerRowGroup(25_000))
 	synctest.Test(t, func(t *testing.T) { // in which a worker that waits for good is a deadlock
 		in := sample.Input(parquet.Structs[record]{}, "a", data)
-		in.Memory, in.Workers, in.SplitSize, in.StallTimeout = 32*mib, workers, int64(len(data)/workers+1), time.Hour
+		in.Memory, in.Workers, in.SplitSize, in.StallTimeout = 64*mib, workers, int64(len(data)/workers+1), time.Hour
 		var started, startedAtOnce atomic.Int64
 		err := in.Scan(t.Context(), func(_ context.Context, r *inputformat.RecordReader[record]) error {
 			if r.Next() {

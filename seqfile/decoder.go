@@ -3,7 +3,6 @@ package seqfile
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 
@@ -12,24 +11,19 @@ import (
 	"github.com/inputformat/inputformat/internal/syncmark"
 )
 
-// decoder reads the pairs of one range, in any of the layouts.
+// A decoder reads one range as it is stored. That is all for a file that is not compressed; an [inflating] decoder takes it from there.
 type decoder struct {
 	src       *inputformat.Source
 	in        syncmark.Cursor
 	header    *Header
 	headerEnd int64
 	maxLength int64
-	inflater  *inflater // nil if uncompressed
 
 	anchor int64 // at least src.End once the range is done
 	marked bool  // a sync mark has just been read
-
-	// What is left of a block.
-	pairs                                  int64
-	keyLengths, keys, valueLengths, values []byte
 }
 
-func (f Views) open(src *inputformat.Source) (*decoder, error) {
+func (f Views) open(src *inputformat.Source) (inputformat.Decoder[View], *Header, error) {
 	d := &decoder{src: src, in: syncmark.NewCursor(src, src.Reader()), maxLength: f.MaxLength}
 	if d.maxLength <= 0 {
 		d.maxLength = src.MaxRecord()
@@ -41,7 +35,7 @@ func (f Views) open(src *inputformat.Source) (*decoder, error) {
 	var err error
 	d.header, err = readHeader(top)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	d.headerEnd = top.Offset()
 	if src.Start > 0 {
@@ -49,17 +43,17 @@ func (f Views) open(src *inputformat.Source) (*decoder, error) {
 		if err == io.EOF {
 			d.anchor = src.End
 		} else if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	if d.header.Compression != Uncompressed {
 		c := codec.Set{Extra: f.Codecs}.ByHadoopClass(d.header.CodecClass)
 		if c == nil || c.NewReader == nil {
-			return nil, fmt.Errorf("%w: the SequenceFile's codec, %q, is not one that can be read", inputformat.ErrUnsupported, d.header.CodecClass)
+			return nil, nil, fmt.Errorf("%w: the SequenceFile's codec, %q, is not one that can be read", inputformat.ErrUnsupported, d.header.CodecClass)
 		}
-		d.inflater = newInflater(c, src)
+		return newInflating(d, c), d.header, nil
 	}
-	return d, nil
+	return d, d.header, nil
 }
 
 // enter moves past the range's first sync mark. One right after the header does
@@ -76,49 +70,47 @@ func (d *decoder) enter() (err error) {
 func (d *decoder) Next(view *View) (int64, error) {
 	view.Header = d.header
 	// Most pairs of an uncompressed file lie whole in the buffer.
-	if buf := d.in.Buf; d.inflater == nil && len(buf) >= 8 && d.anchor < d.src.End {
+	if buf := d.in.Buf; len(buf) >= 8 && d.anchor < d.src.End {
 		length, keyLength := int64(binary.BigEndian.Uint32(buf)), int64(binary.BigEndian.Uint32(buf[4:]))
 		if end := 8 + length; keyLength <= length && end <= int64(len(buf)) && length <= d.maxLength {
 			view.Key, view.Value, d.in.Buf = buf[8:8+keyLength:8+keyLength], buf[8+keyLength:end:end], buf[end:]
 			return d.anchor, nil
 		}
 	}
-	for d.pairs == 0 {
-		if d.anchor >= d.src.End {
+	at, err := d.nextStored(view)
+	if err != nil {
+		return at, err
+	}
+	return d.anchor, nil
+}
+
+// nextStored passes sync marks, and then reads a pair or stops at a block. It returns the offset of that, or of a fault.
+func (d *decoder) nextStored(view *View) (at int64, _ error) {
+	inBlocks := d.header.Compression == BlockCompressed
+	for {
+		at = d.in.Offset()
+		switch {
+		case d.anchor >= d.src.End:
 			return 0, io.EOF
+		case inBlocks && d.marked:
+			d.marked = false
+			return at, nil
+		case d.in.Left() == 0:
+			return at, io.EOF
 		}
-		at := d.in.Offset()
-		found, err := d.step(view)
+		length, err := d.readLength()
+		switch {
+		case err != nil:
+		case length == -1:
+			err = d.readSync()
+		case inBlocks:
+			err = corrupt("a block has no sync mark")
+		default:
+			return at, d.readPair(length, view)
+		}
 		if err != nil {
 			return at, err
 		}
-		if found {
-			return d.anchor, nil
-		}
-	}
-	return d.anchor, d.nextOfBlock(view)
-}
-
-// step reads what comes next: a sync mark, a block, or a pair that stands alone.
-func (d *decoder) step(view *View) (foundPair bool, _ error) {
-	inBlocks := d.header.Compression == BlockCompressed
-	if inBlocks && d.marked {
-		d.marked = false
-		return false, noEOF(d.readBlock())
-	}
-	if d.in.Left() == 0 {
-		return false, io.EOF
-	}
-	length, err := d.readLength()
-	switch {
-	case err != nil:
-		return false, err
-	case length == -1:
-		return false, d.readSync()
-	case inBlocks:
-		return false, corrupt("a block has no sync mark")
-	default:
-		return true, d.readPair(length, view)
 	}
 }
 
@@ -165,14 +157,7 @@ func (d *decoder) readPair(length int, view *View) error {
 		return err
 	}
 	view.Key, view.Value = pair[:keyLength:keyLength], pair[keyLength:]
-	if d.inflater == nil {
-		return nil
-	}
-	view.Value, err = d.inflater.value(view.Value, d.maxLength-int64(keyLength))
-	if errors.Is(err, errOverLimit) {
-		return d.tooLong()
-	}
-	return err
+	return nil
 }
 
 func (d *decoder) tooLong() error {
@@ -180,61 +165,4 @@ func (d *decoder) tooLong() error {
 	return inputformat.Advise(err, inputformat.Remedy{When: "to allow more", Field: "MaxLength"})
 }
 
-func (d *decoder) readBlock() error {
-	pairs, err := readVLong(&d.in)
-	if err != nil {
-		return err
-	}
-	for i, part := range []*[]byte{&d.keyLengths, &d.keys, &d.valueLengths, &d.values} {
-		size, err := readVLong(&d.in)
-		switch {
-		case err != nil:
-			return err
-		case size < 0:
-			return corrupt("a part of a block has %d bytes", size)
-		case size > d.in.Left():
-			return syncmark.ErrTruncated
-		}
-		*part, err = d.inflater.part(i, &d.in, size)
-		if err != nil {
-			return err
-		}
-	}
-	// Snappy and LZ4 have no checksum, so at least see that the parts fit.
-	if !addsUp(d.keyLengths, pairs, len(d.keys)) || !addsUp(d.valueLengths, pairs, len(d.values)) {
-		return corrupt("the lengths in a block of %d pairs do not add up", pairs)
-	}
-	d.pairs = pairs
-	return nil
-}
-
-// addsUp reports whether lengths is exactly count lengths whose sum is total.
-func addsUp(lengths []byte, count int64, total int) bool {
-	for ; len(lengths) > 0; count-- {
-		length, size := vlong(lengths)
-		if size == 0 || length < 0 || length > int64(total) {
-			return false
-		}
-		lengths, total = lengths[size:], total-int(length)
-	}
-	return count == 0 && total == 0
-}
-
-func (d *decoder) nextOfBlock(view *View) error {
-	k, keySize := vlong(d.keyLengths)
-	v, valueSize := vlong(d.valueLengths)
-	if k+v > d.maxLength {
-		return d.tooLong()
-	}
-	view.Key, view.Value = d.keys[:k:k], d.values[:v:v]
-	d.keyLengths, d.keys, d.valueLengths, d.values = d.keyLengths[keySize:], d.keys[k:], d.valueLengths[valueSize:], d.values[v:]
-	d.pairs--
-	return nil
-}
-
-func (d *decoder) Close() error {
-	if d.inflater != nil {
-		d.inflater.close()
-	}
-	return nil
-}
+func (d *decoder) Close() error { return nil }

@@ -25,18 +25,26 @@ type inflater struct {
 	codec   *codec.Codec
 	buffers [4][]byte
 
-	forCodec, forBuffers *inputformat.Claim
+	forCodec   codec.Budget
+	forBuffers claim
 
 	stored   bytes.Reader
 	limited  io.LimitedReader
 	buffered *bufio.Reader
 }
 
+// A claim is an [inputformat.Claim] or a [codec.Spare].
+type claim interface {
+	codec.Budget
+	TryReserve(n int64) bool
+	Release()
+}
+
 var inflaters = sync.Pool{New: func() any { return &inflater{buffered: bufio.NewReader(nil)} }}
 
-func newInflater(c *codec.Codec, src *inputformat.Source) *inflater {
+func newInflater(c *codec.Codec, forCodec codec.Budget, forBuffers claim) *inflater {
 	f := inflaters.Get().(*inflater)
-	f.codec, f.forCodec, f.forBuffers = c, src.NewClaim(), src.NewClaim()
+	f.codec, f.forCodec, f.forBuffers = c, forCodec, forBuffers
 	if !f.forBuffers.TryReserve(f.held()) {
 		f.buffers = [4][]byte{}
 	}

@@ -46,11 +46,8 @@ func (Views) Layout(inputformat.Object, []byte) inputformat.Layout {
 
 // Open implements [inputformat.Format].
 func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) {
-	d, err := f.open(src)
-	if err != nil {
-		return nil, err
-	}
-	return d, nil
+	d, _, err := f.open(src)
+	return d, err
 }
 
 // A Pair is a record of [Format]. It is the caller's to keep.
@@ -82,36 +79,36 @@ func (f Format[K, V]) Layout(o inputformat.Object, head []byte) inputformat.Layo
 
 // Open implements [inputformat.Format].
 func (f Format[K, V]) Open(src *inputformat.Source) (inputformat.Decoder[Pair[K, V]], error) {
-	d, err := f.open(src)
+	d, header, err := f.open(src)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(f.Key.check("keys", d.header.KeyClass), f.Value.check("values", d.header.ValueClass)); err != nil {
+	if err := cmp.Or(f.Key.check("keys", header.KeyClass), f.Value.check("values", header.ValueClass)); err != nil {
 		return nil, cmp.Or(err, d.Close())
 	}
-	return &pairDecoder[K, V]{decoder: d, format: f}, nil
+	return &pairDecoder[K, V]{Decoder: d, format: f}, nil
 }
 
 type pairDecoder[K, V any] struct {
-	*decoder
+	inputformat.Decoder[View]
 	format Format[K, V]
 }
 
 func (d *pairDecoder[K, V]) Next(pair *Pair[K, V]) (int64, error) {
 	var view View
-	anchor, err := d.decoder.Next(&view)
+	anchor, err := d.Decoder.Next(&view)
 	if err != nil {
 		return anchor, err
 	}
 	pair.Key, err = d.format.Key.Decode(view.Key)
 	if err != nil {
-		return anchor, malformed("key", d.header.KeyClass, err)
+		return anchor, malformed("key", view.Header.KeyClass, err)
 	}
 	pair.Value, err = d.format.Value.Decode(view.Value)
 	if err != nil {
-		return anchor, malformed("value", d.header.ValueClass, err)
+		return anchor, malformed("value", view.Header.ValueClass, err)
 	}
-	pair.Header = d.header
+	pair.Header = view.Header
 	return anchor, nil
 }
 

@@ -25,3 +25,28 @@ func FuzzWriteJSONString(f *testing.F) {
 		}
 	})
 }
+
+func TestAByteIsEscapedInAnyPlaceOfAString(t *testing.T) {
+	for c := range 256 {
+		alone := textio.AppendJSONString(nil, []byte{byte(c)})
+		for length := 1; length < 72; length += 1 + length/12 {
+			for place := range length {
+				before, after := strings.Repeat("a", place), strings.Repeat("z", length-place-1)
+				got := textio.AppendJSONString(make([]byte, 0, 100), before+string([]byte{byte(c)})+after)
+				if want := `"` + before + string(alone[1:len(alone)-1]) + after + `"`; string(got) != want {
+					t.Fatalf("got %q, want %q", got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestCompactJSONIsThatOfTheStandardLibrary(t *testing.T) {
+	for _, text := range []string{`1`, `{"a" : [1, 2 ],` + "\r\n\t" + `"b c":"d \" e \\" }`, `[ "ü ü ü ü ü ü ü ü ü", "a long string, with spaces \\\\\" \\" , "" ]`} {
+		var want, written bytes.Buffer
+		textio.WriteCompactJSON(&written, []byte(text))
+		if err := json.Compact(&want, []byte(text)); err != nil || written.String() != want.String() || string(textio.AppendCompactJSON(nil, []byte(text))) != want.String() {
+			t.Errorf("%s became %s; %v", text, &written, err)
+		}
+	}
+}

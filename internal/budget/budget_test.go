@@ -2,6 +2,7 @@ package budget
 
 import (
 	"context"
+	"runtime/debug"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -29,10 +30,11 @@ func TestOnlyTheOldestOfAGroupPassesTheShare(t *testing.T) {
 				t.Error("it is not so that", what)
 			}
 		}
-		expect("a claim within the share is granted", takes(second, 20*mib)())
+		expect("a claim within the room is granted", takes(second, 20*mib)())
 		waiting := takes(second, 30*mib)
 		expect("one past it waits", !waiting())
-		expect("a wish does not jump the queue", !third.TryTake(3*mib))
+		expect("a wish gets what is left of the room, and no more", !third.TryTake(5*mib) && stranger.TryTake(3*mib))
+		expect("a reader that has begun may pass the room a little", takes(stranger, 6*mib)())
 		expect("the oldest goes on", takes(oldest, 30*mib)())
 		expect("a petty claim is granted", takes(third, mib)())
 		expect("the oldest of another group goes on", takes(stranger, 30*mib)())
@@ -64,11 +66,22 @@ func TestReadaheadLeavesRoomForThePeak(t *testing.T) {
 		}
 	}
 	a := b.NewGroup(time.Hour).Open()
-	expect(48, 56)
+	expect(30, 34)
 	a.TryTake(20 * mib)
-	expect(28, 36)
+	expect(10, 14)
 	a.Close()
-	expect(28, 56)
+	expect(10, 34)
 	b.ForgetPeak()
-	expect(48, 56)
+	expect(30, 34)
+}
+
+func TestMoreIsHandedOutOnlyUnderALimitThatHoldsTheHeap(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	for limit, want := range map[int64]int64{300 * mib: 192 * mib, 1024 * mib: 124 * mib} {
+		debug.SetMemoryLimit(limit)
+		room, _ := New(256*mib, 2).Readahead()
+		if now := debug.SetMemoryLimit(-1); room != want || now != limit {
+			t.Errorf("under %d MiB, readahead has %d MiB and the limit is %d MiB", limit/mib, room/mib, now/mib)
+		}
+	}
 }

@@ -24,7 +24,7 @@ func TestALoaderDoesNotWaitForTheOldestThatWaitsForIt(t *testing.T) {
 		b := budget.New(256*mib, 16)
 		m, group := New(b, 0), b.NewGroup(time.Hour)
 		oldest, loader := group.Open(), group.Open()
-		if err := oldest.Take(t.Context(), b.Share()); err != nil {
+		if err := oldest.Take(t.Context(), b.ForClaims()); err != nil {
 			t.Fatal(err)
 		}
 		loaded := make(chan error)
@@ -60,14 +60,14 @@ func TestAValueIsClaimedForAsLongAsItIsKept(t *testing.T) {
 		return other.TryTake(n)
 	}
 	use, err := m.Get(t.Context(), loader, "large", taking(t, loader, 40*mib))
-	if err != nil || fits(b.Share()-39*mib) || !fits(b.Share()-40*mib) {
+	if err != nil || fits(b.ForClaims()-39*mib) || !fits(b.ForClaims()-40*mib) {
 		t.Errorf("while it is in use, the value takes other than its size; %v", err)
 	}
 	use.Release()
 	again, againErr := m.Get(t.Context(), loader, "large", nil) // the last one stays, whatever its size
 	again.Release()
 	_, err = m.Get(t.Context(), loader, "small", taking(t, loader, mib))
-	if err := errors.Join(againErr, err); err != nil || !fits(b.Share()-mib) {
+	if err := errors.Join(againErr, err); err != nil || !fits(b.ForClaims()-mib) {
 		t.Errorf("the idle value has not made room; %v", err)
 	}
 }

@@ -1,6 +1,8 @@
 package roottest_test
 
 import (
+	"maps"
+
 	"golang.org/x/text/encoding/charmap"
 
 	"bytes"
@@ -19,6 +21,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/internal/memstore"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/jsonl"
 )
@@ -143,6 +146,8 @@ type trial struct {
 	rejects, skips       bool
 	splitSize, storeEnds int64
 	stops                []int
+	more                 memstore.Store // objects beside the first
+	where                string
 }
 
 func newTrial(seed uint64) trial {
@@ -184,6 +189,13 @@ func (tr trial) transcript(t *testing.T, cores int) (events []string) {
 	for _, limit := range append(tr.stops, -1) {
 		in := sample.Input(tr.format(reject), tr.key, tr.data)
 		in.Memory, in.ChunkSize, in.SplitSize = 1<<30, 50_000, tr.splitSize
+		if tr.more != nil {
+			maps.Copy(in.Store.(memstore.Store), tr.more)
+			in.Paths = slices.Concat(in.Paths, slices.Sorted(maps.Keys(tr.more)))
+		}
+		if tr.where != "" {
+			in.Filters = append(in.Filters, inputformat.Where(tr.where))
+		}
 		in.Skip = inputformat.Skip{Corrupt: tr.skips, Report: func(why *inputformat.Error) { say("skip", why) }}
 		if tr.storeEnds > 0 {
 			in.Store = cutOff{in.Store, tr.storeEnds}
@@ -214,17 +226,20 @@ func (tr trial) transcript(t *testing.T, cores int) (events []string) {
 
 func TestAReadIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	for seed := range uint64(8 * len(writers)) {
-		tr := newTrial(seed)
-		want := tr.transcript(t, 1)
-		if len(want) < 200 {
-			t.Fatalf("%d, %s: it ends at once: %.500s", seed, tr.name, want[len(want)-1])
-		}
-		for _, cores := range []int{2, 64} {
-			got := append(tr.transcript(t, cores), "")
-			for i := range want {
-				if got[i] != want[i] {
-					t.Fatalf("%d, %s on %d cores, event %d:\n got %.500s\nwant %.500s", seed, tr.name, cores, i, got[i], want[i])
-				}
+		newTrial(seed).compareCores(t, seed)
+	}
+}
+
+func (tr trial) compareCores(t *testing.T, seed uint64) {
+	want := tr.transcript(t, 1)
+	if len(want) < 200 {
+		t.Fatalf("%d, %s: it ends at once: %.500s", seed, tr.name, want[len(want)-1])
+	}
+	for _, cores := range []int{2, 64} {
+		got := append(tr.transcript(t, cores), "")
+		for i := range want {
+			if got[i] != want[i] {
+				t.Fatalf("%d, %s on %d cores, event %d:\n got %.500s\nwant %.500s", seed, tr.name, cores, i, got[i], want[i])
 			}
 		}
 	}

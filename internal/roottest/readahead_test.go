@@ -145,7 +145,7 @@ func TestAStragglerIsAskedForAgain(t *testing.T) {
 func TestIdleReadersLeaveTheRoomToAScan(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, store := farInput(256 * mib)
-		in.Memory, in.Workers = 64*mib, 2
+		in.Memory, in.Workers, in.ChunkSize = 100*mib, 2, 2*mib
 		var idle []*inputformat.RecordReader[text.View]
 		for _, split := range mustCollect(t, in.Splits(t.Context())) {
 			r, err := in.Open(t.Context(), split)

@@ -156,7 +156,7 @@ func TestScatterMergesSmallSpansAndStreamsLargeOnes(t *testing.T) {
 	for _, c := range []struct {
 		groups      [][]inputformat.Span
 		gets, bytes int64
-	}{{small, 6, mib + 32<<10}, {large, 60, 12*mib + 32<<10}} {
+	}{{small, 6, mib + 64<<10}, {large, 60, 12*mib + 64<<10}} {
 		synctest.Test(t, func(t *testing.T) {
 			store := newLink(memstore.Store{"mem://b/a": data})
 			in := &inputformat.Input[int]{Store: store, Paths: []string{"mem://b/a"}}

@@ -275,3 +275,24 @@ func TestAUsualLengthIsNotAllocatedAtEveryDepth(t *testing.T) {
 		t.Errorf("it wanted %d bytes", d.Allow(0))
 	}
 }
+
+// Strings with escapes are searched 64 bytes at a time, so these have their parts in every place around those edges.
+func TestLongStringsAreReadAsTheLibraryReadsThem(t *testing.T) {
+	r, d := rand.New(rand.NewPCG(1, 2)), unmarshal.NewDecoder[[]string](nil)
+	sound := []string{`\n`, `\"`, `\\`, `\u00e9`, `\ud83d\ude00`, "ü", "€", "🙂", "\x7f", `","`, "a", "word ", strings.Repeat("x", 61)}
+	broken := []string{`\x`, `\u12`, `"`, `\`, "\n", "\xc3", "\xc0\x80", "\xbc", "\xed\xa0\x80"}
+	for range 20_000 {
+		parts := make([]string, r.IntN(40))
+		for i := range parts {
+			parts[i] = sound[r.IntN(len(sound))]
+			if r.IntN(60) == 0 {
+				parts[i] = broken[r.IntN(len(broken))]
+			}
+		}
+		text := `["` + strings.Join(parts, "") + `"]`
+		decode := func(text []byte, to reflect.Value) bool { return d.Decode(text, to.Interface().(*[]string)) }
+		if isTaken, isGood := compare(t, reflect.TypeFor[[]string](), decode, text); isTaken != isGood {
+			t.Fatalf("%q is left for the slow way", text)
+		}
+	}
+}

@@ -1,7 +1,9 @@
 package encoding
 
 import (
+	"math"
 	"math/big"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -115,5 +117,46 @@ func TestOldLevelsHaveTheHighestBitFirst(t *testing.T) {
 	highest, readErr := levels.Read(got)
 	if !slices.Equal(got, []uint8{0, 1, 2, 3, 4, 5, 6, 7}) || highest != 1 || len(rest) != 1 || err != nil || readErr != nil {
 		t.Errorf("got %v, %d, %v; %v, %v", got, highest, rest, err, readErr)
+	}
+}
+
+// The vector kernels take whole groups of eight that have padding after them, so each case here has all three parts.
+func TestUnpackAgreesWithReadingBitByBit(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	data := make([]byte, 2000)
+	for i := range data {
+		data[i] = byte(r.Uint32())
+	}
+	for width := range uint(65) {
+		for range 30 {
+			n, bit := r.IntN(200), uint(r.IntN(20))*width
+			part := data[:(bit+uint(n)*width+7)/8+uint(r.IntN(2)*r.IntN(60))]
+			words, places, levels := make([]int64, n), make([]uint32, n), make([]uint8, n)
+			unpack(words, slices.Clip(part), bit, width)
+			unpack(places, slices.Clip(part), bit, min(width, 32))
+			unpack(levels, slices.Clip(part), bit, min(width, 7))
+			for i := range uint(n) {
+				var want uint64
+				for j := range width {
+					at := bit + i*width + j
+					want |= uint64(part[at/8]>>(at%8)&1) << j
+				}
+				if uint64(words[i]) != want || width <= 32 && uint64(places[i]) != want || width <= 7 && uint64(levels[i]) != want {
+					t.Fatalf("number %d of %d bits, from bit %d: got %d, %d and %d, want %d", i, width, bit, words[i], places[i], levels[i], want)
+				}
+			}
+		}
+	}
+}
+
+func TestANumberAtTheLimitIsFoundInAnyPlace(t *testing.T) {
+	for place := range 70 {
+		for _, number := range []uint32{4, 5, 127, 128, 255, 1 << 31, math.MaxUint32} {
+			places, levels := slices.Repeat([]uint32{4}, 70), slices.Repeat([]uint8{4}, 70)
+			places[place], levels[place] = number, uint8(min(number, 255))
+			if want := number >= 5; reaches(places, 5) != want || reaches(levels, 5) != want {
+				t.Errorf("%d at %d", number, place)
+			}
+		}
 	}
 }
