@@ -32,8 +32,8 @@
 // [FlatMap] (mapping.go) make one format from another.
 //
 // A [Source] (source.go) is that range as a format sees it: its bytes, in order or
-// as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] (tasks.go) or a [Pipeline]
-// (pipeline.go). Only the author of a format needs these three files.
+// as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] (tasks.go) or a
+// [Pipeline] (pipeline.go). Only the author of a format needs these files.
 //
 // A [Split] (split.go) is some ranges, as JSON that any process can read.
 //
@@ -59,7 +59,8 @@
 // before the range's turn.
 //
 // A [RecordReader] (reader.go) gives each range of a split its turn (turn.go). A read in order
-// opens the next ranges before their turn (early.go). To spread the work over machines, send each machine a split and call [Input.Open] there.
+// opens the next ranges before their turn (early.go). To spread the work over machines,
+// send each machine a split and call [Input.Open] there.
 //
 // A [Job] (job.go) runs all of it, and can stop and say what is left.
 // [Input.Records] is a job in order, and [Input.Scan] is a job in parallel.

@@ -138,9 +138,10 @@ const maxConcurrency = 10_000
 // Tuning sets the resources that reading may use. A field that is not positive
 // takes its default.
 type Tuning struct {
-	// Memory is the budget in bytes, 256 MiB by default. Readahead and
-	// decoders share three quarters of it. The other defaults, and the limits on
-	// records and decoder windows, shrink with it.
+	// Memory is the budget in bytes, 256 MiB by default. Readahead and decoders share
+	// half of it, and the other half is for garbage. Under a GOMEMLIMIT of at most 1.5 times
+	// the budget, they share three quarters. The other defaults, and the limits on
+	// records and decoder windows, shrink with the budget.
 	Memory int64
 	// Workers is how many goroutines decode. The default is GOMAXPROCS, but at
 	// most one for each 16 MiB of Memory.

@@ -235,7 +235,7 @@ func (s *Source) TooLong(what string) error {
 func (s *Source) MaxScratch() int64 { return s.scratch }
 
 // MaxNeed returns the most that a decoder which cannot do with less may claim in all. That
-// is the budget of decoders and readahead, but 2 GiB unless [Tuning.Memory] is set. Past the
+// is three quarters of the budget, but 2 GiB unless [Tuning.Memory] is set. Past the
 // budget, only the oldest reader of a scan goes on.
 func (s *Source) MaxNeed() int64 { return s.reading.shared.maxNeed }
 

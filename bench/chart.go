@@ -22,7 +22,7 @@ func chart(results []result) []byte {
 	}
 	for i, r := range results {
 		y, length := top+i*row, math.Log2(r.ratio())*perDoubling
-		svg = fmt.Appendf(svg, `<text x="8" y="%d">%s <tspan fill="#666">against %s</tspan></text>`, y+15, r.name, html.EscapeString(r.peer.name))
+		svg = fmt.Appendf(svg, `<text x="8" y="%d">%s <tspan fill="#666">against %s</tspan></text>`, y+15, r.name, html.EscapeString(r.peer))
 		svg = fmt.Appendf(svg, `<rect x="%.0f" y="%d" width="%.0f" height="16" fill="#00758f"/>`, one+min(length, 0), y+2, max(math.Abs(length), 1))
 		svg = fmt.Appendf(svg, `<text x="%.0f" y="%d">%.2f×</text>`+"\n", one+max(length, 0)+6, y+15, r.ratio())
 	}

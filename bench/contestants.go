@@ -35,7 +35,6 @@ type contestant struct {
 	want    func(dataset) int64
 	run     func(ctx context.Context, prefix string) (report, error)
 	program *program
-	needs   *program // to write the data that it reads
 }
 
 // report is the last line that a contestant prints.
@@ -73,13 +72,12 @@ func play(role string, args []string) error {
 		return err
 	}
 	defer stop()
-	for _, r := range races {
-		for _, c := range []contestant{r.ours, r.peer} {
-			if c.name == role {
-				got, err := c.run(ctx, args[0])
-				fmt.Println(got.answer, got.requests, got.bytes)
-				return err
-			}
+	r := raceCalled(args[0])
+	for _, c := range append([]contestant{r.ours}, r.peers...) {
+		if c.name == role {
+			got, err := c.run(ctx, args[1])
+			fmt.Println(got.answer, got.requests, got.bytes)
+			return err
 		}
 	}
 	return fmt.Errorf("no contestant is called %q", role)

@@ -13,7 +13,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +30,7 @@ const unitSize = 16 << 20
 
 // dataset is what the store's process announces once the data is there.
 type dataset struct {
-	Prefix, FirstKey        string
+	Race, Prefix, FirstKey  string
 	Dir                     string // holds a local copy, for a peer that needs one
 	Env                     []string
 	Objects, Bytes, Records int64
@@ -44,9 +43,9 @@ type recipe func(scale float64, put func(key string, data []byte, records int)) 
 
 // serve makes a race's data, and keeps a simulated store up until its input ends.
 func serve(ctx context.Context, name, scaleText, target string) error {
-	r := races[slices.IndexFunc(races, func(r race) bool { return r.name == name })]
+	r := raceCalled(name)
 	scale, _ := strconv.ParseFloat(scaleText, 64)
-	d := dataset{Prefix: strings.TrimSuffix(cmp.Or(target, "s3://bench"), "/") + "/" + name + "-x" + scaleText + "/"}
+	d := dataset{Race: name, Prefix: strings.TrimSuffix(cmp.Or(target, "s3://bench"), "/") + "/" + name + "-x" + scaleText + "/"}
 	var uploads errgroup.Group
 	var put func(url string, data []byte)
 	if target == "" {
@@ -69,7 +68,7 @@ func serve(ctx context.Context, name, scaleText, target string) error {
 			})
 		}
 	}
-	if p := r.peer.program; p != nil && p.local {
+	if p := r.peers[0].program; p != nil && p.local {
 		var err error
 		if d.Dir, err = os.MkdirTemp("", "bench"); err != nil {
 			return err
@@ -165,28 +164,21 @@ func pairs(size float64, opts seqfile.WriterOptions) recipe {
 	}
 }
 
-// table has a cell with a line end in about one row of five. worth is what a row adds to the answer.
-func table(size float64, worth func(cells []string) int) recipe {
+// table has a cell with a line end in about one row of five.
+func table(size float64) recipe {
 	return func(scale float64, put func(string, []byte, int)) error {
 		log, times := repeated(size * scale * 1.9) // the rows are shorter than its lines
 		notes := []string{"", "ok", `"call back, later"`, "\"line one\nline two\"", `"said ""yes"""`}
 		var unit []byte
-		rows, answer := 0, 0
+		rows := 0
 		for line := range strings.Lines(string(log)) {
 			cells := strings.Fields(line)[:6]
-			rows, answer = rows+1, answer+worth(cells)
+			rows++
 			unit = fmt.Appendf(unit, "%s,%s\n", strings.Join(cells, ","), notes[rows*rows/7%len(notes)])
 		}
-		put("orders.csv", append([]byte("time,client,method,path,status,bytes,note\n"), bytes.Repeat(unit, times)...), answer*times)
+		put("orders.csv", append([]byte("time,client,method,path,status,bytes,note\n"), bytes.Repeat(unit, times)...), rows*times)
 		return nil
 	}
-}
-
-func one([]string) int { return 1 }
-
-func bytesSent(cells []string) int {
-	n, _ := strconv.Atoi(cells[5]) // accessLog has written it
-	return n
 }
 
 func keys(n float64, key func(int) string) recipe {

@@ -1,11 +1,11 @@
 //go:build unix
 
-// Command bench races the library, with default settings, against the plain SDK
-// and other peers. It makes its own data.
+// Command bench races the library, with default settings, against DuckDB, Polars, the plain SDK
+// and other peers. It makes its own data, and leaves out the races whose peers are not installed.
 //
 //	go run ./bench                            # every race, against a simulated S3
 //	go run ./bench -scale 0.1 text-far bzip2  # some, on less data
-//	go run ./bench -serial json-ordered       # how much of a read only one core can do
+//	go run ./bench -serial json-nested        # how much of a read only one core can do
 //	go run ./bench -target s3://bucket/tmp/   # against MinIO or S3, as the environment says
 //
 // With -target it writes several GiB there, and leaves them. The store and each
@@ -21,6 +21,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"os"
 	"os/exec"
 	"runtime"
@@ -32,6 +33,9 @@ import (
 
 // roleVariable makes this program act as a store or as a contestant.
 const roleVariable = "INPUTFORMAT_BENCH_ROLE"
+
+// workVariable names the directory for files that several races use.
+const workVariable = "INPUTFORMAT_BENCH_WORK"
 
 type settings struct {
 	target string
@@ -77,7 +81,7 @@ type lap struct {
 }
 
 type result struct {
-	race
+	name, peer   string
 	ours, theirs lap
 	stored       int64
 }
@@ -95,8 +99,8 @@ func choose(names []string) (chosen []race, _ error) {
 		if len(names) > 0 && !slices.Contains(names, r.name) {
 			continue
 		}
-		if p := cmp.Or(r.peer.program, r.ours.needs); p != nil && p.missing() != "" {
-			log.Printf("%s is left out: %s", r.name, p.missing())
+		if why := r.missing(); why != "" {
+			log.Printf("%s is left out: %s", r.name, why)
 			continue
 		}
 		chosen = append(chosen, r)
@@ -104,8 +108,39 @@ func choose(names []string) (chosen []race, _ error) {
 	return chosen, nil
 }
 
+// missing says which program the race lacks, or returns "".
+func (r race) missing() (why string) {
+	for _, peer := range r.peers {
+		if peer.program != nil {
+			why = cmp.Or(why, peer.program.missing())
+		}
+	}
+	for _, p := range r.needs {
+		why = cmp.Or(why, p.missing())
+	}
+	return why
+}
+
+// prepare makes the directory of workVariable, and builds the command there if some race runs it.
+func prepare(chosen []race) (cleanUp func(), _ error) {
+	dir, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return func() {}, err
+	}
+	err = errors.Join(os.Setenv(workVariable, dir), os.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH")))
+	if err == nil && slices.ContainsFunc(chosen, func(r race) bool { return r.ours.program != nil }) {
+		_, err = runIn("", "go", "build", "-o", dir, "github.com/inputformat/inputformat/cmd/s3input")
+	}
+	return func() { _ = os.RemoveAll(dir) }, err
+}
+
 func (s settings) runAll(out io.Writer, names []string) (results []result, _ error) {
 	chosen, err := choose(names)
+	if err != nil {
+		return nil, err
+	}
+	cleanUp, err := prepare(chosen)
+	defer cleanUp()
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +152,7 @@ func (s settings) runAll(out io.Writer, names []string) (results []result, _ err
 		}
 		results = append(results, got)
 		ours, theirs := got.ours, got.theirs
-		fmt.Fprintf(out, "| %s | %s | %.2f× | %.2f (%.2f) | %.2f (%.2f) | %d (%d) | %d | %.3f |\n", r.name, r.peer.name, got.ratio(),
+		fmt.Fprintf(out, "| %s | %s | %.2f× | %.2f (%.2f) | %.2f (%.2f) | %d (%d) | %d | %.3f |\n", r.name, got.peer, got.ratio(),
 			ours.time.Seconds(), theirs.time.Seconds(), ours.cpu.Seconds(), theirs.cpu.Seconds(), ours.peakMiB, theirs.peakMiB,
 			ours.requests, float64(ours.bytes)/float64(max(got.stored, 1)))
 	}
@@ -147,24 +182,36 @@ func (s settings) repeat(r race, run func(dataset) error) (err error) {
 	return err
 }
 
+// run returns the median pair of runs against the fastest peer. A peer that takes three times as long as another runs only once.
 func (s settings) run(r race) (result, error) {
-	var pairs []result
+	pairs := make([][]result, len(r.peers))
+	fastest := time.Duration(math.MaxInt64)
 	err := s.repeat(r, func(data dataset) error {
-		theirs, theirErr := timed(r.peer, data)
-		ours, ourErr := timed(r.ours, data)
-		pairs = append(pairs, result{r, ours, theirs, data.Bytes})
-		return cmp.Or(theirErr, ourErr)
+		ours, err := timed(r.ours, data)
+		for i := 0; i < len(r.peers) && err == nil; i++ {
+			if len(pairs[i]) == 0 || pairs[i][0].theirs.time/3 < fastest {
+				var theirs lap
+				theirs, err = timed(r.peers[i], data)
+				pairs[i], fastest = append(pairs[i], result{r.name, r.peers[i].name, ours, theirs, data.Bytes}), min(fastest, theirs.time)
+			}
+		}
+		return err
 	})
 	if err != nil {
 		return result{}, err
 	}
-	slices.SortFunc(pairs, func(a, b result) int { return cmp.Compare(a.ratio(), b.ratio()) })
-	return pairs[(len(pairs)-1)/2], nil
+	byRatio := func(a, b result) int { return cmp.Compare(a.ratio(), b.ratio()) }
+	var medians []result
+	for _, ofPeer := range pairs {
+		slices.SortFunc(ofPeer, byRatio)
+		medians = append(medians, ofPeer[(len(ofPeer)-1)/2])
+	}
+	return slices.MinFunc(medians, byRatio), nil
 }
 
 // timed runs a contestant, and checks its answer.
 func timed(c contestant, data dataset) (l lap, _ error) {
-	cmd := self(c.name, data.Prefix)
+	cmd := self(c.name, data.Race, data.Prefix)
 	parse := func(out *tail, l *lap) error { return out.scan(&l.answer, &l.requests, &l.bytes) }
 	if p := c.program; p != nil {
 		cmd, parse = exec.Command(p.name, p.args(data)...), p.parse
@@ -197,7 +244,7 @@ type tail struct {
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	const kept = 100
+	const kept = 200
 	t.lines += int64(bytes.Count(p, []byte("\n")))
 	t.end = append(t.end[max(0, len(t.end)-kept):], p[max(0, len(p)-kept):]...)
 	return len(p), nil

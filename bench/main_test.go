@@ -29,18 +29,21 @@ func TestRacesOnLittleData(t *testing.T) {
 	}
 }
 
-func TestTypedRacesRunOnlyWithDuckDB(t *testing.T) {
+// A contest fails unless we and each peer give the answer that was taken from the rows as they were made.
+func TestContestsOnLittleData(t *testing.T) {
+	var names []string
+	for _, r := range contests {
+		if r.missing() == "" {
+			names = append(names, r.name)
+		}
+	}
+	if len(names) < len(contests) && os.Getenv(pythonVariable) != "" {
+		t.Fatalf("only %q can run", names)
+	} else if len(names) < len(contests) {
+		t.Skip("it needs duckdb with httpfs, and " + pythonVariable)
+	}
 	var out strings.Builder
-	names := []string{
-		"json-narrow", "json-wide", "json-ordered", "json-gzip-many", "json-gzip-one", "json-sdk", "json-far", "csv-structs",
-		"parquet-narrow", "parquet-batches", "parquet-wide", "parquet-far",
-	}
-	want := len(names)
-	if duckDB.program.missing() != "" {
-		want = 0
-	}
-	results, err := settings{scale: 0.001, runs: 1}.runAll(&out, names)
-	if err != nil || len(results) != want {
+	if results, err := (settings{scale: 0.001, runs: 1}).runAll(&out, names); err != nil || len(results) != len(names) {
 		t.Errorf("%v\n%s", err, &out)
 	}
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	_ "embed"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,14 +36,7 @@ var (
 	s5cmd = contestant{name: "s5cmd cat -c 32 -p 8", want: records, program: &program{
 		name:  "s5cmd",
 		args:  func(d dataset) []string { return []string{"cat", "-c", "32", "-p", "8", d.Prefix + d.FirstKey} },
-		parse: func(out *tail, l *lap) error { l.answer = out.lines; return nil },
-	}}
-	duckDB = contestant{name: "DuckDB, local file", want: records, program: &program{
-		name: "duckdb", local: true,
-		args: func(d dataset) []string {
-			return []string{"-noheader", "-separator", " ", "-list", "-c", fmt.Sprintf("select count(columns(*)) from read_csv('%s', all_varchar=true)", filepath.Join(d.Dir, d.FirstKey))}
-		},
-		parse: func(out *tail, l *lap) error { return out.scan(&l.answer) },
+		parse: countLinesOf,
 	}}
 	hadoop = contestant{name: "Hadoop, local file, no JVM start", want: records, program: &program{
 		name: "java", variable: hadoopVariable, local: true,

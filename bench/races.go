@@ -3,19 +3,23 @@
 package main
 
 import (
+	"slices"
 	"time"
 
 	"github.com/inputformat/inputformat/codec"
+	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/s3test"
 	"github.com/inputformat/inputformat/seqfile"
 )
 
 type race struct {
-	name       string
-	network    s3test.Network
-	faults     s3test.Faults
-	data       recipe
-	ours, peer contestant
+	name    string
+	network s3test.Network
+	faults  s3test.Faults
+	data    recipe
+	ours    contestant
+	peers   []contestant // of which the fastest counts
+	needs   []*program   // to write the data
 }
 
 var (
@@ -24,33 +28,29 @@ var (
 	slowTail  = s3test.Faults{Seed: 1, Slow: 0.03, SlowBy: 2 * time.Second}
 )
 
-var races = []race{
-	{"json-narrow", near, sound, jsonEvents(1, ""), jsonNarrow, duckDBJSONNarrow},
-	{"json-wide", near, sound, jsonEvents(1, ""), jsonWide, duckDBJSONWide},
-	{"json-ordered", near, sound, jsonEvents(1, ""), jsonOrdered, duckDBJSONWide},
-	{"json-gzip-many", near, sound, jsonEvents(16, ".gz"), jsonNarrow, duckDBJSONNarrow},
-	{"json-gzip-one", near, sound, jsonEvents(1, ".gz"), jsonWide, duckDBJSONWide},
-	{"json-sdk", near, sound, jsonEvents(1, ""), jsonOrdered, decodeJSON},
-	{"json-far", far, sound, jsonEvents(1, ""), jsonWide, discardRanges},
-	{"csv-structs", near, sound, table(512<<20, bytesSent), csvStructs, duckDBRequests},
-	{"parquet-narrow", near, sound, parquetEvents, parquetNarrow, duckDBParquetNarrow},
-	{"parquet-batches", near, sound, parquetEvents, parquetBatches, duckDBParquetNarrow},
-	{"parquet-wide", near, sound, parquetEvents, parquetWide, duckDBParquetWide},
-	{"parquet-far", far, sound, parquetEvents, parquetWide, discardRanges},
-	{"text-far", far, sound, logs(1, 1<<30, codec.None), countViews, discardRanges},
-	{"text-far-sdk", far, sound, logs(1, 128<<20, codec.None), countViews, scanBytes},
-	{"text-near", near, sound, logs(1, 1<<30, codec.None), countViews, scanBytes},
-	{"owned-near", near, sound, logs(1, 1<<30, codec.None), countLines, scanText},
-	{"cat-far", far, sound, logs(1, 1<<30, codec.None), catViews, s5cmd},
-	{"slow-tail", far, slowTail, logs(1, 1<<30, codec.None), countViews, discardRanges},
-	{"small-objects", far, sound, logs(4000, 24<<10, codec.Gzip), countViews, scanBytes},
-	{"gzip-one", far, sound, logs(1, 256<<20, codec.Gzip), countViews, scanBytes},
-	{"gzip-many", far, sound, logs(16, 32<<20, codec.Gzip), countViews, scanBytes},
-	{"bzip2", far, sound, logs(1, 64<<20, codec.Bzip2), countViews, scanBytes},
-	{"seq-plain", near, sound, pairs(512<<20, seqfile.WriterOptions{}), countPairs, hadoop},
-	{"seq-snappy", near, sound, pairs(512<<20, seqfile.WriterOptions{Compression: seqfile.BlockCompressed, Codec: codec.HadoopSnappy}), countPairs, hadoop},
-	{"csv", near, sound, table(512<<20, one), countRows, duckDB},
-	{"csv-sdk", near, sound, table(512<<20, one), countRows, readCSV},
-	{"list-flat", far, sound, keys(100_000, flatKey), listObjects, paginate},
-	{"list-tree", far, sound, keys(100_000, treeKey), listObjects, paginate},
+var races = slices.Concat(contests, []race{
+	{name: "json-sdk", data: activity.answering(pushes.sql, ""), ours: sumInOrder(jsonl.Values[event]{}, event.value), peers: []contestant{decodeJSON}, needs: activity.writers()},
+	against("text-far", far, sound, logs(1, 1<<30, codec.None), countViews, discardRanges),
+	against("text-far-sdk", far, sound, logs(1, 128<<20, codec.None), countViews, scanBytes),
+	against("text-near", near, sound, logs(1, 1<<30, codec.None), countViews, scanBytes),
+	against("owned-near", near, sound, logs(1, 1<<30, codec.None), countLines, scanText),
+	against("cat-far", far, sound, logs(1, 1<<30, codec.None), catViews, s5cmd),
+	against("slow-tail", far, slowTail, logs(1, 1<<30, codec.None), countViews, discardRanges),
+	against("small-objects", far, sound, logs(4000, 24<<10, codec.Gzip), countViews, scanBytes),
+	against("gzip-one", far, sound, logs(1, 256<<20, codec.Gzip), countViews, scanBytes),
+	against("gzip-many", far, sound, logs(16, 32<<20, codec.Gzip), countViews, scanBytes),
+	against("bzip2", far, sound, logs(1, 64<<20, codec.Bzip2), countViews, scanBytes),
+	against("seq-plain", near, sound, pairs(512<<20, seqfile.WriterOptions{}), countPairs, hadoop),
+	against("seq-snappy", near, sound, pairs(512<<20, seqfile.WriterOptions{Compression: seqfile.BlockCompressed, Codec: codec.HadoopSnappy}), countPairs, hadoop),
+	against("csv-sdk", near, sound, table(512<<20), countRows, readCSV),
+	against("list-flat", far, sound, keys(100_000, flatKey), listObjects, paginate),
+	against("list-tree", far, sound, keys(100_000, treeKey), listObjects, paginate),
+})
+
+func against(name string, network s3test.Network, faults s3test.Faults, data recipe, ours, peer contestant) race {
+	return race{name: name, network: network, faults: faults, data: data, ours: ours, peers: []contestant{peer}}
+}
+
+func raceCalled(name string) race {
+	return races[slices.IndexFunc(races, func(r race) bool { return r.name == name })]
 }

@@ -20,8 +20,8 @@ const profileVariable = "INPUTFORMAT_BENCH_PROFILE"
 // samples of a profile that have a function of one kind on their stack, and none of another.
 var serialStages = []struct{ name, within, notWithin string }{
 	{"Inflating", inflating, "^$"},
-	{"Cutting", `inputformat\.\(\*(cutter|batch.*)\)\.(take|fill)$`, inflating},
-	{"Delivering", `^main\.(init\.)?sum|inputformat\.\(\*scan.*\)\.read$`, `ordered\.\(\*Queue.*\)\.run$|inputformat\.\(\*cutter\)\.take$`},
+	{"Cutting", `inputformat\.\(\*(cutter|batch.*)\)\.(take|fill)$|tabular\.\(\*feed\)\.(read|hold)$`, inflating + `|column\.\(\*pages\)\.beginEarly\.func1$`},
+	{"Delivering", `^main\..*sum|inputformat\.\(\*scan.*\)\.read$`, `ordered\.\(\*Queue.*\)\.run$|inputformat\.\(\*cutter\)\.take$|tabular\.\(\*feed\)\.hold$`},
 }
 
 const inflating = `codec\.\(\*stream\)\.decodeInto$`
@@ -42,6 +42,11 @@ func profile() (stop func(), _ error) {
 // printSerial prints how much of our CPU time in some races each serial stage takes.
 func (s settings) printSerial(out io.Writer, names []string) error {
 	chosen, err := choose(names)
+	if err != nil {
+		return err
+	}
+	cleanUp, err := prepare(chosen)
+	defer cleanUp()
 	if err != nil {
 		return err
 	}

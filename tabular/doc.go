@@ -9,7 +9,7 @@
 //
 //	                                                 ┌▶ Structs   a row as your struct
 //	                                                 ├▶ Rows      a row of any schema
-//	File ──▶ vectors ──▶ rows that meet the condition ┼▶ Views     the same row, lent, for printing
+//	File ──▶ vectors ──▶ rows that meet the condition ┼▶ Print     the same row, lent, with its text
 //	                                                 ├▶ Batches   many rows as a struct of slices
 //	                                                 └▶ Count     nothing, once for each row
 //

@@ -121,7 +121,7 @@ func TestABinaryReadIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	}
 	for seed := range uint64(3 * len(kinds)) {
 		random, kind := rand.New(rand.NewPCG(seed, 1)), kinds[seed%uint64(len(kinds))]
-		all := storedVisits(random, 16_000)
+		all := storedVisits(random, 20_000)
 		tr := trial{key: "a", skips: random.IntN(2) == 0, stops: []int{1 + random.IntN(300), 1 + random.IntN(9000)}, more: memstore.Store{}}
 		tr.format = func(rejecter) inputformat.Format[string] { return kind.format }
 		for i := range 6 { // which are opened before their turn
@@ -139,7 +139,7 @@ func TestABinaryReadIsTheSameOnAnyNumberOfCores(t *testing.T) {
 			copy(tr.data[len(tr.data)*3/4:], strings.Repeat("\xff", 100))
 		}
 		if kind.hasColumns && round != 1 {
-			tr.where = []string{"Day < 2", "Day < 60"}[seed%2]
+			tr.where = []string{"Day < 3", "Day < 60"}[seed%2]
 		}
 		tr.compareCores(t, seed)
 	}
