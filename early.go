@@ -24,7 +24,7 @@ type opener struct {
 	waiting   []*opening
 	isOpening bool
 	ahead     int // ranges that are open or being opened, and whose turn has not come
-	turns     int // that have come. Fewer ranges than that are ahead, so a short read wastes little.
+	turns     int // how many ranges have had their turn. ahead stays below it, so that a short read wastes little.
 }
 
 // An opening is the work of opening one range.

@@ -25,7 +25,8 @@ type Format[T any] interface {
 	Layout(o Object, head []byte) Layout
 
 	// Open returns a decoder for the records that src owns. It is not called
-	// for an empty object.
+	// for an empty object. In a read in order it may run on a spare core, while earlier
+	// ranges are read, and also for a range whose turn never comes; see [Source.Early].
 	Open(src *Source) (Decoder[T], error)
 }
 

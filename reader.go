@@ -48,7 +48,7 @@ type RecordReader[T any] struct {
 	run     []T
 	at      int64
 	isInRun bool
-	last    atomic.Int64 // the end of Next's short way: the run's last place, or 0 once the reader is interrupted
+	last    atomic.Int64 // Next steps up to run[last] without a call. It is 0 once the reader is interrupted.
 	record  [1]T         // what the decoder stores, and the run unless it has a longer one
 	err     error
 

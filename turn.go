@@ -39,6 +39,9 @@ func (r *RecordReader[T]) newTurn(rg Range, modified time.Time) *turn[T] {
 	}
 	t.modified = modified
 	t.open = func(isEarly bool) error {
+		if !isEarly && r.reading.opener != nil {
+			r.ownAccount() // even if the range fails and starts anew, its account must be older than those of later ranges
+		}
 		if !isEarly {
 			return t.openDecoder(r.format, r.ownAccount, false)
 		}

@@ -102,7 +102,7 @@ func (m *maker[T]) newHelper() func([]inputformat.Piece[T]) {
 		var room int64
 		for i := range pieces {
 			room += pieces[i].Weight
-			if !m.lends { // its strings are not counted again
+			if !m.lends { // the weight includes a copy of the strings, which a decoder does not count against its room
 				room -= int64(len(pieces[i].Bytes))
 			}
 		}

@@ -1,7 +1,6 @@
 package jsonl
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -42,7 +41,7 @@ type Pick struct {
 
 // Pick returns the chosen columns of a record, unless that is not valid JSON in UTF-8.
 func (p *Picker) Pick(record json.RawMessage) (pick Pick, isValid bool) {
-	record = bytes.TrimSpace(record)
+	record = trimSpace(record)
 	if len(record) == 0 || !p.check(record) {
 		return Pick{}, false
 	}

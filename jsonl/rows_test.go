@@ -73,3 +73,13 @@ func TestAConditionSeesTheValueOfARecordThatIsNoObject(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsAllowOnlyTheSpaceOfJSONAroundARecord(t *testing.T) {
+	for _, line := range []string{"{\"a\":2}\f", "\u00a0{\"a\":2}"} {
+		for _, columns := range [][]string{nil, {"a"}} {
+			if rows, err := sample.Read(jsonl.Rows{Columns: columns}, "a.jsonl", []byte("{\"a\":1}\n"+line+"\n")); len(rows) != 1 || !errors.Is(err, inputformat.ErrCorrupt) {
+				t.Errorf("%q gives %v, %v", line, rows, err)
+			}
+		}
+	}
+}

@@ -123,7 +123,8 @@ func (d *inflating) newHelper() func([]inputformat.Piece[block]) {
 	}
 }
 
-// inflate returns a block that is valid until the inflater's next use. An unshared frame has come alone, so nothing is cut after it.
+// inflate returns a block that is valid until the inflater's next use. The pipeline cuts nothing
+// past an unshared frame until that is done, so the file still stands within that frame.
 func (d *inflating) inflate(f *inflater, frame inputformat.Frame) (b block, err error) {
 	switch packed := bytes.NewReader(frame.Bytes); {
 	case d.inBlocks() && frame.Weight == unshared:

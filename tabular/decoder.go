@@ -32,7 +32,7 @@ func decoding[T any](bindMaker func(*binding) (recordMaker[T], error)) func(*bin
 	return func(b *binding) (func(*scan) inputformat.Decoder[T], error) {
 		own, err := bindMaker(b)
 		newMake := func() func([]part) {
-			other, _ := bindMaker(b.fresh()) // it has worked once
+			other, _ := bindMaker(b.fresh()) // it cannot fail, since the same call has just succeeded
 			return other.ahead()
 		}
 		return func(s *scan) inputformat.Decoder[T] {
@@ -48,12 +48,15 @@ func (m recordMaker[T]) ahead() func([]part) {
 		if m.reset != nil {
 			m.reset()
 		}
-		free := resize(&all, rowsIn(parts))
+		n := rowsIn(parts)
+		clear(all[min(n, len(all)):]) // or the records of an earlier load would keep their strings in memory
+		free := resize(&all, n)
 		for i, p := range parts {
 			if p.rows == nil {
 				continue
 			}
-			clear(free[:p.rows.Len]) // another core has read them, and one sweep wins them back faster than a column's scattered writes
+			// The reader's core has these records in its cache. One sweep fetches them from there faster than a column's scattered writes.
+			clear(free[:p.rows.Len])
 			if m.fill(free[:p.rows.Len], p.rows) == nil {
 				parts[i].made, free = free[:p.rows.Len], free[p.rows.Len:]
 			}

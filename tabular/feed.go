@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"io"
+	"slices"
 
 	"github.com/inputformat/inputformat"
 )
@@ -30,9 +31,11 @@ type feed struct {
 	tasks      *inputformat.Tasks[*load]
 
 	// While there are tasks, the scan and these belong to the task that reads.
-	isHolding bool // the scan has given a part or an error that nothing has taken
-	held      part
-	heldErr   error
+	isHolding    bool // the scan has given a part or an error that nothing has taken
+	held         part
+	heldErr      error
+	heldWeight   int64 // or 0 if that is not known yet
+	dictionaries dictionaries
 
 	load   *load // at hand, or nil
 	ready  []part
@@ -43,7 +46,7 @@ type feed struct {
 // A load is copies of some parts.
 type load struct {
 	parts   []part
-	vectors []*Vector // the memory of the copies
+	vectors stock[Vector] // the memory of the copies
 	claim   *inputformat.Claim
 	make    func([]part) // sets made in the parts whose rows all fit their records
 	isLast  bool         // the feed holds what no load can take
@@ -66,7 +69,7 @@ func (f *feed) next() (part, error) {
 		if f.load != nil {
 			f.spare = append(f.spare, f.load)
 		}
-		if goesOn { // two for each that is taken
+		if goesOn { // the line grows by one load at a time, so that a short read wastes little
 			f.addTask()
 			f.addTask()
 		}
@@ -92,7 +95,7 @@ func (f *feed) nextInTurn() (part, error) {
 func (f *feed) hold() {
 	if !f.isHolding {
 		defer contain(&f.heldErr)
-		f.isHolding, f.held = true, part{anchor: -1}
+		f.isHolding, f.held, f.heldWeight = true, part{anchor: -1}, 0
 		f.held, f.heldErr = f.scan.next(f.most)
 	}
 }
@@ -122,19 +125,21 @@ func (f *feed) addTask() {
 func (f *feed) read(l *load, wanted int64) {
 	clear(l.parts)
 	l.parts = l.parts[:0]
+	l.vectors.reset()
+	defer l.vectors.trim()
 	for weight := int64(0); weight < wanted; {
 		f.hold()
 		p := f.held
-		weight += f.weigh(p.rows)
+		if f.heldWeight == 0 {
+			f.heldWeight = f.weigh(p.rows)
+		}
+		weight += f.heldWeight
 		l.isLast = f.heldErr != nil || f.scan.src.Failure() != nil || weight > mostWeight || !l.claim.TryReserve(weight)
 		if l.isLast {
 			return
 		}
-		if len(l.vectors) == len(l.parts) {
-			l.vectors = append(l.vectors, new(Vector))
-		}
 		if p.rows != nil {
-			p.rows = l.vectors[len(l.parts)].copy(p.rows)
+			p.rows = l.vectors.take().copy(p.rows)
 		}
 		l.parts, f.isHolding = append(l.parts, p), false
 	}
@@ -146,7 +151,7 @@ func (f *feed) weigh(rows *Vector) int64 {
 	if rows == nil {
 		return perPart
 	}
-	return perPart + int64(rows.Len)*f.recordSize + 2*rows.weight()
+	return perPart + int64(rows.Len)*f.recordSize + 2*rows.weight() + f.dictionaries.weighNew(rows)
 }
 
 func (f *feed) makeRecords(l *load) {
@@ -165,3 +170,22 @@ func (f *feed) Close() error {
 	f.tasks.Stop()
 	return f.scan.scanner.Close()
 }
+
+// A stock is values whose memory is used again and again.
+type stock[V any] struct {
+	all  []*V
+	used int
+}
+
+func (s *stock[V]) reset() { s.used = 0 }
+
+func (s *stock[V]) take() *V {
+	if s.used == len(s.all) {
+		s.all = append(s.all, new(V))
+	}
+	s.used++
+	return s.all[s.used-1]
+}
+
+// trim drops the values that were not taken since the last reset, with all that they point to.
+func (s *stock[V]) trim() { s.all = slices.Delete(s.all, s.used, len(s.all)) }

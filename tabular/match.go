@@ -55,8 +55,8 @@ func setNulls(matches []bool, v *Vector, to bool) {
 type columnMatcher struct {
 	*Comparison
 
-	dictionary any    // the address of the last dictionary's entries
-	ofEntries  []bool // which of those entries match
+	dictionary entriesID // of the last dictionary
+	ofEntries  []bool    // which of those entries match
 
 	wordTests map[time.Duration]*wordTest // by unit, which may differ from vector to vector
 	decimals  *expr.Keys
@@ -67,9 +67,8 @@ func (m *columnMatcher) matchRows(matches []bool, v *Vector) {
 	if !v.isDictionary() {
 		m.matchEntries(matches, v)
 	} else {
-		dictionary := [...]any{unsafe.SliceData(v.Words), unsafe.SliceData(v.Strings), unsafe.SliceData(v.Values), v.entries()}
-		if m.dictionary != dictionary {
-			m.dictionary = dictionary
+		if m.dictionary != v.entriesID() {
+			m.dictionary = v.entriesID()
 			m.matchEntries(resize(&m.ofEntries, v.entries()), v)
 		}
 		gather(matches, m.ofEntries, v.Index)

@@ -39,8 +39,7 @@ type viewer struct {
 	newPage func() *textio.Page[View]
 	page    *textio.Page[View]
 	keys    *keys
-	all     []*viewed
-	used    int // of those
+	viewed  stock[viewed]
 }
 
 func (v *viewer) reset() {
@@ -48,17 +47,14 @@ func (v *viewer) reset() {
 		v.page, v.keys = v.newPage(), keysOf(v.chosen.Type)
 	}
 	v.page.Reset()
-	v.used = 0
+	v.viewed.trim()
+	v.viewed.reset()
 }
 
 func (v *viewer) fill(records []textio.Printed[View], rows *Vector) error {
-	if v.used == len(v.all) {
-		v.all = append(v.all, &viewed{names: v.names, keys: v.keys})
-	}
-	shared := v.all[v.used]
-	v.used++
+	shared := v.viewed.take()
 	shared.vector.Slice(v.choose(rows), 0, rows.Len)
-	shared.rows = nil
+	shared.names, shared.keys, shared.rows = v.names, v.keys, nil
 	size := rows.contentSize()
 	for i := range records {
 		records[i].Record = View{shared, i}

@@ -1,5 +1,7 @@
 package tabular
 
+import "unsafe"
+
 // contentSize returns about the bytes that the rows take besides their own fields: strings, and the items of lists.
 func (v *Vector) contentSize() int64 {
 	const perItem = 16
@@ -15,7 +17,7 @@ func (v *Vector) contentSize() int64 {
 	return size
 }
 
-// weight returns about the bytes of the vector with its strings and boxed values.
+// weight returns about the bytes of the vector with its strings and boxed values, but without its dictionaries.
 func (v *Vector) weight() int64 {
 	const perVector, perValue = 256, 12
 	size := perVector + v.textSize()
@@ -68,6 +70,44 @@ func weightOf(value any) int64 {
 		}
 	case Row:
 		size += weightOf(v.Values)
+	}
+	return size
+}
+
+// dictionaries remembers the dictionary of each column. A copy of a vector shares its dictionary, and so
+// keeps that in memory after the scanner has moved on to the next.
+type dictionaries struct {
+	last     entriesID
+	children []dictionaries
+}
+
+// An entriesID is equal for two vectors that share their entries.
+type entriesID struct {
+	words   *int64
+	strings *string
+	values  *any
+	n       int
+}
+
+func (v *Vector) entriesID() entriesID {
+	return entriesID{unsafe.SliceData(v.Words), unsafe.SliceData(v.Strings), unsafe.SliceData(v.Values), v.entries()}
+}
+
+// weighNew returns the bytes of the dictionaries that a vector has, and that the last vector did not have.
+func (d *dictionaries) weighNew(v *Vector) (size int64) {
+	if v.isDictionary() && v.entriesID() != d.last {
+		d.last, size = v.entriesID(), 8*int64(len(v.Words))+16*int64(len(v.Strings)+len(v.Values))
+		for _, s := range v.Strings {
+			size += int64(len(s))
+		}
+	}
+	for len(d.children) < len(v.Children) {
+		d.children = append(d.children, dictionaries{})
+	}
+	for i, child := range v.Children {
+		if child != nil {
+			size += d.children[i].weighNew(child)
+		}
 	}
 	return size
 }

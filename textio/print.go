@@ -62,7 +62,8 @@ func (p *Page[T]) nextSheet() bool {
 		p.sheets, p.size = append(p.sheets, make([]byte, 0, size)), p.size+size
 	}
 	sheet := p.sheets[p.used]
-	clear(sheet) // another core has read it, and one sweep wins it back faster than many small writes
+	// The reader's core has this sheet in its cache. One sweep fetches the sheet from there faster than many small writes.
+	clear(sheet)
 	p.sheets[p.used] = sheet[:0]
 	p.used++
 	return true

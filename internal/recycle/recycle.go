@@ -1,5 +1,5 @@
 // Package recycle passes large buffers of any size from one use to the next. That
-// spares zeroing them, and the garbage collector's rounds. It frees those that are idle when it comes.
+// spares zeroing them, and the garbage collector's rounds. The collector still frees the idle buffers.
 //
 // A [sync.Pool] would hide a buffer of each size for each core from the other cores, and
 // would count its buffers as in use for one more round, which lets the heap grow by as much again.

@@ -30,6 +30,7 @@ import (
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/tabular"
+	"github.com/inputformat/inputformat/text"
 	"github.com/inputformat/inputformat/textio"
 )
 
@@ -287,6 +288,85 @@ func TestManyWorkersOnAFarStoreHoldHalfTheBudget(t *testing.T) {
 		}
 		if peak > memory*9/16 || peak < memory/4 {
 			t.Errorf("%d MiB are in use", peak>>20)
+		}
+	})
+}
+
+// The few rows of many row groups fit one load, whose copies would keep the dictionaries of all those groups.
+func TestRowsThatAreReadAheadKeepFewDictionaries(t *testing.T) {
+	type link struct {
+		Kind int64
+		URL  string `parquet:",dict"`
+	}
+	links := make([]link, 200_000)
+	for i := range links {
+		links[i] = link{URL: fmt.Sprintf("%0300d", i)}
+		if i%4000 < 200 {
+			links[i].Kind, links[i].URL = 1, "short"
+		}
+	}
+	var file bytes.Buffer
+	if err := pq.Write(&file, links, pq.MaxRowsPerRowGroup(4000), pq.PageBufferSize(800), pq.Compression(&pq.Zstd)); err != nil {
+		t.Fatal(err)
+	}
+	links = nil
+	synctest.Test(t, func(t *testing.T) {
+		in := sample.Input(parquet.Rows{}, "a", file.Bytes())
+		in.Workers, in.Filters = 2, []inputformat.Filter{inputformat.Where("Kind=1")}
+		before, n := sample.LiveHeap(), 0
+		for _, err := range in.Records(t.Context()) {
+			if n++; n == 300 {
+				synctest.Wait()
+				if held := sample.LiveHeap() - before; err != nil || held > 24<<20 {
+					t.Errorf("%d MiB are in use; %v", held>>20, err)
+				}
+			}
+		}
+	})
+}
+
+// resizable is a format whose table may state a file's size wrongly, and whose ranges each need half of the budget.
+type resizable struct{ text.Lines }
+
+func (f resizable) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	layout := f.Lines.Layout(o, head)
+	layout.Table.MayResize = true
+	return layout
+}
+
+func (f resizable) Open(src *inputformat.Source) (inputformat.Decoder[text.Line], error) {
+	if err := src.Reserve(src.MaxScratch()); err != nil {
+		return nil, err
+	}
+	return f.Lines.Open(src)
+}
+
+func TestARangeThatStartsAnewGetsMemoryBeforeLaterRanges(t *testing.T) {
+	objects := memstore.Store{}
+	var splits []inputformat.Split
+	for i, stated := range []int64{4, 11, 4, 4} {
+		o := inputformat.Object{URL: fmt.Sprint("mem://b/", i), Size: stated, ETag: inputformat.AnyETag}
+		objects[o.URL], splits = []byte("a\nb\n"), append(splits, inputformat.Split{Ranges: []inputformat.Range{o.Range(0, stated)}})
+	}
+	synctest.Test(t, func(t *testing.T) {
+		in, lines := &inputformat.Input[text.Line]{Store: newLink(objects), Format: resizable{}}, 0
+		in.Workers = 4
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		job := in.Resume(func(yield func(inputformat.Split, error) bool) {
+			for i := 0; i < len(splits) && yield(splits[i], nil); {
+				i++
+			}
+		})
+		defer job.Close()
+		err := job.ScanInOrder(ctx, func(_ context.Context, r *inputformat.RecordReader[text.Line]) error {
+			for r.Next() {
+				lines++
+			}
+			return nil
+		})
+		if err != nil || lines != 8 {
+			t.Errorf("%d lines; %v", lines, err)
 		}
 	})
 }
