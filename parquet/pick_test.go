@@ -20,7 +20,7 @@ type basket struct {
 	Lot   int64
 	Text  string   `parquet:",plain"`
 	Kind  *string  `parquet:",optional,dict"`
-	Words []string `parquet:",list" parquet-element:",plain"`
+	Words []string `parquet:",list"`
 }
 
 func baskets(n int) []basket {
@@ -50,7 +50,7 @@ func basketsBelow(t *testing.T, data []byte, lot int64, workers int) []basket {
 // Around 3 rows in 100, windows that are picked from and windows that are read whole take turns.
 func TestPickedRowsOutliveTheirPages(t *testing.T) {
 	all := baskets(30_000)
-	data := write(t, all, parquetgo.PageBufferSize(30_000))
+	data := write(t, all, parquetgo.PageBufferSize(1000), parquetgo.DefaultEncodingFor(parquetgo.ByteArray, &parquetgo.Plain))
 	for _, lot := range []int64{1, 10, 31} {
 		want := slices.DeleteFunc(slices.Clone(all), func(b basket) bool { return b.Lot >= lot })
 		for _, workers := range []int{1, 2} {

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -277,17 +278,21 @@ func TestManyWorkersOnAFarStoreHoldHalfTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in := &inputformat.Input[page]{Store: newLink(memstore.Store{"mem://b/a": file.Bytes()}), Format: parquet.Structs[page]{}, Paths: []string{"mem://b/"}}
 		in.Memory, in.Workers, in.SplitSize = memory, 16, 4<<20
-		before, peak, n := sample.LiveHeap(), int64(0), 0
-		for _, err := range in.Records(t.Context()) {
-			if n++; err != nil {
-				t.Fatal(err)
-			} else if n%300 == 0 {
-				time.Sleep(100 * time.Millisecond)
-				peak = max(peak, sample.LiveHeap()-before)
+		var mu sync.Mutex
+		before, peak := sample.LiveHeap(), int64(0)
+		err := in.Scan(t.Context(), func(_ context.Context, r *inputformat.RecordReader[page]) error {
+			for n := 0; r.Next(); n++ {
+				if n == 50 {
+					time.Sleep(time.Second) // until all others wait too
+					mu.Lock()
+					peak = max(peak, sample.LiveHeap()-before)
+					mu.Unlock()
+				}
 			}
-		}
-		if peak > memory*9/16 || peak < memory/4 {
-			t.Errorf("%d MiB are in use", peak>>20)
+			return nil
+		})
+		if err != nil || peak > memory*9/16 || peak < memory/4 {
+			t.Errorf("%d MiB are in use; %v", peak>>20, err)
 		}
 	})
 }
