@@ -27,6 +27,9 @@ func baskets(n int) []basket {
 	r, all := rand.New(rand.NewPCG(1, 2)), make([]basket, n)
 	for i := range all {
 		all[i] = basket{Lot: r.Int64N(1000), Text: strings.Repeat(fmt.Sprint(i), 20), Words: []string{}}
+		if i%128 == 127 { // the last row of a page, whose list is known to be whole only once the next page is loaded
+			all[i].Lot = 0
+		}
 		if r.IntN(3) > 0 {
 			all[i].Kind = new(fmt.Sprint(r.IntN(9)))
 		}
