@@ -220,9 +220,9 @@ func (o *inspected) Foresee(ctx context.Context, ends prefetch.Ends, start, end,
 // scatterRoom returns the memory that a [Scatter] plans for, and how much it may hold to fetch later groups. Among many
 // readers, an even share would make requests so small that each waits for the one before. Some readers wait for memory instead.
 func (rd *reading) scatterRoom() (room, ahead int64) {
-	const mostSharers = 6
-	all, readers := rd.shared.budget.ForClaims(), int64(max(2, rd.readers))
-	return all * 2 / 3 / min(readers, mostSharers), all / 2 / readers
+	const mostSharers = 8
+	share := rd.shared.budget.ForClaims() / clamp(int64(rd.readers), 2, mostSharers)
+	return share * 2 / 3, share / 2
 }
 
 // look lets a format read the top of an object, outside any range. It fetches the ends if they have no head.

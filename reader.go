@@ -114,20 +114,25 @@ func (r *RecordReader[T]) moveTo(left Split) {
 // after its context is cancelled.
 func (r *RecordReader[T]) Next() bool {
 	r.at++ // written so that the compiler inlines it
-	return r.at <= r.last.Load() || r.nextInRun()
+	return r.at <= r.last.Load() || r.advance()
 }
 
-// nextInRun takes over from Next, which has counted one record too many.
+// nextInRun reports whether the run has the record that Next has counted.
 func (r *RecordReader[T]) nextInRun() bool {
-	if r.at < int64(len(r.run)) && (!r.interrupted.Load() || r.mustDeliverFirst(r.at-1)) {
-		lazy := r.turn.lazy
-		if lazy == nil {
-			r.openShortWay()
-			return true
-		}
-		if lazy.fill(&r.run[r.at]) {
-			return true
-		}
+	if r.at >= int64(len(r.run)) || r.interrupted.Load() && !r.mustDeliverFirst(r.at-1) {
+		return false
+	}
+	if lazy := r.turn.lazy; lazy != nil {
+		return lazy.fill(&r.run[r.at])
+	}
+	r.openShortWay()
+	return true
+}
+
+// advance takes over from Next, which has already counted the next record.
+func (r *RecordReader[T]) advance() bool {
+	if r.isInRun && r.nextInRun() {
+		return true
 	}
 	r.at--
 	if r.isInRun {
@@ -136,10 +141,6 @@ func (r *RecordReader[T]) nextInRun() bool {
 		}
 		r.endRun()
 	}
-	return r.decodeNext()
-}
-
-func (r *RecordReader[T]) decodeNext() bool {
 	for r.ensureDecoder() {
 		t := r.turn
 		if r.interrupted.Load() && !r.mustDeliverFirst(0) {
