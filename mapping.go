@@ -51,6 +51,8 @@ type lazyDecoder[T any] interface {
 	fill(record *T) (ok bool)
 }
 
+var _ lazyDecoder[int] = (*mappedDecoder[int, int])(nil)
+
 func (d *mappedDecoder[From, To]) hasRuns() bool { return d.runs != nil }
 
 func (d *mappedDecoder[From, To]) blankRun() []To {

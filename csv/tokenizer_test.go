@@ -14,10 +14,11 @@ func TestARowIsCutAlikeWithAndWithoutTheShortWay(t *testing.T) {
 	for _, f := range []Rows{{}, {NoQuotes: true}, {Escape: '\\', Null: `\N`}, {EmptyIsNull: true}, Postgres(), Spark()} {
 		slow, fast := f.tokenizer(','), f.tokenizer(',')
 		for range 10_000 {
-			var row string
-			for range r.IntN(12) {
-				row += parts[r.IntN(len(parts))]
+			chosen := make([]string, r.IntN(12))
+			for i := range chosen {
+				chosen[i] = parts[r.IntN(len(parts))]
 			}
+			row := strings.Join(chosen, "")
 			want, err := slow.row([]byte(row+"\n."), false)
 			if err != nil {
 				continue

@@ -89,7 +89,7 @@ func (d *inflating) packBlock() (isWhole bool, _ error) {
 		}
 		start := len(d.packed)
 		d.packed = slices.Grow(d.packed, int(size))[:start+int(size)]
-		if _, err = io.ReadFull(in, d.packed[start:]); err == io.ErrUnexpectedEOF {
+		if _, err = io.ReadFull(in, d.packed[start:]); errors.Is(err, io.ErrUnexpectedEOF) {
 			err = syncmark.ErrTruncated
 		}
 	}

@@ -30,13 +30,12 @@ type Budget struct {
 	Grown func()
 
 	usable int64 // by claims and readahead together
-	margin int64 // that readahead leaves, for the garbage that decoders make while the collector works
+	margin int64 // of that, left for the garbage that decoders make while the collector works
 	share  int64 // the most for one claim
 	petty  int64 // what an account may hold without waiting
 
 	claimed, peak atomic.Int64 // written under mu
 	mu            sync.Mutex
-	wished        int64         // of what is claimed, only to add speed
 	freed         chan struct{} // closed when waiting is worth another look
 	awaited       bool          // some reader waits for that
 }
@@ -68,7 +67,7 @@ func (b *Budget) Readahead() (room, most int64) {
 }
 
 // ForClaims returns what the claims may take before a further reader has to wait.
-func (b *Budget) ForClaims() int64 { return max(b.usable/4*3, leastShare) }
+func (b *Budget) ForClaims() int64 { return max(b.usable/4*3-b.margin/2, leastShare) }
 
 // IsRoomy reports whether the claims leave most of their room, so that work can begin before it is needed.
 func (b *Budget) IsRoomy() bool { return b.claimed.Load() < b.ForClaims()/2 }
@@ -146,7 +145,6 @@ type Account struct {
 	// Guarded by budget.mu.
 	place         *list.Element // nil once it is closed
 	used, granted int64
-	wished        int64      // of what is granted, only to add speed
 	followers     []*Account // wait for work that this one does
 }
 
@@ -229,8 +227,8 @@ func (a *Account) take(n int64, u urgency) (freed <-chan struct{}) {
 func (a *Account) mayHave(more int64, u urgency) bool {
 	g, b := a.group, a.group.budget
 	room := b.ForClaims()
-	if u != wished && a.granted > b.petty { // a reader that stalls midway holds its memory for nothing
-		room = max(room, b.usable/16*15)
+	if u != wished && a.granted > b.petty && more <= b.usable/8 { // a reader that stalls midway holds its memory for nothing
+		room += b.usable / 6
 	}
 	fits := b.claimed.Load()+more <= room
 	switch {

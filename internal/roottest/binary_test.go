@@ -274,7 +274,6 @@ func TestManyWorkersOnAFarStoreHoldHalfTheBudget(t *testing.T) {
 	if err := pq.Write(&file, visits, pq.MaxRowsPerRowGroup(100)); err != nil {
 		t.Fatal(err)
 	}
-	visits = nil
 	synctest.Test(t, func(t *testing.T) {
 		in := &inputformat.Input[page]{Store: newLink(memstore.Store{"mem://b/a": file.Bytes()}), Format: parquet.Structs[page]{}, Paths: []string{"mem://b/"}}
 		in.Memory, in.Workers, in.SplitSize = memory, 16, 4<<20
@@ -314,7 +313,6 @@ func TestRowsThatAreReadAheadKeepFewDictionaries(t *testing.T) {
 	if err := pq.Write(&file, links, pq.MaxRowsPerRowGroup(4000), pq.PageBufferSize(800), pq.Compression(&pq.Zstd)); err != nil {
 		t.Fatal(err)
 	}
-	links = nil
 	synctest.Test(t, func(t *testing.T) {
 		in := sample.Input(parquet.Rows{}, "a", file.Bytes())
 		in.Workers, in.Filters = 2, []inputformat.Filter{inputformat.Where("Kind=1")}
