@@ -15,6 +15,7 @@ func TestOnlyTheOldestOfAGroupPassesTheShare(t *testing.T) {
 		b := New(64*mib, 4)
 		group := b.NewGroup(time.Hour)
 		oldest, second, third, stranger := group.Open(), group.Open(), group.Open(), b.NewGroup(time.Hour).Open()
+		late := group.Open()
 		ctx, cancel := context.WithCancel(t.Context())
 		// takes reports whether a claim is granted without waiting.
 		takes := func(a *Account, n int64) (granted func() bool) {
@@ -30,13 +31,14 @@ func TestOnlyTheOldestOfAGroupPassesTheShare(t *testing.T) {
 				t.Error("it is not so that", what)
 			}
 		}
-		expect("a claim within the room is granted", takes(second, 20*mib)())
+		expect("a claim within the room is granted", takes(second, 17*mib)())
 		waiting := takes(second, 30*mib)
 		expect("one past it waits", !waiting())
-		expect("a wish gets what is left of the room, and no more", !third.TryTake(5*mib) && stranger.TryTake(3*mib))
-		expect("a reader that has begun may pass the room a little", takes(stranger, 6*mib)())
+		expect("a wish gets what is left of the room, and no more", !third.TryTake(5*mib) && third.TryTake(3*mib))
+		expect("a reader that has begun may pass the room a little", takes(third, 4*mib)())
 		expect("the oldest goes on", takes(oldest, 30*mib)())
-		expect("a petty claim is granted", takes(third, mib)())
+		expect("a petty claim is granted", takes(late, mib)())
+		late.Close()
 		expect("the oldest of another group goes on", takes(stranger, 30*mib)())
 		oldest.Close()
 		expect("the next is then the oldest", waiting())
