@@ -16,7 +16,7 @@ import (
 //	range 3                   open ── decode ── deliver
 //
 // Ranges are opened one at a time and in order, so a format that compares each header with the
-// ones before blames the same object as on one core. A nil opener opens each range in its turn.
+// earlier headers blames the same object as on one core. A nil opener opens each range in its turn.
 type opener struct {
 	reading *reading
 

@@ -34,7 +34,7 @@ func (t *Tasks[T]) Go(work func() (T, error)) {
 //
 // A read may wait for the network, so Next takes on no such task: it has earlier results to return.
 // The records of a result are delivered even if a later request has failed by then. So read must leave out
-// what it got after a [Source.Failure], which may be cut short. Do not mix Go and GoRead in one line.
+// the bytes that it got after a [Source.Failure], which may be cut short. Do not mix Go and GoRead in one line.
 func (t *Tasks[T]) GoRead(read func(), work func() (T, error)) {
 	if t.lastRead == nil {
 		t.lastRead = make(chan struct{})

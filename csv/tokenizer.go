@@ -96,7 +96,8 @@ func (t *tokenizer) row(text []byte, all bool) (n int, err error) {
 		var cell []byte
 		if !t.isSpaced {
 			var isLast bool
-			if cells, n, isLast = t.simpleCells(cells, text, n); isLast {
+			cells, n, isLast = t.simpleCells(cells, text, n)
+			if isLast {
 				t.cells = cells
 				return afterLineEnd(text, n, all)
 			}
@@ -150,7 +151,8 @@ scanning:
 		for stops := t.stops.Find(text[from:]); stops != 0; stops &= stops - 1 {
 			end := from + bits.TrailingZeros64(stops)
 			if c := text[end]; c != separator {
-				if isLast = (c == '\n' || c == '\r') && end > 0; isLast {
+				isLast = (c == '\n' || c == '\r') && end > 0
+				if isLast {
 					cells, start = append(cells, text[start:end:end]), end
 				}
 				break scanning

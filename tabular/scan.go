@@ -30,7 +30,7 @@ type scan struct {
 	end       int64 // of the window
 	// matches say which rows from row to end are wanted. They are empty if all are.
 	matches, buffer []bool
-	// isSparse says that few rows of the window are wanted, and isVerySparse that picking them one by one is fastest.
+	// isSparse says that few rows of the window are wanted, and isVerySparse that a [PickingScanner] reads so few rows faster.
 	isSparse, isVerySparse bool
 
 	rows  []uint32 // the wanted rows of the last output

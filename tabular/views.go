@@ -15,7 +15,7 @@ type View struct {
 	row int
 }
 
-// viewed is what the views of one vector share.
+// viewed is a vector and its column names, which the views of all its rows share.
 type viewed struct {
 	vector Vector
 	names  []string

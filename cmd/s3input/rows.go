@@ -84,7 +84,8 @@ func newCellPrinter() textio.Printer[csv.View] {
 			leads = append(leads, string(textio.AppendJSONString([]byte(before), v.Names[len(leads)]))+":")
 		}
 		for i, cell := range v.Cells {
-			if b = append(b, leads[i]...); cell == nil {
+			b = append(b, leads[i]...)
+			if cell == nil {
 				b = append(b, "null"...)
 			} else {
 				b = textio.AppendJSONString(b, cell)

@@ -5,7 +5,7 @@
 //
 // Go's collector lets the heap grow to twice the memory that is in use, so only half of
 // the budget is handed out. Decoders claim memory before they allocate it, and readahead
-// makes do with what they leave. If a limit such as GOMEMLIMIT keeps the heap near the budget
+// gets the memory that the claims leave. If a limit such as GOMEMLIMIT keeps the heap near the budget
 // anyway, three quarters are handed out.
 //
 // A reader may have to wait for room while it holds some, which could deadlock.

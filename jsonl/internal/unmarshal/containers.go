@@ -249,7 +249,8 @@ type entry struct {
 // popTo drops the entries above some height.
 func (s *state) popTo(height int) {
 	clear(s.entries[height:])
-	if s.entries = s.entries[:height]; height == 0 {
+	s.entries = s.entries[:height]
+	if height == 0 {
 		s.entries = reused(s.entries)
 	}
 }

@@ -78,7 +78,8 @@ func (p *pages) beginEarly() {
 // takeEarly waits for the early page. It returns the page's data if that starts at an offset, and otherwise nil.
 func (p *pages) takeEarly(start int64) ([]byte, error) {
 	e := p.early
-	if p.early = nil; e == nil {
+	p.early = nil
+	if e == nil {
 		return nil, nil
 	}
 	for e.isWaiting {
