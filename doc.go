@@ -63,7 +63,8 @@
 // send each machine a split and call [Input.Open] there.
 //
 // A [Job] (job.go) runs all of it, and can stop and say what is left.
-// [Input.Records] is a job in order, and [Input.Scan] is a job in parallel.
+// [Input.Records] is a job in order, and [Input.Scan] is a job in parallel. Each run of a
+// job (scan.go) opens splits ahead of its workers, and commits what each call of a [ScanFunc] took.
 //
 // The last file, privilege.go, exports nothing. It serves packages incremental and s3lambda.
 //

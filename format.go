@@ -180,7 +180,8 @@ type RunDecoder[T any] interface {
 
 	// Run returns the record that Next has just stored, and after it any number of
 	// those that follow and have the same anchor. Next goes on after the last of them.
-	// The slice must stay as it is until then. If no more are ready, it may be nil.
+	// The decoder must leave the slice alone until then, and its caller may change the records.
+	// If no more are ready, the slice may be nil.
 	Run() []T
 }
 

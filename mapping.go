@@ -37,9 +37,10 @@ type mappedDecoder[From, To any] struct {
 
 	from   From
 	anchor int64
-	run    []From // the records that follow from, at the same anchor
+	run    []From // from, and the records that follow it at the same anchor
+	taken  int    // records of run that were converted
 	blanks []To   //nolint:unused // used through a generic interface, which the linter cannot follow
-	err    error  // of convert, if fill has met it
+	err    error  // of convert, if a step has met it
 }
 
 // A lazyDecoder is like a [RunDecoder], but makes each record of a run only in that record's turn.
@@ -47,30 +48,37 @@ type lazyDecoder[T any] interface {
 	hasRuns() bool
 	// blankRun returns places for the record that Next has just stored, and for some that follow at the same anchor.
 	blankRun() []T
-	// fill makes the next record. If it fails, Next returns the error.
-	fill(record *T) (ok bool)
+	// newStep returns a step for the reader. Within a run, the step makes the record that the reader
+	// has moved to. The step leaves all else to [RecordReader.advance].
+	newStep(r *RecordReader[T]) func() bool
 }
 
 func (d *mappedDecoder[From, To]) hasRuns() bool { return d.runs != nil } //nolint:unused // used through a generic interface, which the linter cannot follow
 
 func (d *mappedDecoder[From, To]) blankRun() []To { //nolint:unused // used through a generic interface, which the linter cannot follow
 	const most = 256
-	n := min(1+len(d.run), most)
+	n := 1 + min(max(len(d.run)-d.taken, 0), most)
 	d.blanks = slices.Grow(d.blanks[:0], n)[:n]
 	return d.blanks
 }
 
-func (d *mappedDecoder[From, To]) fill(to *To) bool {
-	if d.err != nil { // a pause has come between the failure and Next
-		return false
+// If newStep were inlined, the compiler would inline nothing into its copy of the step.
+//
+//go:noinline
+func (d *mappedDecoder[From, To]) newStep(r *RecordReader[To]) func() bool { //nolint:unused // used through a generic interface, which the linter cannot follow
+	return func() bool {
+		if r.at >= int64(len(r.run)) || d.err != nil || r.interrupted.Load() && !r.mustDeliverFirst(r.at-1) {
+			return r.advance()
+		}
+		from, to := &d.run[d.taken], &r.run[r.at]
+		d.taken++
+		*to = *new(To)
+		if err := d.convert(from, to); err != nil {
+			d.err = ofUser(err) // for Next, which advance will call
+			return r.advance()
+		}
+		return true
 	}
-	d.from, d.run = d.run[0], d.run[1:]
-	*to = *new(To)
-	if err := d.convert(&d.from, to); err != nil {
-		d.err = ofUser(err)
-		return false
-	}
-	return true
 }
 
 func (d *mappedDecoder[From, To]) Enter(m Midway) error {
@@ -82,20 +90,28 @@ func (d *mappedDecoder[From, To]) Enter(m Midway) error {
 }
 
 func (d *mappedDecoder[From, To]) Next(to *To) (_ int64, err error) {
-	if d.err != nil || len(d.run) > 0 {
-		d.fill(to)
+	if d.err != nil {
 		err, d.err = d.err, nil
 		return d.anchor, err
 	}
-	if d.anchor, err = d.Decoder.Next(&d.from); err != nil {
+	from := &d.from
+	if d.taken < len(d.run) {
+		from = &d.run[d.taken]
+	} else if err := d.nextRun(); err != nil {
 		return d.anchor, err
 	}
-	if d.runs != nil {
-		d.run = d.runs.Run()
-		d.run = d.run[min(1, len(d.run)):]
-	}
+	d.taken++
 	*to = *new(To)
-	return d.anchor, ofUser(d.convert(&d.from, to))
+	return d.anchor, ofUser(d.convert(from, to))
+}
+
+func (d *mappedDecoder[From, To]) nextRun() (err error) {
+	d.run, d.taken = nil, 0
+	d.anchor, err = d.Decoder.Next(&d.from)
+	if err == nil && d.runs != nil {
+		d.run = d.runs.Run()
+	}
+	return err
 }
 
 // ofUser wraps the error of a user's function, so that io.EOF ends nothing.

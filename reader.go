@@ -49,6 +49,7 @@ type RecordReader[T any] struct {
 	at      int64
 	isInRun bool
 	last    atomic.Int64 // Next steps up to run[last] without a call. It is 0 once the reader is interrupted.
+	step    func() bool  // what Next calls otherwise: advance, or the step of a [lazyDecoder]
 	record  [1]T         // what the decoder stores, and the run unless it has a longer one
 	err     error
 
@@ -89,7 +90,7 @@ func (in *Input[T]) newReader(reading *reading, w work) (*RecordReader[T], error
 		return nil, err
 	}
 	r := &RecordReader[T]{reading: reading, format: in.Format, release: func() {}, split: w.Split, length: w.Len(), begun: map[Object]string{}}
-	r.run = r.record[:]
+	r.run, r.step = r.record[:], r.advance
 	r.unwatch = context.AfterFunc(reading.ctx, r.interrupt)
 	r.turn = new(turn[T])
 	for i, rg := range w.Ranges {
@@ -114,24 +115,13 @@ func (r *RecordReader[T]) moveTo(left Split) {
 // after its context is cancelled.
 func (r *RecordReader[T]) Next() bool {
 	r.at++ // written so that the compiler inlines it
-	return r.at <= r.last.Load() || r.advance()
-}
-
-// nextInRun reports whether the run has the record that Next has counted.
-func (r *RecordReader[T]) nextInRun() bool {
-	if r.at >= int64(len(r.run)) || r.interrupted.Load() && !r.mustDeliverFirst(r.at-1) {
-		return false
-	}
-	if lazy := r.turn.lazy; lazy != nil {
-		return lazy.fill(&r.run[r.at])
-	}
-	r.openShortWay()
-	return true
+	return r.at <= r.last.Load() || r.step()
 }
 
 // advance takes over from Next, which has already counted the next record.
 func (r *RecordReader[T]) advance() bool {
-	if r.isInRun && r.nextInRun() {
+	if r.at < int64(len(r.run)) && r.turn.lazy == nil && (!r.interrupted.Load() || r.mustDeliverFirst(r.at-1)) {
+		r.openShortWay()
 		return true
 	}
 	r.at--

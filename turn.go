@@ -78,6 +78,9 @@ func (r *RecordReader[T]) enter() bool {
 		}
 		if err == nil && t.decoder != nil {
 			r.isInRange = true
+			if t.lazy != nil {
+				r.step = t.lazy.newStep(r)
+			}
 			return true
 		}
 		r.leave(-1, err)
@@ -150,8 +153,8 @@ func (t *turn[T]) openDecoder(format Format[T], account func() *budget.Account, 
 	}
 	t.decoder = decoder
 	t.runs, _ = decoder.(RunDecoder[T])
-	if m, isMapped := decoder.(lazyDecoder[T]); isMapped && m.hasRuns() {
-		t.lazy = m
+	if lazy, isLazy := decoder.(lazyDecoder[T]); isLazy && lazy.hasRuns() {
+		t.lazy = lazy
 	}
 	return t.enterMidway()
 }
@@ -260,6 +263,9 @@ func (r *RecordReader[T]) unlessSkipped(f *fetched, offset int64, err error) err
 }
 
 func (r *RecordReader[T]) closeDecoder() {
+	if r.turn.lazy != nil {
+		r.step = r.advance
+	}
 	r.isInRange = false
 	r.turn.closeDecoder()
 }

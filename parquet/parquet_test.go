@@ -334,3 +334,15 @@ func TestPartitionsAreColumns(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// BenchmarkMap shows what a Map that only copies adds to a read of one column, where it shows most.
+func BenchmarkMap(b *testing.B) {
+	type narrow struct{ ID int64 }
+	data, plain := events(b, 200_000), parquet.Structs[narrow]{}
+	mapped := inputformat.Map(plain, func(from, to *narrow) error {
+		*to = *from
+		return nil
+	})
+	b.Run("plain", func(b *testing.B) { sample.Benchmark(b, plain, "a", data) })
+	b.Run("mapped", func(b *testing.B) { sample.Benchmark(b, mapped, "a", data) })
+}
