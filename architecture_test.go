@@ -31,7 +31,7 @@ func sourceFiles(t *testing.T, dir string) []string {
 // New machinery belongs under internal/. A new file in the root needs a place in the tour of doc.go.
 func TestTheRootHasOnlyItsContractsAndStages(t *testing.T) {
 	const mostLines = 400
-	want := strings.Fields("doc input store format mapping source tasks pipeline split errors filter condition listing plan rangereader reader turn early job scan index privilege")
+	want := strings.Fields("doc input store format mapping source dropped tasks pipeline split errors filter condition listing tables plan shard rangereader reader turn early job scan index privilege")
 	tour, _ := os.ReadFile("doc.go")
 	for _, name := range sourceFiles(t, ".") {
 		text, _ := os.ReadFile(name)

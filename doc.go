@@ -24,7 +24,8 @@
 // count what happened.
 //
 // A [Store] (store.go) lists, describes and reads objects, in three methods that
-// each make one attempt. Packages s3input and local have one each.
+// each make one attempt. Packages s3input and local have one each. Both are also a [WritableStore],
+// which package sink writes a job's output to.
 //
 // A [Format] (format.go) tells from an object's first bytes how it can be read,
 // and opens a [Decoder] on a range of it. Packages text, csv, jsonl, parquet, avro,
@@ -33,7 +34,8 @@
 //
 // A [Source] (source.go) is that range as a format sees it: its bytes, in order or
 // as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] (tasks.go) or a
-// [Pipeline] (pipeline.go). Only the author of a format needs these files.
+// [Pipeline] (pipeline.go). A decoder tells its source of the records that it drops (dropped.go).
+// Only the author of a format needs these files.
 //
 // A [Split] (split.go) is some ranges, as JSON that any process can read.
 //
@@ -50,10 +52,10 @@
 // [Input.ListStatus] (listing.go) finds the objects, and a [Filter] (filter.go) narrows
 // them. Files that their writer never committed are left out or refused. The part of
 // a [Where] (condition.go) that an object's path cannot settle goes on as a [Condition]
-// on the object's rows. For a table, its metadata names the objects.
+// on the object's rows. For a table, its metadata names the objects (tables.go).
 //
 // [Input.Splits] (plan.go) cuts large objects and packs small ones. It first looks into
-// a few objects if their format's [Schema] asks for that.
+// a few objects if their format's [Schema] asks for that. A [Shard] (shard.go) keeps the plan to one worker's share.
 //
 // A [RangeReader] (rangereader.go) reads an object by ranged requests, which start
 // before the range's turn.
@@ -66,7 +68,7 @@
 // [Input.Records] is a job in order, and [Input.Scan] is a job in parallel. Each run of a
 // job (scan.go) opens splits ahead of its workers, and commits what each call of a [ScanFunc] took.
 //
-// The last file, privilege.go, exports nothing. It serves packages incremental and s3lambda.
+// The last file, privilege.go, exports nothing. It serves packages incremental, sink and s3lambda.
 //
 // # The rule of ownership
 //

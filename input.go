@@ -58,6 +58,8 @@ type Input[T any] struct {
 	SplitSize, MinSplitSize, MaxSplitSize int64
 	// Unpacked gives each small object a split of its own.
 	Unpacked bool
+	// Shard, if set, keeps the plan and all reads of it to one worker's share. Listings stay whole.
+	Shard Shard
 
 	Skip Skip
 	Tuning
@@ -82,6 +84,16 @@ func (in *Input[T]) Stats() Stats {
 	}
 }
 
+// Snapshots says which snapshot of each table the latest listing chose, by the table's URL: a
+// version of Delta, or a snapshot id of Iceberg. It is empty if no table was listed.
+func (in *Input[T]) Snapshots() map[string]int64 {
+	all := map[string]int64{}
+	for url, id := range in.resources().snapshots.Range {
+		all[url.(string)] = id.(int64)
+	}
+	return all
+}
+
 // Close closes the store, if it can be closed. For S3 that drops idle
 // connections, which otherwise time out by themselves.
 func (in *Input[T]) Close() error {
@@ -99,6 +111,7 @@ type resources struct {
 	memo       *memo.Memo
 	maxNeed    int64
 	totals     totals
+	snapshots  sync.Map // a table's URL → int64
 	eventGuard atomic.Pointer[eventGuard]
 	eventNotes atomic.Pointer[[]string]
 	reporting  sync.Mutex // held around Skip.Report
@@ -155,8 +168,8 @@ type Tuning struct {
 	StallTimeout time.Duration
 	// RetryFor is how long a request is retried without progress, 1 minute by default.
 	RetryFor time.Duration
-	// Logger gets retries at level Debug, and skips and uncommitted files at Warn.
-	// If nil, nothing is logged.
+	// Logger gets skips and uncommitted files at level Warn. At Info it gets retries, the snapshots
+	// of tables, and the runs and commits of jobs. If nil, nothing is logged.
 	Logger *slog.Logger
 }
 

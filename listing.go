@@ -1,6 +1,7 @@
 package inputformat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,13 +10,11 @@ import (
 
 	"github.com/inputformat/inputformat/internal/committed"
 	"github.com/inputformat/inputformat/internal/dates"
-	"github.com/inputformat/inputformat/internal/expr"
 	"github.com/inputformat/inputformat/internal/filter"
 	"github.com/inputformat/inputformat/internal/glob"
 	"github.com/inputformat/inputformat/internal/hive"
 	"github.com/inputformat/inputformat/internal/listing"
 	"github.com/inputformat/inputformat/internal/ordered"
-	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
 // screenWindow is how many objects may wait behind one whose test is running.
@@ -142,7 +141,7 @@ func (in *Input[T]) checkListable() error {
 	case slices.Contains(in.Paths, ""):
 		return errors.New("a path is empty")
 	}
-	return All(in.Filters...).Err()
+	return cmp.Or(in.Shard.validate(), All(in.Filters...).Err())
 }
 
 type entry = listing.Entry[Object]
@@ -248,71 +247,6 @@ func selecting(rowsOf func(o Object, url, rel string) (Condition, error), isUnty
 			o.Where = Selection(where)
 		}
 		return isWanted, nil
-	}
-}
-
-// isTable reports whether the format reads a path as a table. marker is the one that a directory holds, or "" if only the path is known.
-func (in *Input[T]) isTable(url, marker string) bool {
-	return in.layoutByName(Object{URL: url}).Table.Lists(marker, in.Raw)
-}
-
-type tableRequest = tablehook.Request[Store]
-
-// throughTables puts the objects of each table in the place of its entry. It tells found of each table.
-func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, error], f Filter, past *past, found func()) iter.Seq2[entry, error] {
-	return func(yield func(entry, error) bool) {
-		shared, seen := in.resources(), map[string]bool{}
-		req := tableRequest{Store: shared.store, Memory: shared.tuning.Memory, LeftOut: func() { shared.totals.leftOut.Add(1) }}
-		req.IsNew = func(name string) bool {
-			wasSeen := seen[name]
-			seen[name] = true
-			return !wasSeen
-		}
-		for e, err := range entries {
-			if err != nil || !e.IsTable {
-				if !yield(e, err) {
-					return
-				}
-				continue
-			}
-			found()
-			req.URL, req.Marker = e.URL, e.Marker
-			for o, err := range in.objectsOfTable(ctx, req, f, past) {
-				if !yield(entryOf(o), err) || err != nil {
-					return
-				}
-			}
-		}
-	}
-}
-
-var errTableNarrowed = fmt.Errorf("%w: a filter leaves out this file of a table, and a later run could not find its rows; "+
-	"to read only what is new, filter a table by conditions alone", ErrUnsupported)
-
-func (in *Input[T]) objectsOfTable(ctx context.Context, req tableRequest, f Filter, past *past) iter.Seq2[Object, error] {
-	return func(yield func(Object, error) bool) {
-		if needed := f.tree.Needed(); !expr.IsAlways(needed, false) {
-			req.Where = expr.JSON(expr.Unquoted(needed))
-		}
-		root, selects := listing.TableRoot(req.URL), selecting(f.tree.RowsInTable, func(Object) bool { return false })
-		for o, err := range past.listTable(ctx, in.layoutByName(Object{URL: req.URL}).Table, req) {
-			isWanted := false
-			if err == nil {
-				isWanted, err = selects(&o, listing.Below(root, o.URL))
-			}
-			if err == nil && !isWanted && past != nil {
-				err = locate(o.URL, -1, errTableNarrowed)
-			}
-			switch {
-			case err != nil:
-				yield(Object{}, locateOnce(req.URL, err))
-				return
-			case !isWanted:
-				req.LeftOut()
-			case !yield(o, nil):
-				return
-			}
-		}
 	}
 }
 

@@ -35,7 +35,8 @@ var errNeedsRestore = fmt.Errorf("%w: restore it to read it", ErrArchived)
 
 // Splits yields the plan: the objects of [Input.ListStatus], cut into ranges,
 // with small ones packed together. The same objects and settings always give
-// the same plan. Archived objects are an error that names them.
+// the same plan. Archived objects are an error that names them. Under
+// [Input.Shard], the plan has only that shard's ranges.
 func (in *Input[T]) Splits(ctx context.Context) iter.Seq2[Split, error] {
 	return splitsIn(in.planForOthers(ctx))
 }
@@ -147,11 +148,14 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], 
 		for o, err := range objects {
 			var left []Range
 			if err == nil {
-				left, err = past.left(o)
+				left, err = in.leftOf(o, past)
 			}
 			if err != nil {
 				yield(work{}, err)
 				return
+			}
+			if len(left) == 0 {
+				continue
 			}
 			isUntouched := len(left) == 1 && left[0].isWhole() && !left[0].isCounted()
 			if isUntouched && !in.Unpacked && o.Size < min(size, maxPackedObject) {
@@ -173,6 +177,14 @@ func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], 
 		}
 		flush()
 	}
+}
+
+// leftOf returns the ranges of an object that are to be read. past may be nil.
+func (in *Input[T]) leftOf(o Object, past *past) ([]Range, error) {
+	if past == nil {
+		return in.share(o), nil
+	}
+	return past.left(o)
 }
 
 // newChecker returns what looks at the columns of the objects. past may be nil.

@@ -16,7 +16,7 @@ import (
 	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
-// This file has what only our own runners, such as the packages incremental and s3lambda, may ask of
+// This file has what only our own runners, such as the packages incremental, sink and s3lambda, may ask of
 // an input or a reader. They reach it through internal/runner, and internal/privilege documents it.
 
 func init() {
@@ -60,6 +60,10 @@ func (p privilegedReader[T]) Pause() {
 
 func (p privilegedReader[T]) OnProgress(fn func(bytes int64)) { p.reader.call.onProgress = fn }
 
+func (p privilegedReader[T]) KeepRejects(letters privilege.DeadLetters) {
+	p.reader.call.letters = letters
+}
+
 func (p privilegedReader[T]) Left() []Range {
 	rest := p.reader.Rest().Ranges
 	return slices.Concat(p.reader.call.passed, rest[:min(1, len(rest))])
@@ -72,14 +76,21 @@ func (p privilegedInput[T]) SplitsAfter(ctx context.Context, earlier privilege.P
 	return splitsIn(in.plan(ctx, in.refuseArchived(in.list(ctx, (*past)(&earlier))), (*past)(&earlier)))
 }
 
-// A past is what earlier reads of an input have done. Its methods take nil for an ordinary read, except unread.
+func (p privilegedInput[T]) Share(o Object) []Range { return p.input.share(o) }
+func (p privilegedInput[T]) SplitSize() int64       { return p.input.splitSize() }
+func (p privilegedInput[T]) Keep(n int64)           { p.input.resources().budget.Keep(n) }
+
+func (p privilegedInput[T]) Lists(url string) (bool, error) {
+	l, e := p.input.newListing(All()), entryOf(Object{URL: url, Size: 1})
+	l.LeftOut = func() {}
+	return l.Yields(p.input.Paths, &e)
+}
+
+// A past is what earlier reads of an input have done. Its methods take nil for an ordinary read, except left and unread.
 type past privilege.Past[Object, Range]
 
 // left returns the ranges of an object that are still to be read.
 func (p *past) left(o Object) ([]Range, error) {
-	if p == nil {
-		return []Range{o.Range(0, o.Size)}, nil
-	}
 	ranges, err := p.Left(o)
 	if err != nil {
 		return nil, locateOnce(o.URL, err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/ledger"
+	"github.com/inputformat/inputformat/internal/privilege"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -152,6 +153,7 @@ type call struct {
 	first      int64   // records that were delivered before it
 	passed     []Range // what is left of each range that it has moved on from
 	onProgress func(bytes int64)
+	letters    privilege.DeadLetters
 	// hasGivenWay says that a pause has found the reader waiting for memory.
 	hasGivenWay bool
 }

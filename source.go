@@ -12,6 +12,7 @@ import (
 
 	"github.com/inputformat/inputformat/internal/budget"
 	"github.com/inputformat/inputformat/internal/prefetch"
+	"github.com/inputformat/inputformat/internal/privilege"
 	"github.com/inputformat/inputformat/internal/scatter"
 )
 
@@ -51,7 +52,8 @@ type Source struct {
 	spacing atomic.Int64
 	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
 	onDrop  func()
-	uncount func(anchor int64) // see [ownership.Cursor.Uncount]
+	letters *privilege.DeadLetters // of the reader's present call
+	uncount func(anchor int64)     // see [ownership.Cursor.Uncount]
 
 	// readAhead has the hasRead of each [Tasks] that reads. The slice is replaced, and never changed.
 	readAhead atomic.Pointer[[]*atomic.Bool]
@@ -190,27 +192,6 @@ func (s *Source) sameEverywhere() (Object, error) {
 // EntrySpacing returns about how many stored bytes should lie between two entries, or 0
 // if none is wanted. It is safe for concurrent use.
 func (s *Source) EntrySpacing() int64 { return s.spacing.Load() }
-
-// Truncated counts the record about to be returned as cut short.
-func (s *Source) Truncated(anchor int64) {
-	if s.isNew(anchor) {
-		s.reading.shared.totals.truncated.Add(1)
-	}
-}
-
-// Dropped counts a record that the decoder passes over. It returns false if the
-// record is not this range's, or was passed over before a checkpoint.
-func (s *Source) Dropped(anchor int64) bool {
-	if !s.isNew(anchor) {
-		if s.Strict != "" {
-			s.uncount(anchor)
-		}
-		return false
-	}
-	s.onDrop()
-	s.reading.shared.totals.dropped.Add(1)
-	return true
-}
 
 // Cores returns how many goroutines this range may keep busy just now: its
 // share of the workers.

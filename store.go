@@ -39,6 +39,42 @@ type Store interface {
 	Get(ctx context.Context, o Object, start, end int64) (io.ReadCloser, error)
 }
 
+// A WritableStore is a [Store] that package sink can write to, as the stores of packages s3input
+// and local are. Each call makes one attempt, and may be repeated after its answer is lost.
+type WritableStore interface {
+	Store
+
+	// Put stores data at url, provided that the object there has some ETag or, if etag is empty,
+	// that there is no object. It returns the new ETag, or else [ErrChanged].
+	Put(ctx context.Context, url string, data []byte, etag string) (string, error)
+
+	// Create returns an upload to url. It makes no request.
+	Create(url string) Upload
+
+	// Move gives an object another URL in the same bucket, or fails with [ErrNotFound]. Readers of the
+	// new URL see all of the object or nothing. After a crash, the object may be at both URLs.
+	Move(ctx context.Context, from, to string) error
+
+	// Delete removes the object at url, if there is one.
+	Delete(ctx context.Context, url string) error
+}
+
+// PartSize is the size of each part of an [Upload]. It is the least that S3 takes.
+const PartSize = 5 << 20
+
+// An Upload writes an object that need not fit in memory. Nothing is at the object's URL until Finish.
+type Upload interface {
+	// WritePart stores the [PartSize] bytes from i*PartSize on. Parts may be written at once, and in any order.
+	WritePart(ctx context.Context, i int, data *io.SectionReader) error
+
+	// Finish makes the object from the parts and a tail of at most PartSize bytes. All parts must be written by then.
+	Finish(ctx context.Context, tail *io.SectionReader) error
+
+	// Abort discards each upload to the URL that is not finished, even that of a process which has died.
+	// If that process goes on, its calls may fail with [ErrChanged].
+	Abort(ctx context.Context) error
+}
+
 // Alive says that a call to a [Store] is slow but not stuck, which starts its
 // [Tuning.StallTimeout] anew. ctx is the call's. Bytes from a body say so by themselves.
 func Alive(ctx context.Context) { retry.Heard(ctx) }

@@ -21,6 +21,7 @@ type turn[T any] struct {
 	opening
 	cursor ownership.Cursor
 	hints  hint.Keeper
+	call   *call // of the reader
 
 	// These are set once the range is open. The decoder stays nil if the range can own no record.
 	src     *Source
@@ -33,7 +34,7 @@ type turn[T any] struct {
 
 // newTurn starts to fetch a range. modified is zero if no listing has told it.
 func (r *RecordReader[T]) newTurn(rg Range, modified time.Time) *turn[T] {
-	t := &turn[T]{fetched: r.reading.fetch(rg), cursor: ownership.At(rg.Start, rg.End, rg.Delivered), hints: hint.NewKeeper(rg.Hint)}
+	t := &turn[T]{fetched: r.reading.fetch(rg), cursor: ownership.At(rg.Start, rg.End, rg.Delivered), hints: hint.NewKeeper(rg.Hint), call: &r.call}
 	if rg.Until > 0 {
 		t.cursor.EndAfter(rg.Until)
 	}
@@ -119,6 +120,7 @@ func (r *RecordReader[T]) resize(f *fetched) bool {
 // restart puts another range in the place of the first.
 func (r *RecordReader[T]) restart(rg Range) {
 	r.closeDecoder()
+	r.call.settleLetters(false)
 	r.turn.Close()
 	r.turns[0] = r.newTurn(rg, r.turn.modified)
 	r.moveTo(Split{slices.Concat([]Range{rg}, r.left.Ranges[1:])})
@@ -146,7 +148,7 @@ func (t *turn[T]) openDecoder(format Format[T], account func() *budget.Account, 
 		return err
 	}
 	t.src, t.failure = t.newSource(account(), &t.cursor, &t.hints), t.FailureSlot()
-	t.src.Early = isEarly
+	t.src.Early, t.src.letters = isEarly, &t.call.letters
 	decoder, err := format.Open(t.src)
 	if err != nil {
 		return err
@@ -344,7 +346,9 @@ func (f *fetched) hintedObject(earlierSettings string) hint.Object {
 // pass notes what is left of the first range as the reader moves on, with or without a fault to skip.
 func (r *RecordReader[T]) pass(skipped error) {
 	left := r.turn.rg
-	if errors.Is(skipped, ErrArchived) || errors.Is(skipped, ErrNotFound) && !left.Table.IsSet() {
+	mayReturn := errors.Is(skipped, ErrArchived) || errors.Is(skipped, ErrNotFound) && !left.Table.IsSet()
+	r.call.settleLetters(!mayReturn)
+	if mayReturn {
 		left = r.Rest().Ranges[0]
 	} else {
 		left = left.Object().Range(left.End, left.End)

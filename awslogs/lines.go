@@ -192,16 +192,10 @@ func (d *lineDecoder[T]) Next(record *T) (int64, error) {
 
 // passOver gives a bad line to Reject, unless an earlier read has. Without Reject, the line is an error.
 func (d *lineDecoder[T]) passOver(line inputformat.Frame, bad error) error {
-	switch {
-	case d.reject == nil:
+	if d.reject == nil {
 		return inputformat.Advise(bad, inputformat.Remedy{When: "to leave out such lines", Field: "Reject"})
-	case !d.src.Dropped(line.Anchor):
-		return nil
 	}
-	if err := d.reject(line.Bytes, &inputformat.Error{URL: d.src.Object.URL, Offset: line.Anchor, Err: bad}); err != nil {
-		return fmt.Errorf("rejecting a record: %w", err) // wrapped, so that io.EOF ends nothing
-	}
-	return d.src.Context().Err()
+	return d.src.Reject(line.Anchor, line.Bytes, &inputformat.Error{URL: d.src.Object.URL, Offset: line.Anchor, Err: bad}, d.reject)
 }
 
 // explain does not quote the line, which may hold a signed URL.

@@ -54,7 +54,7 @@ func (f Files) snapshot(ctx context.Context, lake table.Lake, url string) (*tabl
 		return nil, err
 	}
 	return &table.Snapshot{
-		Schema: s.schema, Name: s.root, Reference: s.reference(""), Files: s.files,
+		Schema: s.schema, Name: s.root, Reference: s.reference(""), Files: s.files, IsNamed: f.At.Version != nil,
 		Place: table.Place{Kind: kind.Name, Table: s.metadata.ID, Snapshot: s.version}, FilesAt: s.filesAt, AddedSince: s.addedSince, Follows: s.follows,
 	}, nil
 }

@@ -63,7 +63,7 @@ func (f Files) snapshot(ctx context.Context, lake table.Lake, url string) (*tabl
 		return nil, err
 	}
 	return &table.Snapshot{
-		Schema: s.schema, Name: s.url, Reference: table.JSON(s.reference), Files: s.files,
+		Schema: s.schema, Name: s.url, Reference: table.JSON(s.reference), Files: s.files, IsNamed: f.At.Snapshot != nil,
 		Place: s.place(), FilesAt: s.filesAt, AddedSince: s.addedSince, Follows: s.follows,
 	}, nil
 }

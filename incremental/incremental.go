@@ -29,11 +29,13 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/incremental/internal/state"
+	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/writing"
 )
 
 var (
 	// ErrConflict ends one of two runs that use a state at once.
-	ErrConflict = state.ErrConflict
+	ErrConflict = writing.ErrConflict
 	// ErrOtherJob refuses a state that was made for another input, format or type of value.
 	ErrOtherJob = errors.New("the state is that of another job")
 	// ErrOverwritten is for a new version of an object that was read, under [Refuse].
@@ -109,14 +111,45 @@ func New[T, V any](in *inputformat.Input[T], state string, fn Func[T, V]) *Job[T
 //
 // An error does not prove that the commit which was under way has failed, since
 // its answer may be lost. Only the value that the next run starts with tells.
-func (j *Job[T, V]) Run(ctx context.Context) (value V, err error) {
+func (j *Job[T, V]) Run(ctx context.Context) (V, error) {
+	return j.withState(ctx, func(s *state.State) error { return j.newRun(s).all(ctx) })
+}
+
+// Follow runs the job again and again, with a pause of interval after each run, and returns the value of the last commit.
+// It ends without an error when ctx ends, or when the job's function asks to stop. A run that fails ends it with that error.
+//
+// A batch that is under way when ctx ends is left for the next run, unless the function returns [inputformat.ErrStop] for it.
+func (j *Job[T, V]) Follow(ctx context.Context, interval time.Duration) (value V, err error) {
+	if interval <= 0 {
+		return value, errors.New("the interval between runs must be positive")
+	}
+	value, err = j.withState(ctx, func(s *state.State) error {
+		for {
+			r := j.newRun(s)
+			if err := r.all(ctx); err != nil || r.isStopped {
+				return err
+			}
+			select {
+			case <-time.After(interval):
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	})
+	if ctx.Err() != nil && (fault.IsOnly(err, ctx.Err()) || fault.IsOnly(err, context.Cause(ctx))) {
+		return value, nil
+	}
+	return value, err
+}
+
+// withState holds the state open for some runs, and returns the value of the last commit.
+func (j *Job[T, V]) withState(ctx context.Context, runs func(*state.State) error) (value V, _ error) {
 	s, err := j.open(ctx)
 	if err != nil {
 		return value, err
 	}
 	defer s.Close()
-	r := &run[T, V]{Job: j, state: s}
-	err = r.all(ctx)
+	err = runs(s)
 	value, _ = decode[V](s.Contents().Value, j.Adopt) // a fault in it has ended the run
 	return value, err
 }

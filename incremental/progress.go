@@ -40,7 +40,7 @@ func newProgress(ctx context.Context, s *state.State, source *source, overwrites
 	for _, split := range s.Contents().Rests {
 		o, left := split.Ranges[0].Object(), rest(split.Ranges)
 		if restarts {
-			left = rest{o.Range(0, o.Size)}
+			left = source.share(o)
 		}
 		p.rests[state.EntryOf(o)] = left
 	}
@@ -107,7 +107,7 @@ func (p *progress) restOf(o inputformat.Object, entry state.Entry) (rest, error)
 			inputformat.Remedy{When: "to read it whole, with any records that were read before", Field: "Overwrites", Value: Read},
 			inputformat.Remedy{When: "to leave it out", Field: "Overwrites", Value: Ignore})
 	}
-	return rest{o.Range(0, o.Size)}, nil
+	return p.source.share(o), nil
 }
 
 func (p *progress) table(root, snapshot string) (tablehook.Position, error) {
@@ -145,7 +145,7 @@ func (p *progress) advance(split inputformat.Split, left []inputformat.Range) (h
 			continue
 		}
 		if !isPartlyRead {
-			before = rest{was.Object().Range(0, was.Size)}
+			before = p.source.share(was.Object())
 		}
 		p.set(entry, before.after(was, now))
 		p.source.noteFormat(was)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/inputformat/inputformat"
@@ -18,14 +19,38 @@ const (
 	defaultBatchTime = time.Minute
 )
 
-// A run is one call of [Job.Run].
+// A run reads all that one listing finds new.
 type run[T, V any] struct {
 	*Job[T, V]
-	state    *state.State
-	progress *progress
+	state     *state.State
+	progress  *progress
+	log       *slog.Logger
+	isStopped bool // by the job's function
+}
+
+func (j *Job[T, V]) newRun(s *state.State) *run[T, V] {
+	return &run[T, V]{Job: j, state: s, log: j.Input.Settings().Logger.With("state", s.URL())}
 }
 
 func (r *run[T, V]) all(ctx context.Context) error {
+	r.log.InfoContext(ctx, "run began", "commit", r.state.Serial())
+	began, before, serial := time.Now(), r.Input.Stats(), r.state.Serial()
+	err := r.read(ctx)
+	after := r.Input.Stats()
+	log := r.log.With("commits", r.state.Serial()-serial, "objects", after.Objects-before.Objects, "records", after.Records-before.Records,
+		"dropped", after.Dropped-before.Dropped, "bytes", after.Done-before.Done, "took", time.Since(began))
+	switch {
+	case err == nil:
+		log.InfoContext(ctx, "run ended")
+	case ctx.Err() != nil:
+		log.InfoContext(ctx, "run interrupted", "error", err)
+	default:
+		log.ErrorContext(ctx, "run failed", "error", err)
+	}
+	return err
+}
+
+func (r *run[T, V]) read(ctx context.Context) error {
 	if err := r.begin(ctx); err != nil {
 		return err
 	}
@@ -50,8 +75,8 @@ func (r *run[T, V]) batches(ctx context.Context, readers *lender[T]) error {
 		if !hasMore {
 			return r.end(ctx)
 		}
-		stops, err := r.batch(ctx, readers)
-		if stops || err != nil {
+		r.isStopped, err = r.batch(ctx, readers)
+		if r.isStopped || err != nil {
 			return err
 		}
 	}
@@ -138,10 +163,15 @@ func (r *run[T, V]) commitValue(ctx context.Context, value *V) error {
 func (r *run[T, V]) commit(ctx context.Context, value json.RawMessage) error {
 	contents, done, areAll := r.progress.take()
 	contents.Value = value
+	write := r.state.Commit
 	if areAll {
-		return r.state.Rewrite(context.WithoutCancel(ctx), contents, done)
+		write = r.state.Rewrite
 	}
-	return r.state.Commit(context.WithoutCancel(ctx), contents, done)
+	if err := write(context.WithoutCancel(ctx), contents, done); err != nil {
+		return err
+	}
+	r.log.InfoContext(ctx, "committed", "commit", r.state.Serial(), "partlyRead", len(contents.Rests))
+	return nil
 }
 
 // publish also finds out whether the last value can be decoded.

@@ -24,6 +24,7 @@ const maxSamples = 64
 type source struct {
 	state.Source
 	splitsAfter func(context.Context, runner.Past) iter.Seq2[inputformat.Split, error]
+	share       func(inputformat.Object) []inputformat.Range
 	layoutOf    func(inputformat.Object, []byte) inputformat.Layout
 	conditions  []inputformat.Condition // all that the filters have
 	mayChange   bool
@@ -37,10 +38,13 @@ func otherJob(format string, args ...any) error {
 
 func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool) (*source, error) {
 	s := &source{
-		splitsAfter: runner.Input(in).SplitsAfter, layoutOf: in.Format.Layout,
+		splitsAfter: runner.Input(in).SplitsAfter, share: runner.Input(in).Share, layoutOf: in.Format.Layout,
 		conditions: inputformat.All(in.Filters...).Conditions(), mayChange: stored.IsNew() || adopts,
 	}
 	s.Raw = in.Raw
+	if in.Shard.Count > 1 {
+		s.Shard = state.Shard{Index: in.Shard.Index, Count: in.Shard.Count, SplitSize: runner.Input(in).SplitSize()}
+	}
 	for _, path := range in.Paths {
 		url, err := listing.Absolute(path)
 		if err != nil {
@@ -56,6 +60,9 @@ func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool
 	s.Paths = slices.Compact(s.Paths)
 	if stored.IsNew() {
 		return s, nil
+	}
+	if was := stored.Contents().Source.Shard; was != s.Shard { // adopting is no remedy, since an entry does not say which ranges were read
+		return nil, fmt.Errorf("%w: it reads %s, and not %s; give each shard a state of its own", ErrOtherJob, describeShard(was), describeShard(s.Shard))
 	}
 	err := s.takeOver(stored.Contents().Source)
 	if adopts {
@@ -190,4 +197,11 @@ func describePaths(paths []string) string {
 		return "a manifest"
 	}
 	return fmt.Sprintf("%.500s", strings.Join(paths, " "))
+}
+
+func describeShard(s state.Shard) string {
+	if s.Count == 0 {
+		return "the whole input"
+	}
+	return fmt.Sprintf("shard %d/%d in splits of %d bytes", s.Index, s.Count, s.SplitSize)
 }

@@ -200,14 +200,9 @@ func (d *decoder[T]) pass(frame inputformat.Frame, bad error) (int64, error) {
 		return frame.Anchor, d.locate(frame, inputformat.Advise(bad, inputformat.Remedy{When: "to leave out such records", Field: "Reject"}))
 	case d.format.Reject == nil:
 		return frame.Anchor, d.locate(frame, bad)
-	case !d.src.Dropped(frame.Anchor):
-		return frame.Anchor, nil
 	}
 	why := d.locate(frame, bad)
-	if err := d.format.Reject(text, why); err != nil {
-		return why.Offset, fmt.Errorf("rejecting a record: %w", err) // wrapped, so that io.EOF ends nothing
-	}
-	return why.Offset, d.src.Context().Err()
+	return why.Offset, d.src.Reject(frame.Anchor, text, why, d.format.Reject)
 }
 
 func (d *decoder[T]) locate(frame inputformat.Frame, err error) *inputformat.Error {

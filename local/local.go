@@ -18,7 +18,7 @@ import (
 // Scheme starts the URL of every file.
 const Scheme = "file://"
 
-// Store reads local files. It follows symbolic links, and a file's size and
+// Store reads and writes local files. It follows symbolic links, and a file's size and
 // modification time stand in for an ETag. So it cannot see an overwrite that keeps
 // both, such as one of the same size within a tick of the file system's clock.
 type Store struct{}

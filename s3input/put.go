@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -18,9 +20,7 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-// Put stores data at url, provided that the object there has some ETag or, if that is
-// empty, that there is none. Otherwise it fails with [inputformat.ErrChanged]. It makes one
-// attempt, and returns the new ETag. Package incremental writes its state with it.
+// Put implements [inputformat.WritableStore].
 func (s *Store) Put(ctx context.Context, url string, data []byte, etag string) (string, error) {
 	bucket, key, err := parse(url)
 	if err != nil {
@@ -30,13 +30,7 @@ func (s *Store) Put(ctx context.Context, url string, data []byte, etag string) (
 	if etag != "" {
 		in.IfNoneMatch, in.IfMatch = nil, aws.String(`"`+unquote(etag)+`"`)
 	}
-	s.encrypt(in)
-	s.addChecksum(in, data)
-	put := func(ctx context.Context, in *s3.PutObjectInput, options ...func(*s3.Options)) (*s3.PutObjectOutput, error) {
-		in.Body = upload{bytes.NewReader(data), ctx} // anew for each pass
-		return s.client.PutObject(ctx, in, options...)
-	}
-	stored, err := call(ctx, s.newRequest(bucket, in), in, put)
+	stored, err := s.putObject(ctx, in, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 	switch status := statusOf(err); {
 	case status == http.StatusConflict && codeOf(err) == "ConditionalRequestConflict":
 		return "", fmt.Errorf("%w: another write to it is under way", inputformat.ErrUnavailable)
@@ -52,38 +46,90 @@ func (s *Store) Put(ctx context.Context, url string, data []byte, etag string) (
 	return *stored.output.ETag, nil
 }
 
-func (s *Store) encrypt(in *s3.PutObjectInput) {
-	in.ServerSideEncryption = types.ServerSideEncryption(s.config.SSE)
-	if s.config.SSEKMSKeyID != "" {
-		in.ServerSideEncryption, in.SSEKMSKeyId = cmp.Or(in.ServerSideEncryption, types.ServerSideEncryptionAwsKms), &s.config.SSEKMSKeyID
+func (s *Store) putObject(ctx context.Context, in *s3.PutObjectInput, data *io.SectionReader) (_ answer[s3.PutObjectOutput], err error) {
+	in.ServerSideEncryption, in.SSEKMSKeyId = s.encryption()
+	in.ChecksumAlgorithm = s.checksumAlgorithm(*in.Bucket)
+	in.ContentMD5, err = md5Unless(in.ChecksumAlgorithm, data)
+	if err != nil {
+		return answer[s3.PutObjectOutput]{}, err
 	}
+	put := func(ctx context.Context, in *s3.PutObjectInput, options ...func(*s3.Options)) (*s3.PutObjectOutput, error) {
+		in.Body = newSentBody(ctx, data)
+		return s.client.PutObject(ctx, in, options...)
+	}
+	return call(ctx, s.newRequest(*in.Bucket, in), in, put)
 }
 
-// addChecksum makes sure that a write has one, which Object Lock demands. People turn the SDK's own off for
-// stores that know only Content-MD5, and only a directory bucket does not know that.
-func (s *Store) addChecksum(in *s3.PutObjectInput, data []byte) {
-	switch {
-	case s.client.Options().RequestChecksumCalculation == aws.RequestChecksumCalculationWhenSupported:
-	case isDirectoryBucket(*in.Bucket):
-		in.ChecksumAlgorithm = types.ChecksumAlgorithmCrc32
-	default:
-		sum := md5.Sum(data)
-		in.ContentMD5 = aws.String(base64.StdEncoding.EncodeToString(sum[:]))
+func (s *Store) encryption() (_ types.ServerSideEncryption, kmsKeyID *string) {
+	way := types.ServerSideEncryption(s.config.SSE)
+	if s.config.SSEKMSKeyID == "" {
+		return way, nil
 	}
+	return cmp.Or(way, types.ServerSideEncryptionAwsKms), &s.config.SSEKMSKeyID
 }
 
-// upload keeps a write that is only slow from being taken for a stall.
-type upload struct {
+// checksumAlgorithm is empty where a write is to have a Content-MD5. Object Lock demands one or the other. People turn
+// the SDK's own checksums off for stores that know only Content-MD5, and only a directory bucket does not know that.
+func (s *Store) checksumAlgorithm(bucket string) types.ChecksumAlgorithm {
+	if s.client.Options().RequestChecksumCalculation == aws.RequestChecksumCalculationWhenSupported || isDirectoryBucket(bucket) {
+		return types.ChecksumAlgorithmCrc32
+	}
+	return ""
+}
+
+// md5Unless returns the Content-MD5 of data, or nil if the write has another checksum.
+func md5Unless(other types.ChecksumAlgorithm, data *io.SectionReader) (*string, error) {
+	if other != "" {
+		return nil, nil
+	}
+	sum := md5.New()
+	_, err := io.Copy(sum, io.NewSectionReader(data, 0, data.Size()))
+	return new(base64.StdEncoding.EncodeToString(sum.Sum(nil))), err
+}
+
+// sentBody keeps a write that is only slow from being taken for a stall.
+type sentBody struct {
 	io.ReadSeeker
 	ctx context.Context
 }
 
-func (u upload) Read(p []byte) (int, error) {
+// newSentBody starts at the top of data, as each pass through the SDK must.
+func newSentBody(ctx context.Context, data *io.SectionReader) sentBody {
+	return sentBody{io.NewSectionReader(data, 0, data.Size()), ctx}
+}
+
+func (u sentBody) Read(p []byte) (int, error) {
 	inputformat.Alive(u.ctx)
 	return u.ReadSeeker.Read(p)
 }
 
-// Delete removes the object at url, if there is one. It makes one attempt.
+// Move implements [inputformat.WritableStore], by a copy within S3 and a delete. S3 copies up to 5 GiB in this way.
+func (s *Store) Move(ctx context.Context, from, to string) error {
+	bucket, source, err := parse(from)
+	if err != nil {
+		return err
+	}
+	_, key, err := parse(to)
+	if err != nil {
+		return err
+	}
+	in := &s3.CopyObjectInput{Bucket: &bucket, Key: &key, CopySource: copySource(bucket, source), RequestPayer: s.payer}
+	in.ServerSideEncryption, in.SSEKMSKeyId = s.encryption()
+	if _, err := call(ctx, s.newRequest(bucket, in), in, s.client.CopyObject); err != nil {
+		return err
+	}
+	return s.Delete(ctx, from)
+}
+
+// copySource leaves no plus sign, which some servers take for a space and some do not.
+func copySource(bucket, key string) *string {
+	if isARN(bucket) {
+		bucket += "/object"
+	}
+	return new(bucket + "/" + strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(key)))
+}
+
+// Delete implements [inputformat.WritableStore].
 func (s *Store) Delete(ctx context.Context, url string) error {
 	bucket, key, err := parse(url)
 	if err != nil {

@@ -71,8 +71,8 @@ type Config struct {
 	LocalFiles bool
 
 	// OnRequest may edit each request: an *s3.GetObjectInput, *s3.HeadObjectInput,
-	// *s3.ListObjectsV2Input or *s3.ListObjectVersionsInput, and for the state of package
-	// incremental an *s3.PutObjectInput or *s3.DeleteObjectInput. It is called concurrently.
+	// *s3.ListObjectsV2Input or *s3.ListObjectVersionsInput. For states and sinks it also gets the inputs
+	// of PutObject, CopyObject, DeleteObject and the steps of a multipart upload. It is called concurrently.
 	OnRequest func(input any)
 }
 
@@ -89,6 +89,15 @@ func CustomerKey(key []byte) func(input any) {
 			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest
 		case *s3.PutObjectInput:
 			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest
+		case *s3.CreateMultipartUploadInput:
+			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest
+		case *s3.UploadPartInput:
+			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest
+		case *s3.CompleteMultipartUploadInput:
+			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest
+		case *s3.CopyObjectInput:
+			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest
+			in.CopySourceSSECustomerAlgorithm, in.CopySourceSSECustomerKey, in.CopySourceSSECustomerKeyMD5 = algorithm, encoded, digest
 		case *s3.HeadObjectInput:
 			in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = algorithm, encoded, digest
 		}

@@ -1,6 +1,7 @@
 package s3lambda
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +17,12 @@ import (
 const endFormat = "%d:%d:%d:%s"
 
 // errMargin ends the reading of an invocation.
-var errMargin = errors.New("the deadline is near")
+var errMargin error = margin{}
+
+type margin struct{}
+
+func (margin) Error() string        { return "the deadline is near" }
+func (margin) Is(target error) bool { return target == context.DeadlineExceeded }
 
 // A NoProgressError says that a whole invocation brought no new record, so that
 // another like it would not either. The usual cause is data that can only be
@@ -34,7 +40,7 @@ func (e *NoProgressError) Error() string {
 // A Batch is the records of a split, as far as there is time for them.
 //
 // Lambda may deliver any work twice, and where a batch ends depends on the clock.
-// To write each record once all the same, let the first attempt stand:
+// [NewSink] writes each record once all the same. For output of your own, let the first attempt stand:
 //
 //  1. Name the output by Split.ID.
 //  2. Store [Batch.End] with it, in a write that fails if the output exists.

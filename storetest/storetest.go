@@ -1,6 +1,6 @@
 // Package storetest checks an [inputformat.Store] against its contract.
 //
-// A Store only reads, so a [Harness] tells the suite how to write what it is to find:
+// A Store need not write, so a [Harness] tells the suite how to write what it is to find:
 //
 //	func TestStore(t *testing.T) {
 //		bucket := newEmptyBucket(t)
@@ -65,6 +65,8 @@ type Harness struct {
 //   - cancellation: a call fails with the error of a context that has ended, and
 //     a body that is cancelled does not pass for a complete one.
 //   - concurrency: calls and open bodies do not disturb each other.
+//   - writing: if it is an [inputformat.WritableStore], Put heeds its condition, an upload shows
+//     nothing until it is finished and cannot be finished once it is aborted, and Move moves.
 //
 // Check retries nothing and causes no outage, so it cannot tell whether passing
 // faults are marked as such.
@@ -89,6 +91,7 @@ func Check(ctx context.Context, h Harness) error {
 		{"modified", checkModified},
 		{"cancellation", checkCancellation},
 		{"concurrency", checkConcurrency},
+		{"writing", checkWriting},
 	} {
 		err := part.check(ctx, newFixture(h, part.name))
 		if err != nil {

@@ -27,6 +27,7 @@ type options struct {
 	splitSize          int64
 	minSplit, maxSplit int64
 	pack               bool
+	shard              string
 	formatOptions
 
 	stateOptions
@@ -61,7 +62,7 @@ func (o *options) register(cmd *cobra.Command, v usage) {
 		f.BoolVar(&o.progress, "progress", true, "show a progress bar on long work, if standard error is a terminal")
 	}
 	f.BoolVar(&o.stats, "stats", false, "print totals of objects, records, bytes and requests to standard error")
-	f.BoolVar(&o.verbose, "verbose", false, "log retries to standard error")
+	f.BoolVar(&o.verbose, "verbose", false, "log retries, the snapshots of tables, and the runs and commits of --state to standard error")
 	f.StringArrayVarP(&o.hadoop, "define", "D", nil, "a Hadoop setting, as `name=value` (repeatable)")
 	cmd.SetUsageFunc(printUsage)
 }
@@ -117,6 +118,7 @@ func (o *options) registerTuning(f flagSet, plans bool) {
 		f.Var(size{&o.minSplit, 1}, "min-split-size", "lower bound on --split-size")
 		f.Var(size{&o.maxSplit, 1}, "max-split-size", "upper bound on --split-size")
 		f.BoolVar(&o.pack, "pack", true, "pack small objects into one split")
+		f.StringVar(&o.shard, "shard", "", "take only share `I/N` of the input, counted from 0; all N workers need the same PATHs, format and --split-size")
 	}
 	f.Var(size{&o.tuning.Memory, 1 << 20}, "memory", "memory budget (default 256MiB)")
 	f.IntVar(&o.tuning.Workers, "workers", 0, "goroutines that decode (default: one a core)")

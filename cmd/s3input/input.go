@@ -37,6 +37,10 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 	if o.sampleRows > 0 {
 		in.ChunkSize = sampleRequest(o.sampleRows)
 	}
+	in.Shard, err = parseShard(o.shard, cmd.Flags().Changed("shard"))
+	if err != nil {
+		return nil, err
+	}
 	in.Filters, err = o.filters()
 	if err != nil {
 		return nil, err
@@ -65,6 +69,8 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 		return nil, errors.New("name at least one PATH")
 	case o.splits != "" && len(in.Paths)+len(o.manifests)+len(in.Filters) > 0:
 		return nil, errors.New("--splits takes the place of PATHs, manifests and filters")
+	case o.shard != "" && (o.splits != "" || o.sampleRows > 0):
+		return nil, errors.New("--shard takes neither --splits nor --sample")
 	case o.splits != "" && o.choosesSnapshot():
 		return nil, errors.New("splits are of one snapshot already, so --splits takes neither --table-version nor --table-time")
 	case o.sampleRows > 0 && slices.ContainsFunc([]string{"splits", "limit", "rest", "state"}, cmd.Flags().Changed):
@@ -88,6 +94,17 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 		o.s3.OnRequest = s3input.CustomerKey(key)
 	}
 	return in, checkRestPath(o.rest)
+}
+
+func parseShard(text string, isSet bool) (s inputformat.Shard, _ error) {
+	if !isSet {
+		return s, nil
+	}
+	_, err := fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count)
+	if err != nil || s.String() != text || s.Index < 0 || s.Index >= s.Count {
+		return s, fmt.Errorf("--shard takes I/N, where I counts from 0 and is less than N, such as 0/4, and not %q", text)
+	}
+	return s, nil
 }
 
 func (o *options) filters() (filters []inputformat.Filter, _ error) {

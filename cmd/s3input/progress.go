@@ -61,7 +61,7 @@ func (s *session[T]) newBar(total int64) *progressbar.ProgressBar {
 // totalBytes lists the input a second time, since the job's own listing keeps
 // only a little ahead of the reading. It returns 0 if the total is not to be had.
 func (s *session[T]) totalBytes(ctx context.Context) (total int64) {
-	if s.state != "" {
+	if s.state != "" || s.shard != "" {
 		return 0
 	}
 	filters, _ := s.filters() // checked already

@@ -97,7 +97,7 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 
 // readsAll reports that the flags ask for the whole input, and not for a share of it.
 func (s *session[T]) readsAll() bool {
-	return s.splits == "" && s.state == "" && s.sampleRows == 0 && s.limit == math.MaxInt64
+	return s.splits == "" && s.state == "" && s.shard == "" && s.sampleRows == 0 && s.limit == math.MaxInt64
 }
 
 // checkColumns only warns of a column that no record had, if the others may have it.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -19,6 +20,7 @@ type stateOptions struct {
 	state, overwrites string
 	sse, sseKMSKeyID  string
 	adopt, restart    bool
+	follow            time.Duration
 }
 
 // overwrites are in the order of their constants.
@@ -28,6 +30,7 @@ var encryptions = []string{"AES256", "aws:kms", "aws:kms:dsse"}
 
 func (o *stateOptions) register(f flagSet) {
 	f.StringVar(&o.state, "state", "", "read only what earlier runs with the state at `FILE|URL` have not: exactly once, but at least once after a kill")
+	f.DurationVar(&o.follow, "follow", 0, "with cat --state, keep running until a signal, and look for new objects after each `INTERVAL`, such as 30s")
 	f.choice(&o.overwrites, "overwrites", "with --state, what to do with a new version of an object that was read", overwrites...)
 	f.StringVar(&o.sse, "sse", "", "with --state on S3, have it encrypted in this `WAY`: "+strings.Join(encryptions, ", "))
 	f.complete("sse", encryptions)
@@ -42,6 +45,8 @@ func (o *options) checkState(flags *pflag.FlagSet) error {
 		return errors.New("--state takes a file or a URL")
 	case o.state == "" && slices.ContainsFunc([]string{"overwrites", "adopt-state", "restart-partial", "sse", "sse-kms-key-id"}, flags.Changed):
 		return errors.New("--overwrites, --adopt-state, --restart-partial, --sse and --sse-kms-key-id need --state")
+	case flags.Changed("follow") && (o.state == "" || o.follow <= 0 || flags.Lookup("output") == nil):
+		return errors.New("--follow takes an interval such as 30s, and is for cat with --state")
 	case flags.Changed("sse") && !slices.Contains(encryptions, o.sse):
 		return fmt.Errorf("--sse takes %s", strings.Join(encryptions, ", "))
 	case o.sse == "AES256" && o.sseKMSKeyID != "":
@@ -83,11 +88,15 @@ func (s *session[T]) runWithState(ctx context.Context, printsAtEnd bool, scan fu
 	if printsAtEnd {
 		job.BatchSize, job.BatchTime = math.MaxInt64, math.MaxInt64
 	}
-	_, err := job.Run(ctx)
+	run := job.Run
+	if s.follow > 0 {
+		run = func(ctx context.Context) (noValue, error) { return job.Follow(ctx, s.follow) }
+	}
+	_, err := run(ctx)
 	if errors.Is(err, incremental.ErrOtherJob) && s.in.Stats().Listed == 0 && s.guessing != nil {
 		// --skip-bad has chosen JSON for all objects, but the state has read other formats too.
 		s.in.Format = s.guessing.(inputformat.Format[T])
-		_, err = job.Run(ctx)
+		_, err = run(ctx)
 	}
 	switch {
 	case errors.Is(why, errAbandoned):

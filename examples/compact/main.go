@@ -6,38 +6,36 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"flag"
 	"log"
 	"strings"
 
-	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/incremental"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/s3input"
+	"github.com/inputformat/inputformat/sink"
+	"github.com/inputformat/inputformat/sink/tojsonl"
 )
 
 func main() {
-	size := flag.Int64("size", 256<<20, "stored bytes of input for each part")
+	size := flag.Int64("size", 256<<20, "stored bytes of input for each commit")
 	flag.Parse()
-	place, isOnS3 := strings.CutPrefix(flag.Arg(1), "s3://")
-	if flag.NArg() != 2 || !isOnS3 || !strings.HasSuffix(place, "/") {
-		log.Fatal("usage: compact [-size BYTES] INPUT s3://BUCKET/DIRECTORY/")
+	if flag.NArg() != 2 {
+		log.Fatal("usage: compact [-size BYTES] INPUT OUTPUT")
 	}
 	ctx := context.Background()
 	in, err := s3input.New(ctx, jsonl.Views{}, flag.Arg(0))
 	if err != nil {
 		log.Fatal(err)
 	}
-	bucket, prefix, _ := strings.Cut(place, "/")
-	out := directory{s3input.Client(in), bucket, prefix}
-	isInput := func(o inputformat.Object) bool { return !strings.HasPrefix(o.URL, flag.Arg(1)+"part-") }
-	in.Filters = append(in.Filters, inputformat.Keep(isInput)) // the output may lie within the input
-
-	job := incremental.New(in, flag.Arg(1)+"_state", out.stage)
-	job.Publish, job.BatchSize = out.publish, *size
+	out := sink.New(flag.Arg(1), tojsonl.Format[json.RawMessage]{})
+	out.Compression = sink.Gzip
+	state := strings.TrimSuffix(out.Path, "/") + "/_state"
+	job := sink.Incremental(in, out, state, func(record json.RawMessage, emit func(json.RawMessage) error) error { return emit(record) })
+	job.BatchSize = *size
 	last, err := job.Run(ctx)
 	if err != nil {
 		log.Fatal(err)
 	}
-	log.Printf("%s has %d parts", flag.Arg(1), last.Number)
+	log.Printf("%d records are compacted into %d parts", last.Written, last.Files)
 }

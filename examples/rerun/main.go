@@ -1,6 +1,5 @@
-// Command rerun copies the lines that hold "ERROR" to a directory on S3. Its
-// output is right however often it crashes and is run again, even if the input
-// changes in between. docs/reruns.md explains it.
+// Command rerun copies the lines that hold "ERROR" to a directory. Its output is right however
+// often it crashes and is run again, even if the input changes in between. It needs no state.
 //
 //	go run ./examples/rerun s3://lake/logs/ s3://lake/errors/
 package main
@@ -11,46 +10,35 @@ import (
 	"log"
 	"os"
 
-	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/s3input"
+	"github.com/inputformat/inputformat/sink"
+	"github.com/inputformat/inputformat/sink/totext"
 	"github.com/inputformat/inputformat/text"
 )
 
-// version must change whenever the same split would give other output.
+// version must change whenever the same line would give other output.
 const version = "v1"
+
+func copyErrors(ctx context.Context, from, to string) error {
+	in, err := s3input.New(ctx, text.Views{}, from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	_, err = sink.Mirror(ctx, in, sink.New(to, totext.Format[[]byte]{}), version, func(line text.View, emit func([]byte) error) error {
+		if !bytes.Contains(line.Bytes, []byte("ERROR")) {
+			return nil
+		}
+		return emit(line.Bytes)
+	})
+	return err
+}
 
 func main() {
 	if len(os.Args) != 3 {
-		log.Fatal("usage: rerun INPUT s3://BUCKET/DIRECTORY/")
+		log.Fatal("usage: rerun INPUT OUTPUT")
 	}
-	if err := start(context.Background(), os.Args[1], os.Args[2]); err != nil {
+	if err := copyErrors(context.Background(), os.Args[1], os.Args[2]); err != nil {
 		log.Fatal(err)
 	}
-}
-
-func start(ctx context.Context, from, to string) error {
-	store, err := s3input.NewStore(ctx, s3input.Config{})
-	if err != nil {
-		return err
-	}
-	out, err := newS3Directory(store.Client(), to)
-	if err != nil {
-		return err
-	}
-	in := &inputformat.Input[text.View]{Store: store, Format: text.Views{}, Paths: []string{from}}
-	defer in.Close()
-	return run(ctx, in, out, version)
-}
-
-// process is the job's own work. It takes all of a split, so that a part's
-// content depends on its name alone.
-func process(r *inputformat.RecordReader[text.View]) ([]byte, error) {
-	var part []byte
-	for r.Next() {
-		line := r.Record().Bytes
-		if bytes.Contains(line, []byte("ERROR")) {
-			part = append(append(part, line...), '\n')
-		}
-	}
-	return part, r.Err()
 }

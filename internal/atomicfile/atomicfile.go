@@ -4,13 +4,27 @@ package atomicfile
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
 
 // Write gives the file at path what write writes. Until then that lies in a hidden file beside it.
-func Write(path string, write func(io.Writer) error) error {
+func Write(path string, write func(io.Writer) error) error { return place(path, write, Rename) }
+
+// Create is like Write, but fails with [fs.ErrExist] if there is a file. A file system without hard links cannot tell.
+func Create(path string, write func(io.Writer) error) error {
+	return place(path, write, func(hidden, path string) error {
+		if err := os.Link(hidden, path); errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return Rename(hidden, path)
+	})
+}
+
+func place(path string, write func(io.Writer) error, rename func(hidden, path string) error) error {
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
 		return err
@@ -20,10 +34,14 @@ func Write(path string, write func(io.Writer) error) error {
 	if err := cmp.Or(write(out), out.Flush(), file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(file.Name(), path); err != nil {
+	return rename(file.Name(), path)
+}
+
+// Rename is [os.Rename] with a new name that outlasts a power cut, on the systems that can sync a directory.
+func Rename(from, path string) error {
+	if err := os.Rename(from, path); err != nil {
 		return err
 	}
-	// The new name must outlast a power cut too. Not every system can sync a directory.
 	if dir, err := os.Open(filepath.Dir(path)); err == nil {
 		_, _ = dir.Sync(), dir.Close()
 	}

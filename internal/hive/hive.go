@@ -1,11 +1,13 @@
-// Package hive reads the partitions in a URL: directories named key=value.
+// Package hive reads and writes the partitions in a URL: directories named key=value.
 package hive
 
 import (
+	"fmt"
 	"iter"
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // null is the value that Hive writes for a partition that is null.
@@ -58,3 +60,35 @@ func unescape(s string) string {
 		return b
 	})
 }
+
+// AppendValue appends a partition's value as Hive writes it, so that the value stays within one directory's
+// name: "a/b" becomes "a%2Fb". As in Hive, an empty value is the same as null.
+func AppendValue(b, value []byte) []byte {
+	switch string(value) {
+	case "":
+		return append(b, null...)
+	case null:
+		return append(append(b, "%5F"...), null[1:]...)
+	}
+	return AppendEscaped(b, value)
+}
+
+// AppendEscaped appends a key or a value with Hive's special characters escaped, and any bytes that are not UTF-8.
+func AppendEscaped(b, text []byte) []byte {
+	isUTF8 := utf8.Valid(text)
+	for _, c := range text {
+		if isSpecial[c] || c >= utf8.RuneSelf && !isUTF8 {
+			b = fmt.Appendf(b, "%%%02X", c)
+		} else {
+			b = append(b, c)
+		}
+	}
+	return b
+}
+
+var isSpecial = func() (table [256]bool) {
+	for c := range byte(utf8.RuneSelf) {
+		table[c] = c < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7f{[]^", c) >= 0
+	}
+	return table
+}()

@@ -6,6 +6,7 @@ package privilege
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/inputformat/inputformat/internal/tablehook"
@@ -32,6 +33,16 @@ type Input[O, R, S any] interface {
 
 	// SplitsAfter plans what earlier reads have left. Objects of which nothing is left are listed, and cost no other request.
 	SplitsAfter(ctx context.Context, past Past[O, R]) iter.Seq2[S, error]
+
+	// Share returns the ranges of an object that belong to the input's shard, and SplitSize the size that they are cut to.
+	Share(o O) []R
+	SplitSize() int64
+
+	// Lists reports whether the input's paths would list an object at some URL, whatever the filters say.
+	Lists(url string) (bool, error)
+
+	// Keep takes n bytes out of the input's budget, or gives them back if n is negative.
+	Keep(n int64)
 }
 
 // A Past is what earlier reads of an input have done. Its functions are called one at a time.
@@ -70,6 +81,22 @@ type Reader[R any] interface {
 	// a finished range no bytes are left. A range that was skipped as archived or missing is still there,
 	// unless it is a table's file that is missing.
 	Left() []R
+
+	// KeepRejects has the present call give letters each bad record whose Reject function returns [ErrDeadLetter].
+	// A nil letters ends that.
+	KeepRejects(letters DeadLetters)
+}
+
+// ErrDeadLetter is what sink.Reject returns. Its text is seen only if no [DeadLetters] take the record.
+var ErrDeadLetter = errors.New("sink.Reject stores a bad record only in a job of package sink")
+
+// DeadLetters store the bad records of one reader. Its methods are called on the reader's goroutine.
+type DeadLetters interface {
+	// Add takes a record that the format has rejected. why is an *inputformat.Error.
+	Add(record []byte, why error) error
+	// Settle says that the reader leaves a range. Unless the range is finished, the bad
+	// records that followed its last delivered record will be rejected again.
+	Settle(isFinished bool)
 }
 
 // Source is the privileged side of a source, for a format that looks at decoded data before it chooses another format.

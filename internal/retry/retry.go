@@ -92,7 +92,7 @@ func (r *Retrier) Do(ctx context.Context, req Request) error {
 		wait := min(backoff/4+rand.N(backoff*3/4), left)
 		backoff = min(2*backoff, maxBackoff)
 		r.Retries.Add(1)
-		r.Logger.DebugContext(ctx, "retrying", "url", req.URL, "wait", wait, "error", err)
+		r.Logger.InfoContext(ctx, "retrying", "url", req.URL, "wait", wait, "error", err)
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():

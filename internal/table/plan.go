@@ -36,6 +36,9 @@ func (f Files) list(ctx context.Context, req tabular.TableRequest, q tabular.Que
 		if !req.IsNew(snapshot.Name) {
 			return
 		}
+		if snapshot.Place != (Place{}) {
+			req.Chose(snapshot.Place.Snapshot, snapshot.IsNamed)
+		}
 		grows := req.Since != nil && snapshot.Place != Place{}
 		if grows {
 			if err := snapshot.keepToGrowth(req.Since); err != nil {

@@ -67,6 +67,8 @@ type Snapshot struct {
 	Files func(ctx context.Context, filter *Filter) iter.Seq2[File, error]
 	// Place is its zero value for a table that has no snapshot yet.
 	Place Place
+	// IsNamed says that the settings name this snapshot by its number.
+	IsNamed bool
 	// FilesAt is Files for an earlier snapshot, and AddedSince for what appends have added to one,
 	// in their order. Both go by the schema of this one.
 	FilesAt, AddedSince func(ctx context.Context, filter *Filter, earlier int64) iter.Seq2[File, error]

@@ -49,6 +49,9 @@ type Request[S any] struct {
 	// IsNew reports whether this is the first path of the listing to come to some name, such
 	// as the name of a snapshot. So a table that is named twice can be read once.
 	IsNew func(name string) bool
+	// Chose is to be told the snapshot's number before any object. isNamed says that the format's settings
+	// name that snapshot, so that every listing chooses the same one. Only then can the table be read in shards.
+	Chose func(snapshot int64, isNamed bool)
 
 	// Since and Listed are set in an incremental job. A table that can be read so calls Since with its snapshot,
 	// before any object. It then yields the objects of the position's From, unless that is read, and the objects

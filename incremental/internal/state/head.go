@@ -15,9 +15,10 @@ import (
 
 const (
 	// A state has the lowest version that is enough for it. Version 2 has a condition that a reader
-	// of version 1 would misread, or could not read the rests of.
-	plainVersion, version = 1, 2
-	maxHead               = 64 << 20
+	// of version 1 would misread, or could not read the rests of. Version 3 is that of a shard. From version 3
+	// on, a field that the reader does not know is a need, so the reader refuses the state.
+	plainVersion, conditionsVersion, version = 1, 2, 3
+	maxHead                                  = 64 << 20
 )
 
 // Contents are all of a state but the entries.
@@ -36,6 +37,7 @@ type Source struct {
 	Paths   []string `json:"paths"`
 	Raw     bool     `json:"raw,omitempty"`
 	Formats []Sample `json:"formats,omitempty"`
+	Shard   Shard    `json:"shard,omitzero"`
 	// HasFiles says that objects outside tables were read, and Directories below which of the paths.
 	HasFiles    bool     `json:"files,omitempty"`
 	Directories []string `json:"directories,omitempty"`
@@ -45,6 +47,13 @@ type Source struct {
 	Conditions []inputformat.Condition `json:"conditions,omitempty"`
 	// KnowsQuotes is false in a state from before conditions said which values were quoted.
 	KnowsQuotes bool `json:"quotes,omitempty"`
+}
+
+// A Shard is the share of each object that a state's entries stand for. It is zero for whole objects.
+type Shard struct {
+	Index     int   `json:"index"`
+	Count     int   `json:"count"`
+	SplitSize int64 `json:"splitSize"`
 }
 
 // A Sample is an object that was read, with the settings that its name led to.
@@ -82,6 +91,9 @@ func (h *head) encode() ([]byte, error) {
 }
 
 func (h *head) version() int {
+	if h.Source.Shard != (Shard{}) {
+		return version
+	}
 	// Quotes make a difference only for data that has no types, which a reader of version 1 refuses to test.
 	hasQuotes := func(rest inputformat.Split) bool {
 		return slices.ContainsFunc(rest.Ranges, func(r inputformat.Range) bool {
@@ -90,7 +102,7 @@ func (h *head) version() int {
 		})
 	}
 	if slices.ContainsFunc(h.Source.Conditions, expr.HasNewOperator) || slices.ContainsFunc(h.Rests, hasQuotes) {
-		return version
+		return conditionsVersion
 	}
 	return plainVersion
 }
@@ -111,6 +123,14 @@ func (h *head) decode(data []byte) error {
 	}
 	if err := json.Unmarshal(state.Bytes(), h); err != nil {
 		return damaged(err.Error())
+	}
+	if e.Version < version {
+		return nil
+	}
+	strict := json.NewDecoder(&state)
+	strict.DisallowUnknownFields()
+	if err := strict.Decode(new(head)); err != nil {
+		return fmt.Errorf("the state needs a later release than this one: %w", err)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/writing"
 )
 
 const (
@@ -40,7 +41,7 @@ func (s *State) Len() int {
 // Load returns all the entries, and some more.
 func (s *State) Load(ctx context.Context, more Entries) (_ Set, err error) {
 	// That is what readahead and decoders leave.
-	if need, room := int64(s.Len())*entrySize, s.store.tuning.Memory/4; need > room {
+	if need, room := int64(s.Len())*entrySize, s.store.Memory/4; need > room {
 		err := fmt.Errorf("%w: its %d objects take %d bytes, and a quarter of the memory budget is %d", inputformat.ErrTooLarge, s.Len(), need, room)
 		return nil, s.Locate(inputformat.Advise(err, inputformat.RaiseMemory(4*need)))
 	}
@@ -61,15 +62,15 @@ func (s *State) appendPart(ctx context.Context, to Entries, p part) (Entries, er
 	if !partName.MatchString(p.Name) || p.Entries <= 0 || p.Entries > maxPart {
 		return nil, s.Locate(damaged("it names a part that cannot be one"))
 	}
-	data, err := s.store.read(ctx, inputformat.Object{URL: url, Size: int64(p.Entries) * entrySize, ETag: inputformat.AnyETag})
+	data, err := s.store.Read(ctx, inputformat.Object{URL: url, Size: int64(p.Entries) * entrySize, ETag: inputformat.AnyETag})
 	switch {
 	case fault.IsMissing(err): // as it is once another run has merged it
 		if _, err := s.recognise(ctx, s.head.ID); err != nil {
 			return nil, err
 		}
-		return nil, at(url, damaged("this part is missing; a state is moved or copied together with its parts"))
+		return nil, writing.At(url, damaged("this part is missing; a state is moved or copied together with its parts"))
 	case errors.Is(err, inputformat.ErrChanged), err == nil && sum(data) != p.SHA256:
-		return nil, at(url, damaged("this part is not as it was written"))
+		return nil, writing.At(url, damaged("this part is not as it was written"))
 	case err != nil:
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func (s *State) spill(ctx context.Context, h *head) (err error) {
 		data := some.bytes()
 		p := part{fmt.Sprintf("%d-%s-%d", h.Serial, h.ID, len(parts)), len(some), sum(data)}
 		// No other write has this name, so a refusal follows an answer that was lost.
-		if _, err := s.store.put(ctx, s.url+partsDir+p.Name, data, ""); err != nil && !errors.Is(err, inputformat.ErrChanged) {
+		if _, err := s.store.Put(ctx, s.url+partsDir+p.Name, data, ""); err != nil && !errors.Is(err, inputformat.ErrChanged) {
 			return err
 		}
 		parts = append(parts, p)
@@ -110,18 +111,18 @@ func (s *State) spill(ctx context.Context, h *head) (err error) {
 // commits that failed. A later serial may be that of a run which has begun since.
 func (s *State) sweep(ctx context.Context) {
 	dir := s.url + partsDir
-	urls, err := s.store.list(ctx, dir)
-	for i := 0; i < len(urls) && err == nil; i++ {
-		name := strings.TrimPrefix(urls[i], dir)
+	found, err := s.store.List(ctx, dir)
+	for i := 0; i < len(found) && err == nil; i++ {
+		name := strings.TrimPrefix(found[i].URL, dir)
 		match := partName.FindStringSubmatch(name)
 		if match == nil || slices.ContainsFunc(s.head.Parts, func(p part) bool { return p.Name == name }) {
 			continue
 		}
 		if serial, _ := strconv.ParseInt(match[1], 10, 64); serial <= s.head.Serial {
-			err = s.store.delete(ctx, urls[i])
+			err = s.store.Delete(ctx, found[i].URL)
 		}
 	}
 	if err != nil { // the commit stands, and the next sweep tries again
-		s.store.tuning.Logger.WarnContext(ctx, "old parts of the state are left", "error", err)
+		s.store.Logger.WarnContext(ctx, "old parts of the state are left", "error", err)
 	}
 }

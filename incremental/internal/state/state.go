@@ -18,15 +18,14 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/writing"
+	"github.com/inputformat/inputformat/local"
 )
-
-// ErrConflict says that two runs have met.
-var ErrConflict = errors.New("another run is using this state")
 
 // A State belongs to one goroutine, except for Owns.
 type State struct {
 	url       string
-	store     *client
+	store     *writing.Client
 	unlock    func() error
 	isChecked bool // the store is known to heed conditions
 
@@ -35,24 +34,22 @@ type State struct {
 }
 
 // Open reads the head of the state at a URL or local path. store is needed only for a URL.
-func Open(ctx context.Context, place string, store Store, t inputformat.Tuning) (*State, error) {
-	s := &State{unlock: func() error { return nil }}
-	var err error
-	s.url, err = urlOf(place)
+func Open(ctx context.Context, place string, store writing.Store, t inputformat.Tuning) (*State, error) {
+	url, err := urlOf(place)
 	if err != nil {
 		return nil, err
 	}
-	if isLocal(s.url) {
-		store, s.isChecked = disk{}, true
-		s.unlock, err = lock(s.url)
+	if writing.IsLocal(url) {
+		store = local.Store{}
 	}
-	if err == nil && store == nil {
-		err = inputformat.Advise(errors.New("the input's store cannot write a state"), inputformat.Remedy{Field: "Store"})
+	if store == nil {
+		return nil, writing.At(url, inputformat.Advise(errors.New("the input's store cannot write a state"), inputformat.Remedy{Field: "Store"}))
 	}
+	s := &State{url: url, store: writing.NewClient(store, t)}
+	s.unlock, err = writing.Lock(url)
 	if err != nil {
 		return nil, s.Locate(err)
 	}
-	s.store = newClient(store, t)
 	s.head, s.etag, err = s.readHead(ctx)
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -64,10 +61,16 @@ func Open(ctx context.Context, place string, store Store, t inputformat.Tuning) 
 func (s *State) Close() error { return s.unlock() }
 
 // Locate says that an error is about the state.
-func (s *State) Locate(err error) error { return at(s.url, err) }
+func (s *State) Locate(err error) error { return writing.At(s.url, err) }
 
 // Contents returns those of the last commit.
 func (s *State) Contents() Contents { return s.head.Contents }
+
+// URL returns where the head lies.
+func (s *State) URL() string { return s.url }
+
+// Serial returns the number of the last commit.
+func (s *State) Serial() int64 { return s.head.Serial }
 
 // IsNew reports that nothing was ever committed.
 func (s *State) IsNew() bool { return s.etag == "" }
@@ -78,7 +81,7 @@ func (s *State) Owns(url string) bool {
 }
 
 func (s *State) readHead(ctx context.Context) (h head, etag string, _ error) {
-	o, err := inputformat.Stat(ctx, s.store.once, s.url, s.store.tuning)
+	o, err := s.store.Stat(ctx, s.url)
 	if fault.IsMissing(err) {
 		return h, "", nil
 	} else if err != nil {
@@ -87,9 +90,9 @@ func (s *State) readHead(ctx context.Context) (h head, etag string, _ error) {
 	if o.Size > maxHead {
 		return h, "", s.Locate(errNoState)
 	}
-	data, err := s.store.read(ctx, o)
+	data, err := s.store.Read(ctx, o)
 	if errors.Is(err, inputformat.ErrChanged) {
-		return h, "", s.Locate(ErrConflict)
+		return h, "", s.Locate(writing.ErrConflict)
 	} else if err != nil {
 		return h, "", err
 	}
@@ -121,7 +124,7 @@ func (s *State) replace(ctx context.Context, next head) error {
 	if err != nil {
 		return s.Locate(err)
 	}
-	etag, err := s.store.put(ctx, s.url, data, s.etag)
+	etag, err := s.store.Put(ctx, s.url, data, s.etag)
 	if errors.Is(err, inputformat.ErrChanged) {
 		etag, err = s.recognise(ctx, next.ID)
 	}
@@ -140,7 +143,7 @@ func (s *State) replace(ctx context.Context, next head) error {
 func (s *State) recognise(ctx context.Context, id string) (etag string, _ error) {
 	present, etag, err := s.readHead(ctx)
 	if err == nil && present.ID != id {
-		err = s.Locate(fmt.Errorf("%w, or it was changed by hand", ErrConflict))
+		err = s.Locate(fmt.Errorf("%w, or it was changed by hand", writing.ErrConflict))
 	}
 	return etag, err
 }
@@ -154,30 +157,10 @@ func (s *State) Check(ctx context.Context) error {
 	if s.isChecked {
 		return nil
 	}
-	write := func(etag string) error {
-		_, err := s.store.put(ctx, s.url+partsDir+"probe", []byte("probe\n"), etag)
-		return err
-	}
-	err := write("")
-	if err == nil { // so there was none
-		err = write("")
-	}
-	if errors.Is(err, inputformat.ErrChanged) {
-		err = write(strings.Repeat("0", 32))
-	}
-	switch {
-	case err == nil, errors.Is(err, errors.ErrUnsupported):
+	var err error
+	s.isChecked, err = s.store.HeedsConditions(ctx, s.url+partsDir+"probe")
+	if err == nil && !s.isChecked {
 		return s.Locate(errUnconditional)
-	case !errors.Is(err, inputformat.ErrChanged):
-		return err
 	}
-	s.isChecked = true
-	return nil
-}
-
-func at(url string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &inputformat.Error{URL: url, Offset: -1, Err: err}
+	return err
 }

@@ -7,7 +7,7 @@ import (
 
 // A writer is what a file's created_by says about the faults to expect in it.
 type writer struct {
-	// isTrusted is false for the writers in Go, and for any that we do not know, since those in Go
+	// isTrusted is false for the writers in Go other than our sink, and for any that we do not know, since those in Go
 	// can go by any name or by none. Between them, they have these faults:
 	//
 	//   - The bounds of floats forget the values before a NaN.
@@ -26,7 +26,7 @@ type writer struct {
 }
 
 var (
-	trustedWriter = regexp.MustCompile(`^(parquet-mr|parquet-cpp|parquet-rs|datafusion|delta-rs|DuckDB|impala|Polars)`)
+	trustedWriter = regexp.MustCompile(`^(parquet-mr|parquet-cpp|parquet-rs|datafusion|delta-rs|DuckDB|impala|Polars|inputformat )`)
 	earlyMR       = regexp.MustCompile(`^parquet-mr($| \(| version 1\.([01]\.|2\.[0-8]\b))`)
 )
 

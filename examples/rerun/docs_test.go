@@ -1,9 +1,0 @@
-package main
-
-import (
-	"testing"
-
-	"github.com/inputformat/inputformat/internal/sample"
-)
-
-func TestSnippetsAreFromThisExample(t *testing.T) { sample.CheckSnippets(t, "../../docs/reruns.md") }

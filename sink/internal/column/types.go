@@ -1,0 +1,178 @@
+package column
+
+import (
+	"bytes"
+	"database/sql"
+	"database/sql/driver"
+	"encoding"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/inputformat/inputformat/internal/structs"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+var kindsByType = map[reflect.Type]tabular.Kind{
+	reflect.TypeFor[time.Time](): tabular.KindTimestamp, reflect.TypeFor[tabular.LocalTime](): tabular.KindLocalTime,
+	reflect.TypeFor[tabular.Date](): tabular.KindDate, reflect.TypeFor[tabular.TimeOfDay](): tabular.KindTimeOfDay,
+}
+
+// csvMarshaler is the counterpart of the method UnmarshalCSV, which package csv reads with.
+type csvMarshaler interface{ MarshalCSV() ([]byte, error) }
+
+// setType finds the column's kind, and the steps that lead to its plain values. outer are the types that hold t.
+func (c *Column) setType(t reflect.Type, tag string, outer []reflect.Type) error {
+	if slices.Contains(outer, t) {
+		return fmt.Errorf("%v holds itself, so its columns have no end", t)
+	}
+	outer = append(outer, t)
+	switch kind := t.Kind(); {
+	case kindsByType[t] != "":
+		c.Kind = kindsByType[t]
+	case kind == reflect.Pointer:
+		c.addNullable(func(v reflect.Value) (reflect.Value, error) { return v.Elem(), nil })
+		return c.setType(t.Elem(), tag, outer)
+	case structs.IsSQLNull(t):
+		c.addNullable(func(v reflect.Value) (reflect.Value, error) { return orNull(v.Field(0), v.Field(1).Bool()), nil })
+		return c.setType(t.Field(0).Type, tag, outer)
+	case t == reflect.TypeFor[tabular.Decimal]():
+		c.Kind = tabular.KindDecimal
+		c.addNullable(checkDecimal)
+	case t == reflect.TypeFor[time.Duration](): // a plain number would not say its unit
+		c.setText(tabular.KindString, byMethod(func(d *time.Duration) ([]byte, error) { return []byte(d.String()), nil }))
+	case tag == "json" && isOwnJSON(t), tag == "parquet" && t == reflect.TypeFor[json.RawMessage]():
+		c.addNullable(func(v reflect.Value) (reflect.Value, error) {
+			return orNull(v, kind != reflect.Slice || !v.IsNil()), nil
+		})
+		c.setText(KindJSON, marshalJSON)
+	case tag == "csv" && structs.Has[csvMarshaler](t):
+		c.setText(tabular.KindString, byMethod(csvMarshaler.MarshalCSV))
+	case structs.Has[encoding.TextMarshaler](t) && (kind == reflect.Struct || structs.Has[encoding.TextUnmarshaler](t)):
+		c.setText(tabular.KindString, byMethod(encoding.TextMarshaler.MarshalText))
+	case structs.Has[driver.Valuer](t) && (kind == reflect.Struct || structs.Has[sql.Scanner](t)):
+		stored := typeOfValues(t)
+		c.addNullable(valueAs(stored))
+		return c.setType(stored, tag, outer)
+	case structs.IsTime(t):
+		c.Kind = tabular.KindTimestamp
+	default:
+		return c.setPlainType(t, tag, outer)
+	}
+	return nil
+}
+
+func (c *Column) setPlainType(t reflect.Type, tag string, outer []reflect.Type) error {
+	kind, zero := t.Kind(), reflect.Zero(t)
+	if kind == reflect.Slice || kind == reflect.Map {
+		c.addNullable(func(v reflect.Value) (reflect.Value, error) { return orNull(v, !v.IsNil()), nil })
+	}
+	switch isList := kind == reflect.Slice || kind == reflect.Array; {
+	case kind == reflect.Bool:
+		c.Kind = tabular.KindBool
+	case zero.CanInt():
+		c.Kind, c.Bits = tabular.KindInt, t.Bits()
+	case zero.CanUint():
+		c.Kind, c.Bits = tabular.KindUint, t.Bits()
+	case kind == reflect.Float32:
+		c.Kind = tabular.KindFloat32
+	case kind == reflect.Float64:
+		c.Kind = tabular.KindFloat64
+	case kind == reflect.String:
+		c.Kind, c.steps = tabular.KindString, append(c.steps, checkUTF8)
+	case isList && t.Elem().Kind() == reflect.Uint8 && (kind == reflect.Slice || tag == "parquet"):
+		c.Kind = tabular.KindBytes
+	case isList:
+		c.Kind, c.Fields = tabular.KindList, []*Column{{Options: c.Options}}
+		return c.Fields[0].setType(t.Elem(), tag, outer)
+	case kind == reflect.Map:
+		key, value := new(Column), &Column{Options: c.Options}
+		c.Kind, c.Fields = tabular.KindMap, []*Column{key, value}
+		err := errors.Join(key.setType(t.Key(), tag, outer), value.setType(t.Elem(), tag, outer))
+		if err == nil && (key.IsNullable || key.Kind.IsNested()) {
+			return fmt.Errorf("%v is no type for the keys of a map", t.Key())
+		}
+		return err
+	case kind == reflect.Struct:
+		c.Kind = tabular.KindStruct
+		return c.setFields(t, tag, outer)
+	default:
+		return fmt.Errorf("no column has the type %v; give the field a concrete type, or leave it out with the tag %s:\"-\"", t, tag)
+	}
+	return nil
+}
+
+func (c *Column) addNullable(s step) { c.IsNullable, c.steps = true, append(c.steps, s) }
+
+func (c *Column) setText(kind tabular.Kind, toText step) {
+	c.Kind, c.steps = kind, append(c.steps, toText, checkUTF8)
+}
+
+func orNull(v reflect.Value, isPresent bool) reflect.Value {
+	if !isPresent {
+		return reflect.Value{}
+	}
+	return v
+}
+
+// checkUTF8 refuses what makes other readers give up on a whole file.
+func checkUTF8(v reflect.Value) (reflect.Value, error) {
+	if !utf8.ValidString(v.String()) {
+		return v, fmt.Errorf("%.100q is not UTF-8; make the field a []byte, or mend the text with strings.ToValidUTF8", v.String())
+	}
+	return v, nil
+}
+
+func checkDecimal(v reflect.Value) (reflect.Value, error) {
+	var d tabular.Decimal
+	if err := d.UnmarshalText([]byte(v.String())); err != nil {
+		return v, fmt.Errorf("%.100q: %w", v.String(), err)
+	}
+	return orNull(reflect.ValueOf(d), d != ""), nil
+}
+
+// byMethod returns the step to the text that a method of I gives.
+func byMethod[I any](method func(I) ([]byte, error)) step {
+	return func(v reflect.Value) (reflect.Value, error) {
+		receiver, _ := reflect.TypeAssert[I](v.Addr())
+		text, err := method(receiver)
+		return reflect.ValueOf(string(text)), err
+	}
+}
+
+// isOwnJSON holds for the types that only encoding/json can write.
+func isOwnJSON(t reflect.Type) bool {
+	return t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]() || structs.Has[json.Marshaler](t)
+}
+
+func marshalJSON(v reflect.Value) (reflect.Value, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v.Addr().Interface())
+	return reflect.ValueOf(string(bytes.TrimSpace(text.Bytes()))), err
+}
+
+// typeOfValues returns the type in which a [driver.Valuer] gives its zero value, or string if it gives none.
+func typeOfValues(t reflect.Type) reflect.Type {
+	value, err := reflect.New(t).Interface().(driver.Valuer).Value()
+	if err != nil || value == nil {
+		return reflect.TypeFor[string]()
+	}
+	return reflect.TypeOf(value)
+}
+
+func valueAs(t reflect.Type) step {
+	return func(v reflect.Value) (reflect.Value, error) {
+		value, err := v.Addr().Interface().(driver.Valuer).Value()
+		if err != nil || value == nil {
+			return reflect.Value{}, err
+		}
+		stored := reflect.New(t).Elem()
+		return stored, tabular.Assign(stored, value)
+	}
+}

@@ -1,0 +1,106 @@
+package sink
+
+import (
+	"context"
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/writing"
+)
+
+// Once adds to out what fn makes of the split that r reads, however often the split is given to Once. It is for work
+// that comes from a queue, which may deliver a message twice. r is a reader of in, from [inputformat.Input.Open].
+//
+// The first call to commit stands, and leaves a receipt under the split's ID. A later call reads nothing, and
+// returns the same results. So a destination belongs to one such job, and its receipts must outlast any repeats.
+//
+// If r's context ends but ctx does not, the records that were read by then are committed, and rest has the others.
+// Open a new reader for that rest. Without any record to commit, Once returns r's error.
+func Once[In, Out any](ctx context.Context, in *inputformat.Input[In], out *Output[Out], r *inputformat.RecordReader[In], fn Func[In, Out]) (_ Totals, rest inputformat.Split, _ error) {
+	split := r.Rest()
+	w, err := newWriter(in, out)
+	if err != nil {
+		return Totals{}, split, err
+	}
+	defer w.pool.close()
+	owner, url := split.ID()+"-", w.dir+receiptsDir+split.ID()
+	committed, err := w.findReceipt(ctx, url)
+	isOwn := false
+	if fault.IsMissing(err) {
+		committed, isOwn, err = commitOnce(ctx, w, out, r, fn)
+	}
+	switch {
+	case err != nil:
+	case isOwn:
+		err = w.publish(ctx, committed.Staged)
+	default:
+		err = w.republish(ctx, committed.Staged)
+	}
+	if err != nil {
+		return Totals{}, split, err
+	}
+	w.sweep(ctx, owner, everything)
+	if isOwn {
+		w.logPublished(ctx, committed.Totals)
+	}
+	return committed.Totals, committed.Rest, nil
+}
+
+func (d *destination) findReceipt(ctx context.Context, url string) (receipt, error) {
+	o, err := d.Stat(ctx, url)
+	if err != nil {
+		return receipt{}, err
+	}
+	return d.readReceipt(ctx, o)
+}
+
+// commitOnce returns the receipt that stands, which is another call's if that has committed first.
+func commitOnce[In, Out any](ctx context.Context, w *writer[Out], out *Output[Out], r *inputformat.RecordReader[In], fn Func[In, Out]) (_ receipt, isOwn bool, err error) {
+	split := r.Rest()
+	for _, rg := range split.Ranges { // an event's object comes without a listing
+		if below, isInside := strings.CutPrefix(rg.URL, w.dir); isInside && strings.HasPrefix(path.Base(below), partPrefix) {
+			return receipt{}, false, w.insideInput("")
+		}
+	}
+	if err := out.checkConditions(ctx, w.destination); err != nil {
+		return receipt{}, false, err
+	}
+	a := w.newAttempt(ctx, split.ID()+"-")
+	worker, own := w.newWorker(a), receipt{}
+	err = take(worker, r, fn)
+	isOutOfTime := errors.Is(r.Err(), context.DeadlineExceeded) || errors.Is(r.Err(), context.Canceled)
+	own.Rest = r.Rest()
+	if err == nil && (!isOutOfTime || own.Rest.ID() == split.ID()) {
+		err = r.Err()
+	}
+	if err == nil {
+		own.Staged, own.Totals, err = finish(a, worker)
+	}
+	if err != nil {
+		a.abandon()
+		return own, false, err
+	}
+	url := w.dir + receiptsDir + split.ID()
+	if err := w.writeReceipt(ctx, url, own); !errors.Is(err, inputformat.ErrChanged) {
+		return own, true, err
+	}
+	first, err := w.findReceipt(ctx, url)
+	return first, first.Attempt == own.Attempt, err
+}
+
+// checkConditions refuses a store on which two attempts could both commit.
+func (o *Output[T]) checkConditions(ctx context.Context, d *destination) error {
+	if o.heedsConditions.Load() {
+		return nil
+	}
+	heeds, err := d.HeedsConditions(ctx, d.dir+ownDir+"probe")
+	o.heedsConditions.Store(heeds)
+	if err == nil && !heeds {
+		return writing.At(d.dir, errors.New("this store does not heed If-Match and If-None-Match on writes, so two runs could write the same records; "+
+			"write to a store that does, or use Incremental with a local state"))
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+// Package toparquet writes Parquet, for package sink. Package parquet reads it.
+//
+//	record ──▶ levels and values ──▶ row group ──▶ footer
+//	        shred.go            group.go      footer.go
+//
+// The pages are parquet-go's. Each row group is encoded by itself, so that all cores can work on one file.
+package toparquet
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+
+	"github.com/inputformat/inputformat/sink"
+	"github.com/inputformat/inputformat/sink/internal/column"
+)
+
+// Format writes each struct T as a row, which parquet.Structs[T] reads back. Pages are compressed with
+// Snappy, unless [sink.Output.Compression] says otherwise. Two kinds of field take an option in their tag:
+//
+//	Price tabular.Decimal `parquet:"price,decimal(9,2)"`         // precision and scale; the default is (38,18)
+//	At    time.Time       `parquet:"at,timestamp(millisecond)"` // or microsecond, or nanosecond
+//
+// A decimal that does not fit is an error. A time is cut to the unit in its tag. Without a tag the unit is the
+// microsecond, which is the finest that Spark reads, and a time with more digits is an error.
+type Format[T any] struct{}
+
+const magic = "PAR1"
+
+var codecs = map[sink.Compression]compress.Codec{
+	"": &parquet.Snappy, sink.None: &parquet.Uncompressed, sink.Gzip: &parquet.Gzip, sink.Zstd: &parquet.Zstd,
+}
+
+// Encoding implements [sink.Format].
+func (Format[T]) Encoding(partitionBy []string, compression sink.Compression) (sink.Encoding[T], error) {
+	const tag = "parquet"
+	record, _, err := column.OfStruct(reflect.TypeFor[T](), tag, partitionBy)
+	if err != nil {
+		return sink.Encoding[T]{}, err
+	}
+	s := &schema{codec: codecs[compression]}
+	if s.codec == nil {
+		return sink.Encoding[T]{}, fmt.Errorf("there is no compression %q", compression)
+	}
+	record.IsNullable = false
+	s.root, err = s.newNode(record, levels{})
+	return sink.Encoding[T]{
+		Extension: ".parquet", Tag: tag, Header: []byte(magic), Pack: s.packGroup, Footer: footer,
+		Append: func(rows []byte, r *T) ([]byte, error) {
+			v, err := record.Record(reflect.ValueOf(r).Elem())
+			if err != nil {
+				return rows, err
+			}
+			return s.root.shredFields(rows, v, 0)
+		},
+	}, err
+}
