@@ -94,7 +94,7 @@ func isExportedType(receiver ast.Expr) bool {
 
 // Raise a figure only for a name that users need.
 func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
-	for dir, most := range map[string]int{".": 341, "tabular": 157} {
+	for dir, most := range map[string]int{".": 358, "sink": 75, "tabular": 157} {
 		if n := exportedNames(t, dir); n > most {
 			t.Errorf("%s exports %d names", dir, n)
 		}
@@ -108,11 +108,11 @@ func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
 		"textio":  decoding + " runner",
 		"tabular": "bind dates expr recent structs tablehook",
 		"delta":   "bind table", "iceberg": "bind expr table", "internal/table": "tablehook",
-		"text": "", "auto": "", "sidefile": "", "manifest": "", "local": "", "cmd/s3input": "",
+		"text": "", "auto": "", "sidefile": "", "manifest": "", "local": "atomicfile fault", "cmd/s3input": "",
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
 	for _, dir := range ofFormats {
-		if !strings.HasPrefix(dir, "incremental") { // which is no format
+		if !strings.HasPrefix(dir, "incremental") && !strings.HasPrefix(dir, "sink") { // which are no formats
 			allowed[dir] = decoding
 		}
 	}
@@ -141,7 +141,7 @@ func TestAProgramLinksOnlyTheTablesThatItImports(t *testing.T) {
 	const iceberg, avro, roaring = "github.com/apache/iceberg-go", "github.com/twmb/avro", "github.com/RoaringBitmap/roaring/v2"
 	for pkg, unwanted := range map[string][]string{
 		"./s3input": {iceberg, avro, roaring}, "./parquet": {iceberg, avro, roaring}, "./delta": {iceberg, avro}, "./auto": {iceberg},
-		"./cmd/s3input": {iceberg + "/table"},
+		"./cmd/s3input": {iceberg + "/table"}, "./s3lambda": {"github.com/parquet-go/parquet-go"},
 	} {
 		linked := goList(t, "-deps", pkg)
 		for _, path := range unwanted {
@@ -164,7 +164,7 @@ func TestOurTestsAddNoLargeModuleToAUsersGoSum(t *testing.T) {
 		}
 		return slices.Sorted(maps.Keys(found))
 	}
-	for _, imports := range []string{"./s3input ./s3lambda ./incremental ./text ./csv ./jsonl ./avro ./seqfile ./awslogs ./s3test", "./auto ./manifest"} {
+	for _, imports := range []string{"./s3input ./s3lambda ./incremental ./sink/tojsonl ./sink/tocsv ./text ./csv ./jsonl ./avro ./seqfile ./awslogs ./s3test", "./auto ./manifest"} {
 		ours := slices.DeleteFunc(goList(t, append([]string{"-deps"}, strings.Fields(imports)...)...), func(path string) bool { return !strings.HasPrefix(path, module) })
 		if linked, withTests := largeAmong(ours...), largeAmong(append([]string{"-test"}, ours...)...); !slices.Equal(linked, withTests) {
 			t.Errorf("a user of %s needs %q, and our tests make that %q", imports, linked, withTests)

@@ -126,7 +126,7 @@ func (s Split) Empty() bool { return len(s.Ranges) == 0 }
 // ID returns a name that depends only on the work in the split, and stays the
 // same from release to release. Output named by it is overwritten, not
 // repeated, when the same split is read again. A new plan has other splits if
-// the objects have changed; docs/reruns.md says how to run a job again.
+// the objects have changed; sink.Mirror deals with that.
 func (s Split) ID() string {
 	var work strings.Builder
 	for _, r := range s.Ranges {

@@ -5,6 +5,7 @@ package main
 import (
 	"encoding/xml"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,6 +33,7 @@ func TestRacesOnLittleData(t *testing.T) {
 // A contest fails unless we and each peer give the answer that was taken from the rows as they were made.
 func TestContestsOnLittleData(t *testing.T) {
 	var names []string
+	contests := slices.Concat(contests, conversions)
 	for _, r := range contests {
 		if r.missing() == "" {
 			names = append(names, r.name)

@@ -28,7 +28,7 @@ var (
 	slowTail  = s3test.Faults{Seed: 1, Slow: 0.03, SlowBy: 2 * time.Second}
 )
 
-var races = slices.Concat(contests, []race{
+var races = slices.Concat(contests, conversions, []race{
 	{name: "json-sdk", data: activity.answering(pushes.sql, ""), ours: sumInOrder(jsonl.Values[event]{}, event.value), peers: []contestant{decodeJSON}, needs: activity.writers()},
 	against("text-far", far, sound, logs(1, 1<<30, codec.None), countViews, discardRanges),
 	against("text-far-sdk", far, sound, logs(1, 128<<20, codec.None), countViews, scanBytes),

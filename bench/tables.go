@@ -40,6 +40,8 @@ var (
 	gzipActivity  = source{"activity", 3e5, "all.jsonl.gz", "", ""}
 	smallActivity = source{"activity", 3e5, "all.jsonl", "", "gzip"}
 
+	jsonPayments = source{"payments", 6e6, "payments.jsonl", "", ""}
+
 	parquetOrders = source{"orders", 5e6, "orders.parquet", "", ""}
 	fewOrders     = source{"orders", 2e4, "orders.parquet", "", ""}
 	csvOrders     = source{"orders", 2e6, "orders.csv", "", ""}

@@ -49,3 +49,7 @@ create macro orders(n) as table select
 from range(n) t(i);
 -- Strings of 20 KB.
 create macro pages(n) as table select i as id, repeat(md5(i::text), 625) as body from range(n) t(i);
+
+create macro payments(n) as table
+select i as id, strftime(timestamp '2026-03-01' + to_seconds(roll(i, 1) % (7 * 86400)), '%Y-%m-%dT%H:%M:%SZ') as time, roll(i, 2) % 100000 as cents
+from range(n) r(i);

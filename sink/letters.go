@@ -84,9 +84,11 @@ func (w *worker[T]) Settle(isFinished bool) {
 
 func (w *worker[T]) keepLetter(line []byte) {
 	w.totals.Rejected++
-	if rows, err := w.rowsOf([]byte(rejectsDir)); err != nil {
-		w.err = err
-	} else {
+	rows := w.byKey[rejectsDir] // which is no record's key, as those start with 0 or 1
+	if rows == nil && w.err == nil {
+		rows, w.err = w.gather(rejectsDir, rejectsDir)
+	}
+	if w.err == nil {
 		w.grow(rows, append(rows.bytes, line...))
 	}
 }

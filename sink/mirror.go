@@ -144,7 +144,7 @@ func stageSplits[In, Out any](ctx context.Context, m *mirror, in *inputformat.In
 			return err
 		}
 		worker.handOver()
-		clear(worker.byDir)
+		clear(worker.byKey)
 		commits.Go(func() error {
 			err := commitSplit(ctx, m, worker)
 			if err != nil {

@@ -17,7 +17,7 @@ import (
 type partitioning struct {
 	record  *column.Column
 	columns []*column.Column
-	keys    []string // escaped, and with the equals sign
+	keys    []string
 }
 
 func newPartitioning(t reflect.Type, tag string, keys []string) (p partitioning, err error) {
@@ -35,31 +35,46 @@ func newPartitioning(t reflect.Type, tag string, keys []string) (p partitioning,
 		case strings.IndexAny(keys[i], "._") == 0:
 			return p, c.Blame(errors.New("readers pass over a directory whose name starts with a dot or an underscore; rename the column"))
 		}
-		p.keys = append(p.keys, string(hive.AppendEscaped(nil, []byte(keys[i])))+"=")
 	}
+	p.keys = keys
 	return p, err
 }
 
-// appendDir appends a record's directory, such as "day=2026-03-01/kind=a%2Fb/". It uses scratch for the values.
-func (p *partitioning) appendDir(dir []byte, scratch *[]byte, record reflect.Value) ([]byte, error) {
+// appendKey appends bytes that stand for a record's directory, and are quicker to make. It sets values to those of the partitions.
+func (p *partitioning) appendKey(key []byte, values []column.Value, record column.Value) ([]byte, error) {
 	record, err := p.record.Record(record)
 	if err != nil {
-		return dir, err
+		return key, err
 	}
 	for i, c := range p.columns {
-		text := (*scratch)[:0]
-		v, err := c.Plain(c.Field(record))
-		if err == nil && v.IsValid() {
-			text, err = c.AppendText(text, v)
+		values[i], err = c.Plain(c.Field(record))
+		switch {
+		case err != nil:
+			return key, c.Blame(err)
+		case values[i] == nil:
+			key = append(key, 0)
+		default:
+			key = c.AppendKey(append(key, 1), values[i])
+		}
+	}
+	return key, nil
+}
+
+// dirOf returns the directory for some values, such as "day=2026-03-01/kind=a%2Fb/".
+func (p *partitioning) dirOf(values []column.Value) (dir string, err error) {
+	for i, c := range p.columns {
+		var text []byte
+		if values[i] != nil {
+			text, err = c.AppendText(nil, values[i])
 		}
 		if err != nil {
-			return dir, c.Blame(err)
+			return "", c.Blame(err)
 		}
 		if len(text) > 0 && (c.Kind == tabular.KindTimestamp || c.Kind == tabular.KindLocalTime) { // Hive knows only 2026-03-01 12:30:00
 			text = bytes.TrimSuffix(text, []byte("Z"))
 			text[len(time.DateOnly)] = ' '
 		}
-		dir, *scratch = append(hive.AppendValue(append(dir, p.keys[i]...), text), '/'), text
+		dir += hive.Dir(p.keys[i], string(text))
 	}
 	return dir, nil
 }

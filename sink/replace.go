@@ -2,12 +2,14 @@ package sink
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/fault"
@@ -61,22 +63,29 @@ func (m *mirror) refuseOthersSuccess(ctx context.Context) error {
 }
 
 // renewClaim fails with ErrConflict if another run has taken the destination over.
-func (m *mirror) renewClaim(ctx context.Context) (err error) {
+func (m *mirror) renewClaim(ctx context.Context) error {
 	token := []byte(rand.Text())
-	m.claimed.etag, err = m.Put(ctx, m.claimed.url, token, m.claimed.etag)
-	if !errors.Is(err, inputformat.ErrChanged) {
-		return err
+	etag, err := m.Put(ctx, m.claimed.url, token, m.claimed.etag)
+	if errors.Is(err, inputformat.ErrChanged) {
+		etag, err = m.recognise(ctx, token)
 	}
-	var present []byte // which is the token if only an answer was lost
+	if err == nil {
+		m.claimed.etag = etag
+	}
+	return err
+}
+
+// recognise returns the claim's ETag if the claim holds some token, as it does after a write whose answer was lost.
+func (m *mirror) recognise(ctx context.Context, token []byte) (etag string, _ error) {
+	var present []byte
 	o, err := m.Stat(ctx, m.claimed.url)
 	if err == nil {
 		present, err = m.Read(ctx, o)
 	}
-	m.claimed.etag = o.ETag
-	if !fault.IsPassing(err) && !bytes.Equal(present, token) {
-		return writing.At(m.claimed.url, writing.ErrConflict)
+	if !fault.IsPassing(err) && ctx.Err() == nil && !bytes.Equal(present, token) {
+		return "", writing.At(m.claimed.url, writing.ErrConflict)
 	}
-	return err
+	return o.ETag, err
 }
 
 // replace puts the output of this run in the place of the earlier output. The old files go first, so no reader sees a record twice.
@@ -94,36 +103,41 @@ func (m *mirror) replace(ctx context.Context) (totals Totals, _ error) {
 	}
 	slices.Sort(urls)
 	stale := slices.DeleteFunc(m.earlier, func(r receipt) bool { return isLive[r.Attempt] })
-	steps := []func() error{
-		func() error { return m.renewClaim(ctx) },
-		func() error {
-			if !m.claimed.ownsSuccess {
-				return nil
-			}
-			return m.Delete(ctx, m.dir+successName)
-		},
-		func() error { return m.eachReceipt(ctx, stale, m.withdraw) },
-		func() error { return m.eachReceipt(ctx, m.kept, m.republish) },
-		func() error { return m.eachReceipt(ctx, m.fresh, m.publish) },
-		func() error { return m.renewClaim(ctx) },
+	if err := m.renewClaim(ctx); err != nil {
+		return Totals{}, err
 	}
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return Totals{}, err
-		}
-	}
-	m.sweep(ctx, mirrorPrefix, m.replaces)
-	if m.shard.Count == 1 {
-		if err := m.writeWhole(ctx, m.dir+successName, []byte(strings.Join(urls, ""))); err != nil {
-			return Totals{}, err
-		}
+	err := m.swap(ctx, stale, urls)
+	if conflict := m.renewClaim(ctx); errors.Is(conflict, writing.ErrConflict) {
+		return Totals{}, fmt.Errorf("%w; the two may have deleted each other's files, so run the job once more", conflict)
+	} else if err := cmp.Or(err, conflict); err != nil {
+		return Totals{}, err
 	}
 	m.logPublished(ctx, totals)
 	return totals, nil
 }
 
-func (m *mirror) eachReceipt(ctx context.Context, all []receipt, do func(context.Context, Staged) error) error {
-	return m.each(ctx, len(all), func(ctx context.Context, i int) error { return do(ctx, all[i].Staged) })
+func (m *mirror) swap(ctx context.Context, stale []receipt, urls []string) error {
+	if m.claimed.ownsSuccess {
+		if err := m.Delete(ctx, m.dir+successName); err != nil {
+			return err
+		}
+	}
+	for _, step := range []struct {
+		receipts []receipt
+		do       func(context.Context, Staged) error
+	}{{stale, m.withdraw}, {m.kept, m.republish}, {m.fresh, m.publish}} {
+		err := m.each(ctx, len(step.receipts), func(ctx context.Context, i int) error { return step.do(ctx, step.receipts[i].Staged) })
+		if err != nil {
+			return err
+		}
+	}
+	// If the claim holds after the sweep's listing, then nothing in that listing is a later run's.
+	renew := sync.OnceValue(func() error { return m.renewClaim(ctx) })
+	m.sweep(ctx, mirrorPrefix, func(rest string) bool { return m.replaces(rest) && renew() == nil })
+	if err := renew(); err != nil || m.shard.Count > 1 {
+		return err
+	}
+	return m.writeWhole(ctx, m.dir+successName, []byte(strings.Join(urls, "")))
 }
 
 // withdraw deletes the files of a receipt, and then the receipt. It deletes a staged file first, so that no run can still publish it.

@@ -1,16 +1,19 @@
 package sink
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/incremental"
+	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/runner"
+	"github.com/inputformat/inputformat/sink/internal/column"
 	"github.com/inputformat/inputformat/sink/internal/spool"
 )
+
+// cacheLine keeps what two workers write for each record so far apart that their cores do not contend for it.
+const cacheLine = 64
 
 // A worker takes the records that one goroutine emits. It gathers their rows without a
 // lock, and now and then hands all of them over to the attempt's partitions.
@@ -19,28 +22,36 @@ type worker[T any] struct {
 	attempt *attempt
 	totals  Totals
 
-	record       T // the one being emitted
-	dir, scratch []byte
-	byDir        map[string]*gathered
-	size         int64         // of all gathered rows
-	unsettled    *spool.Buffer // dead letters that may be rejected again
+	record    T              // the one being emitted
+	values    []column.Value // of its partitions
+	key       []byte         // of its directory
+	byKey     map[string]*gathered
+	size      int64         // of all gathered rows
+	unsettled *spool.Buffer // dead letters that may be rejected again
 
 	refusal error // why the format has not taken a record that the present call emitted
 	err     error // fails the attempt
+	_       [cacheLine]byte
 }
 
 // gathered are the rows that a worker has for one partition.
 type gathered struct {
 	partition *partition
 	bytes     []byte
+	_         [cacheLine]byte
 }
 
 func (w *writer[T]) newWorker(a *attempt) *worker[T] {
-	return &worker[T]{writer: w, attempt: a, byDir: map[string]*gathered{}, unsettled: w.pool.spool.NewBuffer()}
+	n := len(w.partitioning.keys)
+	return &worker[T]{
+		writer: w, attempt: a, byKey: map[string]*gathered{}, unsettled: w.pool.spool.NewBuffer(),
+		values: make([]column.Value, n, n+cacheLine/8), key: make([]byte, 0, cacheLine),
+	}
 }
 
 // take gives fn the records of a reader, until the reader ends or is paused.
-func take[In, Out any](w *worker[Out], r *inputformat.RecordReader[In], fn Func[In, Out]) error {
+func take[In, Out any](w *worker[Out], r *inputformat.RecordReader[In], fn Func[In, Out]) (err error) {
+	defer fault.Recover(&err) // so that the attempt is abandoned
 	runner.Reader(r).KeepRejects(w)
 	defer runner.Reader(r).KeepRejects(nil)
 	defer w.Settle(false)
@@ -49,7 +60,10 @@ func take[In, Out any](w *worker[Out], r *inputformat.RecordReader[In], fn Func[
 			w.Settle(true)
 		}
 		err := fn(r.Record(), emit)
-		switch err = cmp.Or(err, w.refusal); {
+		if err == nil {
+			err = w.refusal
+		}
+		switch {
 		case err == nil, w.err != nil:
 		case errors.Is(err, ErrBadRecord):
 			w.refusal = nil
@@ -74,13 +88,13 @@ func (w *worker[T]) emit(record T) error {
 }
 
 func (w *worker[T]) appendRecord() (err error) {
-	if len(w.partitioning.keys) > 0 {
-		w.dir, err = w.partitioning.appendDir(w.dir[:0], &w.scratch, reflect.ValueOf(&w.record).Elem())
-		if err != nil {
-			return err
-		}
+	if len(w.values) > 0 {
+		w.key, err = w.partitioning.appendKey(w.key[:0], w.values, column.Value(&w.record))
 	}
-	rows, err := w.rowsOf(w.dir)
+	rows := w.byKey[string(w.key)]
+	if err == nil && rows == nil {
+		rows, err = w.beginRows()
+	}
 	if err != nil {
 		return err
 	}
@@ -91,19 +105,25 @@ func (w *worker[T]) appendRecord() (err error) {
 	return err
 }
 
-func (w *worker[T]) rowsOf(dir []byte) (*gathered, error) {
-	if rows := w.byDir[string(dir)]; rows != nil {
-		return rows, nil
-	}
-	p, err := w.attempt.partition(string(dir))
+func (w *worker[T]) beginRows() (*gathered, error) {
+	dir, err := w.partitioning.dirOf(w.values)
 	if err != nil {
-		if !errors.Is(err, errLongName) { // so it is no fault of this record
+		return nil, err
+	}
+	return w.gather(string(w.key), dir)
+}
+
+// gather makes a place for the rows of a directory.
+func (w *worker[T]) gather(key, dir string) (*gathered, error) {
+	p, err := w.attempt.partition(dir)
+	if err != nil {
+		if !errors.Is(err, errLongName) { // so it is no fault of the record
 			w.err = err
 		}
 		return nil, err
 	}
-	w.byDir[p.dir] = &gathered{partition: p}
-	return w.byDir[p.dir], nil
+	w.byKey[key] = &gathered{partition: p}
+	return w.byKey[key], nil
 }
 
 // grow replaces some gathered rows with a longer run of them.
@@ -116,12 +136,12 @@ func (w *worker[T]) grow(rows *gathered, longer []byte) {
 
 // handOver keeps the memory only of the partitions that have made good use of it.
 func (w *worker[T]) handOver() {
-	for dir, rows := range w.byDir {
+	for key, rows := range w.byKey {
 		if w.err == nil {
 			w.err = w.attempt.add(rows.partition, rows.bytes)
 		}
 		if len(rows.bytes) <= cap(rows.bytes)/4 {
-			delete(w.byDir, dir)
+			delete(w.byKey, key)
 		}
 		rows.bytes = rows.bytes[:0]
 	}

@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/inputformat/inputformat"
@@ -23,6 +25,7 @@ func (s *session[T]) startProgress(ctx context.Context, mayShow bool) {
 func (s *session[T]) showProgress(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var wg sync.WaitGroup
+	began := time.Now()
 	wg.Go(func() {
 		select {
 		case <-time.After(progressDelay):
@@ -36,7 +39,9 @@ func (s *session[T]) showProgress(ctx context.Context) (stop func()) {
 				_ = bar.Finish() // here and below: a bar that cannot be drawn is no failure
 				bar, known = s.newBar(total.Load()), true
 			}
-			_ = bar.Set64(s.in.Stats().Done)
+			done := s.in.Stats().Done
+			bar.Describe(describeProgress(done, total.Load(), time.Since(began)))
+			_ = bar.Set64(done)
 			select {
 			case <-time.After(progressInterval):
 			case <-ctx.Done():
@@ -54,8 +59,18 @@ func (s *session[T]) showProgress(ctx context.Context) (stop func()) {
 func (s *session[T]) newBar(total int64) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(s.stderr.to), progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish(),
-		progressbar.OptionShowBytes(true), progressbar.OptionUseIECUnits(true), progressbar.OptionShowCount(),
-		progressbar.OptionSetSpinnerChangeInterval(0))
+		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0))
+}
+
+// describeProgress takes a total of 0 if that is not known. The bar's own rate would be wrong: the bar
+// opens late, and takes all that was read by then for the work of an instant.
+func describeProgress(done, total int64, elapsed time.Duration) string {
+	rate := float64(done) / elapsed.Seconds()
+	text := fmt.Sprintf("%s, %s/s", humanize.IBytes(uint64(done)), humanize.IBytes(uint64(rate)))
+	if done == 0 || done >= total {
+		return text
+	}
+	return fmt.Sprintf("%s, %v left", text, time.Duration(float64(total-done)/rate)*time.Second)
 }
 
 // totalBytes lists the input a second time, since the job's own listing keeps

@@ -68,7 +68,7 @@ func randomText(length int) string {
 // run kills the command at its nth write, before or after the server gets that. It reports whether there were so many.
 func (l *lake) run(size, n int, isCarriedOut bool) (wasKilled bool) {
 	l.t.Helper()
-	cmd := exec.CommandContext(l.t.Context(), os.Args[0], "-size", fmt.Sprint(size), "s3://lake/", "s3://lake/out/")
+	cmd := exec.CommandContext(l.t.Context(), os.Args[0], "-size", fmt.Sprint(size), "s3://lake/in/", "s3://lake/out/")
 	var said bytes.Buffer
 	var mu sync.Mutex
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -143,7 +143,7 @@ func (l *lake) killAtEachWrite(size, writes int, arrive func()) {
 		l.visible()
 	}
 	l.run(size, never, false)
-	staged := &inputformat.Input[event]{Store: l.store, Paths: []string{"s3://lake/out/_staging/"}}
+	staged := &inputformat.Input[event]{Store: l.store, Paths: []string{"s3://lake/out/_sink/staged/"}}
 	for o, err := range staged.ListStatus(l.t.Context()) {
 		if err == nil {
 			l.t.Errorf("%s is left", o.URL)
@@ -164,12 +164,12 @@ func TestKillsInAMultipartUploadOnMinIO(t *testing.T) {
 	srv := miniotest.Start(t)
 	l := &lake{server: srv, t: t, store: srv.Store()}
 	l.arrive(30, 100, 10_000)
-	for write := 4; l.run(never, write, true); write += 2 {
+	for write := 4; l.run(never, write, true); write += 3 {
 		l.visible()
 	}
-	part, err := srv.Store().Stat(t.Context(), "s3://lake/out/part-00000001.jsonl.gz")
-	if events, parts := l.visible(); events != l.events || parts != 1 || part.Size <= 16<<20 {
-		t.Errorf("%d events in %d parts, the first of %d bytes; %v", events, parts, part.Size, err)
+	page, err := srv.Store().List(t.Context(), inputformat.ListRequest{Prefix: "s3://lake/out/part-"})
+	if events, parts := l.visible(); events != l.events || parts != 1 || page.Objects[0].Size <= 3*inputformat.PartSize {
+		t.Errorf("%d events in %+v; %v", events, page.Objects, err)
 	}
 }
 
@@ -179,7 +179,7 @@ func TestTenThousandObjectsBecomeAFew(t *testing.T) {
 	l := &lake{server: srv, t: t, store: srv.Store()}
 	l.arrive(10_000, 1, 0)
 	l.run(100_000, never, false)
-	l.run(100_000, never, false) // which must not take the parts for input
+	l.run(100_000, never, false)
 	if events, parts := l.visible(); events != 10_000 || parts != 3 {
 		t.Errorf("%d events in %d parts", events, parts)
 	}

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 )
 
 // null is the value that Hive writes for a partition that is null.
@@ -61,34 +60,26 @@ func unescape(s string) string {
 	})
 }
 
-// AppendValue appends a partition's value as Hive writes it, so that the value stays within one directory's
-// name: "a/b" becomes "a%2Fb". As in Hive, an empty value is the same as null.
-func AppendValue(b, value []byte) []byte {
-	switch string(value) {
+// Dir returns a partition's directory as Hive names it, so that the value stays within that one name: "kind=a%2Fb/"
+// for the value "a/b". As in Hive, an empty value is the same as null.
+func Dir(key, value string) string {
+	switch value {
 	case "":
-		return append(b, null...)
+		return escape(key) + "=" + null + "/"
 	case null:
-		return append(append(b, "%5F"...), null[1:]...)
+		return escape(key) + "=%5F" + null[1:] + "/"
 	}
-	return AppendEscaped(b, value)
+	return escape(key) + "=" + escape(value) + "/"
 }
 
-// AppendEscaped appends a key or a value with Hive's special characters escaped, and any bytes that are not UTF-8.
-func AppendEscaped(b, text []byte) []byte {
-	isUTF8 := utf8.Valid(text)
-	for _, c := range text {
-		if isSpecial[c] || c >= utf8.RuneSelf && !isUTF8 {
+func escape(text string) string {
+	var b []byte
+	for _, c := range []byte(text) {
+		if c < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7f{[]^", c) >= 0 {
 			b = fmt.Appendf(b, "%%%02X", c)
 		} else {
 			b = append(b, c)
 		}
 	}
-	return b
+	return string(b)
 }
-
-var isSpecial = func() (table [256]bool) {
-	for c := range byte(utf8.RuneSelf) {
-		table[c] = c < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7f{[]^", c) >= 0
-	}
-	return table
-}()

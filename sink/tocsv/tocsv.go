@@ -32,11 +32,11 @@ func (Format[T]) Encoding(partitionBy []string, _ sink.Compression) (sink.Encodi
 		header = append(appendString(header, c.Name), ',')
 	}
 	return sink.Encoding[T]{Extension: ".csv", Tag: tag, Header: endLine(header), Append: func(rows []byte, r *T) ([]byte, error) {
-		return appendRow(rows, record, reflect.ValueOf(r).Elem())
+		return appendRow(rows, record, column.Value(r))
 	}}, nil
 }
 
-func appendRow(b []byte, record *column.Column, v reflect.Value) ([]byte, error) {
+func appendRow(b []byte, record *column.Column, v column.Value) ([]byte, error) {
 	v, err := record.Record(v)
 	if err != nil {
 		return b, err
@@ -45,9 +45,9 @@ func appendRow(b []byte, record *column.Column, v reflect.Value) ([]byte, error)
 	for _, c := range record.Fields {
 		cell, err := c.Plain(c.Field(v))
 		switch {
-		case err != nil || !cell.IsValid():
+		case err != nil || cell == nil:
 		case c.Kind == tabular.KindString:
-			b = appendString(b, cell.String())
+			b = appendString(b, column.Text(cell))
 		default:
 			b, err = c.AppendText(b, cell)
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/inputformat/inputformat/sink"
 	"github.com/inputformat/inputformat/sink/internal/column"
@@ -29,26 +30,26 @@ func (Format[T]) Encoding(partitionBy []string, _ sink.Compression) (sink.Encodi
 		record, _, err = column.OfStruct(reflect.TypeFor[T](), tag, partitionBy)
 	}
 	return sink.Encoding[T]{Extension: ".jsonl", Tag: tag, Append: func(rows []byte, r *T) ([]byte, error) {
-		rows, err := appendValue(rows, record, reflect.ValueOf(r).Elem())
+		rows, err := appendValue(rows, record, column.Value(r))
 		return append(rows, '\n'), err
 	}}, err
 }
 
-func appendValue(b []byte, c *column.Column, v reflect.Value) ([]byte, error) {
+func appendValue(b []byte, c *column.Column, v column.Value) ([]byte, error) {
 	v, err := c.Plain(v)
 	switch {
 	case err != nil:
 		return b, err
-	case !v.IsValid():
+	case v == nil:
 		return append(b, "null"...), nil
 	case c.Kind == tabular.KindString:
-		return textio.AppendJSONString(b, v.String()), nil
+		return textio.AppendJSONString(b, column.Text(v)), nil
 	case c.Kind == tabular.KindStruct:
 		return appendStruct(b, c, v)
 	case c.Kind == tabular.KindList:
-		return appendList(b, c.Fields[0], v)
+		return appendList(b, c, v)
 	case c.Kind == tabular.KindMap:
-		return appendMap(b, c.Fields[0], c.Fields[1], v)
+		return appendMap(b, c, v)
 	case isBare(c, v):
 		return c.AppendText(b, v)
 	}
@@ -57,17 +58,17 @@ func appendValue(b []byte, c *column.Column, v reflect.Value) ([]byte, error) {
 }
 
 // isBare reports whether a plain value is written without quotes.
-func isBare(c *column.Column, v reflect.Value) bool {
+func isBare(c *column.Column, v column.Value) bool {
 	switch c.Kind {
 	case column.KindJSON:
 		return true
 	case tabular.KindInt, tabular.KindUint, tabular.KindBool:
 	case tabular.KindFloat32, tabular.KindFloat64:
-		if math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0) {
+		if math.IsNaN(c.Float(v)) || math.IsInf(c.Float(v), 0) {
 			return false
 		}
 	case tabular.KindDecimal:
-		if !json.Valid([]byte(v.String())) { // such as .5 or 007
+		if !json.Valid([]byte(column.Text(v))) { // such as .5 or 007
 			return false
 		}
 	default:
@@ -76,7 +77,7 @@ func isBare(c *column.Column, v reflect.Value) bool {
 	return !slices.Contains(c.Options, "string")
 }
 
-func appendStruct(b []byte, c *column.Column, v reflect.Value) (_ []byte, err error) {
+func appendStruct(b []byte, c *column.Column, v column.Value) (_ []byte, err error) {
 	b = append(b, '{')
 	for _, f := range c.Fields {
 		field := f.Field(v)
@@ -93,32 +94,35 @@ func appendStruct(b []byte, c *column.Column, v reflect.Value) (_ []byte, err er
 	return closeWith(b, '}'), nil
 }
 
-func isOmitted(c *column.Column, field reflect.Value) bool {
-	switch kind := field.Kind(); {
-	case len(c.Options) == 0:
-		return false
-	case slices.Contains(c.Options, "omitzero") && (!field.IsValid() || field.IsZero()):
-		return true
-	case !slices.Contains(c.Options, "omitempty"), kind == reflect.Struct:
-		return false
-	case kind == reflect.Slice, kind == reflect.Map, kind == reflect.Array:
-		return field.Len() == 0
+func isOmitted(c *column.Column, field column.Value) bool {
+	omitsZero, omitsEmpty := slices.Contains(c.Options, "omitzero"), slices.Contains(c.Options, "omitempty")
+	if field == nil || !omitsZero && !omitsEmpty {
+		return omitsZero || omitsEmpty
 	}
-	return !field.IsValid() || field.IsZero()
+	switch v := c.Declared(field); v.Kind() {
+	case reflect.Struct:
+		return omitsZero && v.IsZero()
+	case reflect.Slice, reflect.Map, reflect.Array:
+		return omitsZero && v.IsZero() || omitsEmpty && v.Len() == 0
+	default:
+		return v.IsZero()
+	}
 }
 
-func appendList(b []byte, item *column.Column, v reflect.Value) (_ []byte, err error) {
+func appendList(b []byte, c *column.Column, v column.Value) (_ []byte, err error) {
 	b = append(b, '[')
-	for i := 0; i < v.Len() && err == nil; i++ {
-		b, err = appendValue(b, item, v.Index(i))
+	first, n, size := c.Items(v)
+	for i := 0; i < n && err == nil; i++ {
+		b, err = appendValue(b, c.Fields[0], unsafe.Add(first, i*size))
 		b = append(b, ',')
 	}
 	return closeWith(b, ']'), err
 }
 
-func appendMap(b []byte, key, value *column.Column, v reflect.Value) ([]byte, error) {
+func appendMap(b []byte, c *column.Column, v column.Value) ([]byte, error) {
+	key, value := c.Fields[0], c.Fields[1]
 	b = append(b, '{')
-	for _, entry := range column.Entries(v) {
+	for _, entry := range c.Entries(v) {
 		name, err := appendValue(nil, key, entry[0])
 		if err == nil && name[0] != '"' {
 			name = textio.AppendJSONString(nil, name)

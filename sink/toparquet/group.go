@@ -3,7 +3,6 @@ package toparquet
 import (
 	"bytes"
 	"hash/maphash"
-	"math"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -12,9 +11,9 @@ import (
 
 const (
 	pageSize = 256 << 10
-	// A column has a dictionary if at least a tenth of its first values are repeats, until that outgrows dictionarySize.
+	// A sample decides which columns have a dictionary. They keep it until it outgrows dictionarySize.
 	sampleRows, sampleBytes = 2048, 1 << 20
-	dictionarySize          = 256 << 10
+	dictionarySize          = 1 << 20
 	// Longer bounds would bloat the footer.
 	maxBound = 256
 )
@@ -26,10 +25,9 @@ func (s *schema) packGroup(b, cells []byte) (_ []byte, note any, _ error) {
 		parquet.NewSchema("schema", s.root.declare(s.chooseDictionaries(cells))), parquet.Compression(s.codec),
 		parquet.DataPageVersion(1), parquet.DataPageStatistics(false), parquet.WriteBufferSize(0), parquet.DictionaryMaxBytes(dictionarySize),
 		parquet.PageBufferSize(min(pageSize, max(4<<10, len(cells)/len(s.leaves))))) // each column takes this much memory at once
-	columns, hasNaN := w.ColumnWriters(), make([]bool, len(s.leaves))
-	for r := s.newCellReader(cells); r.next(256, pageSize/4); {
+	columns, r := w.ColumnWriters(), s.newCellReader(cells)
+	for r.next(256, pageSize/4) {
 		for i, leaf := range r.leaves {
-			hasNaN[i] = hasNaN[i] || leaf.hasNaN()
 			if _, err := columns[i].WriteRowValues(leaf.values); err != nil {
 				return b, nil, err
 			}
@@ -44,14 +42,17 @@ func (s *schema) packGroup(b, cells []byte) (_ []byte, note any, _ error) {
 	}
 	metadata := *w.File().Metadata()
 	for i := range metadata.RowGroups[0].Columns {
-		keepWhatIsRight(&metadata.RowGroups[0].Columns[i], hasNaN[i])
+		keepWhatIsRight(&metadata.RowGroups[0].Columns[i], r.leaves[i].hasNaN)
 	}
 	return slices.Delete(out.Bytes()[:end], len(b), len(b)+len(magic)), &metadata, nil
 }
 
+// chooseDictionaries gives one to each column that seems to have fewer distinct values than values. A random sample
+// of n values from d distinct ones has about n²/2d repeats, so a few repeats can show that.
 func (s *schema) chooseDictionaries(cells []byte) (hasDictionary []bool) {
 	sample := s.newCellReader(cells)
 	sample.next(sampleRows, sampleBytes)
+	share := float64(len(cells)-len(sample.cells)) / float64(len(cells))
 	seed, distinct := maphash.MakeSeed(), map[uint64]bool{}
 	var key []byte
 	for _, leaf := range sample.leaves {
@@ -64,19 +65,10 @@ func (s *schema) chooseDictionaries(cells []byte) (hasDictionary []bool) {
 				present++
 			}
 		}
-		hasDictionary = append(hasDictionary, leaf.kind != parquet.Boolean && 10*len(distinct) < 9*present)
+		repeats := present - len(distinct)
+		hasDictionary = append(hasDictionary, leaf.kind != parquet.Boolean && float64(3*repeats) > float64(present)*share)
 	}
 	return hasDictionary
-}
-
-func (l *leafValues) hasNaN() bool {
-	switch l.kind {
-	case parquet.Double:
-		return slices.ContainsFunc(l.values, func(v parquet.Value) bool { return math.IsNaN(v.Double()) })
-	case parquet.Float:
-		return slices.ContainsFunc(l.values, func(v parquet.Value) bool { return math.IsNaN(float64(v.Float())) })
-	}
-	return false
 }
 
 // keepWhatIsRight drops the metadata that a reader must not go by. Beside a NaN, parquet-go's bounds

@@ -2,10 +2,10 @@ package toparquet
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
-	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,9 +20,11 @@ import (
 // A scalar is how the values of a leaf are stored.
 type scalar struct {
 	declared parquet.Node
-	// add appends a plain value as its physical type has it: a byte for a bool, 4 or 8 bytes
-	// in little-endian order for a number, and otherwise a length and the bytes.
-	add func(b []byte, v reflect.Value) ([]byte, error)
+	// A plain value becomes a word of 8, 4 or 1 bytes, or else some bytes with their length. If neither
+	// function is set, the word or the text is the column's own.
+	width int
+	word  func(column.Value) (uint64, error)
+	bytes func(column.Value) ([]byte, error)
 }
 
 var little = binary.LittleEndian
@@ -30,51 +32,40 @@ var little = binary.LittleEndian
 func scalarOf(c *column.Column) (scalar, error) {
 	switch c.Kind {
 	case tabular.KindBool:
-		return scalar{parquet.Leaf(parquet.BooleanType), func(b []byte, v reflect.Value) ([]byte, error) {
-			if v.Bool() {
-				return append(b, 1), nil
-			}
-			return append(b, 0), nil
-		}}, nil
+		return scalar{declared: parquet.Leaf(parquet.BooleanType), width: 1}, nil
 	case tabular.KindInt:
-		return number(parquet.Int(c.Bits), func(v reflect.Value) (uint64, error) { return uint64(v.Int()), nil }), nil
+		return number(parquet.Int(c.Bits), nil), nil
 	case tabular.KindUint:
-		return number(parquet.Uint(c.Bits), func(v reflect.Value) (uint64, error) { return v.Uint(), nil }), nil
+		return number(parquet.Uint(c.Bits), nil), nil
 	case tabular.KindFloat32:
-		return number(parquet.Leaf(parquet.FloatType), func(v reflect.Value) (uint64, error) { return uint64(math.Float32bits(float32(v.Float()))), nil }), nil
+		return number(parquet.Leaf(parquet.FloatType), nil), nil
 	case tabular.KindFloat64:
-		return number(parquet.Leaf(parquet.DoubleType), func(v reflect.Value) (uint64, error) { return math.Float64bits(v.Float()), nil }), nil
+		return number(parquet.Leaf(parquet.DoubleType), nil), nil
 	case tabular.KindDate:
-		return number(parquet.Date(), func(v reflect.Value) (uint64, error) { return daysOf(c.Time(v)) }), nil
+		return number(parquet.Date(), func(v column.Value) (uint64, error) {
+			day := c.Day(v)
+			if day != int64(int32(day)) {
+				return 0, fmt.Errorf("the year %d is too far for a date", c.Time(v).Year())
+			}
+			return uint64(day), nil
+		}), nil
 	case tabular.KindTimestamp, tabular.KindLocalTime, tabular.KindTimeOfDay:
 		return timeScalar(c)
 	case tabular.KindDecimal:
 		return decimalScalar(c)
 	case tabular.KindBytes:
-		return scalar{parquet.Leaf(parquet.ByteArrayType), func(b []byte, v reflect.Value) ([]byte, error) { return appendSized(b, v.Bytes()), nil }}, nil
+		return scalar{declared: parquet.Leaf(parquet.ByteArrayType), bytes: func(v column.Value) ([]byte, error) { return c.Bytes(v), nil }}, nil
+	case column.KindJSON:
+		return scalar{declared: parquet.JSON()}, nil
 	}
-	declared := parquet.String()
-	if c.Kind == column.KindJSON {
-		declared = parquet.JSON()
-	}
-	return scalar{declared, func(b []byte, v reflect.Value) ([]byte, error) { return appendSized(b, v.String()), nil }}, nil
+	return scalar{declared: parquet.String()}, nil
 }
 
-// number returns the scalar whose values have the bits that a function gives.
-func number(declared parquet.Node, bitsOf func(reflect.Value) (uint64, error)) scalar {
-	unused := 0
+func number(declared parquet.Node, word func(column.Value) (uint64, error)) scalar {
 	if kind := declared.Type().Kind(); kind == parquet.Int32 || kind == parquet.Float {
-		unused = 4
+		return scalar{declared: declared, width: 4, word: word}
 	}
-	return scalar{declared, func(b []byte, v reflect.Value) ([]byte, error) {
-		bits, err := bitsOf(v)
-		b = little.AppendUint64(b, bits)
-		return b[:len(b)-unused], err
-	}}
-}
-
-func appendSized[S string | []byte](b []byte, s S) []byte {
-	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
+	return scalar{declared: declared, width: 8, word: word}
 }
 
 // option returns what stands between the brackets of a tag's option, such as "9,2" for decimal(9,2).
@@ -84,14 +75,6 @@ func option(c *column.Column, name string) (arguments string, isSet bool) {
 		return "", false
 	}
 	return match[1], true
-}
-
-func daysOf(t time.Time) (uint64, error) {
-	days := t.Truncate(24*time.Hour).Unix() / (24 * 60 * 60)
-	if days != int64(int32(days)) {
-		return 0, fmt.Errorf("the year %d is too far for a date", t.Year())
-	}
-	return uint64(days), nil
 }
 
 var timeUnits = map[string]parquet.TimeUnit{"millisecond": parquet.Millisecond, "microsecond": parquet.Microsecond, "nanosecond": parquet.Nanosecond}
@@ -105,31 +88,35 @@ func timeScalar(c *column.Column) (scalar, error) {
 	if unit == nil {
 		return scalar{}, fmt.Errorf("the unit of a timestamp is millisecond, microsecond or nanosecond, and not %q", name)
 	}
-	tick := int64(unit.Duration())
-	perSecond := int64(time.Second) / tick
-	count := func(seconds, nanos int64, shown func() any) (uint64, error) {
+	tick := uint32(unit.Duration())
+	perSecond := int64(uint32(time.Second) / tick)
+	mostSeconds := math.MaxInt64 / perSecond
+	count := func(seconds int64, nanos uint32) (uint64, error) {
 		switch {
 		case nanos%tick != 0 && !mayCut:
-			return 0, fmt.Errorf(`%v has more digits than microseconds; to cut them, add the option timestamp(microsecond) to the field's parquet tag; `+
-				`to keep them, though Spark cannot read that, add timestamp(nanosecond)`, shown())
-		case seconds >= math.MaxInt64/perSecond || seconds < math.MinInt64/perSecond:
-			return 0, fmt.Errorf("%v is too far from 1970 for a count of %ss", shown(), name)
+			return 0, errTooFine
+		case seconds >= mostSeconds || seconds < -mostSeconds:
+			return 0, fmt.Errorf("the year %d is too far from 1970 for a count of %ss", time.Unix(seconds, 0).UTC().Year(), name)
 		}
-		return uint64(seconds*perSecond + nanos/tick), nil
+		return uint64(seconds*perSecond + int64(nanos/tick)), nil
 	}
 	if c.Kind == tabular.KindTimeOfDay {
-		return number(parquet.TimeAdjusted(unit, false), func(v reflect.Value) (uint64, error) {
-			if clock := time.Duration(v.Int()); clock < 0 || clock > 24*time.Hour {
+		return number(parquet.TimeAdjusted(unit, false), func(v column.Value) (uint64, error) {
+			clock := time.Duration(c.Word(v))
+			if clock < 0 || clock > 24*time.Hour {
 				return 0, fmt.Errorf("%v is no time of day", clock)
 			}
-			return count(0, v.Int(), v.Interface)
+			return count(int64(clock/time.Second), uint32(clock%time.Second))
 		}), nil
 	}
-	return number(parquet.TimestampAdjusted(unit, c.Kind == tabular.KindTimestamp), func(v reflect.Value) (uint64, error) {
+	return number(parquet.TimestampAdjusted(unit, c.Kind == tabular.KindTimestamp), func(v column.Value) (uint64, error) {
 		t := c.Time(v)
-		return count(t.Unix(), int64(t.Nanosecond()), v.Interface)
+		return count(t.Unix(), uint32(t.Nanosecond()))
 	}), nil
 }
+
+var errTooFine = errors.New("the time has more digits than microseconds; to cut them, add the option timestamp(microsecond) to the field's parquet tag; " +
+	"to keep them, though Spark cannot read that, add timestamp(nanosecond)")
 
 func decimalScalar(c *column.Column) (scalar, error) {
 	const widest = 38
@@ -148,18 +135,18 @@ func decimalScalar(c *column.Column) (scalar, error) {
 		if precision <= 9 {
 			physical = parquet.Int32Type
 		}
-		return number(parquet.Decimal(scale, precision, physical), func(v reflect.Value) (uint64, error) {
-			digits, err := unscaled(v.String(), precision, scale)
+		return number(parquet.Decimal(scale, precision, physical), func(v column.Value) (uint64, error) {
+			digits, err := unscaled(column.Text(v), precision, scale)
 			n, _ := strconv.ParseInt(digits, 10, 64)
 			return uint64(n), err
 		}), nil
 	}
 	const size = 16
 	modulus := new(big.Int).Lsh(big.NewInt(1), 8*size)
-	return scalar{parquet.Decimal(scale, precision, parquet.FixedLenByteArrayType(size)), func(b []byte, v reflect.Value) ([]byte, error) {
-		digits, err := unscaled(v.String(), precision, scale)
+	return scalar{declared: parquet.Decimal(scale, precision, parquet.FixedLenByteArrayType(size)), bytes: func(v column.Value) ([]byte, error) {
+		digits, err := unscaled(column.Text(v), precision, scale)
 		n, _ := new(big.Int).SetString(digits, 10)
-		return appendSized(b, n.Mod(n, modulus).FillBytes(make([]byte, size))), err // in two's complement
+		return n.Mod(n, modulus).FillBytes(make([]byte, size)), err // in two's complement
 	}}, nil
 }
 

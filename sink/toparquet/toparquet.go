@@ -1,7 +1,7 @@
 // Package toparquet writes Parquet, for package sink. Package parquet reads it.
 //
-//	record ──▶ levels and values ──▶ row group ──▶ footer
-//	        shred.go            group.go      footer.go
+//	record ────────▶ cells ────────▶ values ────────▶ row group ────────▶ file
+//	       shred.go        cells.go         group.go            footer.go
 //
 // The pages are parquet-go's. Each row group is encoded by itself, so that all cores can work on one file.
 package toparquet
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
@@ -30,8 +31,13 @@ type Format[T any] struct{}
 const magic = "PAR1"
 
 var codecs = map[sink.Compression]compress.Codec{
-	"": &parquet.Snappy, sink.None: &parquet.Uncompressed, sink.Gzip: &parquet.Gzip, sink.Zstd: &parquet.Zstd,
+	"": quickSnappy{&parquet.Snappy}, sink.None: &parquet.Uncompressed, sink.Gzip: &parquet.Gzip, sink.Zstd: &parquet.Zstd,
 }
+
+// quickSnappy compresses as much as other writers' Snappy does. parquet-go's own takes twice the time, to save a little more.
+type quickSnappy struct{ compress.Codec }
+
+func (quickSnappy) Encode(dst, src []byte) ([]byte, error) { return s2.EncodeSnappy(dst, src), nil }
 
 // Encoding implements [sink.Format].
 func (Format[T]) Encoding(partitionBy []string, compression sink.Compression) (sink.Encoding[T], error) {
@@ -49,7 +55,7 @@ func (Format[T]) Encoding(partitionBy []string, compression sink.Compression) (s
 	return sink.Encoding[T]{
 		Extension: ".parquet", Tag: tag, Header: []byte(magic), Pack: s.packGroup, Footer: footer,
 		Append: func(rows []byte, r *T) ([]byte, error) {
-			v, err := record.Record(reflect.ValueOf(r).Elem())
+			v, err := record.Record(column.Value(r))
 			if err != nil {
 				return rows, err
 			}

@@ -3,7 +3,9 @@ package jobtest_test
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -171,8 +173,12 @@ func TestADamagedStateIsRefused(t *testing.T) {
 		"cut short":     func(l *lake) { l.set(statePlace, head[:len(head)/2]) },
 		"nothing is":    func(l *lake) { l.set(statePlace, []byte(`{"version":1,"ranges":[]}`)) },
 		"checksum":      func(l *lake) { l.set(statePlace, bytes.Replace(head, []byte("1100"), []byte("1101"), 1)) },
-		"has version 3": func(l *lake) {
-			l.set(statePlace, bytes.Replace(head, []byte(`"incremental":1`), []byte(`"incremental":3`), 1))
+		"has version 4": func(l *lake) {
+			l.set(statePlace, bytes.Replace(head, []byte(`"incremental":1`), []byte(`"incremental":4`), 1))
+		},
+		"needs a later release": func(l *lake) {
+			const state = `{"serial":1,"id":"A","source":{"paths":[],"unknown":1}}`
+			l.set(statePlace, fmt.Appendf(nil, `{"incremental":3,"sha256":"%x","state":%s}`, sha256.Sum256([]byte(state)), state))
 		},
 		"is missing":    func(l *lake) { l.set(part, nil) },
 		"not as it was": func(l *lake) { l.set(part, make([]byte, 1100*16)) },

@@ -3,14 +3,10 @@
 package column
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
-	"unsafe"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/bind"
@@ -27,16 +23,16 @@ type Column struct {
 	Kind    tabular.Kind
 	// Fields are the fields of a struct, the item of a list, or the key and the value of a map.
 	Fields []*Column
-	// Bits is the size of an integer.
+	// Bits is the size of a number.
 	Bits       int
 	IsNullable bool
 
-	index []int // of the field in its struct
-	steps []step
+	declared, plain reflect.Type
+	// The field lies at offset in its struct. Before that come the offsets of any embedded pointers that lead to that struct.
+	pointers []uintptr
+	offset   uintptr
+	steps    []step
 }
-
-// A step turns a value into a plainer one, as from a pointer to what it points to. Null is the zero Value.
-type step func(reflect.Value) (reflect.Value, error)
 
 // Of returns the column of a whole record, in the format whose tags have some key.
 func Of(t reflect.Type, tag string) (*Column, error) {
@@ -79,13 +75,11 @@ func (c *Column) names() (names []string) {
 
 func (c *Column) setFields(t reflect.Type, tag string, outer []reflect.Type) error {
 	for _, f := range bind.Fields(t, tag) {
-		field := &Column{Name: f.Name, Options: f.Options, index: f.Index}
+		field := &Column{Name: f.Name, Options: f.Options, declared: f.Type}
 		if len(f.Aliases) > 0 && strings.HasSuffix(f.Name, t.FieldByIndex(f.Index).Name) { // so only another format's tag names it
 			field.Name = f.Aliases[0]
 		}
-		for depth := 1; depth < len(f.Index); depth++ {
-			field.IsNullable = field.IsNullable || t.FieldByIndex(f.Index[:depth]).Type.Kind() == reflect.Pointer
-		}
+		field.setPlace(t, f.Index)
 		if slices.Contains(c.names(), field.Name) {
 			return fmt.Errorf("two fields have the column %q", field.Name)
 		}
@@ -100,76 +94,19 @@ func (c *Column) setFields(t reflect.Type, tag string, outer []reflect.Type) err
 	return nil
 }
 
+func (c *Column) setPlace(t reflect.Type, index []int) {
+	for _, i := range index {
+		if t.Kind() == reflect.Pointer {
+			t, c.pointers, c.offset, c.IsNullable = t.Elem(), append(c.pointers, c.offset), 0, true
+		}
+		t, c.offset = t.Field(i).Type, c.offset+t.Field(i).Offset
+	}
+}
+
 // Blame adds the column's name to an error about it. It returns nil for nil.
 func (c *Column) Blame(err error) error {
 	if err == nil || c.Name == "" {
 		return err
 	}
 	return fmt.Errorf("column %q: %w", c.Name, err)
-}
-
-// Field returns the column's field in a plain struct, as it is declared. That is the zero Value behind an embedded pointer that is nil.
-func (c *Column) Field(record reflect.Value) reflect.Value {
-	if len(c.index) == 1 {
-		return record.Field(c.index[0])
-	}
-	field, _ := record.FieldByIndexErr(c.index)
-	return field
-}
-
-// Plain returns a value of the column as the column's Kind has it, or the zero Value for null. v must be addressable.
-//
-//	bool, int, uint, float, time      a value of that reflect.Kind
-//	string, decimal, json             a string, which is UTF-8
-//	bytes                             a slice or an array of bytes
-//	date and timestamps               a value for [Column.Time]
-//	struct, list, map                 a struct, a slice or an array, a map
-func (c *Column) Plain(v reflect.Value) (_ reflect.Value, err error) {
-	for i := 0; i < len(c.steps) && err == nil && v.IsValid(); i++ {
-		v, err = c.steps[i](v)
-	}
-	return v, err
-}
-
-// Record is Plain for a record that has columns, and so cannot be null.
-func (c *Column) Record(v reflect.Value) (reflect.Value, error) {
-	v, err := c.Plain(v)
-	if err == nil && !v.IsValid() {
-		return v, errors.New("the record is nil")
-	}
-	return v, err
-}
-
-// Time returns a plain date or timestamp in UTC. A date and a local time keep their calendar and clock, as they do in print.
-func (c *Column) Time(v reflect.Value) time.Time {
-	t := *(*time.Time)(unsafe.Pointer(v.UnsafeAddr()))
-	if c.Kind != tabular.KindTimestamp && t.Location() != time.UTC {
-		_, offset := t.Zone()
-		t = t.Add(time.Duration(offset) * time.Second)
-	}
-	return t.UTC()
-}
-
-// Entries returns addressable copies of a plain map's keys and values, in the order of the keys.
-func Entries(m reflect.Value) [][2]reflect.Value {
-	entries := make([][2]reflect.Value, 0, m.Len())
-	for key, value := range m.Seq2() {
-		entries = append(entries, [2]reflect.Value{addressable(key), addressable(value)})
-	}
-	slices.SortFunc(entries, func(a, b [2]reflect.Value) int {
-		switch key := a[0]; {
-		case key.CanInt():
-			return cmp.Compare(key.Int(), b[0].Int())
-		case key.Kind() == reflect.String:
-			return cmp.Compare(key.String(), b[0].String())
-		}
-		return cmp.Compare(fmt.Sprint(a[0]), fmt.Sprint(b[0]))
-	})
-	return entries
-}
-
-func addressable(v reflect.Value) reflect.Value {
-	variable := reflect.New(v.Type()).Elem()
-	variable.Set(v)
-	return variable
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/tabular"
@@ -33,30 +34,31 @@ func (c *Column) setType(t reflect.Type, tag string, outer []reflect.Type) error
 	outer = append(outer, t)
 	switch kind := t.Kind(); {
 	case kindsByType[t] != "":
-		c.Kind = kindsByType[t]
+		c.Kind, c.Bits = kindsByType[t], 64
 	case kind == reflect.Pointer:
-		c.addNullable(func(v reflect.Value) (reflect.Value, error) { return v.Elem(), nil })
+		c.addNullable(func(v Value) (Value, error) { return *(*Value)(v), nil })
 		return c.setType(t.Elem(), tag, outer)
 	case structs.IsSQLNull(t):
-		c.addNullable(func(v reflect.Value) (reflect.Value, error) { return orNull(v.Field(0), v.Field(1).Bool()), nil })
+		valid := t.Field(1).Offset
+		c.addNullable(func(v Value) (Value, error) { return orNull(v, *(*bool)(unsafe.Add(v, valid))), nil })
 		return c.setType(t.Field(0).Type, tag, outer)
 	case t == reflect.TypeFor[tabular.Decimal]():
 		c.Kind = tabular.KindDecimal
 		c.addNullable(checkDecimal)
 	case t == reflect.TypeFor[time.Duration](): // a plain number would not say its unit
-		c.setText(tabular.KindString, byMethod(func(d *time.Duration) ([]byte, error) { return []byte(d.String()), nil }))
+		c.setText(tabular.KindString, byMethod(t, func(d *time.Duration) ([]byte, error) { return []byte(d.String()), nil }))
 	case tag == "json" && isOwnJSON(t), tag == "parquet" && t == reflect.TypeFor[json.RawMessage]():
-		c.addNullable(func(v reflect.Value) (reflect.Value, error) {
-			return orNull(v, kind != reflect.Slice || !v.IsNil()), nil
-		})
-		c.setText(KindJSON, marshalJSON)
+		if kind == reflect.Slice {
+			c.addNullable(unlessNil)
+		}
+		c.setText(KindJSON, byMethod(t, marshalJSON))
 	case tag == "csv" && structs.Has[csvMarshaler](t):
-		c.setText(tabular.KindString, byMethod(csvMarshaler.MarshalCSV))
+		c.setText(tabular.KindString, byMethod(t, csvMarshaler.MarshalCSV))
 	case structs.Has[encoding.TextMarshaler](t) && (kind == reflect.Struct || structs.Has[encoding.TextUnmarshaler](t)):
-		c.setText(tabular.KindString, byMethod(encoding.TextMarshaler.MarshalText))
+		c.setText(tabular.KindString, byMethod(t, encoding.TextMarshaler.MarshalText))
 	case structs.Has[driver.Valuer](t) && (kind == reflect.Struct || structs.Has[sql.Scanner](t)):
 		stored := typeOfValues(t)
-		c.addNullable(valueAs(stored))
+		c.addNullable(valueAs(t, stored))
 		return c.setType(stored, tag, outer)
 	case structs.IsTime(t):
 		c.Kind = tabular.KindTimestamp
@@ -68,16 +70,17 @@ func (c *Column) setType(t reflect.Type, tag string, outer []reflect.Type) error
 
 func (c *Column) setPlainType(t reflect.Type, tag string, outer []reflect.Type) error {
 	kind, zero := t.Kind(), reflect.Zero(t)
+	c.plain, c.Bits = t, 8*int(t.Size())
 	if kind == reflect.Slice || kind == reflect.Map {
-		c.addNullable(func(v reflect.Value) (reflect.Value, error) { return orNull(v, !v.IsNil()), nil })
+		c.addNullable(unlessNil)
 	}
 	switch isList := kind == reflect.Slice || kind == reflect.Array; {
 	case kind == reflect.Bool:
 		c.Kind = tabular.KindBool
 	case zero.CanInt():
-		c.Kind, c.Bits = tabular.KindInt, t.Bits()
+		c.Kind = tabular.KindInt
 	case zero.CanUint():
-		c.Kind, c.Bits = tabular.KindUint, t.Bits()
+		c.Kind = tabular.KindUint
 	case kind == reflect.Float32:
 		c.Kind = tabular.KindFloat32
 	case kind == reflect.Float64:
@@ -93,7 +96,7 @@ func (c *Column) setPlainType(t reflect.Type, tag string, outer []reflect.Type) 
 		key, value := new(Column), &Column{Options: c.Options}
 		c.Kind, c.Fields = tabular.KindMap, []*Column{key, value}
 		err := errors.Join(key.setType(t.Key(), tag, outer), value.setType(t.Elem(), tag, outer))
-		if err == nil && (key.IsNullable || key.Kind.IsNested()) {
+		if err == nil && (key.IsNullable || key.Kind.IsNested() || key.Kind.IsFloat()) {
 			return fmt.Errorf("%v is no type for the keys of a map", t.Key())
 		}
 		return err
@@ -112,35 +115,37 @@ func (c *Column) setText(kind tabular.Kind, toText step) {
 	c.Kind, c.steps = kind, append(c.steps, toText, checkUTF8)
 }
 
-func orNull(v reflect.Value, isPresent bool) reflect.Value {
+func orNull(v Value, isPresent bool) Value {
 	if !isPresent {
-		return reflect.Value{}
+		return nil
 	}
 	return v
 }
 
+// unlessNil is for a slice or a map, whose first word is nil if it is.
+func unlessNil(v Value) (Value, error) { return orNull(v, *(*Value)(v) != nil), nil }
+
 // checkUTF8 refuses what makes other readers give up on a whole file.
-func checkUTF8(v reflect.Value) (reflect.Value, error) {
-	if !utf8.ValidString(v.String()) {
-		return v, fmt.Errorf("%.100q is not UTF-8; make the field a []byte, or mend the text with strings.ToValidUTF8", v.String())
+func checkUTF8(v Value) (Value, error) {
+	if !utf8.ValidString(Text(v)) {
+		return v, fmt.Errorf("%.100q is not UTF-8; make the field a []byte, or mend the text with strings.ToValidUTF8", Text(v))
 	}
 	return v, nil
 }
 
-func checkDecimal(v reflect.Value) (reflect.Value, error) {
+func checkDecimal(v Value) (Value, error) {
 	var d tabular.Decimal
-	if err := d.UnmarshalText([]byte(v.String())); err != nil {
-		return v, fmt.Errorf("%.100q: %w", v.String(), err)
+	if err := d.UnmarshalText([]byte(Text(v))); err != nil {
+		return v, fmt.Errorf("%.100q: %w", Text(v), err)
 	}
-	return orNull(reflect.ValueOf(d), d != ""), nil
+	return orNull(Value(&d), d != ""), nil
 }
 
-// byMethod returns the step to the text that a method of I gives.
-func byMethod[I any](method func(I) ([]byte, error)) step {
-	return func(v reflect.Value) (reflect.Value, error) {
-		receiver, _ := reflect.TypeAssert[I](v.Addr())
-		text, err := method(receiver)
-		return reflect.ValueOf(string(text)), err
+// byMethod returns the step to the text that a function gives for a pointer to t, which is an I.
+func byMethod[I any](t reflect.Type, method func(I) ([]byte, error)) step {
+	return func(v Value) (Value, error) {
+		text, err := method(reflect.NewAt(t, v).Interface().(I))
+		return Value(new(string(text))), err
 	}
 }
 
@@ -149,12 +154,12 @@ func isOwnJSON(t reflect.Type) bool {
 	return t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]() || structs.Has[json.Marshaler](t)
 }
 
-func marshalJSON(v reflect.Value) (reflect.Value, error) {
+func marshalJSON(value any) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v.Addr().Interface())
-	return reflect.ValueOf(string(bytes.TrimSpace(text.Bytes()))), err
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // typeOfValues returns the type in which a [driver.Valuer] gives its zero value, or string if it gives none.
@@ -166,13 +171,13 @@ func typeOfValues(t reflect.Type) reflect.Type {
 	return reflect.TypeOf(value)
 }
 
-func valueAs(t reflect.Type) step {
-	return func(v reflect.Value) (reflect.Value, error) {
-		value, err := v.Addr().Interface().(driver.Valuer).Value()
+func valueAs(t, stored reflect.Type) step {
+	return func(v Value) (Value, error) {
+		value, err := reflect.NewAt(t, v).Interface().(driver.Valuer).Value()
 		if err != nil || value == nil {
-			return reflect.Value{}, err
+			return nil, err
 		}
-		stored := reflect.New(t).Elem()
-		return stored, tabular.Assign(stored, value)
+		variable := reflect.New(stored)
+		return variable.UnsafePointer(), tabular.Assign(variable.Elem(), value)
 	}
 }
