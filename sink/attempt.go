@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +16,6 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/fault"
 	"github.com/inputformat/inputformat/internal/listing"
-	"github.com/inputformat/inputformat/internal/writing"
 	"github.com/inputformat/inputformat/sink/internal/spool"
 )
 
@@ -89,11 +87,6 @@ func (a *attempt) partition(dir string) (*partition, error) {
 	return p, nil
 }
 
-func (d *destination) insideInput(dir string) error {
-	return writing.At(d.dir+dir, errors.New("the destination lies inside the job's input, so the job would read its own output; "+
-		"choose another destination, or paths that leave it out"))
-}
-
 // fileName returns the path of a file below the destination.
 func (a *attempt) fileName(p *partition, number int) string {
 	return fmt.Sprintf("%s%s%s-%d%s", p.dir, partPrefix, a.name, number, p.packing.extension)
@@ -116,12 +109,12 @@ func (a *attempt) add(p *partition, rows []byte) error {
 
 // pack turns some rows into a block of the partition's file, and frees the rows.
 func (a *attempt) pack(p *partition, rows *spool.Buffer) (err error) {
-	k := <-a.pool.packers
-	defer func() { a.pool.packers <- k }()
+	k, release := a.pool.takePacker(rows.Len())
+	defer release()
 	k.rows = slices.Grow(k.rows[:0], int(rows.Len()))[:rows.Len()]
 	_, err = rows.ReadAt(k.rows, 0)
 	rows.Free()
-	block, note := k.rows, any(nil)
+	block, note := k.rows, []byte(nil)
 	if err == nil && p.packing.pack != nil {
 		k.block, note, err = p.packing.pack(k.block[:0], k.rows)
 		block = k.block

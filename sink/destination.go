@@ -125,9 +125,10 @@ func (d *destination) exists(ctx context.Context, url string) (bool, error) {
 	return err == nil, err
 }
 
-// publish moves the files of a commit into view. Another run may be doing the same.
+// publish moves the files of a commit into view. Another run may be doing the same. It outlasts
+// the context, so that a job which is asked to stop leaves no commit half visible.
 func (d *destination) publish(ctx context.Context, s Staged) error {
-	return d.each(ctx, len(s.Paths), func(ctx context.Context, i int) error { return d.move(ctx, s, i) })
+	return d.each(context.WithoutCancel(ctx), len(s.Paths), func(ctx context.Context, i int) error { return d.move(ctx, s, i) })
 }
 
 func (d *destination) move(ctx context.Context, s Staged, i int) error {

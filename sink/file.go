@@ -12,24 +12,24 @@ import (
 	"github.com/inputformat/inputformat/sink/internal/spool"
 )
 
-// maxBlocks keeps a footer small, and within the row groups that Parquet can number.
-const maxBlocks = 1 << 12
+// A file is also closed once the notes of its blocks take maxNotes bytes. That keeps a footer small, and within the row groups that Parquet can number.
+const maxNotes = 1 << 20
 
 // A file is a staged file that is being written. Its partition's filing lock guards it.
 type file struct {
-	url    string
-	upload inputformat.Upload
-	blocks []Block
-	size   int64
-	unsent *spool.Buffer // less than a part
-	parts  int
+	url         string
+	upload      inputformat.Upload
+	blocks      []Block
+	size, notes int64         // in bytes
+	unsent      *spool.Buffer // less than a part
+	parts       int
 	// announce stores the file's marker, the first time that it is called.
 	announce func() error
 	sending  sync.WaitGroup
 }
 
 // addBlock opens a file if need be, and closes the file once it is large enough.
-func (a *attempt) addBlock(p *partition, block []byte, note any) error {
+func (a *attempt) addBlock(p *partition, block, note []byte) error {
 	if p.file == nil {
 		p.file = a.newFile(p)
 		if err := a.write(p.file, p.packing.header); err != nil {
@@ -37,8 +37,8 @@ func (a *attempt) addBlock(p *partition, block []byte, note any) error {
 		}
 	}
 	f := p.file
-	f.blocks = append(f.blocks, Block{Offset: f.size, Note: note})
-	if err := a.write(f, block); err != nil || f.size < a.fileSize && len(f.blocks) < maxBlocks {
+	f.blocks, f.notes = append(f.blocks, Block{Offset: f.size, Note: note}), f.notes+int64(len(note))
+	if err := a.write(f, block); err != nil || f.size < a.fileSize && f.notes < maxNotes {
 		return err
 	}
 	return a.closeFile(p)

@@ -18,7 +18,7 @@ type Encoding[T any] struct {
 
 	// Pack, if set, appends a block that holds some rows, and may return a note for Footer. If Pack is nil, the
 	// rows are the file's text, and the sink compresses that as the output asks.
-	Pack func(b, rows []byte) (block []byte, note any, err error)
+	Pack func(b, rows []byte) (block, note []byte, err error)
 	// Footer, if set, returns what follows the blocks of a file. There is at least one block.
 	Footer func([]Block) ([]byte, error)
 }
@@ -26,7 +26,7 @@ type Encoding[T any] struct {
 // A Block is a result of [Encoding.Pack], at its place in a file.
 type Block struct {
 	Offset int64
-	Note   any
+	Note   []byte
 }
 
 // Compression names a codec. The empty name is the format's default.

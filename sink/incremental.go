@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/inputformat/inputformat"
@@ -18,6 +20,8 @@ type Commit struct {
 	Totals
 	Number      int64  `json:"number"`
 	Destination string `json:"destination"`
+	// Layout shows the partitions and the format of the files, as in "day=*/*.parquet".
+	Layout string `json:"layout"`
 	// Staged are the files of this commit.
 	Staged
 }
@@ -49,12 +53,12 @@ type incrementalJob[In, Out any] struct {
 // must not sweep each other's files. The same local state on two machines is two jobs, which differ by their paths or their shard.
 func (j *incrementalJob[In, Out]) owner() string {
 	state, _ := writing.URLOf(j.State) // the run has checked the state and the paths
-	identity := fmt.Sprintf("%q %v", state, j.Input.Shard)
+	identity := fmt.Appendf(nil, "%q %v", state, j.Input.Shard)
 	for _, path := range j.Input.Paths {
 		url, _ := listing.Absolute(path)
-		identity += fmt.Sprintf(" %q", listing.TableRoot(url))
+		identity = fmt.Appendf(identity, " %q", listing.TableRoot(url))
 	}
-	return fmt.Sprintf("%.6x-", sha256.Sum256([]byte(identity)))
+	return fmt.Sprintf("%.6x-", sha256.Sum256(identity))
 }
 
 // numbered gives numbers that sort as text does.
@@ -84,7 +88,7 @@ func (j *incrementalJob[In, Out]) stage(ctx context.Context, batch *incremental.
 		a.abandon()
 		return err
 	}
-	c.Number, c.Destination = c.Number+1, w.dir
+	c.Number, c.Destination, c.Layout = c.Number+1, w.dir, layoutOf(j.out, w.encoding)
 	c.add(totals)
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -98,12 +102,13 @@ func (j *incrementalJob[In, Out]) publish(ctx context.Context, c Commit) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	d, err := newDestination(j.Input, j.out)
-	switch {
-	case err != nil, c.Number == 0:
+	if err != nil || c.Number == 0 {
 		return err
-	case c.Destination != d.dir && !j.Adopt:
-		err := fmt.Errorf("%w: its output is in %s, and %s would lack that", incremental.ErrOtherJob, inputformat.Printable(c.Destination), inputformat.Printable(d.dir))
-		return inputformat.Advise(err, inputformat.Remedy{When: "if the output was moved, or the last run there ended well and only new records are wanted here", Field: "Adopt"})
+	}
+	if err := j.checkOutput(c, d); err != nil {
+		return err
+	}
+	switch {
 	case c.Attempt == j.published:
 		return nil
 	case c.Attempt == j.staged:
@@ -121,4 +126,19 @@ func (j *incrementalJob[In, Out]) publish(ctx context.Context, c Commit) error {
 	j.published = c.Attempt
 	d.sweep(ctx, j.owner(), func(rest string) bool { return rest < numbered(c.Number+1) })
 	return nil
+}
+
+// checkOutput refuses to go on in a directory that lacks the earlier files, or with files of another kind beside them.
+func (j *incrementalJob[In, Out]) checkOutput(c Commit, d *destination) error {
+	encoding, err := j.out.encoding()
+	was, now := c.Destination+c.Layout, d.dir+layoutOf(j.out, encoding)
+	if err != nil || was == now || j.Adopt {
+		return err
+	}
+	err = fmt.Errorf("%w: its output so far is %s, and not %s", incremental.ErrOtherJob, inputformat.Printable(was), inputformat.Printable(now))
+	return inputformat.Advise(err, inputformat.Remedy{When: "to go on all the same, after a run that ended well and until the next commit", Field: "Adopt"})
+}
+
+func layoutOf[T any](out *Output[T], e Encoding[T]) string {
+	return strings.Join(append(slices.Clone(out.PartitionBy), "*"+e.Extension), "=*/")
 }

@@ -46,7 +46,7 @@ func Mirror[In, Out any](ctx context.Context, in *inputformat.Input[In], out *Ou
 	if err != nil {
 		return Totals{}, err
 	}
-	defer unlock()
+	defer unlock() //nolint:errcheck // the run's result stands either way
 	if err := m.findEarlier(ctx); err != nil {
 		return Totals{}, err
 	}

@@ -3,8 +3,6 @@ package sink
 import (
 	"context"
 	"errors"
-	"path"
-	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/fault"
@@ -30,7 +28,13 @@ func Once[In, Out any](ctx context.Context, in *inputformat.Input[In], out *Outp
 	committed, err := w.findReceipt(ctx, url)
 	isOwn := false
 	if fault.IsMissing(err) {
-		committed, isOwn, err = commitOnce(ctx, w, out, r, fn)
+		committed, err = commitOnce(ctx, w, out, r, fn)
+		isOwn = err == nil
+	}
+	if err != nil { // another call may have committed meanwhile, and swept this one's files
+		if first, missing := w.findReceipt(ctx, url); missing == nil {
+			committed, err = first, nil
+		}
 	}
 	switch {
 	case err != nil:
@@ -57,16 +61,11 @@ func (d *destination) findReceipt(ctx context.Context, url string) (receipt, err
 	return d.readReceipt(ctx, o)
 }
 
-// commitOnce returns the receipt that stands, which is another call's if that has committed first.
-func commitOnce[In, Out any](ctx context.Context, w *writer[Out], out *Output[Out], r *inputformat.RecordReader[In], fn Func[In, Out]) (_ receipt, isOwn bool, err error) {
+// commitOnce fails with [inputformat.ErrChanged] if the split has a receipt by the end.
+func commitOnce[In, Out any](ctx context.Context, w *writer[Out], out *Output[Out], r *inputformat.RecordReader[In], fn Func[In, Out]) (_ receipt, err error) {
 	split := r.Rest()
-	for _, rg := range split.Ranges { // an event's object comes without a listing
-		if below, isInside := strings.CutPrefix(rg.URL, w.dir); isInside && strings.HasPrefix(path.Base(below), partPrefix) {
-			return receipt{}, false, w.insideInput("")
-		}
-	}
 	if err := out.checkConditions(ctx, w.destination); err != nil {
-		return receipt{}, false, err
+		return receipt{}, err
 	}
 	a := w.newAttempt(ctx, split.ID()+"-")
 	worker, own := w.newWorker(a), receipt{}
@@ -81,14 +80,9 @@ func commitOnce[In, Out any](ctx context.Context, w *writer[Out], out *Output[Ou
 	}
 	if err != nil {
 		a.abandon()
-		return own, false, err
+		return own, err
 	}
-	url := w.dir + receiptsDir + split.ID()
-	if err := w.writeReceipt(ctx, url, own); !errors.Is(err, inputformat.ErrChanged) {
-		return own, true, err
-	}
-	first, err := w.findReceipt(ctx, url)
-	return first, first.Attempt == own.Attempt, err
+	return own, w.writeReceipt(ctx, w.dir+receiptsDir+split.ID(), own)
 }
 
 // checkConditions refuses a store on which two attempts could both commit.

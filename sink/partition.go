@@ -30,7 +30,7 @@ func newPartitioning(t reflect.Type, tag string, keys []string) (p partitioning,
 	p.record, p.columns, err = column.OfStruct(t, tag, keys)
 	for i, c := range p.columns {
 		switch {
-		case c.Kind.IsNested(), c.Kind == tabular.KindBytes, c.Kind == column.KindJSON:
+		case c.Kind.IsNested(), c.Kind == tabular.KindBytes:
 			return p, c.Blame(fmt.Errorf("a directory's name holds no value of kind %s", c.Kind))
 		case strings.IndexAny(keys[i], "._") == 0:
 			return p, c.Blame(errors.New("readers pass over a directory whose name starts with a dot or an underscore; rename the column"))

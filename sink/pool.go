@@ -1,6 +1,8 @@
 package sink
 
 import (
+	"context"
+
 	"golang.org/x/sync/semaphore"
 
 	"github.com/inputformat/inputformat"
@@ -17,6 +19,7 @@ type pool struct {
 	blockSize  int64 // of the rows that go into a block
 	spool      *spool.Spool
 	packers    chan *packer
+	packing    *semaphore.Weighted // counts a block of long records as several
 	uploads    *semaphore.Weighted // by bytes
 	minUpload  int64               // what a smaller upload counts as
 	release    func()
@@ -35,6 +38,7 @@ func newPool(t inputformat.Tuning, fileSize int64, keep func(int64)) *pool {
 	p := &pool{
 		blockSize: max(1, min(memory/4/packers, largeBlock, fileSize/4)),
 		spool:     spool.New(memory / 4), packers: make(chan *packer, packers),
+		packing: semaphore.NewWeighted(packers),
 		uploads: semaphore.NewWeighted(inFlight), minUpload: inFlight / mostUploads,
 		release: func() { keep(-memory) },
 	}
@@ -44,6 +48,20 @@ func newPool(t inputformat.Tuning, fileSize int64, keep func(int64)) *pool {
 	}
 	keep(memory)
 	return p
+}
+
+// takePacker waits for room to pack some bytes of rows.
+func (p *pool) takePacker(size int64) (_ *packer, release func()) {
+	weight := min(int64(cap(p.packers)), max(1, (size+p.blockSize/2)/p.blockSize))
+	_ = p.packing.Acquire(context.Background(), weight) // which never ends
+	k := <-p.packers
+	return k, func() {
+		if size > p.blockSize/2*3 {
+			*k = packer{}
+		}
+		p.packers <- k
+		p.packing.Release(weight)
+	}
 }
 
 func (p *pool) close() {

@@ -52,6 +52,9 @@ func (w *writer[T]) newWorker(a *attempt) *worker[T] {
 // take gives fn the records of a reader, until the reader ends or is paused.
 func take[In, Out any](w *worker[Out], r *inputformat.RecordReader[In], fn Func[In, Out]) (err error) {
 	defer fault.Recover(&err) // so that the attempt is abandoned
+	if err := w.refuseOwnFiles(r.Split()); err != nil {
+		return err
+	}
 	runner.Reader(r).KeepRejects(w)
 	defer runner.Reader(r).KeepRejects(nil)
 	defer w.Settle(false)
@@ -134,13 +137,13 @@ func (w *worker[T]) grow(rows *gathered, longer []byte) {
 	}
 }
 
-// handOver keeps the memory only of the partitions that have made good use of it.
+// handOver keeps the memory only of the partitions that have made good use of it, and not that of a long record.
 func (w *worker[T]) handOver() {
 	for key, rows := range w.byKey {
 		if w.err == nil {
 			w.err = w.attempt.add(rows.partition, rows.bytes)
 		}
-		if len(rows.bytes) <= cap(rows.bytes)/4 {
+		if len(rows.bytes) <= cap(rows.bytes)/4 || int64(cap(rows.bytes)) > 2*w.pool.gatherSize {
 			delete(w.byKey, key)
 		}
 		rows.bytes = rows.bytes[:0]

@@ -38,10 +38,8 @@ func newWriter[In, Out any](in *inputformat.Input[In], out *Output[Out]) (_ *wri
 		return nil, err
 	case w.fileSize < 0 || w.fileSize > maxFileSize:
 		return nil, fmt.Errorf("the output's FileSize is %d, and must be between 0 and %d", w.fileSize, int64(maxFileSize))
-	case out.Format == nil:
-		return nil, errors.New("the output has no format")
 	}
-	w.encoding, err = out.Format.Encoding(out.PartitionBy, out.Compression)
+	w.encoding, err = out.encoding()
 	if err != nil {
 		return nil, err
 	}
@@ -55,4 +53,11 @@ func newWriter[In, Out any](in *inputformat.Input[In], out *Output[Out]) (_ *wri
 	}
 	w.pool = newPool(in.Settings(), w.fileSize, runner.Input(in).Keep)
 	return w, nil
+}
+
+func (o *Output[T]) encoding() (Encoding[T], error) {
+	if o.Format == nil {
+		return Encoding[T]{}, errors.New("the output has no format")
+	}
+	return o.Format.Encoding(o.PartitionBy, o.Compression)
 }

@@ -27,7 +27,7 @@ func serve[T, R any](ctx context.Context, h *s3lambda.Handler[T, R], queue *sqs.
 		}
 		for _, m := range got.Messages {
 			payload, _ := json.Marshal(events.SQSEvent{Records: []events.SQSMessage{{EventSource: "aws:sqs", MessageId: *m.MessageId, Body: *m.Body}}})
-			working, cancel := context.WithTimeout(ctx, visibility)
+			working, cancel := context.WithTimeout(ctx, visibility-30*time.Second)
 			_, err := h.Invoke(working, payload)
 			cancel()
 			if err != nil {

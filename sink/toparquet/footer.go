@@ -1,6 +1,9 @@
 package toparquet
 
 import (
+	"io"
+
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -11,11 +14,19 @@ import (
 const createdBy = "inputformat version 1.0.0 (build parquet-go)"
 
 // footer joins the metadata of row groups, each of which was written as if it were the first in its file.
-func footer(blocks []sink.Block) ([]byte, error) {
-	first := blocks[0].Note.(*format.FileMetaData)
-	file := format.FileMetaData{Version: 1, Schema: first.Schema, ColumnOrders: first.ColumnOrders, CreatedBy: createdBy}
+func (s *schema) footer(blocks []sink.Block) ([]byte, error) {
+	empty := parquet.NewWriter(io.Discard, parquet.NewSchema("schema", s.root.declare(make([]bool, len(s.leaves)))), parquet.WriteBufferSize(0))
+	if err := empty.Close(); err != nil {
+		return nil, err
+	}
+	declared := empty.File().Metadata()
+	file := format.FileMetaData{Version: 1, Schema: declared.Schema, ColumnOrders: declared.ColumnOrders, CreatedBy: createdBy}
 	for i, block := range blocks {
-		group, shift := block.Note.(*format.FileMetaData).RowGroups[0], block.Offset-int64(len(magic))
+		var group format.RowGroup
+		if err := thrift.Unmarshal(new(thrift.CompactProtocol), block.Note, &group); err != nil {
+			return nil, err
+		}
+		shift := block.Offset - int64(len(magic))
 		group.Ordinal, group.FileOffset = int16(i), block.Offset
 		for c := range group.Columns {
 			chunk := &group.Columns[c].MetaData

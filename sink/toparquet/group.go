@@ -2,29 +2,36 @@ package toparquet
 
 import (
 	"bytes"
+	"context"
 	"hash/maphash"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
 const (
 	pageSize = 256 << 10
 	// A sample decides which columns have a dictionary. They keep it until it outgrows dictionarySize.
-	sampleRows, sampleBytes = 2048, 1 << 20
+	sampleRows, sampleBytes = 2048, 512 << 10
 	dictionarySize          = 1 << 20
 	// Longer bounds would bloat the footer.
 	maxBound = 256
+	// parquet-go takes some 15 KiB for each column that it writes, so wide records are written on fewer cores.
+	mostLeavesAtOnce = 2000
 )
 
-// packGroup has parquet-go write a whole file of one row group. It appends the group's pages to b. The note is the file's metadata.
-func (s *schema) packGroup(b, cells []byte) (_ []byte, note any, _ error) {
+// pageMemory holds the pages of a row group. The default pool gives each column 256 KiB at once.
+var pageMemory = parquet.NewChunkBufferPool(8 << 10)
+
+// packGroup has parquet-go write a whole file of one row group, and appends the group's pages to b. The note is the group's metadata.
+func (s *schema) packGroup(b, cells []byte) (_, note []byte, _ error) {
+	weight := min(int64(len(s.leaves)), mostLeavesAtOnce)
+	_ = s.writing.Acquire(context.Background(), weight) // which never ends
+	defer s.writing.Release(weight)
 	out := bytes.NewBuffer(b)
-	w := parquet.NewWriter(out,
-		parquet.NewSchema("schema", s.root.declare(s.chooseDictionaries(cells))), parquet.Compression(s.codec),
-		parquet.DataPageVersion(1), parquet.DataPageStatistics(false), parquet.WriteBufferSize(0), parquet.DictionaryMaxBytes(dictionarySize),
-		parquet.PageBufferSize(min(pageSize, max(4<<10, len(cells)/len(s.leaves))))) // each column takes this much memory at once
+	w := parquet.NewWriter(out, s.optionsFor(cells)...)
 	columns, r := w.ColumnWriters(), s.newCellReader(cells)
 	for r.next(256, pageSize/4) {
 		for i, leaf := range r.leaves {
@@ -40,35 +47,53 @@ func (s *schema) packGroup(b, cells []byte) (_ []byte, note any, _ error) {
 	if err := w.Close(); err != nil {
 		return b, nil, err
 	}
-	metadata := *w.File().Metadata()
-	for i := range metadata.RowGroups[0].Columns {
-		keepWhatIsRight(&metadata.RowGroups[0].Columns[i], r.leaves[i].hasNaN)
+	group := w.File().Metadata().RowGroups[0]
+	for i := range group.Columns {
+		keepWhatIsRight(&group.Columns[i], r.leaves[i].hasNaN)
 	}
-	return slices.Delete(out.Bytes()[:end], len(b), len(b)+len(magic)), &metadata, nil
+	note, err := thrift.Marshal(new(thrift.CompactProtocol), &group)
+	return slices.Delete(out.Bytes()[:end], len(b), len(b)+len(magic)), note, err
 }
 
-// chooseDictionaries gives one to each column that seems to have fewer distinct values than values. A random sample
-// of n values from d distinct ones has about n²/2d repeats, so a few repeats can show that.
-func (s *schema) chooseDictionaries(cells []byte) (hasDictionary []bool) {
+// optionsFor looks at the first rows of a group.
+func (s *schema) optionsFor(cells []byte) []parquet.WriterOption {
 	sample := s.newCellReader(cells)
 	sample.next(sampleRows, sampleBytes)
 	share := float64(len(cells)-len(sample.cells)) / float64(len(cells))
-	seed, distinct := maphash.MakeSeed(), map[uint64]bool{}
-	var key []byte
-	for _, leaf := range sample.leaves {
-		clear(distinct)
-		present := 0
-		for _, v := range leaf.values {
-			if !v.IsNull() {
-				key = v.AppendBytes(key[:0])
-				distinct[maphash.Bytes(seed, key)] = true
-				present++
-			}
-		}
-		repeats := present - len(distinct)
-		hasDictionary = append(hasDictionary, leaf.kind != parquet.Boolean && float64(3*repeats) > float64(present)*share)
+	hasDictionary, isLong := make([]bool, len(s.leaves)), make([]bool, len(s.leaves))
+	for i, leaf := range sample.leaves {
+		values, repeats, size := leaf.measure()
+		// A dictionary pays if there are fewer distinct values than values. A random sample of
+		// n values from d distinct ones has about n²/2d repeats, so a few repeats can show that.
+		hasDictionary[i] = leaf.kind != parquet.Boolean && float64(3*repeats) > float64(values)*share
+		isLong[i] = size > 4*maxBound*values
 	}
-	return hasDictionary
+	schema := parquet.NewSchema("schema", s.root.declare(hasDictionary))
+	options := []parquet.WriterOption{
+		schema, parquet.Compression(s.codec), parquet.DataPageVersion(1), parquet.DataPageStatistics(false), parquet.DictionaryMaxBytes(dictionarySize),
+		parquet.WriteBufferSize(0), parquet.ColumnPageBuffers(pageMemory),
+		parquet.PageBufferSize(min(pageSize, max(4<<10, len(cells)/len(s.leaves)))), // each column takes this much memory at once
+	}
+	for i, path := range schema.Columns() {
+		if isLong[i] { // parquet-go would copy the bounds of each page
+			options = append(options, parquet.SkipPageBounds(path...))
+		}
+	}
+	return options
+}
+
+// measure counts the values that are not null, the repeats among them, and their bytes.
+func (l *leafValues) measure() (values, repeats, size int) {
+	seed, distinct := maphash.MakeSeed(), make(map[uint64]bool, len(l.values))
+	var key []byte
+	for _, v := range l.values {
+		if !v.IsNull() {
+			key = v.AppendBytes(key[:0])
+			distinct[maphash.Bytes(seed, key)] = true
+			values, size = values+1, size+len(key)
+		}
+	}
+	return values, values - len(distinct), size
 }
 
 // keepWhatIsRight drops the metadata that a reader must not go by. Beside a NaN, parquet-go's bounds

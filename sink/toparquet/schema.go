@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/inputformat/inputformat/sink/internal/column"
 	"github.com/inputformat/inputformat/tabular"
@@ -15,9 +16,10 @@ import (
 
 // A schema is the columns of a record type, as Parquet stores them.
 type schema struct {
-	root   *node
-	leaves []*node // in the order of the file
-	codec  compress.Codec
+	root    *node
+	leaves  []*node // in the order of the file
+	codec   compress.Codec
+	writing *semaphore.Weighted // counts the leaves of the row groups that are being written
 }
 
 // levels are Parquet's repetition and definition levels.

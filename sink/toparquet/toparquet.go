@@ -13,9 +13,11 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/inputformat/inputformat/sink"
 	"github.com/inputformat/inputformat/sink/internal/column"
+	"github.com/inputformat/inputformat/sink/internal/squeeze"
 )
 
 // Format writes each struct T as a row, which parquet.Structs[T] reads back. Pages are compressed with
@@ -30,14 +32,20 @@ type Format[T any] struct{}
 
 const magic = "PAR1"
 
+// These take the place of parquet-go's own encoders. Its Snappy takes twice the time, to save a little more, and its zstd takes 16 MiB for each core.
 var codecs = map[sink.Compression]compress.Codec{
-	"": quickSnappy{&parquet.Snappy}, sink.None: &parquet.Uncompressed, sink.Gzip: &parquet.Gzip, sink.Zstd: &parquet.Zstd,
+	"":        codec{&parquet.Snappy, s2.EncodeSnappy},
+	sink.Gzip: codec{&parquet.Gzip, squeeze.Gzip},
+	sink.Zstd: codec{&parquet.Zstd, squeeze.Zstd},
+	sink.None: &parquet.Uncompressed,
 }
 
-// quickSnappy compresses as much as other writers' Snappy does. parquet-go's own takes twice the time, to save a little more.
-type quickSnappy struct{ compress.Codec }
+type codec struct {
+	compress.Codec
+	encode func(dst, src []byte) []byte
+}
 
-func (quickSnappy) Encode(dst, src []byte) ([]byte, error) { return s2.EncodeSnappy(dst, src), nil }
+func (c codec) Encode(dst, src []byte) ([]byte, error) { return c.encode(dst[:0], src), nil }
 
 // Encoding implements [sink.Format].
 func (Format[T]) Encoding(partitionBy []string, compression sink.Compression) (sink.Encoding[T], error) {
@@ -46,14 +54,14 @@ func (Format[T]) Encoding(partitionBy []string, compression sink.Compression) (s
 	if err != nil {
 		return sink.Encoding[T]{}, err
 	}
-	s := &schema{codec: codecs[compression]}
+	s := &schema{codec: codecs[compression], writing: semaphore.NewWeighted(mostLeavesAtOnce)}
 	if s.codec == nil {
 		return sink.Encoding[T]{}, fmt.Errorf("there is no compression %q", compression)
 	}
 	record.IsNullable = false
 	s.root, err = s.newNode(record, levels{})
 	return sink.Encoding[T]{
-		Extension: ".parquet", Tag: tag, Header: []byte(magic), Pack: s.packGroup, Footer: footer,
+		Extension: ".parquet", Tag: tag, Header: []byte(magic), Pack: s.packGroup, Footer: s.footer,
 		Append: func(rows []byte, r *T) ([]byte, error) {
 			v, err := record.Record(column.Value(r))
 			if err != nil {

@@ -14,10 +14,11 @@ type Format[T ~string | ~[]byte] struct{}
 // Encoding implements [sink.Format].
 func (Format[T]) Encoding([]string, sink.Compression) (sink.Encoding[T], error) {
 	return sink.Encoding[T]{Extension: ".txt", Append: func(rows []byte, line *T) ([]byte, error) {
-		longer := append(rows, *line...)
-		if added := longer[len(rows):]; bytes.IndexByte(added, '\n') >= 0 || bytes.IndexByte(added, '\r') >= 0 {
+		start := len(rows)
+		rows = append(rows, *line...)
+		if added := rows[start:]; bytes.IndexByte(added, '\n') >= 0 || bytes.IndexByte(added, '\r') >= 0 {
 			return rows, errors.New("the text has a line break, so it would be read back as several records; write it as JSON Lines or CSV")
 		}
-		return append(longer, '\n'), nil
+		return append(rows, '\n'), nil
 	}}, nil
 }

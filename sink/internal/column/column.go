@@ -3,6 +3,9 @@
 package column
 
 import (
+	"cmp"
+	"encoding"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,6 +13,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/bind"
+	"github.com/inputformat/inputformat/internal/structs"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -37,10 +41,21 @@ type Column struct {
 // Of returns the column of a whole record, in the format whose tags have some key.
 func Of(t reflect.Type, tag string) (*Column, error) {
 	c := new(Column)
-	if err := c.setType(t, tag, nil); err != nil {
+	if err := cmp.Or(checkEmbedded(structs.PointedAt(t)), c.setType(t, tag, nil)); err != nil {
 		return nil, fmt.Errorf("%w: %v cannot be written: %w", inputformat.ErrUnsupported, t, err)
 	}
 	return c, nil
+}
+
+// checkEmbedded refuses a record whose other fields would be lost, since it has the MarshalText of a type that it embeds.
+func checkEmbedded(t reflect.Type) error {
+	for i := 0; t.Kind() == reflect.Struct && t.NumField() > 1 && i < t.NumField(); i++ {
+		f := t.Field(i)
+		if own := structs.PointedAt(f.Type); f.Anonymous && (structs.Has[encoding.TextMarshaler](own) || structs.Has[json.Marshaler](own)) {
+			return fmt.Errorf("the embedded %v would stand for the whole record; give that field a name", f.Type)
+		}
+	}
+	return nil
 }
 
 // OfStruct is Of for a record that must be a struct, or a pointer to one. It leaves out some columns, and returns them in that order.
@@ -57,7 +72,12 @@ func OfStruct(t reflect.Type, tag string, partitionBy []string) (record *Column,
 		if i < 0 {
 			return nil, nil, fmt.Errorf("%v has no column %q to partition by; it has %q", t, key, record.names())
 		}
-		partitions = append(partitions, record.Fields[i])
+		partition := *record.Fields[i]
+		partition.steps, partition.Fields = nil, nil
+		if err := partition.setType(partition.declared, "", nil); err != nil { // a directory's name is in no format
+			return nil, nil, partition.Blame(err)
+		}
+		partitions = append(partitions, &partition)
 		record.Fields = slices.Delete(record.Fields, i, i+1)
 	}
 	if len(record.Fields) == 0 {

@@ -28,14 +28,14 @@ type csvMarshaler interface{ MarshalCSV() ([]byte, error) }
 
 // setType finds the column's kind, and the steps that lead to its plain values. outer are the types that hold t.
 func (c *Column) setType(t reflect.Type, tag string, outer []reflect.Type) error {
-	if slices.Contains(outer, t) {
-		return fmt.Errorf("%v holds itself, so its columns have no end", t)
-	}
+	holdsItself := slices.Contains(outer, t)
 	outer = append(outer, t)
 	switch kind := t.Kind(); {
+	case holdsItself && tag != "json":
+		return fmt.Errorf("%v holds itself, so its columns have no end", t)
 	case kindsByType[t] != "":
 		c.Kind, c.Bits = kindsByType[t], 64
-	case kind == reflect.Pointer:
+	case kind == reflect.Pointer && !holdsItself:
 		c.addNullable(func(v Value) (Value, error) { return *(*Value)(v), nil })
 		return c.setType(t.Elem(), tag, outer)
 	case structs.IsSQLNull(t):
@@ -47,7 +47,7 @@ func (c *Column) setType(t reflect.Type, tag string, outer []reflect.Type) error
 		c.addNullable(checkDecimal)
 	case t == reflect.TypeFor[time.Duration](): // a plain number would not say its unit
 		c.setText(tabular.KindString, byMethod(t, func(d *time.Duration) ([]byte, error) { return []byte(d.String()), nil }))
-	case tag == "json" && isOwnJSON(t), tag == "parquet" && t == reflect.TypeFor[json.RawMessage]():
+	case tag == "json" && (holdsItself || isOwnJSON(t)), tag == "parquet" && t == reflect.TypeFor[json.RawMessage]():
 		if kind == reflect.Slice {
 			c.addNullable(unlessNil)
 		}
@@ -58,10 +58,15 @@ func (c *Column) setType(t reflect.Type, tag string, outer []reflect.Type) error
 		c.setText(tabular.KindString, byMethod(t, encoding.TextMarshaler.MarshalText))
 	case structs.Has[driver.Valuer](t) && (kind == reflect.Struct || structs.Has[sql.Scanner](t)):
 		stored := typeOfValues(t)
+		if structs.IsBytes(stored) && tag != "parquet" { // the type's Scan would get base64
+			stored = reflect.TypeFor[string]()
+		}
 		c.addNullable(valueAs(t, stored))
 		return c.setType(stored, tag, outer)
 	case structs.IsTime(t):
 		c.Kind = tabular.KindTimestamp
+	case tag == "csv" && kind != reflect.String && structs.Has[encoding.TextUnmarshaler](t):
+		return fmt.Errorf("%v reads a cell by UnmarshalText; give it a MarshalText to write one", t)
 	default:
 		return c.setPlainType(t, tag, outer)
 	}
@@ -151,7 +156,7 @@ func byMethod[I any](t reflect.Type, method func(I) ([]byte, error)) step {
 
 // isOwnJSON holds for the types that only encoding/json can write.
 func isOwnJSON(t reflect.Type) bool {
-	return t.Kind() == reflect.Interface || t == reflect.TypeFor[json.Number]() || structs.Has[json.Marshaler](t)
+	return t.Kind() == reflect.Interface || t == reflect.TypeFor[struct{}]() || t == reflect.TypeFor[json.Number]() || structs.Has[json.Marshaler](t)
 }
 
 func marshalJSON(value any) ([]byte, error) {
@@ -163,12 +168,13 @@ func marshalJSON(value any) ([]byte, error) {
 }
 
 // typeOfValues returns the type in which a [driver.Valuer] gives its zero value, or string if it gives none.
-func typeOfValues(t reflect.Type) reflect.Type {
-	value, err := reflect.New(t).Interface().(driver.Valuer).Value()
-	if err != nil || value == nil {
-		return reflect.TypeFor[string]()
+func typeOfValues(t reflect.Type) (stored reflect.Type) {
+	defer func() { _ = recover() }() // the zero value may not be a valid one
+	stored = reflect.TypeFor[string]()
+	if value, err := reflect.New(t).Interface().(driver.Valuer).Value(); err == nil && value != nil {
+		return reflect.TypeOf(value)
 	}
-	return reflect.TypeOf(value)
+	return stored
 }
 
 func valueAs(t, stored reflect.Type) step {

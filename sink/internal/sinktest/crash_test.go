@@ -83,14 +83,14 @@ func TestCrashAtEachWrite(t *testing.T) {
 	for name, run := range ways {
 		t.Run(name, func(t *testing.T) {
 			crashAtEachWrite(t, func(p *process) error { return run(p, output()) }, func(l *lake) {
-				first := l.arrive(20, 0)
+				first := l.arrive(20)
 				must(t, run(l.process(0), output()))
-				l.arrive(150, 0)
-				l.arrive(40, 0)
+				l.arrive(150)
+				l.arrive(40)
 				if name == "mirror" {
 					l.set(first, nil)
 				}
-			}, func(l *lake) { l.arrive(10, 0) })
+			}, func(l *lake) { l.arrive(10) })
 		})
 	}
 }
@@ -119,20 +119,21 @@ func (s swollen) Encoding(partitionBy []string, c sink.Compression) (sink.Encodi
 }
 
 // overtake has one run go on up to some write, and then lets another run from its start to its end. It reports whether there was such a write.
-func overtake(l *lake, write int, run func(*process) error) (slowErr error, wasOvertaken bool) {
+func overtake(l *lake, write int, run func(*process) error) (wasOvertaken bool, slowErr error) {
 	var mu sync.Mutex
 	slow := l.process(0)
 	slow.beforeWrite = func(string) {
 		mu.Lock()
 		defer mu.Unlock()
 		if write--; write == 0 {
-			l.arrive(10, 0)
+			l.arrive(10)
 			if err := run(l.process(0)); err != nil {
 				l.t.Errorf("the later run: %v", err)
 			}
 		}
 	}
-	return run(slow), write <= 0
+	slowErr = run(slow)
+	return write <= 0, slowErr
 }
 
 func TestOfTwoRunsAtOnceOneAddsNothing(t *testing.T) {
@@ -141,10 +142,10 @@ func TestOfTwoRunsAtOnceOneAddsNothing(t *testing.T) {
 			run, conflicts := func(p *process) error { return way(p, output()) }, 0
 			for write := 1; ; write++ {
 				l := newLake(t, uint64(write))
-				l.arrive(100, 0)
-				err, wasOvertaken := overtake(l, write, run)
+				l.arrive(100)
+				wasOvertaken, err := overtake(l, write, run)
 				switch {
-				case errors.Is(err, incremental.ErrConflict):
+				case errors.Is(err, incremental.ErrConflict) && name != "once":
 					conflicts++
 				case err != nil:
 					t.Fatalf("at write %d: %v", write, err)
@@ -153,7 +154,7 @@ func TestOfTwoRunsAtOnceOneAddsNothing(t *testing.T) {
 					break
 				}
 				l.visible()
-				l.arrive(1, 0)
+				l.arrive(1)
 				must(t, run(l.process(0)))
 				l.expectAll()
 			}
@@ -170,11 +171,11 @@ func TestTheMarkerOfAMirrorListsAllOrIsMissing(t *testing.T) {
 	}
 	for diesAt, isDead := 1, true; isDead; diesAt++ {
 		l := newLake(t, 1)
-		first := l.arrive(50, 0)
+		first := l.arrive(50)
 		must(t, l.process(0).runMirror(output()))
 		before := len(l.good[first])
 		l.set(first, nil)
-		after := len(l.good[l.arrive(20, 0)])
+		after := len(l.good[l.arrive(20)])
 		p := l.process(diesAt)
 		_ = p.runMirror(output())
 		isDead = p.isDead
@@ -190,7 +191,7 @@ func TestTheMarkerOfAMirrorListsAllOrIsMissing(t *testing.T) {
 func TestShardsShareADestination(t *testing.T) {
 	l := newLake(t, 1)
 	for range 6 {
-		l.arrive(300, 0)
+		l.arrive(300)
 	}
 	mirror := func(count int) {
 		for i := range count {
@@ -210,7 +211,7 @@ func TestShardsShareADestination(t *testing.T) {
 
 	l = newLake(t, 2)
 	for round := range 30 {
-		l.arrive(200, 0)
+		l.arrive(200)
 		for i := range 3 { // each is killed while the others have files staged
 			p := l.process(l.random.IntN(40) * min(1, 29-round))
 			job := p.job(output())
@@ -224,4 +225,19 @@ func TestShardsShareADestination(t *testing.T) {
 	if letters := readAll(l, jsonl.Values[sink.DeadLetter]{}, outDir+"_rejects/"); len(letters) < 500 {
 		t.Errorf("only %d dead letters were tried", len(letters))
 	}
+}
+
+func TestOnceReturnsTheResultOfACallThatHasSweptItsUpload(t *testing.T) {
+	l := newLake(t, 1)
+	l.set(inDir+"a.jsonl", []byte(`{"id":1}`))
+	l.good["a"] = []int{1}
+	run := func(p *process) error { return p.runOnce(sink.New(outDir, swollen{tojsonl.Format[event]{}})) }
+	slow := l.process(0)
+	slow.beforeWrite = func(string) {
+		if len(l.uploads) > 0 {
+			must(t, run(l.process(0)))
+		}
+	}
+	must(t, run(slow))
+	l.expectAll()
 }

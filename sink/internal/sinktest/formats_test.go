@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"math"
 	"net/netip"
 	"reflect"
@@ -190,25 +191,81 @@ func parquetRefusal[T any](t *testing.T, record T, partitionBy ...string) error 
 
 type tree struct{ Children []tree }
 
+// document is stored as JSON by a database, and has no valid zero value.
+type document struct{ text *string }
+
+func (d document) Value() (driver.Value, error) { return []byte(*d.text), nil }
+
+func (d *document) Scan(value any) error {
+	d.text = new(fmt.Sprintf("%s", value))
+	return nil
+}
+
+type tags []string
+
+func (t tags) Value() (driver.Value, error) { return json.Marshal(t) }
+func (t *tags) Scan(value any) error        { return json.Unmarshal(fmt.Appendf(nil, "%s", value), t) }
+
+type level int
+
+func (l *level) UnmarshalText([]byte) error { return nil }
+
+func TestOtherLibrariesTypesAndTags(t *testing.T) {
+	type row struct {
+		ID    int
+		Doc   document
+		Tags  tags
+		Level slog.Level
+	}
+	for _, format := range []sink.Format[row]{toparquet.Format[row]{}, tojsonl.Format[row]{}, tocsv.Format[row]{}} {
+		expectRoundTrip(t, sink.New(outDir, format, "level"), []row{{1, document{new("{}")}, tags{"a"}, slog.LevelWarn}})
+	}
+	type nested struct {
+		ID   int
+		Tree tree
+	}
+	expectRoundTrip(t, sink.New(outDir, tojsonl.Format[nested]{}), []nested{{1, tree{[]tree{{[]tree{{}}}}}}})
+
+	type tagged struct {
+		Millis int64     `parquet:"millis,timestamp(millisecond:utc)"`
+		Wall   time.Time `parquet:"wall,timestamp(microsecond:local)"`
+		Days   int32     `parquet:"days,date"`
+		Day    time.Time `parquet:"day,date"`
+		Price  float64   `parquet:"price,decimal(2:9)"`
+	}
+	l, noon := newLake(t, 1), utc("2026-03-01T12:00:00Z")
+	must(t, writeAll(l, sink.New(outDir, toparquet.Format[tagged]{}), tagged{1500, noon, 1, noon, 0.1 + 0.2}))
+	const want = `{"millis":"1970-01-01T00:00:01.5Z","wall":"2026-03-01T12:00:00","days":"1970-01-02","day":"2026-03-01","price":0.30}`
+	if got := readAll(l, parquet.Rows{}, outDir)[0].AppendJSON(nil); string(got) != want {
+		t.Errorf("%s", got)
+	}
+}
+
 func TestWhatAFormatCannotHoldIsRefused(t *testing.T) {
 	fine := utc("2026-03-01T12:00:00.123456789Z")
+	type dated struct {
+		tabular.Date
+		ID int
+	}
 	for words, err := range map[string]error{
 		`column "A": no column has the type interface {}`: parquetRefusal(t, struct{ A any }{}),
-		"holds itself":                    parquetRefusal(t, tree{}),
-		"not a plain struct":              parquetRefusal(t, 1),
-		"has no exported field":           parquetRefusal(t, struct{ a int }{1}),
-		"in another letter case":          parquetRefusal(t, struct{ Ab, AB int }{}),
-		"the record is nil":               parquetRefusal(t, (*event)(nil)),
-		"add the option timestamp(micros": parquetRefusal(t, struct{ At time.Time }{fine}),
-		"too far from 1970":               parquetRefusal(t, flat{}),
-		"does not fit decimal(9,2)":       parquetRefusal(t, flat{At: fine, Price: "0.001"}),
-		"10000000 does not fit":           parquetRefusal(t, flat{At: fine, Price: "10000000"}),
-		"1e30 does not fit decimal(38,18": parquetRefusal(t, struct{ D tabular.Decimal }{"1e30"}),
-		"is not a number":                 parquetRefusal(t, struct{ D tabular.Decimal }{"NaN"}),
-		"is no time of day":               parquetRefusal(t, flat{At: fine, Clock: -1}),
-		`no column "dya" to partition by`: parquetRefusal(t, flat{}, "dya"),
-		"so its files would have none":    parquetRefusal(t, struct{ A int }{}, "a"),
-		"holds no value of kind list":     parquetRefusal(t, nested{}, "items"),
+		"give that field a name":                          refusal(t, tojsonl.Format[dated]{}, dated{}),
+		"give it a MarshalText":                           refusal(t, tocsv.Format[struct{ L level }]{}, struct{ L level }{}),
+		"holds itself":                                    parquetRefusal(t, tree{}),
+		"not a plain struct":                              parquetRefusal(t, 1),
+		"has no exported field":                           parquetRefusal(t, struct{ a int }{1}),
+		"in another letter case":                          parquetRefusal(t, struct{ Ab, AB int }{}),
+		"the record is nil":                               parquetRefusal(t, (*event)(nil)),
+		"add the option timestamp(micros":                 parquetRefusal(t, struct{ At time.Time }{fine}),
+		"too far from 1970":                               parquetRefusal(t, flat{}),
+		"does not fit decimal(9,2)":                       parquetRefusal(t, flat{At: fine, Price: "0.001"}),
+		"10000000 does not fit":                           parquetRefusal(t, flat{At: fine, Price: "10000000"}),
+		"1e30 does not fit decimal(38,18":                 parquetRefusal(t, struct{ D tabular.Decimal }{"1e30"}),
+		"is not a number":                                 parquetRefusal(t, struct{ D tabular.Decimal }{"NaN"}),
+		"is no time of day":                               parquetRefusal(t, flat{At: fine, Clock: -1}),
+		`no column "dya" to partition by`:                 parquetRefusal(t, flat{}, "dya"),
+		"so its files would have none":                    parquetRefusal(t, struct{ A int }{}, "a"),
+		"holds no value of kind list":                     parquetRefusal(t, nested{}, "items"),
 		"starts with a dot or an underscore": parquetRefusal(t, struct {
 			C int `parquet:"_c"`
 			D int

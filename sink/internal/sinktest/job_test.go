@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
@@ -155,7 +156,7 @@ func TestADestinationInsideTheInputIsRefused(t *testing.T) {
 		{inDir, inDir + "_out/", false}, {inDir, "mem://lake/", false}, {"mem://lake/in", "mem://lake/in2", false}, {inDir + "*.jsonl*", inDir, false},
 	} {
 		l := newLake(t, 1)
-		l.arrive(100, 0)
+		l.arrive(100)
 		job := l.process(0).job(sink.New(c.out, toparquet.Format[event]{}, "kind"))
 		job.Input.Paths, job.BatchSize = []string{c.path}, 0
 		_, err := job.Run(t.Context())
@@ -166,15 +167,34 @@ func TestADestinationInsideTheInputIsRefused(t *testing.T) {
 		}
 	}
 
-	l := newLake(t, 1) // as when an event tells of the job's own file
-	l.set(outDir+"part-1.jsonl", []byte("{}\n"))
-	in := l.process(0).input()
-	o, _ := l.objects.Stat(t.Context(), outDir+"part-1.jsonl")
-	r, err := in.Open(t.Context(), inputformat.Split{Ranges: []inputformat.Range{o.Range(0, o.Size)}})
+}
+
+func TestAJobThatMeetsItsOwnOutputIsRefused(t *testing.T) {
+	home := t.TempDir()
+	must(t, errors.Join(os.Mkdir(home+"/in", 0o700), os.Symlink("in", home+"/link"), os.WriteFile(home+"/in/part-00000-abcdefghijkl-0.jsonl", []byte("{}"), 0o600)))
+	run := func(out string) error {
+		in := &inputformat.Input[event]{Store: local.Store{}, Format: jsonl.Values[event]{}, Paths: []string{home + "/in/"}}
+		_, err := sink.Incremental(in, sink.New(out, tojsonl.Format[event]{}, "kind"), out+"/_state", convert).Run(t.Context())
+		return err
+	}
+	must(t, run(home)) // whose input only looks like a sink's file
+	must(t, run(home+"/link/out"))
+	expectError(t, run(home+"/link/out"), "lies inside the job's input")
+}
+
+func TestAJobThatIsStoppedPublishesItsCommit(t *testing.T) {
+	l := newLake(t, 1)
+	l.arrive(20)
+	ctx, cancel := context.WithCancel(t.Context())
+	p := l.process(0)
+	p.beforeWrite = func(url string) {
+		if url == statePlace {
+			cancel()
+		}
+	}
+	_, err := p.job(output()).Follow(ctx, time.Hour)
 	must(t, err)
-	defer r.Close()
-	_, _, err = sink.Once(t.Context(), in, output(), r, convert)
-	expectError(t, err, "lies inside the job's input")
+	l.expectAll()
 }
 
 func TestOthersFilesAreNeverDeleted(t *testing.T) {
@@ -184,10 +204,10 @@ func TestOthersFilesAreNeverDeleted(t *testing.T) {
 		for _, url := range others {
 			l.set(url, []byte("theirs"))
 		}
-		first := l.arrive(50, 0)
+		first := l.arrive(50)
 		must(t, run(l.process(0), output()))
 		l.set(first, nil)
-		l.arrive(50, 0)
+		l.arrive(50)
 		must(t, run(l.process(0), output()))
 		for _, url := range others {
 			if string(l.objects[url]) != "theirs" {
@@ -197,7 +217,7 @@ func TestOthersFilesAreNeverDeleted(t *testing.T) {
 	}
 
 	l := newLake(t, 1)
-	l.arrive(5, 0)
+	l.arrive(5)
 	l.set(outDir+"_SUCCESS", []byte{})
 	expectError(t, l.process(0).runMirror(output()), "another program has left its _SUCCESS")
 	l.set(outDir+"_SUCCESS", nil)
@@ -211,7 +231,7 @@ func TestOthersFilesAreNeverDeleted(t *testing.T) {
 
 func TestAMirrorDoesOnlyWhatIsLeft(t *testing.T) {
 	l := newLake(t, 1)
-	l.arrive(100, 0)
+	l.arrive(100)
 	var calls atomic.Int64
 	expect := func(version string, skips, reads bool) {
 		t.Helper()
@@ -240,14 +260,14 @@ func TestAMirrorDoesOnlyWhatIsLeft(t *testing.T) {
 
 func TestPublishedFilesMayBeDeletedButStagedOnesNot(t *testing.T) {
 	l := newLake(t, 1)
-	l.arrive(20, 0)
+	l.arrive(20)
 	must(t, l.process(0).runIncremental(output()))
 	for _, url := range l.urls(outDir + "kind=") {
 		l.set(url, nil)
 	}
 	must(t, l.process(0).runIncremental(output()))
 
-	l.arrive(20, 0)
+	l.arrive(20)
 	p := l.process(0)
 	p.beforeWrite = func(url string) {
 		if url == statePlace {
@@ -257,12 +277,31 @@ func TestPublishedFilesMayBeDeletedButStagedOnesNot(t *testing.T) {
 	expectError(t, p.runIncremental(output()), "its records are lost")
 }
 
+func TestAnotherLayoutIsRefused(t *testing.T) {
+	l := newLake(t, 1)
+	l.arrive(20)
+	must(t, l.process(0).runIncremental(output()))
+	expectError(t, l.process(0).runIncremental(sink.New(outDir, toparquet.Format[event]{})), "out/kind=*/*.parquet, and not mem://lake/out/*.parquet")
+	expectError(t, l.process(0).runIncremental(sink.New(outDir, tojsonl.Format[event]{}, "kind")), "and not mem://lake/out/kind=*/*.jsonl")
+}
+
+func TestAWideFileIsClosedBeforeItsFooterGrowsLarge(t *testing.T) {
+	type ten struct{ A, B, C, D, E, F, G, H, I, J int8 }
+	type wide struct {
+		A, B, C, D, E, F, G, H, I, J struct{ A, B, C, D, E, F, G, H, I, J ten }
+	}
+	totals, err := write(newLake(t, 1), sink.New(outDir, toparquet.Format[wide]{}), inputformat.Tuning{Memory: 2 << 20}, 500, func(int) wide { return wide{} })
+	if err != nil || totals.Files < 2 {
+		t.Error(totals, err)
+	}
+}
+
 func TestAnotherDestinationTakesAdopting(t *testing.T) {
 	l := newLake(t, 1)
-	first := l.arrive(20, 0)
+	first := l.arrive(20)
 	must(t, l.process(0).runIncremental(sink.New("mem://lake/old/", toparquet.Format[event]{})))
 	l.set(first, nil)
-	l.arrive(20, 0)
+	l.arrive(20)
 	job := l.process(0).job(output())
 	_, err := job.Run(t.Context())
 	if remedies := inputformat.Remedies(err); !errors.Is(err, incremental.ErrOtherJob) || remedies[0].Field != "Adopt" {
@@ -276,8 +315,8 @@ func TestAnotherDestinationTakesAdopting(t *testing.T) {
 
 func TestReplacingPublishLosesNothing(t *testing.T) {
 	l := newLake(t, 1)
-	l.arrive(600, 0)
-	l.arrive(600, 0)
+	l.arrive(600)
+	l.arrive(600)
 	job := l.process(0).job(output())
 	job.Publish = nil
 	last, err := job.Run(t.Context())
@@ -395,7 +434,7 @@ func TestNoPartitionLeavesItsDirectory(t *testing.T) {
 
 func TestALocalRunSweepsWhatAKilledOneLeft(t *testing.T) {
 	l, dir := newLake(t, 1), t.TempDir()
-	l.arrive(10, 0)
+	l.arrive(10)
 	out := sink.New(dir, toparquet.Format[event]{})
 	last, err := l.process(0).job(out).Run(t.Context())
 	must(t, err)

@@ -226,7 +226,7 @@ type event struct {
 }
 
 // arrive adds an object, plain or in gzip. Some of its lines are broken, and the job's function rejects some others.
-func (l *lake) arrive(lines, padding int) (url string) {
+func (l *lake) arrive(lines int) (url string) {
 	url = fmt.Sprintf("%s%05d-%d.jsonl", inDir, l.random.IntN(100_000), l.next)
 	isPacked := l.random.IntN(2) == 0
 	if isPacked {
@@ -244,7 +244,7 @@ func (l *lake) arrive(lines, padding int) (url string) {
 		default:
 			l.good[url] = append(l.good[url], id)
 		}
-		data = fmt.Appendf(data, `{"id":%d,"kind":%q,"pad":"%s"}`+"\n", id, kind, strings.Repeat("x", padding))
+		data = fmt.Appendf(data, `{"id":%d,"kind":%q}`+"\n", id, kind)
 	}
 	if isPacked {
 		data = sample.Compress(codec.Gzip, data)

@@ -97,18 +97,18 @@ func TestDuckDBReadsTheSameValues(t *testing.T) {
 	const types = "ID: bigint, Large: ubigint, Small: tinyint, Score: double, Name: varchar, Blob: varchar, 'At': timestamptz, Wall: timestamp, Born: date, " +
 		"Price: 'decimal(9,2)', Amount: 'decimal(18,4)', Sum: varchar"
 	for _, c := range []struct {
-		format      sink.Format[sale]
-		compression sink.Compression
-		from, blob  string
+		format          sink.Format[sale]
+		compression     sink.Compression
+		from, blob, sum string
 	}{
-		{toparquet.Format[sale]{}, "", "read_parquet('**/*.parquet')", "Blob"},
-		{tojsonl.Format[sale]{}, sink.Zstd, "read_ndjson('**/*.jsonl.zst', columns={" + types + "})", "from_base64(Blob)"},
-		{tocsv.Format[sale]{}, sink.Gzip, "read_csv('**/*.csv.gz', allow_quoted_nulls=false, types={" + types + "})", "from_base64(Blob)"},
+		{toparquet.Format[sale]{}, "", "read_parquet('**/*.parquet')", "Blob", "-12345678901234567890.000000000000000001"},
+		{tojsonl.Format[sale]{}, sink.Zstd, "read_ndjson('**/*.jsonl.zst', columns={" + types + "})", "from_base64(Blob)", "-1.2345678901234567e+19"}, // DuckDB takes it through a float
+		{tocsv.Format[sale]{}, sink.Gzip, "read_csv('**/*.csv.gz', allow_quoted_nulls=false, types={" + types + "})", "from_base64(Blob)", "-12345678901234567890.000000000000000001"},
 	} {
-		query := `set timezone = 'UTC'; select ID, Large, Small, Score, to_json(Name), ` + c.blob + `, "At", Wall, Born, Price, Amount, Sum[:12], day, shop from (select * replace (Sum::varchar as Sum) from ` + c.from + ") order by ID"
+		query := `set timezone = 'UTC'; select ID, Large, Small, Score, to_json(Name), ` + c.blob + `, "At", Wall, Born, Price, Amount, Sum, day, shop from ` + c.from + " order by ID"
 		got := ask(t, writeSales(t, c.format, c.compression), "duckdb", "-noheader", "-list", "-c", query)
 		expectLines(t, got,
-			`1|18446744073709551615|-128|-0.1|"a,\"b\"\né"|\x00A|2026-03-01 11:30:00.000001+00|1969-12-31 23:59:59.5|1901-02-03|-12.30|-99999999999.9999|-12345678901|2026-03-01|a/b: c`,
+			`1|18446744073709551615|-128|-0.1|"a,\"b\"\né"|\x00A|2026-03-01 11:30:00.000001+00|1969-12-31 23:59:59.5|1901-02-03|-12.30|-99999999999.9999|`+c.sum+`|2026-03-01|a/b: c`,
 			`2|0|NULL|NULL|""|NULL|1970-01-01 00:00:00+00|2026-03-01 00:00:00|NULL|NULL|NULL|NULL|2026-03-02|NULL`)
 	}
 }
