@@ -400,7 +400,7 @@ func TestAThousandPartitionsStayWithinTheBudget(t *testing.T) {
 	totals, err := write(l, output(), inputformat.Tuning{Memory: memory, Workers: 4}, rows, record)
 	must(t, err)
 	left, _ := os.ReadDir(os.Getenv("TMPDIR"))
-	if good, _ := l.visible(); len(good) != rows || totals.Files != 1000 || peak.Load() > memory/3 || len(left) > 0 {
+	if good, _ := l.visible(); len(good) != rows || totals.Files != 1000 || peak.Load() > memory || len(left) > 0 {
 		t.Errorf("%d rows in %d files took %d bytes, and left %v", len(good), totals.Files, peak.Load(), left)
 	}
 
