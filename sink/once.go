@@ -32,7 +32,7 @@ func Once[In, Out any](ctx context.Context, in *inputformat.Input[In], out *Outp
 		isOwn = err == nil
 	}
 	if err != nil { // another call may have committed meanwhile, and swept this one's files
-		if first, missing := w.findReceipt(ctx, url); missing == nil {
+		if first, findErr := w.findReceipt(ctx, url); findErr == nil {
 			committed, err = first, nil
 		}
 	}

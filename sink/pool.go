@@ -53,7 +53,7 @@ func newPool(t inputformat.Tuning, fileSize int64, keep func(int64)) *pool {
 // takePacker waits for room to pack some bytes of rows.
 func (p *pool) takePacker(size int64) (_ *packer, release func()) {
 	weight := min(int64(cap(p.packers)), max(1, (size+p.blockSize/2)/p.blockSize))
-	_ = p.packing.Acquire(context.Background(), weight) // which never ends
+	_ = p.packing.Acquire(context.Background(), weight) // it cannot fail under this context
 	k := <-p.packers
 	return k, func() {
 		if size > p.blockSize/2*3 {

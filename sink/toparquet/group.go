@@ -28,7 +28,7 @@ var pageMemory = parquet.NewChunkBufferPool(8 << 10)
 // packGroup has parquet-go write a whole file of one row group, and appends the group's pages to b. The note is the group's metadata.
 func (s *schema) packGroup(b, cells []byte) (_, note []byte, _ error) {
 	weight := min(int64(len(s.leaves)), mostLeavesAtOnce)
-	_ = s.writing.Acquire(context.Background(), weight) // which never ends
+	_ = s.writing.Acquire(context.Background(), weight) // it cannot fail under this context
 	defer s.writing.Release(weight)
 	out := bytes.NewBuffer(b)
 	w := parquet.NewWriter(out, s.optionsFor(cells)...)
