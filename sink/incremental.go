@@ -108,10 +108,10 @@ func (j *incrementalJob[In, Out]) publish(ctx context.Context, c Commit) error {
 	if err := j.checkOutput(c, d); err != nil {
 		return err
 	}
-	switch {
-	case c.Attempt == j.published:
+	switch c.Attempt {
+	case j.published:
 		return nil
-	case c.Attempt == j.staged:
+	case j.staged:
 		j.staged = ""
 		err = d.publish(ctx, c.Staged)
 		if err == nil {
