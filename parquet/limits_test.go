@@ -239,6 +239,7 @@ func TestEveryWorkerStarts(t *testing.T) {
 		in.Memory, in.Workers, in.SplitSize, in.StallTimeout = 64*mib, workers, int64(len(data)/workers+1), time.Hour
 		var started, startedAtOnce atomic.Int64
 		err := in.Scan(t.Context(), func(_ context.Context, r *inputformat.RecordReader[record]) error {
+			time.Sleep(time.Second) // until all have a split, or the first would take memory to decode ahead on the idle cores
 			if r.Next() {
 				started.Add(1)
 			}

@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/writing"
 )
 
 // checkWriting passes a store that cannot write.
@@ -52,18 +53,19 @@ func (w writes) expect(after, url string, want []byte) error {
 }
 
 func (w writes) put() error {
-	url := w.dir + "put"
+	// These calls are retried, since MinIO drops its connection when it refuses a write.
+	url, client := w.dir+"put", writing.NewClient(w.store, new(inputformat.Input[struct{}]).Settings())
 	refuses := func(etag string) error {
-		if _, err := w.store.Put(w.ctx, url, []byte("refused"), etag); !errors.Is(err, inputformat.ErrChanged) {
+		if _, err := client.Put(w.ctx, url, []byte("refused"), etag); !errors.Is(err, inputformat.ErrChanged) {
 			return errors.Join(fmt.Errorf("a Put under the wrong ETag %q does not fail with ErrChanged", etag), err)
 		}
 		return nil
 	}
-	first, err := w.store.Put(w.ctx, url, []byte("first"), "")
+	first, err := client.Put(w.ctx, url, []byte("first"), "")
 	if err := cmp.Or(err, refuses("")); err != nil {
 		return err
 	}
-	_, err = w.store.Put(w.ctx, url, []byte("the second"), first)
+	_, err = client.Put(w.ctx, url, []byte("the second"), first)
 	return cmp.Or(err, refuses(first), w.expect("Put", url, []byte("the second")),
 		w.store.Delete(w.ctx, url), w.store.Delete(w.ctx, url), w.expect("Delete", url, nil))
 }

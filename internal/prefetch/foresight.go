@@ -31,8 +31,9 @@ type foresight struct {
 // A prospect is the foresight of one range.
 type prospect struct {
 	allowed, done chan struct{}
-	running       sync.Mutex
-	release       func() // what was loaded, or nil; guarded by running
+	// running is a lock, held across requests. It is a channel since a mutex would stop the clock of package synctest.
+	running chan struct{}
+	release func() // what was loaded, or nil; guarded by running
 
 	isAllowed, isDue bool // guarded by foresight.mu
 }
@@ -40,7 +41,7 @@ type prospect struct {
 func (s *foresight) add() *prospect {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := &prospect{allowed: make(chan struct{}), done: make(chan struct{})}
+	p := &prospect{allowed: make(chan struct{}), done: make(chan struct{}), running: make(chan struct{}, 1)}
 	s.waiting = append(s.waiting, p)
 	s.allowMore()
 	return p
@@ -115,8 +116,8 @@ func (s *foresight) keep(p *prospect, seen Foreseen) (isKept bool) {
 
 // end waits for a foresight whose context is done, and lets go of what it has loaded.
 func (p *prospect) end() {
-	p.running.Lock()
-	defer p.running.Unlock()
+	p.running <- struct{}{}
+	defer func() { <-p.running }()
 	if p.release != nil {
 		p.release()
 		p.release = nil
@@ -142,8 +143,8 @@ func (p *Prefetcher) foresee(r *Range) {
 	case <-r.ctx.Done():
 		return
 	}
-	prospect.running.Lock()
-	defer prospect.running.Unlock()
+	prospect.running <- struct{}{}
+	defer func() { <-prospect.running }()
 	if probe.isUnforeseeable || r.ctx.Err() != nil {
 		return
 	}
