@@ -9,7 +9,6 @@ import (
 	"io"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/writing"
 )
 
 // checkWriting passes a store that cannot write.
@@ -52,20 +51,29 @@ func (w writes) expect(after, url string, want []byte) error {
 	return nil
 }
 
+// putAgain repeats a Put that finds its connection gone. MinIO drops a connection on which it has refused a write.
+func (w writes) putAgain(url string, data []byte, etag string) (stored string, err error) {
+	for range 3 {
+		if stored, err = w.store.Put(w.ctx, url, data, etag); !errors.Is(err, inputformat.ErrUnreachable) {
+			break
+		}
+	}
+	return stored, err
+}
+
 func (w writes) put() error {
-	// These calls are retried, since MinIO drops its connection when it refuses a write.
-	url, client := w.dir+"put", writing.NewClient(w.store, new(inputformat.Input[struct{}]).Settings())
+	url := w.dir + "put"
 	refuses := func(etag string) error {
-		if _, err := client.Put(w.ctx, url, []byte("refused"), etag); !errors.Is(err, inputformat.ErrChanged) {
+		if _, err := w.putAgain(url, []byte("refused"), etag); !errors.Is(err, inputformat.ErrChanged) {
 			return errors.Join(fmt.Errorf("a Put under the wrong ETag %q does not fail with ErrChanged", etag), err)
 		}
 		return nil
 	}
-	first, err := client.Put(w.ctx, url, []byte("first"), "")
+	first, err := w.putAgain(url, []byte("first"), "")
 	if err := cmp.Or(err, refuses("")); err != nil {
 		return err
 	}
-	_, err = client.Put(w.ctx, url, []byte("the second"), first)
+	_, err = w.putAgain(url, []byte("the second"), first)
 	return cmp.Or(err, refuses(first), w.expect("Put", url, []byte("the second")),
 		w.store.Delete(w.ctx, url), w.store.Delete(w.ctx, url), w.expect("Delete", url, nil))
 }
