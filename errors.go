@@ -21,7 +21,7 @@ var (
 	ErrUnsupported = fault.ErrUnsupported
 	ErrBadSplit    = errors.New("bad split")
 
-	// ErrRewritten is for a table that cannot be read on from where an incremental job has left it.
+	// ErrRewritten is for a table that cannot be read on from where an incremental job, or a read of its changes, has left it.
 	ErrRewritten = errors.New("the table has not only grown since it was last read")
 	// ErrUntestable is for a condition on a column, of a format that has no [Layout.Schema].
 	ErrUntestable = fault.ErrUntestable

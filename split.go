@@ -137,6 +137,9 @@ func (s Split) ID() string {
 		if r.Table.IsSet() {
 			fmt.Fprintf(&work, "table %q %q %q\n", r.Table.Format, r.Table.Shared, r.Table.Own)
 		}
+		if r.Table.Change != "" {
+			fmt.Fprintf(&work, "change %q\n", r.Table.Change)
+		}
 	}
 	return digest(work.String(), 16)
 }
@@ -225,7 +228,7 @@ func (s Split) validate() error {
 const (
 	plainVersion     = 1
 	selectiveVersion = 2 // a condition, a table, or an end within an anchor
-	strictVersion    = 3 // LIKE, IS NULL or a quoted value. From here on, a range's unknown field is refused.
+	strictVersion    = 3 // LIKE, IS NULL, a quoted value or a table's changes. From here on, a range's unknown field is refused.
 )
 
 // wireRange is a range in a split's JSON.
@@ -241,6 +244,9 @@ func (s Split) MarshalJSON() ([]byte, error) {
 	for _, r := range s.Ranges {
 		if r.Until > 0 || r.Table.IsSet() {
 			version = max(version, selectiveVersion)
+		}
+		if r.Table.Change != "" {
+			version = strictVersion
 		}
 		if r.Where != before.Where {
 			version = max(version, r.Where.version())

@@ -27,6 +27,9 @@ func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, 
 			seen[name] = true
 			return !wasSeen
 		}
+		req.MayLack = func(url string, part tablehook.Part) bool {
+			return in.Skip.Missing || past != nil && past.IsDone(Object{URL: url, Table: part})
+		}
 		for e, err := range entries {
 			if err != nil || !e.IsTable {
 				if !yield(e, err) {

@@ -2,6 +2,7 @@ package delta
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -24,6 +25,9 @@ type action struct {
 	Add      *fileAction
 	Remove   *fileAction
 	Sidecar  *sidecar
+	CDC      *fileAction // a change file
+	// CommitInfo may be any JSON.
+	CommitInfo json.RawMessage
 }
 
 type actions = iter.Seq2[inputformat.Located[action], error]

@@ -1,4 +1,4 @@
-// Package delta reads one snapshot of a Delta Lake table, whose path is its root:
+// Package delta reads a Delta Lake table, whose path is its root. It reads one snapshot, or the table's [Changes]:
 //
 //	in, err := s3input.New(ctx, delta.Structs[Order]{}, "s3://lake/orders/")
 //
@@ -35,16 +35,37 @@ func Schema(src *inputformat.Source) (tabular.Schema, error) { return kind.Colum
 // Files is Delta tables for the shapes of package tabular. [Structs] and the other formats here are made of it.
 type Files struct{ At At }
 
+func (f Files) table() table.Files { return table.Files{Kind: kind, Snapshot: f.snapshot} }
+
 // Layout implements [tabular.Files].
 func (f Files) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout {
-	return table.Files{Kind: kind, Snapshot: f.snapshot}.Layout(o, q)
+	return f.table().Layout(o, q)
 }
 
 // Open implements [tabular.Files].
-func (Files) Open(src *inputformat.Source) (tabular.File, error) { return kind.Open(src) }
+func (f Files) Open(src *inputformat.Source) (tabular.File, error) { return f.table().Open(src) }
+
+// ChangeFiles is [Changes] for the shapes of package tabular, such as tabular.Rows. A row has the
+// table's columns, and then _change_type, _commit_version and _commit_timestamp.
+type ChangeFiles struct {
+	After *int64
+	At    At
+}
+
+func (f ChangeFiles) table() table.Files {
+	return table.Files{Kind: kind, Snapshot: Files{f.At}.snapshot, AreChanges: true, After: f.After}
+}
+
+// Layout implements [tabular.Files].
+func (f ChangeFiles) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout {
+	return f.table().Layout(o, q)
+}
+
+// Open implements [tabular.Files].
+func (f ChangeFiles) Open(src *inputformat.Source) (tabular.File, error) { return f.table().Open(src) }
 
 var kind = &table.Kind{
-	Name: "delta", Schema: resolveSchema, Deletes: resolveDeletes,
+	Name: "delta", Schema: resolveSchema, Deletes: resolveDeletes, SnapshotField: "At.Version",
 	Formats: map[table.FileFormat]tabular.Files{table.Parquet: parquet.Files{}},
 }
 
@@ -56,6 +77,7 @@ func (f Files) snapshot(ctx context.Context, lake table.Lake, url string) (*tabl
 	return &table.Snapshot{
 		Schema: s.schema, Name: s.root, Reference: s.reference(""), Files: s.files, IsNamed: f.At.Version != nil,
 		Place: table.Place{Kind: kind.Name, Table: s.metadata.ID, Snapshot: s.version}, FilesAt: s.filesAt, AddedSince: s.addedSince, Follows: s.follows,
+		Changes: s.changes,
 	}, nil
 }
 

@@ -51,7 +51,7 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, version
 					continue
 				}
 			case a.Record.Remove.changesRows():
-				err = table.Rewritten("its version %d deletes, updates or overwrites rows", commit.version)
+				err = table.NotAppended("its version %d deletes, updates or overwrites rows", commit.version)
 			case !add.changesRows() || seen[s.pathKey(add)]:
 				continue
 			case int64(len(seen))*perFile > s.lake.Room():
@@ -112,6 +112,9 @@ func (s *snapshot) checkMapping(ctx context.Context, changed *metadata, version 
 }
 
 func (s *snapshot) follows(version int64) error {
+	if version < table.NoSnapshot {
+		return fmt.Errorf("%w: the Delta table has no version %d", inputformat.ErrNotFound, version)
+	}
 	if version > s.version {
 		return table.Rewritten("its version %d was read, and this is version %d", version, s.version)
 	}
@@ -138,7 +141,7 @@ func (s *snapshot) commitsSince(ctx context.Context, version int64) ([]inputform
 		}
 	}
 	if i := slices.Index(commits, inputformat.Object{}); i >= 0 {
-		return nil, table.Rewritten("its log is cleaned up, and nothing tells what version %d has changed", version+1+int64(i))
+		return nil, table.Rewritten("its log is cleaned up or has a gap, and nothing tells what version %d has changed", version+1+int64(i))
 	}
 	return commits, nil
 }

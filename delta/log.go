@@ -96,8 +96,12 @@ func (l log) segment(ctx context.Context, version int64) (*segment, error) {
 	if err != nil {
 		return nil, err
 	}
+	const usualInterval = 100 // the most commits between two checkpoints, unless a table is set up otherwise
+	if hint > version {
+		hint = version - usualInterval
+	}
 	found := &findings{}
-	if 0 < hint && hint <= version {
+	if hint > 0 {
 		found, err = l.find(ctx, hint, version)
 	}
 	if err == nil && found.checkpoint == nil { // so the hint is of no use, or wrong

@@ -17,11 +17,11 @@ const (
 	mappingMode      = "delta.columnMapping.mode"
 )
 
-// readerFeatures are those that are implemented. The variant ones only allow such columns, which
-// are refused where they are read.
+// readerFeatures are those that are implemented. Those in the last line only allow a type of column, which is refused where it is read.
 var readerFeatures = []string{
 	"columnMapping", "deletionVectors", "timestampNtz", "typeWidening", "typeWidening-preview", "v2Checkpoint", "vacuumProtocolCheck",
 	"variantType", "variantType-preview", "variantShredding", "variantShredding-preview",
+	"geospatial", "geospatial-preview", "timestampNanos",
 }
 
 func (s *snapshot) checkProtocol() error {
@@ -80,6 +80,7 @@ var primitives = map[string]tabular.Kind{
 	"float": tabular.KindFloat32, "double": tabular.KindFloat64, "decimal": tabular.KindDecimal,
 	"string": tabular.KindString, "char": tabular.KindString, "varchar": tabular.KindString, "binary": tabular.KindBytes,
 	"date": tabular.KindDate, "timestamp": tabular.KindTimestamp, "timestamp_ntz": tabular.KindLocalTime, "void": tabular.KindNull,
+	"variant": tabular.KindVariant,
 }
 
 func (s *snapshot) parseSchema() error {

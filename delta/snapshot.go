@@ -52,16 +52,21 @@ func (l log) snapshot(ctx context.Context, version int64) (*snapshot, error) {
 	if err := s.replay(ctx); err != nil {
 		return nil, err
 	}
+	return s, s.settle()
+}
+
+// settle checks the protocol, and parses the schema.
+func (s *snapshot) settle() error {
 	switch {
 	case s.protocol == nil:
-		return nil, broken("version %d has no protocol action", s.version)
+		return broken("version %d has no protocol action", s.version)
 	case s.metadata == nil:
-		return nil, broken("version %d has no metaData action", s.version)
+		return broken("version %d has no metaData action", s.version)
 	}
 	if err := s.checkProtocol(); err != nil {
-		return nil, err
+		return err
 	}
-	return s, s.parseSchema()
+	return s.parseSchema()
 }
 
 func (s *snapshot) note(a action) {

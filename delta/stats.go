@@ -3,6 +3,7 @@ package delta
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +22,7 @@ type statistics struct {
 func (s *snapshot) admits(filter *table.Filter, values map[*table.Field]any, text string) bool {
 	var stats *statistics
 	return filter.MayWant(func(c *tabular.Comparison, path []*table.Field) bool {
-		if path[0].IsPartition {
+		if slices.Contains(s.partitions, path[0]) {
 			return c.Meets(values[path[0]])
 		}
 		if stats == nil {

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/internal/table"
-	"github.com/inputformat/inputformat/jsonl"
 )
 
 // A dated commit has a time in milliseconds.
@@ -63,22 +61,24 @@ func (s *snapshot) versionAt(ctx context.Context, moment time.Time) (int64, erro
 	return commits[later-1].version, nil
 }
 
-// timeWithin returns the time in a commit's first action.
-func (l log) timeWithin(ctx context.Context, version int64) (int64, error) {
-	commit, err := l.lake.Stat(ctx, fmt.Sprintf("%s%020d.json", l.dir, version))
-	if err != nil {
-		return 0, err
-	}
-	type first struct {
-		CommitInfo struct{ InCommitTimestamp int64 }
-	}
-	var written int64
-	for a, failure := range table.Read(ctx, l.lake, jsonl.Values[first]{Shape: jsonl.Lines}, commit) {
-		written, err = a.Record.CommitInfo.InCommitTimestamp, failure
-		break
+func (l log) commitURL(version int64) string { return fmt.Sprintf("%s%020d.json", l.dir, version) }
+
+// timeWithin is writtenTime for a version that must have one.
+func (l log) timeWithin(ctx context.Context, version int64) (written int64, _ error) {
+	commit, err := l.lake.Stat(ctx, l.commitURL(version))
+	if err == nil {
+		written, err = l.writtenTime(ctx, commit)
 	}
 	if err == nil && written == 0 {
 		err = broken("the commit of version %d has no inCommitTimestamp", version)
 	}
 	return written, err
+}
+
+// writtenTime returns the time in a commit's first action, or 0.
+func (l log) writtenTime(ctx context.Context, commit inputformat.Object) (int64, error) {
+	for a, err := range l.read(ctx, nil, []inputformat.Object{commit}) {
+		return a.Record.info().InCommitTimestamp, err
+	}
+	return 0, nil
 }

@@ -4,20 +4,24 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/table"
 )
 
-var errTwoChoices = errors.New("choose a snapshot by its id or by a time, and not both")
+var errTwoChoices = errors.New("choose a snapshot in one way only: by its id, by a time, or by a branch or tag")
 
 // choose returns nil for a table that has no snapshot yet.
 func (m *metadata) choose(at At) (_ *snapshotEntry, err error) {
 	id := at.Snapshot
 	switch {
-	case id != nil && !at.Time.IsZero():
+	case id != nil && !at.Time.IsZero(), at.Ref != "" && at != At{Ref: at.Ref}:
 		err = errTwoChoices
+	case at.Ref != "":
+		id, err = m.named(at.Ref)
 	case !at.Time.IsZero():
 		id, err = m.currentAt(at.Time)
 	case id == nil:
@@ -48,15 +52,26 @@ func (m *metadata) snapshot(id int64) *snapshotEntry {
 
 // current returns the id of the current snapshot, or nil. The metadata states it twice.
 func (m *metadata) current() (*int64, error) {
-	const none = -1
-	id := *cmp.Or(m.SnapshotID, new(int64(none)))
+	id := *cmp.Or(m.SnapshotID, new(int64(table.NoSnapshot)))
 	if main, hasMain := m.Refs["main"]; hasMain && main.ID != id {
 		return nil, broken("its branch main is at the snapshot %d, and its current-snapshot-id is not", main.ID)
 	}
-	if id == none {
+	if id == table.NoSnapshot {
 		return nil, nil
 	}
 	return &id, nil
+}
+
+// named returns the id of the snapshot that a branch or a tag is at. Old writers leave out the branch main.
+func (m *metadata) named(name string) (*int64, error) {
+	if name == "main" {
+		return m.current()
+	}
+	if ref, found := m.Refs[name]; found {
+		return &ref.ID, nil
+	}
+	known := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq([]string{"main"}, maps.Keys(m.Refs)))))
+	return nil, fmt.Errorf("%w: the Iceberg table has no branch or tag %.200q; it has %.100q", inputformat.ErrNotFound, name, known[:min(len(known), 20)])
 }
 
 // currentAt returns the id of the snapshot that was current at some time.

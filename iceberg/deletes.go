@@ -44,6 +44,8 @@ type deleteFile struct {
 	vector           *table.Vector
 	fields           []table.Field
 	least, most      string // of the paths that its positions are in, if known
+	bounds           []keyBounds
+	manifest         *manifest
 }
 
 // A deleteSet is the files of one partition that have positions, or keys in the same fields.
@@ -55,9 +57,16 @@ type deleteSet struct {
 }
 
 func (s *snapshot) indexDeletes(ctx context.Context, manifests []*manifest) (*deleteIndex, error) {
-	const perFile = 256
-	index := &deleteIndex{byPath: map[string][]*deleteFile{}, byPartition: map[string][]*deleteSet{}, aliases: map[string]string{}, room: s.lake.Room()}
-	fields := map[string][]table.Field{} // by their ids
+	files, err := s.readDeletes(ctx, manifests, nil, map[string][]table.Field{})
+	return s.indexOf(files), err
+}
+
+// readDeletes appends the delete files of some manifests. fields are those of the keys so far, by their ids.
+func (s *snapshot) readDeletes(ctx context.Context, manifests []*manifest, files []*deleteFile, fields map[string][]table.Field) ([]*deleteFile, error) {
+	var size int64
+	for _, d := range files {
+		size += d.memory()
+	}
 	for e, err := range s.entries(ctx, manifests, true) {
 		if err != nil {
 			return nil, err
@@ -66,15 +75,28 @@ func (s *snapshot) indexDeletes(ctx context.Context, manifests []*manifest) (*de
 		if err != nil {
 			return nil, table.At(e.Object.URL, err)
 		}
-		index.size += perFile + int64(len(d.path)+len(d.partition)+len(d.URL)+len(d.least)+len(d.most))
-		if index.size <= index.room { // past that, they are only counted
-			index.add(d)
+		if size += d.memory(); size <= s.lake.Room() { // past that, they are only counted
+			files = append(files, d)
 		}
 	}
-	if index.size > index.room {
-		return nil, s.lake.TooLarge("the names of the Iceberg table's delete files", index.size)
+	if size > s.lake.Room() {
+		return nil, s.lake.TooLarge("the names of the Iceberg table's delete files", size)
 	}
-	return index, nil
+	return files, nil
+}
+
+func (d *deleteFile) memory() int64 {
+	const perFile, perBounds = 256, 96
+	return perFile + int64(len(d.path)+len(d.partition)+len(d.URL)+len(d.least)+len(d.most)+perBounds*len(d.bounds))
+}
+
+func (s *snapshot) indexOf(files []*deleteFile) *deleteIndex {
+	index := &deleteIndex{byPath: map[string][]*deleteFile{}, byPartition: map[string][]*deleteSet{}, aliases: map[string]string{}, room: s.lake.Room()}
+	for _, d := range files {
+		index.add(d)
+		index.size += d.memory()
+	}
+	return index
 }
 
 func (x *deleteIndex) add(d *deleteFile) {
@@ -88,6 +110,15 @@ func (x *deleteIndex) add(d *deleteFile) {
 	set := x.setOf(d)
 	set.Files, set.members = append(set.Files, d.DeleteFile), append(set.members, d)
 	set.newest, set.size, set.rows = max(set.newest, d.Sequence), set.size+d.Size, set.rows+d.rows
+}
+
+func (x *deleteIndex) hasKeys() bool {
+	for _, sets := range x.byPartition {
+		if slices.ContainsFunc(sets, func(set *deleteSet) bool { return set.Fields != nil }) {
+			return true
+		}
+	}
+	return false
 }
 
 // setOf returns the set that a file belongs in, which may be new.
@@ -104,7 +135,7 @@ func (x *deleteIndex) setOf(d *deleteFile) *deleteSet {
 
 func (s *snapshot) deleteFileOf(e *entry, fields map[string][]table.Field) (d *deleteFile, err error) {
 	f := &e.File
-	d = &deleteFile{DeleteFile: table.DeleteFile{Size: f.Size}}
+	d = &deleteFile{DeleteFile: table.DeleteFile{Size: f.Size}, manifest: e.manifest}
 	d.URL, d.Format, err = s.check(&f.storedFile)
 	if err != nil {
 		return nil, err
@@ -126,7 +157,7 @@ func (s *snapshot) deleteFileOf(e *entry, fields map[string][]table.Field) (d *d
 		if fields[key] == nil {
 			fields[key], err = s.keyFields(ids)
 		}
-		d.fields = fields[key]
+		d.fields, d.bounds = fields[key], s.boundsOfKeys(f)
 	case f.isVector() && (f.DataFile == "" || f.VectorOffset == nil || f.VectorSize == nil):
 		err = broken("the deletion vector in %.300q lacks its data file, offset or size", f.Path)
 	case f.isVector():
@@ -198,10 +229,14 @@ func (x *deleteIndex) addPositions(deletes *table.Deletes, set *deleteSet, f pla
 // naming returns up to n of some files of positions: those that may name a data file.
 func naming(f place, candidates []*deleteFile, n int) (files []table.DeleteFile) {
 	for i := 0; i < len(candidates) && len(files) < n; i++ {
-		d := candidates[i]
-		if d.vector == nil && d.Sequence >= f.Sequence && d.least <= f.Path && (f.Path <= d.most || strings.HasPrefix(f.Path, d.most)) {
+		if d := candidates[i]; d.vector == nil && d.mayName(f) {
 			files = append(files, d.DeleteFile)
 		}
 	}
 	return files
+}
+
+// mayName is for a vector or a file of positions.
+func (d *deleteFile) mayName(f place) bool {
+	return d.Sequence >= f.Sequence && d.least <= f.Path && (f.Path <= d.most || strings.HasPrefix(f.Path, d.most))
 }

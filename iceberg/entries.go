@@ -74,7 +74,7 @@ func (pairs byField[V]) of(id int) (value V) {
 // An entry is a live file of a manifest. Its SnapshotID is always set.
 type entry struct {
 	storedEntry[measuredFile]
-	specID int32
+	manifest *manifest
 	// hasTwin says that the entry before or after it states the same size and rows.
 	hasTwin bool
 }
@@ -173,7 +173,7 @@ func (d *entryDecoder) readLive() (e entry, _ error) {
 			return e, fmt.Errorf("%w: its list gives it the content %d, and one of its files has %d", inputformat.ErrCorrupt, m.Content, e.File.Content)
 		}
 	}
-	e.specID, e.SnapshotID = m.SpecID, cmp.Or(e.SnapshotID, &m.SnapshotID)
+	e.manifest, e.SnapshotID = m, cmp.Or(e.SnapshotID, &m.SnapshotID)
 	if _, isDirectory := e.Sequence.(string); (e.Sequence == nil || isDirectory) && (e.Status == added || m.Sequence == 0) {
 		e.Sequence = m.Sequence
 	}

@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -19,7 +20,7 @@ func (s *snapshot) place() table.Place {
 // at returns an earlier snapshot, under the schema of this one.
 func (s *snapshot) at(entry *snapshotEntry) *snapshot {
 	then := *s
-	then.entry, then.reference.Snapshot = entry, &entry.ID
+	then.entry, then.reference.Snapshot, then.reference.Branch = entry, &entry.ID, ""
 	return &then
 }
 
@@ -40,6 +41,10 @@ func (s *snapshot) addedSince(ctx context.Context, filter *table.Filter, id int6
 		steps, err := s.stepsSince(id)
 		if err != nil {
 			yield(table.File{}, err)
+			return
+		}
+		if id == table.NoSnapshot { // from which only a read of changes starts
+			yield(table.File{}, table.Rewritten("it was read as changes, from before its first snapshot"))
 			return
 		}
 		var listed []*manifest // of the last step
@@ -72,11 +77,11 @@ func (s *snapshot) follows(id int64) error {
 // stepsSince returns the snapshots that lead from one to this, but for those that only compact.
 func (s *snapshot) stepsSince(id int64) (steps []*snapshotEntry, _ error) {
 	for entry, left := s.entry, len(s.history); entry.ID != id; left-- {
-		if entry.Summary.Operation != "replace" {
+		if entry.Summary.Operation != "replace" || entry.ParentID == nil {
 			steps = append(steps, entry)
 		}
 		switch parent := entry.ParentID; {
-		case parent != nil && *parent == id: // which may have expired
+		case *cmp.Or(parent, new(int64(table.NoSnapshot))) == id: // which may have expired
 			entry = &snapshotEntry{ID: id}
 		case parent != nil && s.history[*parent] != nil && left > 0:
 			entry = s.history[*parent]
@@ -127,7 +132,7 @@ func (s *snapshot) grownFrom(ctx context.Context, before []*manifest) ([]*manife
 	saysDeletes := number(s.entry.Summary.DeletedFiles) != 0 || slices.ContainsFunc(s.written(listed), mayDelete)
 	switch {
 	case saysDeletes && !isAppend, dropsFiles(before, listed, isAppend):
-		return nil, table.Rewritten("its snapshot %d deletes, updates or overwrites rows", s.entry.ID)
+		return nil, table.NotAppended("its snapshot %d deletes, updates or overwrites rows", s.entry.ID)
 	case parent == nil && !isAppend:
 		return nil, table.Rewritten("its snapshot %d may have overwritten rows, and the snapshot before it has expired", s.entry.ID)
 	}

@@ -1,4 +1,4 @@
-// Package iceberg reads one snapshot of an Apache Iceberg table, of versions 1 to 3:
+// Package iceberg reads an Apache Iceberg table, of versions 1 to 3. It reads one snapshot, or the table's [Changes]:
 //
 //	in, err := s3input.New(ctx, iceberg.Structs[Order]{}, "s3://lake/orders/metadata/00007-8912f478.metadata.json")
 //
@@ -36,6 +36,8 @@ type At struct {
 	Snapshot *int64
 	// Time, if set, asks for the one that was current then.
 	Time time.Time
+	// Ref, if set, is the name of a branch or a tag. As in Spark, a branch is read under the table's current schema.
+	Ref string
 }
 
 // Schema returns the columns of the table that a range's object is part of.
@@ -44,16 +46,37 @@ func Schema(src *inputformat.Source) (tabular.Schema, error) { return kind.Colum
 // Files is Iceberg tables for the shapes of package tabular. [Structs] and the other formats here are made of it.
 type Files struct{ At At }
 
+func (f Files) table() table.Files { return table.Files{Kind: kind, Snapshot: f.snapshot} }
+
 // Layout implements [tabular.Files].
 func (f Files) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout {
-	return table.Files{Kind: kind, Snapshot: f.snapshot}.Layout(o, q)
+	return f.table().Layout(o, q)
 }
 
 // Open implements [tabular.Files].
-func (Files) Open(src *inputformat.Source) (tabular.File, error) { return kind.Open(src) }
+func (f Files) Open(src *inputformat.Source) (tabular.File, error) { return f.table().Open(src) }
+
+// ChangeFiles is [Changes] for the shapes of package tabular, such as tabular.Rows. A row has the
+// table's columns, and then _change_type, _commit_version and _commit_timestamp.
+type ChangeFiles struct {
+	After *int64
+	At    At
+}
+
+func (f ChangeFiles) table() table.Files {
+	return table.Files{Kind: kind, Snapshot: Files{f.At}.snapshot, AreChanges: true, After: f.After}
+}
+
+// Layout implements [tabular.Files].
+func (f ChangeFiles) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout {
+	return f.table().Layout(o, q)
+}
+
+// Open implements [tabular.Files].
+func (f ChangeFiles) Open(src *inputformat.Source) (tabular.File, error) { return f.table().Open(src) }
 
 var kind = &table.Kind{
-	Name: "iceberg", Schema: resolveSchema, Deletes: resolveDeletes, HasDeleteFiles: true,
+	Name: "iceberg", Schema: resolveSchema, Deletes: resolveDeletes, HasDeleteFiles: true, SnapshotField: "At.Snapshot",
 	Formats: map[table.FileFormat]tabular.Files{table.Parquet: parquet.Files{}, table.Avro: avro.Files{}},
 }
 
@@ -64,7 +87,7 @@ func (f Files) snapshot(ctx context.Context, lake table.Lake, url string) (*tabl
 	}
 	return &table.Snapshot{
 		Schema: s.schema, Name: s.url, Reference: table.JSON(s.reference), Files: s.files, IsNamed: f.At.Snapshot != nil,
-		Place: s.place(), FilesAt: s.filesAt, AddedSince: s.addedSince, Follows: s.follows,
+		Place: s.place(), FilesAt: s.filesAt, AddedSince: s.addedSince, Follows: s.follows, Changes: s.changes,
 	}, nil
 }
 

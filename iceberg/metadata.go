@@ -33,11 +33,17 @@ type metadata struct {
 	Properties struct {
 		NameMapping string `json:"schema.name-mapping.default"`
 	}
-	SnapshotID   *int64              `json:"current-snapshot-id"`
-	Refs         map[string]logEntry // branches and tags, by name
+	SnapshotID   *int64 `json:"current-snapshot-id"`
+	Refs         map[string]ref
 	Snapshots    []snapshotEntry
 	Log          []logEntry `json:"snapshot-log"`
 	LastSequence int64      `json:"last-sequence-number"`
+}
+
+// A ref is a branch or a tag.
+type ref struct {
+	ID   int64 `json:"snapshot-id"`
+	Type string
 }
 
 // A logEntry says when a snapshot became the current one.

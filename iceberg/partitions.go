@@ -14,7 +14,7 @@ import (
 // partition returns the values of an entry's partition, by field of its spec, as the manifest has typed them.
 // They go by name, or by place if a name had to be changed to suit Avro.
 func (s *snapshot) partition(e *entry) ([]any, error) {
-	spec, stored := s.specs[e.specID], e.File.Partition
+	spec, stored := s.specs[e.manifest.SpecID], e.File.Partition
 	values := make([]any, spec.NumFields())
 	for i, field := range spec.Fields() {
 		at := slices.Index(stored.Names, field.Name)
@@ -34,7 +34,7 @@ func (s *snapshot) partition(e *entry) ([]any, error) {
 // identityValues returns the values of the columns that a file is partitioned by as they are. They
 // stand in for a column that the file does not have by its id, as in a file that Hive wrote.
 func (s *snapshot) identityValues(e *entry, partition []any) (values map[string]any, _ error) {
-	for i, field := range s.specs[e.specID].Fields() {
+	for i, field := range s.specs[e.manifest.SpecID].Fields() {
 		source, isInSchema := s.types[field.SourceID()]
 		_, isIdentity := field.Transform.(lib.IdentityTransform)
 		isNullAnyway := partition[i] == nil && source.InitialDefault == nil && s.nameMapping == nil
@@ -59,11 +59,11 @@ func (s *snapshot) identityValues(e *entry, partition []any) (values map[string]
 // partitionKey returns a text that is the same only for the files of one partition, however their
 // manifests type its values. It is empty for files that are in none. Stored splits hold such texts.
 func (s *snapshot) partitionKey(e *entry, partition []any) (string, error) {
-	spec := s.specs[e.specID]
+	spec := s.specs[e.manifest.SpecID]
 	if spec.IsUnpartitioned() {
 		return "", nil
 	}
-	key := fmt.Append(nil, e.specID)
+	key := fmt.Append(nil, e.manifest.SpecID)
 	for i, field := range spec.Fields() {
 		value, t := partition[i], s.partitionType(field)
 		if value == nil {
@@ -84,7 +84,7 @@ func (s *snapshot) partitionKey(e *entry, partition []any) (string, error) {
 // aliasOf returns the key of a partition with each value as its own manifest has typed it. Splits
 // that were stored before keys went by the table's types have that.
 func aliasOf(e *entry, partition []any) string {
-	key := fmt.Append(nil, e.specID)
+	key := fmt.Append(nil, e.manifest.SpecID)
 	for _, value := range partition {
 		switch v := value.(type) {
 		case nil:

@@ -65,7 +65,7 @@ func (p *pruner) admitsManifest(m *manifest) bool {
 func (p *pruner) admitsFile(e *entry, partition []any) bool {
 	return p.MayWant(func(c *tabular.Comparison, path []*table.Field) bool {
 		column := path[len(path)-1]
-		for _, to := range p.project(e.specID, c, column) {
+		for _, to := range p.project(e.manifest.SpecID, c, column) {
 			value := rowValue(partition[to.index], to.t)
 			isKnown := value != nil || partition[to.index] == nil
 			if isKnown && !to.mayHaveWrapped(value) && !to.Meets(value) {

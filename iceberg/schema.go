@@ -127,6 +127,8 @@ func kindOf(t lib.Type) tabular.Kind {
 		return tabular.KindTimestamp
 	case lib.UnknownType:
 		return tabular.KindNull
+	case lib.VariantType:
+		return tabular.KindVariant
 	case *lib.StructType:
 		return tabular.KindStruct
 	case *lib.ListType:

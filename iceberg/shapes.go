@@ -20,6 +20,39 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return tabular.Structs[T](Files(f), table.StructOptions).Open(src)
 }
 
+// Changes is the format of the rows that the commits to an Iceberg table have added and taken away. A snapshot
+// with the later changes applied, one by one and in order, equals the later snapshot:
+//
+//	for change, err := range in.Records(ctx) {
+//		if err != nil {
+//			return err
+//		}
+//		if change.Kind.Adds() {
+//			orders[change.Row.ID] = change.Row
+//		} else {
+//			delete(orders, change.Row.ID)
+//		}
+//	}
+//
+// The row is a struct, as for [Structs]. docs/changes.md is the guide.
+type Changes[T any] struct {
+	// After, if set, is the id of the last snapshot whose changes are not wanted, or -1 for the whole history. If it is nil, the changes are all the rows of the last
+	// snapshot, as inserts. An incremental job heeds it in its first run only, and later goes on from its state.
+	After *int64
+	// At is the last snapshot whose changes are read. Its schema is that of all the rows.
+	At At
+}
+
+// Layout implements [inputformat.Format].
+func (f Changes[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	return tabular.Changes[T](ChangeFiles(f), table.StructOptions).Layout(o, head)
+}
+
+// Open implements [inputformat.Format].
+func (f Changes[T]) Open(src *inputformat.Source) (inputformat.Decoder[tabular.Change[T]], error) {
+	return tabular.Changes[T](ChangeFiles(f), table.StructOptions).Open(src)
+}
+
 // Batches is the format of Iceberg tables as columns, as [parquet.Batches] is of files. A batch never has rows of two data files.
 type Batches[T any] struct {
 	At At

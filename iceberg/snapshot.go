@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strings"
 
 	lib "github.com/apache/iceberg-go"
 
@@ -36,6 +37,7 @@ type snapshot struct {
 type reference struct {
 	Metadata string `json:"metadata"`
 	Snapshot *int64 `json:"snapshot,omitempty"`
+	Branch   string `json:"branch,omitempty"`
 	File     *place `json:"file,omitempty"`
 }
 
@@ -68,7 +70,9 @@ func openSnapshot(ctx context.Context, lake table.Lake, url string, at At) (_ *s
 	if text := m.Properties.NameMapping; text != "" && json.Unmarshal([]byte(text), &s.nameMapping) != nil {
 		return nil, broken("its name mapping is malformed")
 	}
-	if at != (At{}) {
+	if at.Ref != "" && !strings.EqualFold(m.Refs[at.Ref].Type, "tag") {
+		s.reference.Branch = at.Ref
+	} else if at != (At{}) && s.entry != nil {
 		s.reference.Snapshot = &s.entry.ID
 		m.SchemaID = *cmp.Or(s.entry.SchemaID, &m.SchemaID)
 	}
@@ -76,7 +80,7 @@ func openSnapshot(ctx context.Context, lake table.Lake, url string, at At) (_ *s
 }
 
 func (r reference) follow(ctx context.Context, lake table.Lake) (*snapshot, error) {
-	return openSnapshot(ctx, lake, r.Metadata, At{Snapshot: r.Snapshot})
+	return openSnapshot(ctx, lake, r.Metadata, At{Snapshot: r.Snapshot, Ref: r.Branch})
 }
 
 func resolveSchema(ctx context.Context, lake table.Lake, text string) (*table.Schema, error) {

@@ -57,7 +57,7 @@ func (p *progress) splits(ctx context.Context) iter.Seq2[inputformat.Split, erro
 			}
 		}
 		past := runner.Past{
-			Left: p.left, Table: p.table, Listed: p.listed, Noted: p.noted,
+			Left: p.left, IsDone: p.isDone, Table: p.table, Listed: p.listed, Noted: p.noted,
 			Notes: p.source.Notes, IsBegun: p.isBegun, Paths: p.source.knownPaths,
 		}
 		for split, err := range p.source.splitsAfter(ctx, past) {
@@ -92,6 +92,14 @@ func (p *progress) left(o inputformat.Object) ([]inputformat.Range, error) {
 		p.positions.add(entry)
 	}
 	return left, err
+}
+
+func (p *progress) isDone(o inputformat.Object) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	entry := state.EntryOf(o)
+	start, end := p.known.Versions(entry)
+	return start < end && p.rests[entry] == nil
 }
 
 func (p *progress) restOf(o inputformat.Object, entry state.Entry) (rest, error) {
@@ -178,7 +186,9 @@ func (p *progress) take() (_ state.Contents, done state.Entries, areAll bool) {
 	for _, rest := range p.rests {
 		c.Rests = append(c.Rests, rest.stored())
 	}
-	slices.SortFunc(c.Rests, func(a, b inputformat.Split) int { return cmp.Compare(a.Ranges[0].URL, b.Ranges[0].URL) })
+	slices.SortFunc(c.Rests, func(a, b inputformat.Split) int {
+		return cmp.Or(cmp.Compare(a.Ranges[0].URL, b.Ranges[0].URL), cmp.Compare(a.Ranges[0].Table.Change, b.Ranges[0].Table.Change))
+	})
 	positionsSayAll := p.positions.hasMoved && p.positions.areReached() && !p.source.HasFiles
 	done, p.done, p.positions.hasMoved = p.done, nil, false
 	if positionsSayAll {

@@ -73,7 +73,7 @@ func newSource[T any](in *inputformat.Input[T], stored *state.State, adopts bool
 
 // takeOver keeps what still holds of a state's source, and returns the first difference.
 func (s *source) takeOver(was state.Source) (err error) {
-	s.HasFiles, s.Directories, s.Notes = was.HasFiles, was.Directories, was.Notes
+	s.HasFiles, s.HasChanges, s.Directories, s.Notes = was.HasFiles, was.HasChanges, was.Directories, was.Notes
 	for _, c := range was.Conditions {
 		isSame := func(now inputformat.Condition) bool {
 			return reflect.DeepEqual(now, c) || !was.KnowsQuotes && reflect.DeepEqual(expr.Unquoted(now), c)
@@ -153,6 +153,7 @@ func (s *source) noteFile(o inputformat.Object, tables map[string]tablehook.Posi
 
 // note takes in how a range is to be read.
 func (s *source) note(r inputformat.Range, tables map[string]tablehook.Position) error {
+	s.HasChanges = s.HasChanges || r.Table.Change != ""
 	if r.Table.Format == "" {
 		if err := s.noteFile(r.Object(), tables); err != nil {
 			return err

@@ -38,7 +38,7 @@ func (m *positions) begin(root, snapshot string) (tablehook.Position, error) {
 		return tablehook.Position{}, errors.New("two paths name this table, and a state follows only one of its snapshots")
 	}
 	m.stages[root], m.listing, m.target = nil, &stage{root: root}, snapshot
-	return cmp.Or(m.byRoot[root], tablehook.Position{From: snapshot, Seen: snapshot}), nil
+	return cmp.Or(m.byRoot[root], tablehook.Position{From: snapshot, Seen: snapshot, IsNew: true}), nil
 }
 
 // see moves the position's Seen. That waits until the table has found that its snapshot follows on.

@@ -14,7 +14,8 @@ import (
 // error of a failed request, or of a cancelled context, in its place.
 func ofReading(err error) error {
 	switch {
-	case err == nil, errors.Is(err, inputformat.ErrUnsupported), errors.Is(err, inputformat.ErrTooLarge), errors.Is(err, inputformat.ErrBadSplit):
+	case err == nil, errors.Is(err, inputformat.ErrUnsupported), errors.Is(err, inputformat.ErrTooLarge), errors.Is(err, inputformat.ErrBadSplit),
+		errors.Is(err, inputformat.ErrCorrupt):
 		return err
 	case errors.Is(err, encoding.ErrUnknown):
 		return fmt.Errorf("%w: %w", inputformat.ErrUnsupported, err)

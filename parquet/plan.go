@@ -40,11 +40,11 @@ func (f *file) newPlan(r tabular.Request) (*plan, error) {
 			p.groups = append(p.groups, where.Whole(&f.Groups[i]))
 		}
 	}
-	if r.Predicate != nil {
-		p.filter = where.New(f.Footer, r.Predicate)
+	if r.Predicate != nil || r.NextRow != nil {
+		p.filter = where.New(f.Footer, r)
 		p.groups = p.filter.Narrow(p.groups)
 	}
-	return p, cmp.Or(p.checkReadable(), f.checkEncryption(asked))
+	return p, cmp.Or(p.output.Err, p.tested.Err, p.checkReadable(), f.checkEncryption(asked))
 }
 
 func byIndex(a, b *meta.Leaf) int { return cmp.Compare(a.Index, b.Index) }
@@ -63,9 +63,6 @@ var readOthers = inputformat.Remedy{When: "to read the others", Field: "Columns"
 // checkReadable refuses the columns that cannot be read, before any row.
 func (p *plan) checkReadable() error {
 	for _, l := range p.leaves {
-		if l.Variant != nil {
-			return inputformat.Advise(fmt.Errorf("%w: %q is a VARIANT", inputformat.ErrUnsupported, l.Variant.Name), readOthers)
-		}
 		for _, g := range p.groups {
 			if err := column.CheckCodec(g.Chunks[l.Index].Codec()); err != nil {
 				return err

@@ -68,6 +68,9 @@ func (f failure) explainCredentials() error {
 	if session, ok := errors.AsType[sessionError](cause); ok {
 		return session
 	}
+	if errors.Is(cause, inputformat.ErrDenied) { // as a catalog's are, whose credentials no profile replaces
+		return f.as(inputformat.ErrDenied, "renewing credentials: %v", cause)
+	}
 	status := httpStatusIn(cause)
 	isTurnedDown := status/100 == 4
 	mayPass := isOverload(status, codeOf(cause)) || f.keeper.hasServed() && !isTurnedDown

@@ -41,7 +41,7 @@ func newComparison(c inputformat.Condition, isNegated bool, t Type) (_ *Comparis
 	switch {
 	case t.Kind == KindNull:
 		compared.Admits = expr.Admits{Null: admits.Null}
-	case t.Kind.IsNested() && c.Operator != expr.IsNull, !t.Kind.IsKnown():
+	case (t.Kind.IsNested() || t.Kind == KindVariant) && c.Operator != expr.IsNull, !t.Kind.IsKnown():
 		return nil, fmt.Errorf("%w: a condition needs a column of single values, and %q is %.200s", inputformat.ErrUnsupported, c.Column, t)
 	case c.Operator == expr.Like:
 		compared.pattern = expr.NewPattern(c.Values[0])

@@ -53,6 +53,9 @@ type Request struct {
 	CountOnly bool
 	// NeedsRowNumbers says that [Run.First] must count from the top of the object, as for rows that are deleted by position.
 	NeedsRowNumbers bool
+	// NextRow, unless it is nil, returns the first row from some number on that may be wanted, or math.MaxInt64.
+	// A scanner may leave out the rows between. It comes with NeedsRowNumbers.
+	NextRow func(from int64) int64
 }
 
 // A Projection is the wanted part of a type. Its keys are places in [Type.Fields], so with the columns

@@ -26,6 +26,9 @@ var anyType, rowType = reflect.TypeFor[any](), reflect.TypeFor[Row]()
 
 // filler returns the filler of a Go type from a column, and the part of the column that it reads. name is the column's, for errors.
 func (b *binding) filler(from Type, t reflect.Type, name string) (filler, Projection, error) {
+	if from.Kind == KindVariant && t != anyType {
+		return b.variants(t, name), Projection{}, nil
+	}
 	slow := b.slowFiller(t, name)
 	fast, wanted, err := b.fastFiller(from, t, name)
 	if fast == nil {

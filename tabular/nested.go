@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -14,18 +15,32 @@ import (
 // Assign is the function [Assign], but also looks into lists, maps and structs, whose fields it
 // binds. The variable shares no memory with the value. It is safe for concurrent use.
 func (o StructOptions) Assign(to reflect.Value, value any) error {
+	return assigner{StructOptions: o}.assign(to, value)
+}
+
+// An assigner stores nested values.
+type assigner struct {
+	StructOptions
+	// isVariant says that the value is part of a variant, and so fills a variable as a value of JSON would.
+	isVariant bool
+}
+
+func (o assigner) assign(to reflect.Value, value any) error {
 	t := to.Type()
 	if t.Kind() == reflect.Pointer && value != nil {
 		to.Set(reflect.New(t.Elem()))
-		return o.Assign(to.Elem(), value)
+		return o.assign(to.Elem(), value)
 	}
 	if structs.IsSQLNull(t) && value != nil {
 		to.Field(1).SetBool(true)
-		return o.Assign(to.Field(0), value)
+		return o.assign(to.Field(0), value)
+	}
+	if o.isVariant && takesJSON(t) {
+		return to.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(jsonOf(value))
 	}
 	switch v := value.(type) {
 	case Row:
-		if t.Kind() == reflect.Struct && t != reflect.TypeFor[Row]() && !structs.IsTime(t) {
+		if t.Kind() == reflect.Struct && t != rowType && !structs.IsTime(t) {
 			return o.assignFields(to, v)
 		}
 	case []any:
@@ -36,22 +51,25 @@ func (o StructOptions) Assign(to reflect.Value, value any) error {
 		if t.Kind() == reflect.Map {
 			return o.assignEntries(to, v)
 		}
+		if o.isVariant && t.Kind() == reflect.Struct && !structs.IsTime(t) {
+			return o.assign(to, rowOf(v))
+		}
 	}
 	return Assign(to, clone(value))
 }
 
-func (o StructOptions) assignFields(to reflect.Value, row Row) error {
+func (o assigner) assignFields(to reflect.Value, row Row) error {
 	for _, f := range bind.Fields(to.Type(), o.Tag) {
 		value, isFound := row.lookUpField(f)
 		if !isFound {
-			if _, err := (&bind.Binder{AllowMissing: o.AllowMissing}).Bind(bind.Header{Columns: row.Names}, "", f); err != nil {
+			if _, err := (&bind.Binder{AllowMissing: o.AllowMissing || o.isVariant}).Bind(bind.Header{Columns: row.Names}, "", f); err != nil {
 				return err
 			}
 			continue
 		}
 		field, err := f.In(to)
 		if err == nil {
-			err = o.Assign(field, value)
+			err = o.assign(field, value)
 		}
 		if err != nil {
 			return fmt.Errorf("field %q: %w", f.Name, err)
@@ -72,17 +90,17 @@ func (r Row) lookUpField(f bind.Field) (value any, isFound bool) {
 	return value, isFound
 }
 
-func (o StructOptions) assignItems(to reflect.Value, items []any) error {
+func (o assigner) assignItems(to reflect.Value, items []any) error {
 	to.Set(reflect.MakeSlice(to.Type(), len(items), len(items)))
 	for i, item := range items {
-		if err := o.Assign(to.Index(i), item); err != nil {
+		if err := o.assign(to.Index(i), item); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (o StructOptions) assignEntries(to reflect.Value, entries map[string]any) error {
+func (o assigner) assignEntries(to reflect.Value, entries map[string]any) error {
 	t := to.Type()
 	to.Set(reflect.MakeMapWithSize(t, len(entries)))
 	for text, entry := range entries {
@@ -90,7 +108,7 @@ func (o StructOptions) assignEntries(to reflect.Value, entries map[string]any) e
 		if err := Assign(key, text); err != nil {
 			return err
 		}
-		if err := o.Assign(value, entry); err != nil {
+		if err := o.assign(value, entry); err != nil {
 			return err
 		}
 		to.SetMapIndex(key, value)

@@ -41,6 +41,8 @@ func lookUpIn(value any, name string) (_ any, isFound bool) {
 	switch v := value.(type) {
 	case Row:
 		return v.lookUp(name)
+	case map[string]any:
+		return rowOf(v).lookUp(name)
 	case []any:
 		items := make([]any, len(v))
 		for i, item := range v {

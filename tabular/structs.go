@@ -21,8 +21,11 @@ type StructOptions struct {
 // Structs returns the format whose records are the rows of some files, each as a struct. It reads
 // only the columns that the struct has fields for. docs/structs.md has the rules for names and types.
 func Structs[T any](files Files, options StructOptions) inputformat.Format[T] {
+	return structsOf[T](files, options, bind.Fields(reflect.TypeFor[T](), options.Tag))
+}
+
+func structsOf[T any](files Files, options StructOptions, fields []bind.Field) inputformat.Format[T] {
 	record := reflect.TypeFor[T]()
-	fields := bind.Fields(record, options.Tag)
 	return structShape(files, options, fields, decoding(func(b *binding) (recordMaker[T], error) {
 		fillers, err := b.fields(fields)
 		fill := structOf(record, fields, fillers)

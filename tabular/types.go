@@ -31,11 +31,12 @@ const (
 	KindStruct    Kind = "struct"          // Row
 	KindList      Kind = "list"            // []any
 	KindMap       Kind = "map"             // map[string]any
+	KindVariant   Kind = "variant"         // any of these but uint64 and Row, and another in each row. Its vector has Values.
 )
 
 // IsKnown holds for the kinds above.
 func (k Kind) IsKnown() bool {
-	others := [...]Kind{KindNull, KindBool, KindInt, KindUint, KindDecimal, KindString, KindUUID, KindInterval, KindBytes, KindTimeOfDay}
+	others := [...]Kind{KindNull, KindBool, KindInt, KindUint, KindDecimal, KindString, KindUUID, KindInterval, KindBytes, KindTimeOfDay, KindVariant}
 	return k.IsNested() || k.IsTime() || k.IsFloat() || slices.Contains(others[:], k)
 }
 

@@ -20,7 +20,7 @@ var flagsByField = map[string]string{
 	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file", "SSE": "sse",
 	"Filters": "exclude", "Overlong": "overlong", "RecordStart": "record-start",
 	"Raw": "raw", "Adopt": "adopt-state", "Restart": "restart-partial", "Overwrites": "overwrites", "Skip.Missing": "skip", "At.Version": "table-version",
-	"At.Snapshot": "table-version",
+	"At.Snapshot": "table-version", "After": "after-version", "the format to Changes": "changes",
 }
 
 // asFlag words a remedy for the command line.

@@ -22,10 +22,12 @@ import (
 type unseen = text.View
 
 func decoded(f formats) auto.Format[unseen] {
-	count := func(files tabular.Files) inputformat.Format[unseen] { return discard(tabular.Count(files, f.choice)) }
+	count := func(files tabular.Files, choice tabular.Choice) inputformat.Format[unseen] {
+		return discard(tabular.Count(files, choice))
+	}
 	all := auto.Format[unseen]{
 		Text: f.text, CSV: discard(f.csv), JSON: discard(f.json), SequenceFile: discard(f.seqfile),
-		Parquet: count(parquet.Files{}), Avro: count(avro.Files{}), Delta: count(f.delta), Iceberg: count(f.iceberg),
+		Parquet: count(parquet.Files{}, f.choice), Avro: count(avro.Files{}, f.choice), Delta: formatOf(f, f.delta, count), Iceberg: formatOf(f, f.iceberg, count),
 	}
 	if f.picks {
 		all.JSON = discard(f.picker)

@@ -76,7 +76,7 @@ func described(f formats) auto.Format[sketch] {
 			return s, nil
 		}},
 		Parquet: f.typed(parquet.Files{}, "Parquet"), Avro: f.typed(avro.Files{}, "Avro"),
-		Delta: f.typed(f.delta, "in a Delta table"), Iceberg: f.typed(f.iceberg, "in an Iceberg table"),
+		Delta: f.described(f.delta, "in a Delta table"), Iceberg: f.described(f.iceberg, "in an Iceberg table"),
 		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ iter.Seq[*seqfile.View]) (sketch, error) {
 			header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
 			return sketch{text: fmt.Sprint(header)}, err
@@ -94,6 +94,10 @@ func (f formats) typed(files tabular.Files, text string) description[struct{}] {
 		}
 		return s, err
 	}}
+}
+
+func (f formats) described(t tables, text string) inputformat.Format[sketch] {
+	return formatOf(f, t, func(files tabular.Files, _ tabular.Choice) inputformat.Format[sketch] { return f.typed(files, text) })
 }
 
 // description is a format whose one record says what the inner format makes of

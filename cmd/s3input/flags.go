@@ -6,15 +6,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/iceberg/restcatalog"
 	"github.com/inputformat/inputformat/s3input"
 )
 
 // options are the values of the flags.
 type options struct {
-	s3     s3input.Config
-	sseKey string
-	tuning inputformat.Tuning
-	hadoop []string
+	s3      s3input.Config
+	sseKey  string
+	catalog restcatalog.Table
+	tuning  inputformat.Tuning
+	hadoop  []string
 
 	manifests, where   []string
 	include, exclude   []string
@@ -57,6 +59,7 @@ func (o *options) register(cmd *cobra.Command, v usage) {
 	}
 	o.registerTuning(f, v.plans)
 	o.registerS3(f)
+	registerCatalog(f, &o.catalog)
 
 	if v.runs {
 		f.BoolVar(&o.progress, "progress", true, "show a progress bar on long work, if standard error is a terminal")

@@ -47,6 +47,7 @@ var (
 var formatFlags = map[string][]string{
 	"codec": append([]string{"text", "csv", "json"}, logNames...), "skip-header": {"text", "csv"},
 	"columns": withColumns, "allow-missing": withColumns, "table-version": {"delta", "iceberg"}, "table-time": {"delta", "iceberg"},
+	"table-ref": {"iceberg"}, "changes": {"delta", "iceberg"}, "after-version": {"delta", "iceberg"},
 	"delimiter": {"text"}, "overlong": {"text"}, "record-start": {"text"},
 	"separator": {"csv"}, "quote": {"csv"}, "no-quotes": {"csv"}, "escape": {"csv"}, "null": {"csv"}, "encoding": {"csv"}, "dialect": {"csv"},
 	"names": {"csv"}, "no-header": {"csv"}, "header": {"csv"}, "single-line": {"csv"}, "ragged": {"csv"}, "empty-rows": {"csv"},

@@ -16,8 +16,6 @@ import (
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
-	"github.com/inputformat/inputformat/delta"
-	"github.com/inputformat/inputformat/iceberg"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/tabular"
@@ -31,8 +29,9 @@ type formats struct {
 	csv     csv.Views
 	json    inputformat.Format[json.RawMessage] // or one of AWS's logs
 	seqfile seqfile.Views
-	delta   delta.Files
-	iceberg iceberg.Files
+
+	delta, iceberg tables
+	isForChanges   bool
 
 	choice    tabular.Choice
 	picker    *picker // makes rows of json
@@ -70,6 +69,7 @@ func (o *options) formats(stderr io.Writer) (f formats, err error) {
 	}
 	o.setJSON(&f, stderr)
 	f.seqfile = seqfile.Views{MaxLength: o.maxRecord}
+	f.isForChanges = o.snapshot.changes
 	f.delta, f.iceberg, err = o.tables()
 	if err != nil {
 		return f, err

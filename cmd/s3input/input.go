@@ -22,6 +22,9 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 	if err != nil {
 		return nil, err
 	}
+	if err := o.checkCatalog(append(paths, more...)); err != nil {
+		return nil, err
+	}
 	in := &inputformat.Input[T]{
 		Paths: append(paths, more...), Shallow: !o.recursive, Hidden: o.hidden, Raw: o.raw, Tuning: o.tuning,
 		SplitSize: o.splitSize, MinSplitSize: o.minSplit, MaxSplitSize: o.maxSplit, Unpacked: !o.pack,
@@ -52,7 +55,7 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 	}
 	all := v.format(formats)
 	all.Codecs = formats.codecs
-	if v.browses && in.Shallow && o.name == "auto" && !o.choosesSnapshot() && len(o.where) == 0 {
+	if v.browses && in.Shallow && o.name == "auto" && o.tableFlag() == "" && len(o.where) == 0 {
 		all.Delta, all.Iceberg = nil, nil // so a table shows as the directory that it is
 	}
 	in.Format, err = chooseFormat(&o.formatOptions, all)
@@ -65,14 +68,14 @@ func (v verb[T]) input(o *options, cmd *cobra.Command, paths []string) (*inputfo
 	switch {
 	case !v.runs && !o.index && slices.ContainsFunc([]string{"splits", "limit", "rest"}, cmd.Flags().Changed):
 		return nil, errors.New("--splits, --limit and --rest need --index")
-	case o.splits == "" && len(in.Paths)+len(o.manifests) == 0:
+	case o.splits == "" && o.catalog.URL == "" && len(in.Paths)+len(o.manifests) == 0:
 		return nil, errors.New("name at least one PATH")
 	case o.splits != "" && len(in.Paths)+len(o.manifests)+len(in.Filters) > 0:
 		return nil, errors.New("--splits takes the place of PATHs, manifests and filters")
 	case o.shard != "" && (o.splits != "" || o.sampleRows > 0):
 		return nil, errors.New("--shard takes neither --splits nor --sample")
-	case o.splits != "" && o.choosesSnapshot():
-		return nil, errors.New("splits are of one snapshot already, so --splits takes neither --table-version nor --table-time")
+	case o.splits != "" && (o.tableFlag() != "" && o.tableFlag() != "changes" || cmd.Flags().Changed("after-version")):
+		return nil, errors.New("splits are of one snapshot already, so --splits takes none of --table-version, --table-time, --table-ref and --after-version")
 	case o.sampleRows > 0 && slices.ContainsFunc([]string{"splits", "limit", "rest", "state"}, cmd.Flags().Changed):
 		return nil, errors.New("--sample takes none of --limit, --rest, --splits and --state")
 	case o.sampleRows > maxSample:

@@ -26,8 +26,11 @@ type line struct {
 // lineFormats returns the formats of cat, which print each row on spare cores.
 func lineFormats(f formats) auto.Format[line] {
 	s := f.style
-	typed := func(files tabular.Files) inputformat.Format[line] {
-		return linesOf(tabular.Print(files, f.choice, s.ofVectors()), func(v *tabular.View) row { return v })
+	typed := func(files tabular.Files, choice tabular.Choice) inputformat.Format[line] {
+		return linesOf(tabular.Print(files, choice, s.ofVectors()), func(v *tabular.View) row { return v })
+	}
+	ofTable := func(files tabular.Files, choice tabular.Choice) inputformat.Format[line] {
+		return typed(f.table(files), choice)
 	}
 	all := auto.Format[line]{
 		Text: lines[text.View]{f.text, func(_ *inputformat.Source, d inputformat.Decoder[text.View]) inputformat.Decoder[line] {
@@ -37,7 +40,7 @@ func lineFormats(f formats) auto.Format[line] {
 			return &pairLines{Decoder: d, claim: src.NewClaim()}
 		}},
 		CSV:     linesOf(csv.Print(f.csv, s.ofCells()), func(v *csv.View) row { return cellRow{v} }),
-		Parquet: typed(parquet.Files{}), Avro: typed(avro.Files{}), Delta: typed(f.table(f.delta)), Iceberg: typed(f.table(f.iceberg)),
+		Parquet: typed(parquet.Files{}, f.choice), Avro: typed(avro.Files{}, f.choice), Delta: formatOf(f, f.delta, ofTable), Iceberg: formatOf(f, f.iceberg, ofTable),
 	}
 	views, isJSON := f.json.(jsonl.Views)
 	switch {

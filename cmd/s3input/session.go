@@ -18,7 +18,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/inputformat/inputformat"
-	"github.com/inputformat/inputformat/s3input"
 )
 
 // heapAllowance is what the process may use besides the budget before the
@@ -40,12 +39,10 @@ type session[T any] struct {
 
 // work runs a verb against the store, and reports on it.
 func (s *session[T]) work(ctx context.Context, v verb[T]) error {
-	s.s3.LocalFiles = true
-	store, err := s3input.NewStore(ctx, s.s3)
+	err := connect(ctx, s.options, s.in)
 	if err != nil {
 		return err
 	}
-	s.in.Store = store
 	defer s.in.Close()
 	s.in.Skip.Report = func(err *inputformat.Error) { _ = reportSkip(s.stderr, err) } // nowhere left to complain
 	s.in.OnUncommitted = s.warnUnlessRefused
@@ -57,8 +54,8 @@ func (s *session[T]) work(ctx context.Context, v verb[T]) error {
 		debug.SetMemoryLimit(max(budget, budget+heapAllowance+2*s.maxRecord))
 	}
 
-	if s.choosesSnapshot() {
-		ctx = onlyTables(ctx, s.in)
+	if flag := s.tableFlag(); flag != "" {
+		ctx = onlyTables(ctx, s.in, flag)
 	}
 
 	var subdirectories atomic.Int64

@@ -49,6 +49,8 @@ type Input[O, R, S any] interface {
 type Past[O, R any] struct {
 	// Left returns the ranges of a listed object that are still to be read. It may be asked twice.
 	Left func(O) ([]R, error)
+	// IsDone reports whether all of a table's file was read. Unlike Left, it does not count as listing the file.
+	IsDone func(O) bool
 	// Table is told which snapshot of the table at some root is to be reached, and returns
 	// where earlier reads stand. If there were none, that is the same snapshot, unread.
 	Table func(root, snapshot string) (tablehook.Position, error)

@@ -15,15 +15,17 @@ import (
 
 const (
 	versionKey     = "org.apache.spark.version"
-	schemaKey      = "org.apache.spark.sql.parquet.row.metadata"
 	zoneKey        = "org.apache.spark.timeZone"
 	legacyDatesKey = "org.apache.spark.legacyDateTime"
 	legacyInt96Key = "org.apache.spark.legacyINT96"
 )
 
+// SchemaKey is where Spark keeps its own schema of a Parquet file.
+const SchemaKey = "org.apache.spark.sql.parquet.row.metadata"
+
 // IsKey reports whether a key of a file's metadata matters to [CalendarOf].
 func IsKey(key string) bool {
-	return slices.Contains([]string{versionKey, schemaKey, zoneKey, legacyDatesKey, legacyInt96Key}, key)
+	return slices.Contains([]string{versionKey, SchemaKey, zoneKey, legacyDatesKey, legacyInt96Key}, key)
 }
 
 // A Calendar says which of a file's values are in the legacy calendar. In the zero value, none are.
@@ -46,7 +48,7 @@ func CalendarOf(metadata map[string]string, isByParquetMR bool) Calendar {
 	isVersion := func(prefixes ...string) bool {
 		version := metadata[versionKey]
 		if version == "" {
-			return has(schemaKey) && isByParquetMR
+			return has(SchemaKey) && isByParquetMR
 		}
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(version, prefix) })
 	}

@@ -13,6 +13,22 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
+// Deleted is how a split carries the deletes of a data file.
+type Deleted struct {
+	Deletes *Deletes `json:"deletes,omitempty"`
+	// Reference stands in for Deletes where those are large, and then HasPositions says if any go by position.
+	Reference    string `json:"reference,omitempty"`
+	HasPositions bool   `json:"positions,omitempty"`
+}
+
+// carried returns either the deletes or their reference.
+func (d Deleted) carried(isReferenced bool) Deleted {
+	if isReferenced {
+		return Deleted{Reference: d.Reference, HasPositions: d.Deletes.hasPositions()}
+	}
+	return Deleted{Deletes: d.Deletes}
+}
+
 // Deletes say which rows of one data file are gone.
 type Deletes struct {
 	Vector *Vector `json:"vector,omitempty"`
@@ -86,22 +102,29 @@ type deleting struct {
 	schema *Schema
 }
 
-// load gives a data file its deletes.
-func (d deleting) load(to *dataFile) (err error) {
+// loadDeletes returns the rows of a range's object that some deletes name.
+func (k *Kind) loadDeletes(src *inputformat.Source, schema *Schema, deleted Deleted) (rows rowSet, err error) {
+	d := deleting{deleted.Deletes, k, src, schema}
+	if deleted.Reference != "" {
+		d.Deletes, err = k.Deletes(src, lakeOf(src), deleted.Reference)
+	}
+	if err != nil || d.Deletes == nil {
+		return rows, err
+	}
 	for _, c := range d.Common {
 		if c.Fields == nil {
 			continue
 		}
 		keys, err := d.keys(c)
 		if err != nil {
-			return err
+			return rows, err
 		}
-		to.keys = append(to.keys, keys)
+		rows.keys = append(rows.keys, keys)
 	}
 	if d.hasPositions() {
-		to.positions, err = d.positions()
+		rows.positions, err = d.positions()
 	}
-	return err
+	return rows, err
 }
 
 // checkPositions refuses deletes that name a row which the file does not have. They are damaged, or

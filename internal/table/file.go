@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -21,8 +22,9 @@ type dataFile struct {
 	mapping
 	fields []Field
 
-	positions []*roaring64.Bitmap // of deleted rows; nil unless some deletes go by position
-	keys      []deletedKeys
+	deleted rowSet
+	change  Change // zero for the file of a snapshot
+	only    rowSet // see [Change.Only]
 }
 
 // Schema implements [tabular.File].
@@ -52,7 +54,7 @@ func (f *dataFile) Scan(r tabular.Request) (tabular.Scanner, error) {
 // translate turns a request for the table's columns into one for the file's. The scanner lacks only the file's own scanner.
 func (f *dataFile) translate(r tabular.Request) (s *scanner, stored tabular.Request, err error) {
 	s, schema := &scanner{file: f}, f.stored.Schema()
-	stored = tabular.Request{CountOnly: r.CountOnly, NeedsRowNumbers: f.positions != nil}
+	stored = tabular.Request{CountOnly: r.CountOnly, NeedsRowNumbers: f.deleted.positions != nil || f.only.positions != nil}
 	if err := checkReadable(f.fields, r); err != nil {
 		return nil, stored, err
 	}
@@ -65,16 +67,37 @@ func (f *dataFile) translate(r tabular.Request) (s *scanner, stored tabular.Requ
 	if r.Predicate != nil {
 		stored.Predicate = s.tested.predicate(r.Predicate)
 	}
-	for _, keys := range f.keys {
-		whole := tabular.Type{Fields: columnsOf(keys.fields)}.Whole()
-		root, needed, err := f.newRoot(keys.fields, whole, schema)
-		if err := cmp.Or(checkReadable(keys.fields, tabular.Request{Tested: whole}), err); err != nil {
-			return nil, stored, err
-		}
-		s.keys = append(s.keys, root)
+	// needing returns the mapper of some fields that decide whether a row is left out.
+	needing := func(fields []Field) *mapper {
+		whole := tabular.Type{Fields: columnsOf(fields)}.Whole()
+		root, needed, failure := f.newRoot(fields, whole, schema)
+		err = cmp.Or(err, checkReadable(fields, tabular.Request{Tested: whole}), failure)
 		stored.Tested.Add(needed)
+		return root
 	}
-	return s, stored, nil
+	s.deleted, s.only = newMarker(f.deleted, needing), newMarker(f.only, needing)
+	if f.change.HasKinds {
+		s.kinds = needing(f.change.fields()[:1])
+	}
+	if f.change.Only != nil && f.only.keys == nil {
+		stored.NextRow, stored.NeedsRowNumbers = f.nextRow(), true
+	}
+	return s, stored, err
+}
+
+// nextRow returns [tabular.Request.NextRow] for a change that names its rows by position.
+func (f *dataFile) nextRow() func(int64) int64 {
+	rows := roaring64.FastOr(f.only.positions...)
+	for _, deleted := range f.deleted.positions {
+		rows.AndNot(deleted)
+	}
+	return func(from int64) int64 {
+		next := rows.Iterator()
+		if next.AdvanceIfNeeded(uint64(from)); !next.HasNext() {
+			return math.MaxInt64
+		}
+		return int64(next.PeekNext())
+	}
 }
 
 // checkReadable refuses a request for a column of a type that cannot be read.
@@ -98,46 +121,51 @@ type scanner struct {
 	tabular.Scanner
 	file           *dataFile
 	tested, output *mapper
-	keys           []*mapper // for each of the file's sets of keys
+	deleted, only  marker
+	kinds          *mapper // of a change file, or nil
 
-	live []bool
-	rows []any
+	live   []bool
+	values []any
 }
 
-// ReadTested implements [tabular.Scanner]. It makes the deleted rows null.
+// ReadTested implements [tabular.Scanner]. It makes the rows null that are deleted, or are no part of the file's change.
 func (s *scanner) ReadTested(first int64, most int) (*tabular.Vector, error) {
 	stored, err := s.Scanner.ReadTested(first, most)
 	if err != nil {
 		return nil, err
 	}
-	tested := s.tested.apply(stored)
-	if s.file.positions == nil && s.keys == nil {
-		return tested, nil
+	tested, err := s.tested.apply(stored)
+	isNarrowed := s.file.change.Only != nil
+	if err != nil || s.deleted.positions == nil && s.deleted.keys == nil && !isNarrowed && s.kinds == nil {
+		return tested, err
 	}
 	s.live = slices.Grow(s.live[:0], stored.Len)[:stored.Len]
 	for i := range s.live {
-		s.live[i] = true
-	}
-	for _, deleted := range s.file.positions {
-		dropPositions(s.live, uint64(first), deleted)
-	}
-	for i, keys := range s.file.keys {
-		s.rows = s.keys[i].apply(stored).AppendValues(s.rows[:0])
-		for row, key := range s.rows {
-			s.live[row] = s.live[row] && !keys.has(key)
-		}
+		s.live[i] = !isNarrowed
 	}
 	tested.Valid = s.live
-	return tested, nil
+	return tested, cmp.Or(s.only.mark(s.live, true, first, stored), s.deleted.mark(s.live, false, first, stored), s.keepKinds(stored))
 }
 
-// dropPositions clears live for the rows that are deleted. Its first row has the given number in the file.
-func dropPositions(live []bool, first uint64, rows *roaring64.Bitmap) {
-	deleted := rows.Iterator()
-	deleted.AdvanceIfNeeded(first)
-	for deleted.HasNext() && deleted.PeekNext() < first+uint64(len(live)) {
-		live[deleted.Next()-first] = false
+// keepKinds leaves out the rows of a change file that belong to the other half of its commit.
+func (s *scanner) keepKinds(stored *tabular.Vector) error {
+	if s.kinds == nil {
+		return nil
 	}
+	kinds, err := s.kinds.apply(stored)
+	if err != nil {
+		return err
+	}
+	s.values = kinds.Children[0].AppendValues(s.values[:0])
+	for row, value := range s.values {
+		text, _ := value.(string)
+		kind := tabular.ChangeKind(text)
+		if !kind.Adds() && kind != tabular.Delete && kind != tabular.UpdatePreimage {
+			return fmt.Errorf("%w: a row of this change file has the %s %.50q", inputformat.ErrCorrupt, tabular.KindColumn, text)
+		}
+		s.live[row] = s.live[row] && kind.Adds() == s.file.change.Adds
+	}
+	return nil
 }
 
 // ReadOutput implements [tabular.Scanner].
@@ -146,7 +174,7 @@ func (s *scanner) ReadOutput(first int64, most int) (*tabular.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.output.apply(stored), nil
+	return s.output.apply(stored)
 }
 
 // PickOutput implements [tabular.PickingScanner].
@@ -159,5 +187,5 @@ func (s *scanner) PickOutput(first int64, rows []uint32) (*tabular.Vector, error
 	if err != nil {
 		return nil, err
 	}
-	return s.output.apply(stored), nil
+	return s.output.apply(stored)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/variant"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -18,9 +19,10 @@ type mapping struct {
 
 // A mapper makes the vector of a table's column from the vector of the struct around it in the file.
 type mapper struct {
-	stored  int           // the column's place in that struct, or -1 for a constant
-	convert func(any) any // gives a value the table's type, or is nil
-	parts   []*mapper     // by the table's fields; nil for one that is not wanted
+	stored   int             // the column's place in that struct, or -1 for a constant
+	convert  func(any) any   // gives a value the table's type, or is nil
+	variants *variant.Reader // for a variant that the file calls a struct, or nil
+	parts    []*mapper       // by the table's fields; nil for one that is not wanted
 
 	vector   tabular.Vector
 	children []*tabular.Vector
@@ -37,6 +39,10 @@ func (m mapping) newMapper(f *Field, wanted tabular.Projection, stored tabular.T
 	isPairs := f.Kind == tabular.KindMap && stored.Kind == tabular.KindList && stored.Fields[0].Type.Kind == tabular.KindStruct && len(stored.Fields[0].Type.Fields) == 2
 	if isPairs { // Avro holds a map whose keys are not strings as a list of records
 		stored = tabular.Type{Kind: tabular.KindMap, Fields: stored.Fields[0].Type.Fields}
+	}
+	if f.Kind == tabular.KindVariant && stored.Kind == tabular.KindStruct {
+		c.variants, err = variant.NewReader(f.Name, stored)
+		return c, stored.Whole(), err
 	}
 	if f.Kind != stored.Kind || !f.Kind.IsNested() || stored.Expand != nil {
 		c.convert, err = conversion(f, stored)
@@ -85,8 +91,13 @@ func newConstant(f *Field, value any) *mapper {
 }
 
 // apply returns the table's vector for a stored one. It is valid until the next call.
-func (c *mapper) apply(stored *tabular.Vector) *tabular.Vector {
-	v := &c.vector
+func (c *mapper) apply(stored *tabular.Vector) (v *tabular.Vector, err error) {
+	v = &c.vector
+	if c.variants != nil {
+		v.Len, v.Valid = stored.Len, stored.Valid
+		v.Values, err = c.variants.Read(stored)
+		return v, err
+	}
 	if c.convert != nil {
 		c.values = stored.AppendValues(c.values[:0])
 		for i, value := range c.values {
@@ -95,13 +106,13 @@ func (c *mapper) apply(stored *tabular.Vector) *tabular.Vector {
 			}
 		}
 		v.Len, v.Valid, v.Values = stored.Len, stored.Valid, c.values
-		return v
+		return v, nil
 	}
 	t, children := v.Type, c.children
 	*v = *stored
 	v.Type, v.Type.Unit, v.Type.SinceEpoch, v.Children = t, stored.Type.Unit, stored.Type.SinceEpoch, nil
 	if len(stored.Values) > 0 { // a table's nested column comes boxed only if it is all null
-		return v
+		return v, nil
 	}
 	v.Children = children
 	parts := stored.Children
@@ -116,10 +127,12 @@ func (c *mapper) apply(stored *tabular.Vector) *tabular.Vector {
 		case t.Kind != tabular.KindStruct && (part.stored < 0 || parts[0].Len == 0):
 			children[i] = part.constant(parts[0].Len, nil)
 		default:
-			children[i] = part.apply(parts[part.stored])
+			if children[i], err = part.apply(parts[part.stored]); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return v
+	return v, nil
 }
 
 // constant returns so many rows of a constant, which is null where the struct around it is.
@@ -148,7 +161,7 @@ func (c *mapper) predicate(p *tabular.Predicate) *tabular.Predicate {
 		switch {
 		case c.stored < 0 && (len(p.Path) == 1 || c.vector.Values[0] == nil):
 			return &tabular.Predicate{IsAny: !p.Comparison.Meets(c.vector.Values[0])}
-		case c.stored < 0, c.convert != nil:
+		case c.stored < 0, c.convert != nil, c.variants != nil:
 			return &tabular.Predicate{}
 		}
 		stored.Path = append(stored.Path, c.stored)

@@ -33,6 +33,9 @@ func (m mapping) match(fields []Field, stored []tabular.Column) ([]int, error) {
 		return nil, fmt.Errorf("%w: the table finds its columns by field ids, and the file has none", inputformat.ErrUnsupported)
 	}
 	find := func(f *Field) int {
+		if f.ID < 0 { // a column of a change
+			return slices.IndexFunc(stored, func(c tabular.Column) bool { return c.Name == f.Name })
+		}
 		if i, found := byID[f.ID]; found {
 			return i
 		}

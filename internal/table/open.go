@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -19,13 +20,16 @@ func (k *Kind) fileOf(o inputformat.Object) (*File, error) {
 	switch {
 	case o.Table.Format != k.Name:
 		return nil, fmt.Errorf("%w: this range is not part of a table of the format %s", inputformat.ErrBadSplit, k.Name)
-	case o.Table.Own == "":
+	case o.Table.Own == "" && o.Table.Change == "":
 		return file, nil
 	}
 	if err := Resolve(o.Table.Own, file); err != nil {
 		return nil, err
 	}
-	if !k.HasDeleteFiles && file.Deletes != nil && file.Deletes.count() > 0 {
+	if file.Change.name() != o.Table.Change {
+		return nil, fmt.Errorf("%w: it says two things of the change that it is part of", inputformat.ErrBadSplit)
+	}
+	if !k.HasDeleteFiles && slices.ContainsFunc(file.allDeleted(), func(d Deleted) bool { return d.Deletes != nil && d.Deletes.count() > 0 }) {
 		return nil, fmt.Errorf("%w: a table of the format %s has no files of deletes", inputformat.ErrBadSplit, k.Name)
 	}
 	return file, nil
@@ -77,42 +81,51 @@ func (k *Kind) Columns(src *inputformat.Source) (tabular.Schema, error) {
 }
 
 // Open implements [tabular.Files].
-func (k *Kind) Open(src *inputformat.Source) (tabular.File, error) {
-	file, err := k.fileOf(src.Object)
+func (f Files) Open(src *inputformat.Source) (tabular.File, error) {
+	file, err := f.fileOf(src.Object)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.AreChanges && file.Change == nil:
+		return nil, fmt.Errorf("%w: this range is part of a snapshot, and the format reads changes", inputformat.ErrBadSplit)
+	case !f.AreChanges && file.Change != nil:
+		err := fmt.Errorf("%w: this range is part of a table's changes, and the format would take its deleted rows for live ones", inputformat.ErrBadSplit)
+		return nil, inputformat.Advise(err, inputformat.Remedy{Field: "the format to Changes"})
+	}
+	files, err := f.filesIn(file.Format)
 	if err != nil {
 		return nil, err
 	}
-	files, err := k.filesIn(file.Format)
+	data, err := f.prepare(src, file)
 	if err != nil {
 		return nil, err
 	}
+	if data.stored, err = files.Open(src); err != nil {
+		return nil, err
+	}
+	rows := data.stored.NumRows()
+	if rows < 0 {
+		rows = file.Rows
+	}
+	return data, cmp.Or(file.checkRows(src.Object, rows), checkPositions(slices.Concat(data.deleted.positions, data.only.positions), rows))
+}
+
+// prepare returns a file with its columns and deletes. The stored file is yet to be opened.
+func (k *Kind) prepare(src *inputformat.Source, file *File) (*dataFile, error) {
 	schema, err := k.schemaOf(src)
 	if err != nil {
 		return nil, err
 	}
 	f := &dataFile{mapping: mapping{schema: schema, partitions: file.Values}, fields: schema.Fields}
-	if err := k.loadDeletes(src, file, f); err != nil {
-		return nil, err
+	f.deleted, err = k.loadDeletes(src, schema, file.Deleted)
+	if err != nil || file.Change == nil {
+		return f, err
 	}
-	if f.stored, err = files.Open(src); err != nil {
-		return nil, err
+	f.change, f.fields = *file.Change, file.Change.fieldsIn(schema.Fields)
+	if file.Change.Only != nil {
+		f.only, err = k.loadDeletes(src, schema, *file.Change.Only)
 	}
-	rows := f.stored.NumRows()
-	if rows < 0 {
-		rows = file.Rows
-	}
-	return f, cmp.Or(file.checkRows(src.Object, rows), checkPositions(f.positions, rows))
-}
-
-func (k *Kind) loadDeletes(src *inputformat.Source, file *File, to *dataFile) (err error) {
-	deletes := file.Deletes
-	if file.Reference != "" {
-		deletes, err = k.Deletes(src, lakeOf(src), file.Reference)
-	}
-	if err != nil || deletes == nil {
-		return err
-	}
-	return deleting{deletes, k, src, to.schema}.load(to)
+	return f, err
 }
 
 // checkRows tells a file that a tool has rewritten, which has another size but the same rows, from another file.

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"iter"
 	"slices"
 	"strings"
@@ -23,82 +24,120 @@ type shared struct {
 
 // list is the List of a [tabular.Table], for a query.
 func (f Files) list(ctx context.Context, req tabular.TableRequest, q tabular.Query) iter.Seq2[inputformat.Object, error] {
-	return func(yield func(inputformat.Object, error) bool) {
-		snapshot, err := f.Snapshot(ctx, Lake{req.Store, req.Memory}, req.URL)
-		var filter *Filter
-		if err == nil {
-			filter, err = f.filterFor(snapshot.Schema, inputformat.Selection(req.Where), q)
-		}
-		if err != nil {
-			yield(inputformat.Object{}, err)
-			return
-		}
-		if !req.IsNew(snapshot.Name) {
-			return
-		}
-		if snapshot.Place != (Place{}) {
-			req.Chose(snapshot.Place.Snapshot, snapshot.IsNamed)
-		}
-		grows := req.Since != nil && snapshot.Place != Place{}
-		if grows {
-			if err := snapshot.keepToGrowth(req.Since); err != nil {
-				yield(inputformat.Object{}, err)
-				return
+	return emitted(func(emit func(inputformat.Object) error) error {
+		return f.adviseRestart(f.emitObjects(ctx, req, q, emit), req)
+	})
+}
+
+var errUnwanted = errors.New("no more is wanted")
+
+// emitted yields what walk emits, and then walk's error. walk must return any error of emit.
+func emitted[T any](walk func(emit func(T) error) error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		err := walk(func(item T) error {
+			if !yield(item, nil) {
+				return errUnwanted
 			}
-		}
-		for l, err := range f.objects(ctx, snapshot, filter, req) {
-			if l.after != nil && err == nil {
-				req.Listed(JSON(snapshot.Place.at(*l.after)))
-			}
-			if !yield(l.Object, err) || err != nil {
-				return
-			}
-		}
-		if grows {
-			req.Listed(JSON(snapshot.Place))
+			return nil
+		})
+		if err != nil && !errors.Is(err, errUnwanted) {
+			yield(*new(T), err)
 		}
 	}
+}
+
+func (f Files) emitObjects(ctx context.Context, req tabular.TableRequest, q tabular.Query, emit func(inputformat.Object) error) error {
+	snapshot, err := f.Snapshot(ctx, Lake{req.Store, req.Memory}, req.URL)
+	if err != nil {
+		return err
+	}
+	filter, err := f.filterFor(snapshot.Schema, inputformat.Selection(req.Where), q)
+	if err != nil || !req.IsNew(snapshot.Name) {
+		return err
+	}
+	if snapshot.Place == (Place{}) {
+		return f.checkAfterNothing()
+	}
+	req.Chose(snapshot.Place.Snapshot, snapshot.IsNamed)
+	snapshot.Place.ForChanges = f.AreChanges
+	from, err := f.startOf(snapshot, req)
+	if err != nil {
+		return err
+	}
+	listed := func(id int64) {
+		if req.Listed != nil {
+			req.Listed(JSON(snapshot.Place.at(id)))
+		}
+	}
+	for l, err := range f.objects(ctx, snapshot, from, filter, req) {
+		if err != nil {
+			return err
+		}
+		if l.after != nil {
+			listed(*l.after)
+		}
+		if err := emit(l.Object); err != nil {
+			return err
+		}
+	}
+	listed(snapshot.Place.Snapshot)
+	return nil
 }
 
 // filterFor also refuses a query that no reader could answer, even if the table has no file.
 func (f Files) filterFor(schema *Schema, where inputformat.Selection, q tabular.Query) (*Filter, error) {
-	request, err := q.Request(inputformat.Object{Where: where, Table: tabular.TablePart{Format: f.Name}}, columnsOf(schema.Fields))
+	fields, err := f.fieldsOf(schema)
 	if err != nil {
 		return nil, err
 	}
-	return newFilter(schema, request.Predicate), checkReadable(schema.Fields, request)
+	request, err := q.Request(inputformat.Object{Where: where, Table: tabular.TablePart{Format: f.Name}}, columnsOf(fields))
+	if err != nil {
+		return nil, err
+	}
+	return newFilter(schema, request), checkReadable(fields, request)
 }
 
-// objects yields those of a snapshot, or else only an error.
-func (f Files) objects(ctx context.Context, snapshot *Snapshot, filter *Filter, req tabular.TableRequest) iter.Seq2[listed, error] {
+// objects yields those that lead from a start to a snapshot, or else only an error.
+func (f Files) objects(ctx context.Context, snapshot *Snapshot, from start, filter *Filter, req tabular.TableRequest) iter.Seq2[listed, error] {
 	return func(yield func(listed, error) bool) {
 		part := tabular.TablePart{Format: f.Name, Shared: JSON(shared{Schema: snapshot.Schema})}
 		if len(part.Shared) > maxInline {
 			part.Shared = JSON(shared{Reference: snapshot.Reference})
 		}
-		objects := func(leftOut func()) iter.Seq2[listed, error] {
-			filter.LeftOut = leftOut
-			return objectsOf(snapshot.Files(ctx, filter), part)
+		files := snapshot.growth(ctx, filter, from)
+		checked := files
+		if f.AreChanges {
+			files = snapshot.changes(ctx, filter, from)
+			checked = checkPresent(ctx, req, snapshot, files)
 		}
-		held, isAll, err := holdAll(objects(req.LeftOut), req.Memory/8)
+		filter.LeftOut = req.LeftOut
+		held, isAll, err := holdAll(objectsOf(checked, part), req.Memory/8)
 		switch {
 		case err != nil:
 			yield(listed{}, err)
 		case !isAll:
-			objects(func() {})(yield)
+			filter.LeftOut = func() {}
+			objectsOf(files, part)(yield)
 		}
-		// Files that share deletes are read together, so that those are loaded once.
-		appended := slices.IndexFunc(held, func(l listed) bool { return l.after != nil })
-		if appended < 0 {
-			appended = len(held)
-		}
-		slices.SortStableFunc(held[:appended], func(a, b listed) int { return strings.Compare(a.group, b.group) })
+		sortByGroup(held)
 		for i := range held {
 			if !yield(held[i], nil) {
 				return
 			}
 			held[i] = listed{}
 		}
+	}
+}
+
+// sortByGroup brings together the files that share deletes, so that those are loaded once. Commits stay in their order.
+func sortByGroup(files []listed) {
+	for len(files) > 0 {
+		n := 1
+		for n < len(files) && files[n].Table.Change == files[0].Table.Change && (files[n].after == nil) == (files[0].after == nil) {
+			n++
+		}
+		slices.SortStableFunc(files[:n], func(a, b listed) int { return strings.Compare(a.group, b.group) })
+		files = files[n:]
 	}
 }
 
@@ -131,7 +170,7 @@ func objectsOf(files iter.Seq2[File, error], part tabular.TablePart) iter.Seq2[l
 		for file, err := range files {
 			o := file.Object
 			o.ETag, o.Table = inputformat.AnyETag, part
-			o.Table.Own = file.own()
+			o.Table.Own, o.Table.Change = file.own(), file.Change.name()
 			if !yield(listed{o, file.Group, file.After}, err) || err != nil {
 				return
 			}
@@ -142,20 +181,21 @@ func objectsOf(files iter.Seq2[File, error], part tabular.TablePart) iter.Seq2[l
 // IsReferenced reports whether the file's deletes are too large for a split.
 func (file File) IsReferenced() bool {
 	const leastEntry = 32
-	file.Reference = ""
+	file.Reference, file.Change = "", nil
 	return file.Deletes != nil && (leastEntry*file.Deletes.count() > maxInline || len(JSON(file)) > maxInline)
 }
 
 // own returns the Own of a TablePart: with either the deletes or their reference.
 func (file File) own() string {
-	switch {
-	case file.IsReferenced():
-		file.Deletes, file.HasPositions = nil, file.Deletes.hasPositions()
-	case file.Deletes == nil && file.Values == nil && file.Rows == 0 && file.Format == Parquet:
+	if file.Deletes == nil && file.Values == nil && file.Rows == 0 && file.Format == Parquet && file.Change == nil {
 		return ""
-	default:
-		file.Reference = ""
 	}
+	if file.Change != nil && file.Change.Only != nil {
+		other := file
+		other.Deleted, file.Change = *file.Change.Only, new(*file.Change)
+		file.Change.Only = new(other.carried(other.IsReferenced()))
+	}
+	file.Deleted = file.carried(file.IsReferenced())
 	return JSON(file)
 }
 

@@ -27,6 +27,8 @@ type Kind struct {
 	// Formats read the files that such a table may have.
 	Formats        map[FileFormat]tabular.Files
 	HasDeleteFiles bool
+	// SnapshotField is the format's setting that names a snapshot by its number, for remedies.
+	SnapshotField string
 }
 
 // StructOptions are how a struct's fields find a table's columns, whatever the format of a data file.
@@ -74,6 +76,9 @@ type Snapshot struct {
 	FilesAt, AddedSince func(ctx context.Context, filter *Filter, earlier int64) iter.Seq2[File, error]
 	// Follows fails unless this snapshot is some other, or descends from it.
 	Follows func(earlier int64) error
+	// Changes emits the files whose rows the commits after an earlier snapshot have changed, each with its Change. Commits
+	// come oldest first, and each commit's removals before its additions. If withRows is set, that snapshot's own files come first, as additions.
+	Changes func(ctx context.Context, filter *Filter, earlier int64, withRows bool, emit func(File) error) error
 }
 
 // A File is one of a snapshot's data files.
@@ -87,14 +92,13 @@ type File struct {
 	// IsOverstated says that its size and Rows are only the most that it may have.
 	IsOverstated bool `json:"overstated,omitempty"`
 	// Values are those of its partition, as text, by [Schema.Key]. A null may be left out.
-	Values  map[string]any `json:"values,omitempty"`
-	Deletes *Deletes       `json:"deletes,omitempty"`
-	// Reference stands in for Deletes where those are large, and then HasPositions says if any go by position.
-	Reference    string `json:"reference,omitempty"`
-	HasPositions bool   `json:"positions,omitempty"`
+	Values map[string]any `json:"values,omitempty"`
+	Deleted
+	// Change is set in a read of changes.
+	Change *Change `json:"change,omitempty"`
 	// Group is the same for the files that have deletes in common.
 	Group string `json:"-"`
-	// After, for one that AddedSince yields, is the snapshot before the one that added it.
+	// After, for the file of a commit, is the snapshot before that commit.
 	After *int64 `json:"-"`
 }
 
@@ -103,6 +107,9 @@ type Files struct {
 	*Kind
 	// Snapshot finds the snapshot that the format's settings ask for.
 	Snapshot func(ctx context.Context, lake Lake, url string) (*Snapshot, error)
+	// AreChanges asks for the changes that lead to that snapshot: from the snapshot After, or else from an empty table.
+	AreChanges bool
+	After      *int64
 }
 
 // Layout implements [tabular.Files].
@@ -126,18 +133,27 @@ func (f Files) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout 
 func (file *File) adapt(layout *inputformat.Layout) {
 	// Files of deletes that are larger take too much to read them for many ranges at once.
 	const maxForeseen = 1 << 20
-	d := file.Deletes
 	layout.Table.MayResize = file.Rows > 0 && hasFooter(*layout)
-	switch {
-	case !hasFooter(*layout):
-		if file.HasPositions || d != nil && d.hasPositions() { // its rows can be numbered only from its top
-			layout.Access = inputformat.Whole
+	for _, deleted := range file.allDeleted() {
+		switch d := deleted.Deletes; {
+		case !hasFooter(*layout):
+			if deleted.HasPositions || d != nil && d.hasPositions() { // its rows can be numbered only from its top
+				layout.Access = inputformat.Whole
+			}
+		case deleted.Reference != "", d != nil && d.filesSize() > maxForeseen:
+			layout.Foresee = nil
+		case d != nil && (d.Positions != nil || d.Vector != nil && d.Vector.URL != ""):
+			layout.Access = inputformat.Sparse // so that even a small file is foreseen, and its deletes are fetched ahead
 		}
-	case file.Reference != "", d != nil && d.filesSize() > maxForeseen:
-		layout.Foresee = nil
-	case d != nil && (d.Positions != nil || d.Vector != nil && d.Vector.URL != ""):
-		layout.Access = inputformat.Sparse // so that even a small file is foreseen, and its deletes are fetched ahead
 	}
+}
+
+// allDeleted returns the deletes that the file's reader loads.
+func (file *File) allDeleted() []Deleted {
+	if file.Change == nil || file.Change.Only == nil {
+		return []Deleted{file.Deleted}
+	}
+	return []Deleted{file.Deleted, *file.Change.Only}
 }
 
 // Broken returns the error for metadata that makes no sense.

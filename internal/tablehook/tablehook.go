@@ -49,14 +49,17 @@ type Request[S any] struct {
 	// IsNew reports whether this is the first path of the listing to come to some name, such
 	// as the name of a snapshot. So a table that is named twice can be read once.
 	IsNew func(name string) bool
+	// MayLack reports whether a read can do without a file that is gone: since the input skips
+	// missing objects, or since earlier runs have read that part of the file.
+	MayLack func(url string, part Part) bool
 	// Chose is to be told the snapshot's number before any object. isNamed says that the format's settings
 	// name that snapshot, so that every listing chooses the same one. Only then can the table be read in shards.
 	Chose func(snapshot int64, isNamed bool)
 
 	// Since and Listed are set in an incremental job. A table that can be read so calls Since with its snapshot,
 	// before any object. It then yields the objects of the position's From, unless that is read, and the objects
-	// that appends have added from there on. Any other change to its rows is ErrRewritten. It tells
-	// Listed of the snapshots that it passes on the way, and of its own snapshot at the end.
+	// that appends have added from there on. Any other change to its rows is ErrRewritten,
+	// unless the format reads changes. It tells Listed of the snapshots that it passes on the way, and of its own snapshot at the end.
 	Since  func(snapshot string) (Position, error)
 	Listed func(snapshot string)
 }
@@ -69,6 +72,8 @@ type Position struct {
 	IsRead bool   `json:"read,omitempty"`
 	// Seen is the newest snapshot of which rows may have been read.
 	Seen string `json:"seen"`
+	// IsNew says that no earlier run has come to the table.
+	IsNew bool `json:"-"`
 }
 
 // A Part is a table's metadata for a data file, such as the schema and the file's deletes. With it, a reader
@@ -80,6 +85,9 @@ type Part struct {
 	// common, and what is particular to this object. They must be UTF-8.
 	Shared string `json:"shared,omitempty"`
 	Own    string `json:"own,omitempty"`
+	// Change is set in a read of a table's changes, where one file may come several times. It tells those apart:
+	// "+7" is for the rows that commit 7 added from the file, and "-9" for the rows that commit 9 took away.
+	Change string `json:"change,omitempty"`
 }
 
 // IsSet reports that the object is part of a table.

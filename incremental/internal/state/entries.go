@@ -22,6 +22,9 @@ type Entry [entrySize]byte
 
 // EntryOf returns the entry of an object.
 func EntryOf(o inputformat.Object) Entry {
+	if o.Table.Change != "" { // a URL starts with no sign, so this is no other object's name
+		return EntryOfTableFile(o.Table.Change + " " + o.URL)
+	}
 	e := EntryOfTableFile(o.URL)
 	if o.Table.Format == "" {
 		version := sha256.Sum256(fmt.Append(nil, strings.Trim(o.ETag, `"`), " ", o.Size))

@@ -15,7 +15,7 @@ import (
 
 const (
 	// A state has the lowest version that is enough for it. Version 2 has a condition that a reader
-	// of version 1 would misread, or could not read the rests of. Version 3 is that of a shard. From version 3
+	// of version 1 would misread, or could not read the rests of. Version 3 is that of a shard, or of changes. From version 3
 	// on, a field that the reader does not know is a need, so the reader refuses the state.
 	plainVersion, conditionsVersion, version = 1, 2, 3
 	maxHead                                  = 64 << 20
@@ -41,6 +41,8 @@ type Source struct {
 	// HasFiles says that objects outside tables were read, and Directories below which of the paths.
 	HasFiles    bool     `json:"files,omitempty"`
 	Directories []string `json:"directories,omitempty"`
+	// HasChanges says that a table's changes were read, whose entries stand for parts of files.
+	HasChanges bool `json:"changes,omitempty"`
 	// Notes are the format's, on the objects that were read.
 	Notes inputformat.Notes `json:"notes,omitempty"`
 	// Conditions are those that have chosen among the rows of some object.
@@ -91,7 +93,7 @@ func (h *head) encode() ([]byte, error) {
 }
 
 func (h *head) version() int {
-	if h.Source.Shard != (Shard{}) {
+	if h.Source.Shard != (Shard{}) || h.Source.HasChanges {
 		return version
 	}
 	// Quotes make a difference only for data that has no types, which a reader of version 1 refuses to test.

@@ -22,8 +22,8 @@ func (n *Node) setTypes() {
 		n.Type.Fields = append(n.Type.Fields, tabular.Column{Name: child.Name, Type: child.Type, ID: child.ID})
 	}
 	switch l := n.Leaf; {
-	case l != nil && l.Variant == n:
-		n.Type.Label = "variant"
+	case n.isVariant:
+		n.Stored, n.Type = new(n.Type), tabular.Type{Kind: tabular.KindVariant}
 	case n.Shape == Scalar && l.IsNull:
 		n.Type.Kind = tabular.KindNull
 	case n.Shape == Scalar:

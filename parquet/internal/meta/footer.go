@@ -173,6 +173,7 @@ func ParseFooter(data []byte, fileSize int64, reserve func(total int64) error) (
 		return nil, err
 	}
 	p.noteDurations(p.keyValues[arrowKey])
+	p.noteSparkVariants(p.keyValues[sparktime.SchemaKey])
 	p.Root.setTypes()
 	return p.Footer, nil
 }

@@ -39,6 +39,10 @@ type Node struct {
 	// an item has ItemDef or more, and each but the first has the repetition level ItemRep.
 	Def, ItemDef, ItemRep uint8
 
+	// Stored is the type of a variant as the struct that it is stored as. It is nil for any other node.
+	Stored *tabular.Type
+
+	isVariant  bool
 	isRepeated bool // a list that is no more than a repeated field
 }
 
@@ -47,7 +51,6 @@ type Leaf struct {
 	Type
 	Index          int
 	MaxDef, MaxRep uint8
-	Variant        *Node // the VARIANT that it is part of, if any
 	// DurationUnit is what the integers count, if Arrow's schema in the footer calls them a duration.
 	DurationUnit time.Duration
 	element      *element
@@ -129,11 +132,7 @@ func (p *schemaParser) field(parent *element) (*Node, error) {
 		return n, nil
 	}
 	n.Leaf = p.leaves[firstLeaf]
-	if _, isVariant := stored.LogicalType.Value.(*format.VariantType); isVariant {
-		for _, l := range p.leaves[firstLeaf:] {
-			l.Variant = n
-		}
-	}
+	_, n.isVariant = stored.LogicalType.Value.(*format.VariantType)
 	if len(children) == 1 && children[0].isRepeated {
 		n.annotate(stored, children[0])
 	}

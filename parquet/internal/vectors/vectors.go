@@ -8,12 +8,14 @@
 package vectors
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
 	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/sparktime"
+	"github.com/inputformat/inputformat/internal/variant"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -26,6 +28,8 @@ var ErrLevels = errors.New("its columns disagree on the lists and nulls in a row
 type Assembler struct {
 	// Leaves are the leaves that the columns need, in the order of the file. Set each one's Stored before Assemble.
 	Leaves []*Leaf
+	// Err is set if a column cannot be read.
+	Err error
 
 	root     *node
 	calendar sparktime.Calendar
@@ -52,6 +56,10 @@ type node struct {
 
 	vector         tabular.Vector
 	valid, checked []bool
+
+	// For a variant, vector is the struct that it is stored as.
+	variants *variant.Reader
+	unpacked tabular.Vector
 }
 
 // NewAssembler returns the assembler of the wanted columns of a file.
@@ -66,10 +74,18 @@ func (a *Assembler) newNode(field *meta.Node, wanted tabular.Projection, s scope
 	if field.Shape == meta.List || field.Shape == meta.Map {
 		s = scope{field.ItemDef, field.ItemRep}
 	}
+	if field.Stored != nil {
+		var err error
+		n.variants, err = variant.NewReader(field.Name, *field.Stored)
+		n.vector.Type, wanted, a.Err = *field.Stored, field.Stored.Whole(), cmp.Or(a.Err, err)
+	}
 	n.vector.Children = make([]*tabular.Vector, len(field.Children))
 	for _, i := range slices.Sorted(maps.Keys(wanted)) {
 		child := a.newNode(field.Children[i], wanted[i], s)
 		n.children, n.vector.Children[i] = append(n.children, child), &child.vector
+		if child.variants != nil {
+			n.vector.Children[i] = &child.unpacked
+		}
 	}
 	if field.Shape == meta.Struct && field.Def <= s.def {
 		return n
@@ -109,6 +125,10 @@ func (n *node) assemble(rows int) (err error) {
 	}
 	for i := 0; i < len(n.children) && err == nil; i++ {
 		err = n.children[i].assemble(rows)
+	}
+	if err == nil && n.variants != nil {
+		n.unpacked = tabular.Vector{Type: n.Type, Len: v.Len, Valid: v.Valid}
+		n.unpacked.Values, err = n.variants.Read(v)
 	}
 	return err
 }

@@ -57,8 +57,20 @@ type pruning struct {
 func (f *Filter) Narrow(groups []*Group) []*Group {
 	return slices.DeleteFunc(groups, func(g *Group) bool {
 		g.Wanted = f.candidates(f.predicate, g)
+		if f.nextRow != nil {
+			g.Wanted = intersection(g.Wanted, f.numbered(g))
+		}
 		return len(g.Wanted) == 0
 	})
+}
+
+// numbered returns the rows of a group that are wanted by their numbers. Each brings the next rows with it, so that the intervals are few.
+func (f *Filter) numbered(g *Group) (rows []Interval) {
+	const step = 1024
+	for row := f.nextRow(g.FirstRow) - g.FirstRow; row < g.Rows; row = f.nextRow(g.FirstRow+row+step) - g.FirstRow {
+		rows = extend(rows, Interval{row, min(row+step, g.Rows)})
+	}
+	return rows
 }
 
 // ConsultIndexes narrows groups further, down to the pages of some leaves. Each kind of
@@ -77,6 +89,9 @@ func (f *Filter) ConsultIndexes(src *inputformat.Source, memory *column.Memory, 
 // HasIndexes reports whether [Filter.ConsultIndexes] may find any.
 func (f *Filter) HasIndexes(groups []*Group, fileSize int64) bool {
 	for _, g := range groups {
+		if !g.isWhole() && len(g.Chunks) > 0 && g.Chunks[0].OffsetIndex(fileSize).Size() > 0 {
+			return true
+		}
 		for _, c := range f.comparisons {
 			chunk := &g.Chunks[c.leaf.Index]
 			if chunk.ColumnIndex(fileSize).Size() > 0 || c.hashes != nil && chunk.BloomStart(0, fileSize).Size() > 0 {

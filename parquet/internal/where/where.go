@@ -17,7 +17,8 @@ import (
 type Filter struct {
 	footer      *meta.Footer
 	predicate   *tabular.Predicate
-	comparisons []*comparison // those that statistics apply to, in the order of the predicate
+	nextRow     func(from int64) int64 // see [tabular.Request]
+	comparisons []*comparison          // those that statistics apply to, in the order of the predicate
 	readied     map[*tabular.Predicate]*comparison
 }
 
@@ -30,9 +31,9 @@ type comparison struct {
 }
 
 // New returns the filter of a file.
-func New(footer *meta.Footer, predicate *tabular.Predicate) *Filter {
-	f := &Filter{footer: footer, predicate: predicate, readied: map[*tabular.Predicate]*comparison{}}
-	f.ready(predicate)
+func New(footer *meta.Footer, r tabular.Request) *Filter {
+	f := &Filter{footer: footer, predicate: cmp.Or(r.Predicate, &tabular.Predicate{}), nextRow: r.NextRow, readied: map[*tabular.Predicate]*comparison{}}
+	f.ready(f.predicate)
 	return f
 }
 
