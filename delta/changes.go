@@ -173,7 +173,7 @@ func (f *feed) apply(c *commit) error {
 		return err
 	}
 	removes, adds := table.Change{Commit: c.version, Time: c.time}, table.Change{Commit: c.version, Time: c.time, Adds: true}
-	if c.changeFiles != nil {
+	if c.changeFiles != nil && len(steps) > 0 { // without a step, no row can have changed
 		removes.HasKinds, adds.HasKinds, before, steps = true, true, f.era, nil
 		for _, file := range c.changeFiles {
 			steps = append(steps, &step{before: file, after: file})

@@ -125,7 +125,7 @@ func TestWhatIsRefusedComesBeforeAnyRow(t *testing.T) {
 		`"orc"`:                       strings.Replace(metaData(idSchema, ""), "parquet", "orc", 1),
 		`mode "other"`:                metaData(idSchema, `"delta.columnMapping.mode":"other"`),
 		"has no physical name":        metaData(idSchema, `"delta.columnMapping.mode":"name"`),
-		"variant":                     metaData(structOf(column("id", "long", ""), column("v", "variant", "")), ""),
+		"interval day":                metaData(structOf(column("id", "long", ""), column("v", "interval day", "")), ""),
 		"from long to string":         metaData(structOf(column("id", "string", `"delta.typeChanges":[{"fromType":"long","toType":"string"}]`)), ""),
 		"is string in the table":      metaData(structOf(column("id", "string", "")), ""),
 		`partitioned by "day"`:        metaData(idSchema, "", "day"),

@@ -1,8 +1,10 @@
 package delta_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -133,10 +135,42 @@ func TestAWideSchemaTravelsByReference(t *testing.T) {
 }
 
 func TestAColumnThatCannotBeReadCanBeLeftOut(t *testing.T) {
+	for feature, dataType := range map[string]string{"geospatial": "geometry(OGC:CRS84)", "timestampNanos": "timestamp_nanos"} {
+		l := newLake(t)
+		l.commit(protocol(feature), metaData(structOf(column("id", "long", ""), column("v", dataType, "")), ""), l.addID(1))
+		l.expectRefusal(delta.At{}, `the column "v" has the type `+dataType+" of Delta; to read the others, set Columns")
+		l.expect(delta.Rows{Columns: []string{"id"}}, `{"id":1}`)
+	}
+}
+
+func TestVariants(t *testing.T) {
+	type unmarked struct { // as delta-kernel writes a variant
+		V *struct {
+			Metadata []byte `parquet:"metadata"`
+			Value    []byte `parquet:"value"`
+		} `parquet:"v"`
+	}
+	rows := make([]unmarked, 2)
+	if err := json.Unmarshal([]byte(`{"V":{"Metadata":"AQAA","Value":"DCo="}}`), &rows[0]); err != nil { // no keys, and the byte 42
+		t.Fatal(err)
+	}
+	shredded, err := os.ReadFile("../parquet/testdata/variants/spark.shredded.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
 	l := newLake(t)
-	l.commit(protocol("variantType"), metaData(structOf(column("id", "long", ""), column("v", "variant", "")), ""), l.addID(1))
-	l.expectRefusal(delta.At{}, "set Columns")
-	l.expect(delta.Rows{Columns: []string{"id"}}, `{"id":1}`)
+	l.commit(protocol("variantType", "variantShredding"), metaData(structOf(column("v", "variant", "")), ""), l.add("a", parquetOf(t, rows)), l.addID(1))
+	l.expect(delta.Rows{}, `{"v":42} {"v":null} {"v":null}`)
+	l.expect(delta.Rows{}, `{"v":42}`, "v is not null")
+	l.commit(l.add("b", shredded))
+	if got, err := read(t, l.Store, delta.Rows{}, root); err != nil || !strings.Contains(got, `{"v":{"a":1,"b":"x","c":[1,2,{"d":null}]}}`) {
+		t.Errorf("got %s, %v", got, err)
+	}
+	rows[0].V.Value = []byte{0x18}
+	l.commit(l.add("c", parquetOf(t, rows)))
+	if _, err := read(t, l.Store, delta.Rows{}, root); !errors.Is(err, inputformat.ErrCorrupt) || !strings.Contains(err.Error(), `"v" has an invalid variant`) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestAPathIntoAColumnThatWasAddedLater(t *testing.T) {

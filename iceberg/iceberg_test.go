@@ -148,7 +148,7 @@ func TestWhatIsRefusedComesBeforeAnyRow(t *testing.T) {
 	good().edit(`"manifest-list"`, `"key-id":"k","manifest-list"`).expectRefusal("encrypted")
 	good().edit(`"format-version":3,"location":`, `"format-version":4,"location":5,"x":`).expectRefusal("format-version 4")
 	good().edit(`"format-version":3,`, "").expectRefusal("not the metadata of an Iceberg table")
-	good().edit(`"string"`, `"variant"`).expectRefusal("variant")
+	good().edit(`"string"`, `"geometry"`).expectRefusal("geometry")
 	good().edit(`"string"`, `"geometry"`).expectRefusal("geometry")
 	good().edit(`"string"`, `"future"`).expectRefusal("future")
 	good().edit(`"current-snapshot-id":1`, `"current-snapshot-id":2`).expectRefusal("lacks its current snapshot")

@@ -147,3 +147,20 @@ func TestAConditionOnAvroWithAStructThatIsOftenNull(t *testing.T) {
 		}
 	}
 }
+
+func TestVariants(t *testing.T) {
+	type stored struct {
+		V any `parquet:"a,id(1),variant"`
+	}
+	l := newLake(t, structOf(field(1, "v", "variant")))
+	l.add(file{name: "a.parquet", data: parquetOf(stored{map[string]any{"a": []any{1, "x"}}}, stored{2.5}), rows: 2})
+	l.expect("", `{"v":2.5} {"v":{"a":[1,"x"]}}`)
+
+	type packed struct {
+		Metadata []byte `avro:"metadata"`
+		Value    []byte `avro:"value"`
+	}
+	const record = `{"type":"record","name":"v","fields":[{"name":"metadata","type":"bytes"},{"name":"value","type":"bytes"}]}`
+	data := avroOf(`{"name":"a","field-id":1,"type":["null",`+record+`]}`, map[string]any{"a": packed{[]byte{1, 0, 0}, []byte{0x0c, 42}}}, map[string]any{"a": nil})
+	l.add(file{name: "b.avro", data: data, rows: 2}).expect("", `{"v":2.5} {"v":42} {"v":null} {"v":{"a":[1,"x"]}}`)
+}

@@ -16,7 +16,7 @@ import (
 
 // A snapshot is what has to be held of one: all but the entries of its manifests.
 type snapshot struct {
-	home
+	*home
 	lake           table.Lake
 	uuid, location string
 	entry          *snapshotEntry // nil if the table has none
@@ -51,7 +51,7 @@ func openSnapshot(ctx context.Context, lake table.Lake, url string, at At) (_ *s
 	if err != nil {
 		return nil, err
 	}
-	s := &snapshot{home: home{url: o.URL}, lake: lake, uuid: m.UUID, location: m.Location, schemas: m.Schemas, reference: reference{Metadata: o.URL}}
+	s := &snapshot{home: &home{url: o.URL}, lake: lake, uuid: m.UUID, location: m.Location, schemas: m.Schemas, reference: reference{Metadata: o.URL}}
 	s.entry, err = m.choose(at)
 	if err != nil {
 		return nil, err

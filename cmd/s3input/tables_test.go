@@ -2,11 +2,13 @@ package main
 
 import (
 	"maps"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/inputformat/inputformat/internal/fakecatalog"
 	"github.com/inputformat/inputformat/internal/sample"
 )
 
@@ -43,6 +45,15 @@ func TestTablesAndAvro(t *testing.T) {
 		"count s3://lake/iceberg/orders":                                           {1, "", ".metadata.json"},
 		"count --table-version 0 s3://lake/tree":                                   {1, "", "only for those"},
 		"splits --table-version 0 s3://lake/tree":                                  {1, "", "only for those"},
+		"cat --changes --after-version 3 --columns id --where id=6 " + delta:       {0, `{"id":6,"_change_type":"delete","_commit_version":4}` + "\n" + `{"id":6,"_change_type":"insert","_commit_version":4}` + "\n", ""},
+		"cat --changes --columns _change_type --where id=6 " + iceberg:             {0, `{"_change_type":"insert"}` + "\n", ""},
+		"count --changes --after-version 4 " + delta:                               {0, "0\n", ""},
+		"count --changes --after-version 5 " + delta:                               {1, "", "do not use --after-version"},
+		"count --changes s3://lake/tree":                                           {1, "", "--changes is only for those"},
+		"count --after-version 1 " + delta:                                         {2, "", "needs --changes"},
+		"count --table-ref main " + iceberg:                                        {0, "23\n", ""},
+		"count --table-ref main --format delta " + delta:                           {2, "", "only for --format iceberg"},
+		"count --table sales.orders":                                               {2, "", "need --catalog"},
 		"count --table-version 0 --splits -":                                       {2, "", "one snapshot already"},
 		"count --table-version 0 --table-time 1h " + delta:                         {2, "", "exclude each other"},
 	} {
@@ -75,5 +86,34 @@ func TestNoTotalIsPrintedForWhatIsNoTable(t *testing.T) {
 		if got := invoke(t, "", "count", "--table-version", "0", "s3://lake/tree"); got.status != 1 || got.stdout != "" {
 			t.Fatalf("got %+v", got)
 		}
+	}
+}
+
+func TestAStateGoesOnWithChangesAndTheirSplitsNeedNoFlag(t *testing.T) {
+	putTables(t)
+	state := "--state=" + filepath.Join(t.TempDir(), "state")
+	invoke(t, "", "count", state, "--table-version=1", "s3://lake/delta/orders")
+	if got := invoke(t, "", "cat", state, "s3://lake/delta/orders"); got.status != 1 || !strings.HasSuffix(got.stderr, "use --changes\n") {
+		t.Fatalf("got %+v", got)
+	}
+	followed := invoke(t, "", "cat", state, "--changes", "s3://lake/delta/orders")
+	plan := invoke(t, "", "splits", "--changes", "--after-version=1", "s3://lake/delta/orders")
+	if got := invoke(t, plan.stdout, "cat", "--splits=-"); got != followed || !strings.Contains(got.stdout, `"_change_type":"delete"`) {
+		t.Errorf("got %+v, and with the state %+v", got, followed)
+	}
+}
+
+func TestATableInACatalog(t *testing.T) {
+	path := putTables(t)
+	catalog := httptest.NewServer(&fakecatalog.Catalog{Answer: func(int) map[string]any { return map[string]any{"metadata-location": path} }})
+	defer catalog.Close()
+	table := []string{"--catalog", catalog.URL, "--warehouse", fakecatalog.Warehouse, "--table", fakecatalog.Table}
+	if got := invoke(t, "", append([]string{"count"}, table...)...); got.status != 1 || !strings.Contains(got.stderr, "401") {
+		t.Errorf("got %+v", got)
+	}
+	t.Setenv(credentialVariable, fakecatalog.Credential)
+	plan := invoke(t, "", append([]string{"splits"}, table...)...)
+	if got := invoke(t, plan.stdout, append([]string{"count", "--splits=-"}, table...)...); got.stdout != "23\n" {
+		t.Errorf("got %+v, from %+v", got, plan)
 	}
 }

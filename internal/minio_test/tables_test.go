@@ -48,6 +48,35 @@ func TestFreshTablesAreAsTheirWritersReadThem(t *testing.T) {
 	}
 }
 
+func TestChangesAreThoseOfDeltaRssOwnFeed(t *testing.T) {
+	if os.Getenv("DELTA_PYTHON") == "" {
+		t.Skip("set DELTA_PYTHON to a Python that has delta-rs")
+	}
+	srv, truth := miniotest.Start(t), filepath.Join(t.TempDir(), "feed.jsonl")
+	srv.Put("s3://lake", nil)
+	writer := exec.CommandContext(t.Context(), os.Getenv("DELTA_PYTHON"), "-B", "../../delta/testdata/changes.py", "s3://lake", truth)
+	writer.Env = append(os.Environ(), srv.Env()...)
+	if out, err := writer.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	want, err := os.ReadFile(truth)
+	must(t, err)
+	choice := tabular.Choice{Columns: []string{"id", "cents", "region", tabular.KindColumn, tabular.CommitColumn}}
+	in := &inputformat.Input[tabular.Row]{Store: srv.Store(), Format: tabular.Rows(delta.ChangeFiles{After: new(int64(-1))}, choice), Paths: []string{"s3://lake/feed"}}
+	if got, err := sample.All(in); err != nil || sample.Printed(got) != string(want) || !strings.Contains(string(want), "update_preimage") {
+		t.Errorf("%v, got\n%swant\n%s", err, sample.Printed(got), want)
+	}
+	for _, path := range []string{"s3://lake/feed", "s3://lake/plain"} {
+		sample.History{
+			Store: srv.Store(), Path: path, Snapshots: []int64{0, 1, 2, 3, 4, 5, 6, 7, 8},
+			Rows: func(at int64) tabular.Files { return delta.Files{At: delta.At{Version: &at}} },
+			Changes: func(after *int64, at int64) tabular.Files {
+				return delta.ChangeFiles{After: after, At: delta.At{Version: &at}}
+			},
+		}.Check(t)
+	}
+}
+
 // snapshotOf returns the input for a file named TABLE.SNAPSHOT.jsonl.
 func snapshotOf(t *testing.T, kind, file string) *inputformat.Input[tabular.Row] {
 	parts := strings.Split(filepath.Base(file), ".")

@@ -89,12 +89,13 @@ func (f Files) errHalfRead(seen Place) error {
 
 // growth yields the files of a start, unless it is read, and the files that appends have added to it.
 func (s *Snapshot) growth(ctx context.Context, filter *Filter, from start) iter.Seq2[File, error] {
+	if !from.isRead && from.snapshot == s.Place.Snapshot {
+		return s.Files(ctx, filter)
+	}
 	return func(yield func(File, error) bool) {
 		parts := []iter.Seq2[File, error]{s.FilesAt(ctx, filter, from.snapshot), s.AddedSince(ctx, filter, from.snapshot)}
 		if from.isRead {
 			parts = parts[1:]
-		} else if from.snapshot == s.Place.Snapshot {
-			parts = []iter.Seq2[File, error]{s.Files(ctx, filter)}
 		}
 		for _, files := range parts {
 			for file, err := range files {

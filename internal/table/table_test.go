@@ -104,7 +104,7 @@ func newLake(data *tabular.Vector, fields ...table.Field) *lake {
 func (l *lake) read(columns []string, conditions ...string) (string, error) {
 	kind := &table.Kind{Name: "test", HasDeleteFiles: true, Formats: map[table.FileFormat]tabular.Files{table.Parquet: &l.stored, "orc": &l.stored}}
 	files := table.Files{Kind: kind, Snapshot: func(context.Context, table.Lake, string) (*table.Snapshot, error) {
-		return &table.Snapshot{Schema: &l.schema, Files: func(context.Context, *table.Filter) iter.Seq2[table.File, error] {
+		return &table.Snapshot{Schema: &l.schema, Place: table.Place{Kind: "test"}, Files: func(context.Context, *table.Filter) iter.Seq2[table.File, error] {
 			return func(yield func(table.File, error) bool) { yield(l.file, nil) }
 		}}, nil
 	}}
@@ -180,7 +180,7 @@ func TestAListOfPairsIsAMap(t *testing.T) {
 }
 
 func TestAColumnThatCannotBeReadFailsOnlyIfItIsWanted(t *testing.T) {
-	for kind, says := range map[tabular.Kind]string{"variant": "has the type variant", tabular.KindDate: "is date in the table, and int in this file"} {
+	for kind, says := range map[tabular.Kind]string{"geometry": "has the type geometry", tabular.KindDate: "is date in the table, and int in this file"} {
 		l := newLake(structOf(named{"a", 1, integers(1)}, named{"b", 2, integers(2)}), field(1, "a", tabular.KindInt), field(2, "b", kind))
 		if got, err := l.read(nil); got != "" || !errors.Is(err, inputformat.ErrUnsupported) || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: got %s, %v", kind, got, err)
