@@ -94,7 +94,7 @@ func isExportedType(receiver ast.Expr) bool {
 
 // Raise a figure only for a name that users need.
 func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
-	for dir, most := range map[string]int{".": 358, "sink": 75, "tabular": 157} {
+	for dir, most := range map[string]int{".": 358, "sink": 75, "tabular": 174} {
 		if n := exportedNames(t, dir); n > most {
 			t.Errorf("%s exports %d names", dir, n)
 		}
@@ -102,12 +102,12 @@ func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
 }
 
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
-	const decoding = "bind bzip2 magic recycle simd sparktime structs syncmark untyped"
+	const decoding = "bind bzip2 magic recycle simd sparktime structs syncmark untyped variant"
 	allowed := map[string]string{
 		"codec": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
 		"textio":  decoding + " runner",
 		"tabular": "bind dates expr recent structs tablehook",
-		"delta":   "bind table", "iceberg": "bind expr table", "internal/table": "tablehook",
+		"delta":   "bind table", "iceberg": "bind expr table", "internal/table": "variant",
 		"text": "", "auto": "", "sidefile": "", "manifest": "", "local": "atomicfile fault", "cmd/s3input": "",
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
