@@ -94,7 +94,7 @@ func isExportedType(receiver ast.Expr) bool {
 
 // Raise a figure only for a name that users need.
 func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
-	for dir, most := range map[string]int{".": 358, "sink": 75, "tabular": 174} {
+	for dir, most := range map[string]int{".": 358, "sink": 75, "tabular": 176} {
 		if n := exportedNames(t, dir); n > most {
 			t.Errorf("%s exports %d names", dir, n)
 		}

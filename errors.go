@@ -22,7 +22,7 @@ var (
 	ErrBadSplit    = errors.New("bad split")
 
 	// ErrRewritten is for a table that cannot be read on from where an incremental job, or a read of its changes, has left it.
-	ErrRewritten = errors.New("the table has not only grown since it was last read")
+	ErrRewritten = errors.New("the table cannot be read on from that point")
 	// ErrUntestable is for a condition on a column, of a format that has no [Layout.Schema].
 	ErrUntestable = fault.ErrUntestable
 	// ErrUnseen is for a name that no record has, in a format such as JSON, where each record names its own fields.

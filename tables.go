@@ -51,6 +51,9 @@ func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, 
 var errTableNarrowed = fmt.Errorf("%w: a filter leaves out this file of a table, and a later run could not find its rows; "+
 	"to read only what is new, filter a table by conditions alone", ErrUnsupported)
 
+var errChangesNarrowed = fmt.Errorf("%w: a filter leaves out this file of a table's changes, so a row's delete could be lost while its insert comes; "+
+	"filter changes by conditions alone, such as one on _commit_timestamp", ErrUnsupported)
+
 func (in *Input[T]) objectsOfTable(ctx context.Context, req tableRequest, f Filter, past *past) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		if needed := f.tree.Needed(); !expr.IsAlways(needed, false) {
@@ -71,7 +74,9 @@ func (in *Input[T]) objectsOfTable(ctx context.Context, req tableRequest, f Filt
 			if err == nil {
 				isWanted, err = selects(&o, listing.Below(root, o.URL))
 			}
-			if err == nil && !isWanted && past != nil {
+			if err == nil && !isWanted && o.Table.Change != "" {
+				err = locate(o.URL, -1, errChangesNarrowed)
+			} else if err == nil && !isWanted && past != nil {
 				err = locate(o.URL, -1, errTableNarrowed)
 			}
 			switch {

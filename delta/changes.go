@@ -65,7 +65,7 @@ func (f *feed) begin(ctx context.Context, from int64, withRows bool, commits []i
 		return err
 	}
 	f.era = first
-	inserts := table.Change{Commit: from, Adds: true}
+	inserts := table.Change{Commit: from, Sequence: from, Adds: true}
 	if withRows {
 		if inserts.Time, err = first.time(ctx); err != nil {
 			return err
@@ -102,10 +102,14 @@ type survey struct{ onlyAppends, hasMetadata bool }
 // survey also counts the touches, and refuses commits whose files would not fit in memory.
 func (f *feed) survey(ctx context.Context, commits []inputformat.Object, withRows bool) (survey, error) {
 	found, held, largest := survey{onlyAppends: true}, int64(0), int64(0)
+	mayBeMapped := true
 	for c, err := range f.gather(ctx, commits) {
-		// Only the first commit can remove the column mapping before any mapped file is due.
-		if err == nil && c.metadata != nil && c.version > 0 && (withRows || c.URL != commits[0].URL) {
-			err = f.checkMapping(ctx, c.metadata, c.version)
+		if err == nil && c.metadata != nil {
+			// If the column mapping is removed, no file from before can be read. At the start of the changes, no such file is due.
+			if mayBeMapped && c.version > 0 && (withRows || c.URL != commits[0].URL) {
+				err = f.checkMapping(ctx, c.metadata, c.version)
+			}
+			mayBeMapped = c.metadata.isMapped()
 		}
 		if err != nil {
 			return found, err
@@ -172,7 +176,9 @@ func (f *feed) apply(c *commit) error {
 	if err := f.enterEra(c, len(steps) > 0); err != nil {
 		return err
 	}
-	removes, adds := table.Change{Commit: c.version, Time: c.time}, table.Change{Commit: c.version, Time: c.time, Adds: true}
+	removes := table.Change{Commit: c.version, Sequence: c.version, Time: c.time}
+	adds := removes
+	adds.Adds = true
 	if c.changeFiles != nil && len(steps) > 0 { // without a step, no row can have changed
 		removes.HasKinds, adds.HasKinds, before, steps = true, true, f.era, nil
 		for _, file := range c.changeFiles {
@@ -203,7 +209,7 @@ func (f *feed) enterEra(c *commit, changesRows bool) error {
 	if err := f.era.settle(); err != nil || old.schema == nil {
 		return err
 	}
-	if old.metadata.isMapped() && !f.era.metadata.isMapped() && !changesRows { // see [feed.survey]
+	if old.metadata.isMapped() && !f.era.metadata.isMapped() && !changesRows { // survey has made sure that no mapped file is read
 		return nil
 	}
 	return f.filter.CheckEarlier(old.schema, fmt.Sprint("version ", c.version-1))
@@ -232,6 +238,9 @@ func (f *feed) emitFile(view *snapshot, change table.Change, previous *int64, ha
 	isOnBothSides := has.fileAction != nil && other.fileAction != nil && !change.HasKinds
 	if has.fileAction == nil || isOnBothSides && (other.DeletionVector == nil || other.DeletionVector.key() == has.DeletionVector.key()) {
 		return nil
+	}
+	if f.believesRemoves && (has.Size == 0 || has.PartitionValues == nil && len(view.partitions) > 0) { // which a remove may leave out
+		return table.Rewritten("its log is cleaned up, and nothing tells the size and the partition of the file %.300q", has.Path)
 	}
 	file, values, err := view.fileAt(has)
 	if err == nil && isOnBothSides {

@@ -199,7 +199,7 @@ func TestTheWayOnFromErrRewrittenIsToReadChanges(t *testing.T) {
 	}
 	run(delta.Files{}, 1, 1, "")
 	l.commit(remove("1"), l.addID(3), l.addID(4))
-	run(delta.Files{}, -1, 0, "set the format to Changes")
+	run(delta.Files{}, -1, 0, "set Format to Changes")
 	run(delta.ChangeFiles{}, -1, 0, "in one run without changes, set At.Version to 0")
 	run(delta.Files{At: version(0)}, -1, 1, "")
 	run(delta.ChangeFiles{}, 2, 2, "")
@@ -238,12 +238,12 @@ func TestAChangeHasItsRowKindAndCommit(t *testing.T) {
 	l.commit(`{"commitInfo":["any","JSON"]}`, l.addID(3))
 	moment := time.UnixMilli(1772366400123).UTC()
 	got, err := sample.All(inputOf(l.Store, delta.Changes[idRow]{After: new(int64(0)), At: version(1)}, root))
-	want := []tabular.Change[idRow]{{Row: idRow{1}, Kind: tabular.UpdatePreimage, Commit: 1, Time: moment}, {Row: idRow{2}, Kind: tabular.UpdatePostimage, Commit: 1, Time: moment}}
+	want := []tabular.Change[idRow]{{Row: idRow{1}, Kind: tabular.UpdatePreimage, Commit: 1, Sequence: 1, Time: moment}, {Row: idRow{2}, Kind: tabular.UpdatePostimage, Commit: 1, Sequence: 1, Time: moment}}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	got, err = sample.All(inputOf(l.Store, delta.Changes[idRow]{At: version(1)}, root))
-	if err != nil || !slices.Equal(got, []tabular.Change[idRow]{{Row: idRow{2}, Kind: tabular.Insert, Commit: 1, Time: moment}}) {
+	if err != nil || !slices.Equal(got, []tabular.Change[idRow]{{Row: idRow{2}, Kind: tabular.Insert, Commit: 1, Sequence: 1, Time: moment}}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	l.expectChanges(-1, "id _commit_version", "1 0, 3 2", "_change_type = 'insert'")
@@ -348,6 +348,7 @@ func TestChangesAfterAVersionThatIsCleanedUp(t *testing.T) {
 	delete(l.Store, fmt.Sprintf("%s%020d.json", logDir, 0))
 	l.expectChanges(0, "id _change_type", "1 delete, 2 insert")
 	l.expectNoChanges(-1, inputformat.ErrRewritten, "cleaned up or has a gap")
+	l.commit(remove("older")).expectNoChanges(0, inputformat.ErrRewritten, `the size and the partition of the file "older"`)
 	l.commit(metaData(idSchema, "")).expectNoChanges(0, inputformat.ErrRewritten, "nothing tells what version 0 held")
 }
 
@@ -408,4 +409,43 @@ func TestTooManyChangedFilesNameTheMemoryThatIsEnough(t *testing.T) {
 	sample.FollowMemory(t, 2<<20, func() *inputformat.Input[tabular.Change[idRow]] {
 		return inputOf(l.Store, delta.Changes[idRow]{After: new(int64(0))}, root)
 	})
+}
+
+// delta-rs does so when a merge adds a column.
+func TestATableThatGetsANewIDIsStillFollowed(t *testing.T) {
+	withID := func(id string) string {
+		return strings.Replace(metaData(idSchema, ""), `{"format"`, `{"id":"`+id+`","format"`, 1)
+	}
+	l, state := newLake(t), filepath.Join(t.TempDir(), "state")
+	for i, id := range []string{"a", "b", "c"} {
+		l.commit(protocol(), withID(id), l.addID(int64(i)))
+		if got, err := follow(t, l, delta.ChangeFiles{}, state, -1); len(got) != 1 || err != nil {
+			t.Fatalf("got %v, %v", got, err)
+		}
+	}
+	other := newLake(t).commit(protocol(), withID("d")).commit(withID("d")).commit(withID("d")).commit(withID("d"))
+	if _, err := follow(t, other, delta.ChangeFiles{}, state, -1); err == nil || !strings.Contains(err.Error(), "another table") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFilterOnFilesCannotLoseADelete(t *testing.T) {
+	l := newLake(t)
+	l.commit(protocol(), metaData(idSchema, ""), l.addID(1)).commit(remove("1"))
+	in := inputOf(l.Store, delta.Changes[idRow]{After: new(int64(0))}, root)
+	in.Filters = []inputformat.Filter{inputformat.Exclude("1")}
+	if _, err := sample.All(in); err == nil || !strings.Contains(err.Error(), "by conditions alone") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestManyCommitsWithMetadataTakeLinearWork(t *testing.T) {
+	l := newLake(t).commit(protocol(), metaData(idSchema, ""))
+	for range 50 {
+		l.commit(metaData(idSchema, ""))
+	}
+	in := inputOf(l.Store, delta.Changes[idRow]{After: new(int64(0))}, root)
+	if _, err := sample.All(in); err != nil || in.Stats().Gets > 250 {
+		t.Errorf("%d requests, %v", in.Stats().Gets, err)
+	}
 }

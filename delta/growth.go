@@ -2,6 +2,7 @@ package delta
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -116,9 +117,21 @@ func (s *snapshot) follows(version int64) error {
 		return fmt.Errorf("%w: the Delta table has no version %d", inputformat.ErrNotFound, version)
 	}
 	if version > s.version {
-		return table.Rewritten("its version %d was read, and this is version %d", version, s.version)
+		return table.Rewritten("the read is to go on after its version %d, and this is version %d", version, s.version)
 	}
 	return nil
+}
+
+// resumes allows for delta-rs, which gives a table a new id when a merge changes its schema.
+func (s *snapshot) resumes(ctx context.Context, _ *table.Filter, _, seen table.Place) error {
+	if seen.Table == s.metadata.ID {
+		return nil
+	}
+	then, err := s.snapshot(ctx, min(seen.Snapshot, s.version))
+	if errors.Is(err, inputformat.ErrNotFound) || err == nil && then.metadata.ID != seen.Table {
+		return table.ErrReplaced
+	}
+	return err
 }
 
 func (f *fileAction) changesRows() bool { return f != nil && (f.DataChange == nil || *f.DataChange) }

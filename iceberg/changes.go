@@ -20,6 +20,7 @@ type feed struct {
 
 	keyFields map[string][]table.Field // see [snapshot.readDeletes]
 	checked   map[int]bool             // the ids of the schemas that fit the last one
+	kept      keptEntries
 }
 
 // A side is the table before or after a commit, without the manifests that the filter rules out.
@@ -45,14 +46,14 @@ func (s *snapshot) changes(ctx context.Context, filter *table.Filter, from int64
 }
 
 func (e *snapshotEntry) change(adds bool) table.Change {
-	return table.Change{Commit: e.ID, Time: time.UnixMilli(e.Time).UTC(), Adds: adds}
+	return table.Change{Commit: e.ID, Sequence: e.Sequence, Time: time.UnixMilli(e.Time).UTC(), Adds: adds}
 }
 
 // emitRows emits all the files of a snapshot as additions.
 func (f *feed) emitRows(ctx context.Context, id int64) error {
 	for file, err := range f.filesAt(ctx, f.Filter, id) {
 		if err == nil && id != f.entry.ID {
-			err = f.checkSchema(f.history[id])
+			err = f.checkSchemaOf(f.history[id])
 		}
 		if err == nil {
 			file.Change = new(f.history[id].change(true))
@@ -65,17 +66,13 @@ func (f *feed) emitRows(ctx context.Context, id int64) error {
 	return nil
 }
 
-// checkSchema refuses the schema of an earlier snapshot, unless it fits the last one.
-func (f *feed) checkSchema(of *snapshotEntry) error {
-	if of.SchemaID == nil || f.checked[*of.SchemaID] {
+// checkSchemaOf is checkSchema for an earlier snapshot.
+func (f *feed) checkSchemaOf(earlier *snapshotEntry) error {
+	if earlier.SchemaID == nil || f.checked[*earlier.SchemaID] || f.resumedFrom != nil && *f.resumedFrom == earlier.ID {
 		return nil
 	}
-	f.checked[*of.SchemaID] = true
-	then := f.at(of)
-	if then.useSchema(*of.SchemaID) != nil { // it has been cleaned up, so only its files can tell
-		return nil //nolint:nilerr // see above
-	}
-	return f.CheckEarlier(then.schema, fmt.Sprint("the snapshot ", of.ID))
+	f.checked[*earlier.SchemaID] = true
+	return f.checkSchema(f.Filter, *earlier.SchemaID, fmt.Sprint("the snapshot ", earlier.ID))
 }
 
 // step emits the changes of one commit, and returns the table after it. last is the side that was loaded last.
@@ -125,7 +122,7 @@ func (f *feed) load(ctx context.Context, entry *snapshotEntry, known *side) (_ *
 	s, uncounted := &side{snapshot: f.at(entry), deletes: known.deletes, index: known.index}, *f.Filter
 	uncounted.LeftOut = func() {}
 	s.ofData, s.ofDeletes, err = s.manifests(ctx, f.newPruner(&uncounted))
-	if err := cmp.Or(err, f.checkSchema(entry)); err != nil {
+	if err := cmp.Or(err, f.checkSchemaOf(entry)); err != nil {
 		return nil, err
 	}
 	paths, fresh := pathsOf(s.ofDeletes), surplus(s.ofDeletes, known.ofDeletes)
@@ -203,10 +200,11 @@ func (f *feed) emitSurplus(ctx context.Context, has, other *side, change table.C
 	if err != nil {
 		return err
 	}
+	all := f.entries(ctx, manifests, len(f.Paths()) > 0)
 	if deletes.size > 0 { // which may apply to any file
-		manifests = has.ofData
+		all = f.kept.entries(ctx, f.snapshot, has.ofData)
 	}
-	for e, err := range f.entries(ctx, manifests, len(f.Paths()) > 0 || deletes.hasKeys()) {
+	for e, err := range all {
 		if err != nil {
 			return err
 		}

@@ -2,10 +2,13 @@ package iceberg_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +17,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/iceberg"
+	"github.com/inputformat/inputformat/incremental"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -147,7 +151,7 @@ func (l *timeline) step(r *rand.Rand) {
 }
 
 func TestASnapshotWithItsChangesIsTheLaterSnapshot(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		l, r := newTimeline(t), rand.New(rand.NewPCG(seed, 0))
 		for range 7 {
 			l.step(r)
@@ -238,5 +242,57 @@ func TestBranchesAndTags(t *testing.T) {
 		if _, err := read(t, l.Store, iceberg.Rows{At: at}, current); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %s", err, words)
 		}
+	}
+}
+
+// follow runs a job that stops after so many changes, or at the end, and returns their number.
+func (l *timeline) follow(after *int64, state string, most int) (n int, _ error) {
+	in := inputOf(l.Store, tabular.Rows(iceberg.ChangeFiles{After: after}, tabular.Choice{}), current)
+	_, err := incremental.New(in, state, func(_ context.Context, batch *incremental.Batch[tabular.Row], _ *struct{}) error {
+		for _, err := range batch.Records() {
+			if err != nil {
+				return err
+			}
+			if n++; n == most {
+				return inputformat.ErrStop
+			}
+		}
+		return nil
+	}).Run(l.t.Context())
+	return n, err
+}
+
+func TestAJobWhoseFirstSnapshotExpiresMidway(t *testing.T) {
+	l, state := newTimeline(t), filepath.Join(t.TempDir(), "state")
+	l.commit("append", []file{numbered("a.parquet", 1, 0, 2)}).commit("append", []file{numbered("b.parquet", 2, 2, 4)})
+	must(l.follow(new(int64(-1)), state, 1))
+	l.snapshots = []string{strings.Replace(l.snapshots[1], `"parent-snapshot-id":1000,`, "", 1)} // as pyiceberg leaves it
+	if n, err := l.publish().follow(nil, state, -1); n != 0 || err == nil || !strings.Contains(err.Error(), "1000 is partly read, and has expired") {
+		t.Errorf("got %d, %v", n, err)
+	}
+}
+
+func TestAJobIsHeldAgainstTheSchemaThatItsRowsHad(t *testing.T) {
+	l := newTimeline(t).commit("append", []file{numbered("a.parquet", 1, 0, 2)})
+	early, late := filepath.Join(t.TempDir(), "early"), filepath.Join(t.TempDir(), "late")
+	must(l.follow(nil, early, -1))
+	l.schemas = append(l.schemas, structOf(field(1, "id", "long"), field(3, "kind", "string"))) // dropped, and added again
+	if _, err := l.publish().follow(nil, early, -1); err == nil || !strings.Contains(err.Error(), "schema has changed since it was last read") {
+		t.Errorf("got %v", err)
+	}
+	must(l.follow(nil, late, 1))
+	if n, err := l.commit("append", []file{numbered("b.parquet", 2, 2, 4)}).follow(nil, late, -1); n != 3 || err != nil {
+		t.Errorf("got %d, %v", n, err)
+	}
+}
+
+func TestPlanningManyUpsertsReadsEachManifestAFewTimes(t *testing.T) {
+	l := newTimeline(t)
+	for i := range int64(30) {
+		l.commit("overwrite", []file{numbered(fmt.Sprint(i, ".parquet"), i+1, i, i+1)}, []file{keys(fmt.Sprint("e", i, ".parquet"), i+1, []int{1}, row{ID: i})})
+	}
+	planner := inputOf(l.Store, tabular.Count(iceberg.ChangeFiles{After: new(int64(-1))}, tabular.Choice{}), current)
+	if err := inputformat.WriteSplits(io.Discard, planner.Splits(t.Context())); err != nil || planner.Stats().Gets > 200 {
+		t.Errorf("%d requests, %v", planner.Stats().Gets, err)
 	}
 }

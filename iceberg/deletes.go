@@ -112,15 +112,6 @@ func (x *deleteIndex) add(d *deleteFile) {
 	set.newest, set.size, set.rows = max(set.newest, d.Sequence), set.size+d.Size, set.rows+d.rows
 }
 
-func (x *deleteIndex) hasKeys() bool {
-	for _, sets := range x.byPartition {
-		if slices.ContainsFunc(sets, func(set *deleteSet) bool { return set.Fields != nil }) {
-			return true
-		}
-	}
-	return false
-}
-
 // setOf returns the set that a file belongs in, which may be new.
 func (x *deleteIndex) setOf(d *deleteFile) *deleteSet {
 	for _, set := range x.byPartition[d.partition] {

@@ -14,7 +14,37 @@ func (s *snapshot) place() table.Place {
 	if s.entry == nil {
 		return table.Place{}
 	}
-	return table.Place{Kind: kind.Name, Table: s.uuid, Snapshot: s.entry.ID}
+	oldest := s.entry
+	for left := len(s.history); oldest.ParentID != nil && s.history[*oldest.ParentID] != nil && left > 0; left-- {
+		oldest = s.history[*oldest.ParentID]
+	}
+	return table.Place{Kind: kind.Name, Table: s.uuid, Snapshot: s.entry.ID, Schema: s.schemaID, Oldest: oldest.ID}
+}
+
+// resumes holds a job of changes against the schema that its rows had. That may be newer than any snapshot, since a change of schema makes none.
+func (s *snapshot) resumes(_ context.Context, filter *table.Filter, from, seen table.Place) error {
+	switch {
+	case seen.Table != s.uuid:
+		return table.ErrReplaced
+	case from.Snapshot == table.NoSnapshot && from.Oldest != s.place().Oldest: // pyiceberg makes the next snapshot look like the first
+		return errPartlyExpired(from.Oldest)
+	case !seen.ForChanges:
+		return nil
+	}
+	s.resumedFrom = &from.Snapshot
+	return s.checkSchema(filter, seen.Schema, "it was last read")
+}
+
+// checkSchema refuses an earlier schema, unless it fits that of the snapshot.
+func (s *snapshot) checkSchema(filter *table.Filter, id int, since string) error {
+	if then := *s; id != s.schemaID && then.useSchema(id) == nil { // or else it has been cleaned up, and only its files can tell
+		return filter.CheckEarlier(then.schema, since)
+	}
+	return nil
+}
+
+func errPartlyExpired(id int64) error {
+	return table.Rewritten("its snapshot %d is partly read, and has expired", id)
 }
 
 // at returns an earlier snapshot, under the schema of this one.
@@ -27,7 +57,7 @@ func (s *snapshot) at(entry *snapshotEntry) *snapshot {
 func (s *snapshot) filesAt(ctx context.Context, filter *table.Filter, id int64) iter.Seq2[table.File, error] {
 	return func(yield func(table.File, error) bool) {
 		if s.history[id] == nil {
-			yield(table.File{}, table.Rewritten("its snapshot %d is partly read, and has expired", id))
+			yield(table.File{}, errPartlyExpired(id))
 			return
 		}
 		s.at(s.history[id]).files(ctx, filter)(yield)
@@ -86,9 +116,9 @@ func (s *snapshot) stepsSince(id int64) (steps []*snapshotEntry, _ error) {
 		case parent != nil && s.history[*parent] != nil && left > 0:
 			entry = s.history[*parent]
 		case s.history[id] == nil:
-			return nil, table.Rewritten("its snapshot %d was read, and nothing tells what came after, since snapshots have expired or this metadata file is an older one", id)
+			return nil, table.Rewritten("the read is to go on after its snapshot %d, and nothing tells what came next: snapshots have expired, or this metadata file never had that one", id)
 		default:
-			return nil, table.Rewritten("its snapshot %d was read, and the present one does not descend from that, as after a rollback", id)
+			return nil, table.Rewritten("the read is to go on after its snapshot %d, and the present one does not descend from that, as after a rollback", id)
 		}
 	}
 	slices.Reverse(steps)

@@ -57,7 +57,7 @@ func (f Files) Layout(o inputformat.Object, q tabular.Query) inputformat.Layout 
 func (f Files) Open(src *inputformat.Source) (tabular.File, error) { return f.table().Open(src) }
 
 // ChangeFiles is [Changes] for the shapes of package tabular, such as tabular.Rows. A row has the
-// table's columns, and then _change_type, _commit_version and _commit_timestamp.
+// table's columns, and then _change_type, _commit_version, _commit_sequence and _commit_timestamp.
 type ChangeFiles struct {
 	After *int64
 	At    At
@@ -87,7 +87,7 @@ func (f Files) snapshot(ctx context.Context, lake table.Lake, url string) (*tabl
 	}
 	return &table.Snapshot{
 		Schema: s.schema, Name: s.url, Reference: table.JSON(s.reference), Files: s.files, IsNamed: f.At.Snapshot != nil,
-		Place: s.place(), FilesAt: s.filesAt, AddedSince: s.addedSince, Follows: s.follows, Changes: s.changes,
+		Place: s.place(), FilesAt: s.filesAt, AddedSince: s.addedSince, Follows: s.follows, Resumes: s.resumes, Changes: s.changes,
 	}, nil
 }
 

@@ -91,6 +91,15 @@ func TestChangesAreThoseOfIcebergGosChangelog(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	historyOf(local.Store{}, iceberg.Path(written), snapshots).Check(t)
+
+	written = commit(ctx, written, appendRows(ctx, 30, 32))
+	written = commit(ctx, written, func(tx *table.Transaction) error {
+		return tx.ExpireSnapshots(table.WithRetainLast(1), table.WithOlderThan(0))
+	})
+	appended := must(sample.All(inputOf(local.Store{}, iceberg.Changes[struct{ ID int64 }]{After: &snapshots[len(snapshots)-1]}, iceberg.Path(written))))
+	if len(snapshotsOf(written)) != 1 || len(appended) != 2 || appended[0].Sequence != written.CurrentSnapshot().SequenceNumber {
+		t.Errorf("after a snapshot that has expired: got %v", appended)
+	}
 }
 
 // The library writes deletes of each kind, which pyiceberg cannot, and its own planner and reader are the truth.

@@ -26,6 +26,7 @@ func (s *snapshot) useSchema(id int) error {
 	}
 	s.types, _ = lib.IndexByID(parsed) // which fails only for nil
 	s.findSources()
+	s.schemaID = id
 	s.schema = &table.Schema{Fields: fieldsOf(parsed.Fields(), s.nameMapping), ByID: true}
 	if err := s.schema.Check(); err != nil {
 		return broken("%v", err)

@@ -34,7 +34,7 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 //		}
 //	}
 //
-// The row is a struct, as for [Structs]. docs/changes.md is the guide.
+// Only Records and ScanInOrder keep that order. The row is a struct, as for [Structs]. docs/changes.md is the guide.
 type Changes[T any] struct {
 	// After, if set, is the id of the last snapshot whose changes are not wanted, or -1 for the whole history. If it is nil, the changes are all the rows of the last
 	// snapshot, as inserts. An incremental job heeds it in its first run only, and later goes on from its state.

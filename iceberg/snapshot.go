@@ -24,9 +24,12 @@ type snapshot struct {
 	history        map[int64]*snapshotEntry // all that have not expired
 	// A file is as old as the snapshot that added it, or else as the oldest in the history.
 	oldestTime int64
+	// resumedFrom, if set, is the snapshot that a job of changes goes on from. Its own schema is then of no concern.
+	resumedFrom *int64
 
 	schemas     []json.RawMessage // all that the table has had
 	nameMapping lib.NameMapping
+	schemaID    int
 	schema      *table.Schema
 	types       map[int]lib.NestedField // of that, by id
 	sources     map[int]lib.Type        // of the columns that it is or was partitioned by, by id

@@ -84,3 +84,18 @@ func TestAVariantsOwnNullIsJSONsNull(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestNoNameLeadsIntoAVariant(t *testing.T) {
+	data := sample.File(t, "variants/spark.shredded.parquet")
+	_, ofRows := sample.Read(parquet.Rows{Columns: []string{"within.v.a"}, Optional: []string{"within.v.a"}}, "a", data)
+	_, ofStructs := sample.Read(parquet.Structs[struct {
+		A *int64 `parquet:"v.a,allowmissing"`
+	}]{}, "a", data)
+	in := sample.Input(parquet.Count{Optional: []string{"v.a"}}, "a", data)
+	in.Filters = []inputformat.Filter{inputformat.Where("v.a = 1")}
+	for _, err := range []error{ofRows, ofStructs, sample.Drain(in)} {
+		if err == nil || !strings.Contains(err.Error(), "only read whole") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

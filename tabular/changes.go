@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"time"
@@ -11,10 +12,13 @@ import (
 
 // A Change is a row that a commit has added to a table, or has taken from it.
 type Change[T any] struct {
-	Row  T
+	Row  T `csv:",inline"`
 	Kind ChangeKind
 	// Commit is the version of a Delta table, or the snapshot id of an Iceberg table. Iceberg's ids are in no order.
 	Commit int64
+	// Sequence is greater for a later commit, so it orders changes that were read in parallel. It is Delta's version, or Iceberg's
+	// sequence number, which is 0 in format version 1. Within a commit, the changes that add come last.
+	Sequence int64
 	// Time is when the commit was made. It is zero if the table no longer says.
 	Time time.Time
 }
@@ -35,9 +39,10 @@ func (k ChangeKind) Adds() bool { return k == Insert || k == UpdatePostimage }
 
 // The columns that a table's changes have after the table's own. They hold the fields of a [Change].
 const (
-	KindColumn   = "_change_type"
-	CommitColumn = "_commit_version"
-	TimeColumn   = "_commit_timestamp"
+	KindColumn     = "_change_type"
+	CommitColumn   = "_commit_version"
+	SequenceColumn = "_commit_sequence"
+	TimeColumn     = "_commit_timestamp"
 )
 
 // Changes is [Structs] for files that have the columns of a change, such as delta.ChangeFiles.
@@ -46,10 +51,16 @@ func Changes[T any](files Files, options StructOptions) inputformat.Format[Chang
 	for i := range fields {
 		fields[i].Index = append([]int{0}, fields[i].Index...)
 	}
-	for i, column := range []string{KindColumn, CommitColumn, TimeColumn} {
-		if field := reflect.TypeFor[Change[T]]().Field(1 + i); len(fields) > 0 { // or else T is refused
-			fields = append(fields, bind.Field{Name: column, Type: field.Type, Index: field.Index})
+	isStruct := len(fields) > 0 && reflect.TypeFor[T]() != rowType
+	for i, column := range []string{KindColumn, CommitColumn, SequenceColumn, TimeColumn} {
+		field := reflect.TypeFor[Change[T]]().Field(1 + i)
+		fields = append(fields, bind.Field{Name: column, Type: field.Type, Index: field.Index})
+	}
+	s := structsOf[Change[T]](files, options, fields)
+	if !isStruct {
+		s.bind = func(*binding) (func(*scan) inputformat.Decoder[Change[T]], error) {
+			return nil, fmt.Errorf("the row of a change must be a struct of your own, and not %v; for rows of any schema, give ChangeFiles to tabular.Rows", reflect.TypeFor[T]())
 		}
 	}
-	return structsOf[Change[T]](files, options, fields)
+	return s
 }

@@ -22,6 +22,9 @@ func (b *binding) fieldsIn(from Type, partitions []inputformat.Partition, fields
 	for _, f := range fields {
 		names = append(names, f.Names()...)
 	}
+	if err := from.checkOutsideVariants(names); err != nil {
+		return nil, err
+	}
 	header, paths := from.header(partitions, names)
 	fillers := make([]filler, len(fields))
 	for i, f := range fields {

@@ -24,7 +24,7 @@ func (b *binding) variants(t reflect.Type, name string) filler {
 				continue
 			}
 			if err := a.assign(slot, value); err != nil {
-				return fmt.Errorf("%w: column %q: %w", inputformat.ErrUnsupported, name, err)
+				return fmt.Errorf("%w: column %q: %w; a json.RawMessage or an any takes every variant", inputformat.ErrUnsupported, name, err)
 			}
 		}
 		return nil

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/inputformat/inputformat"
@@ -69,6 +70,21 @@ func (t *Type) header(partitions []inputformat.Partition, wanted []string) (bind
 		}
 	}
 	return bind.Header{Columns: names, Partitions: partitions}, paths
+}
+
+// checkOutsideVariants refuses a name that leads into a variant. Taken for a missing column, it would be null in every row.
+func (t *Type) checkOutsideVariants(names []string) error {
+	for _, name := range names {
+		for dot := range len(name) {
+			if name[dot] != '.' || t.find(name) != nil {
+				continue
+			}
+			if p := t.find(name[:dot]); p != nil && p.typeIn(*t).Kind == KindVariant {
+				return fmt.Errorf("%w: %q leads into the variant %q, which is only read whole", inputformat.ErrUnsupported, name, name[:dot])
+			}
+		}
+	}
+	return nil
 }
 
 // typeIn returns the type that the path leads to.

@@ -32,6 +32,9 @@ type testedColumn struct {
 // error for a name that the root lacks, or nil if that column is to be null. src is nil outside a read.
 func newPredicate(src *inputformat.Source, where inputformat.Selection, root Type, lacks func(column string) error) (*Predicate, Projection, error) {
 	condition, err := recent.Get(src, where, where.Condition)
+	if err == nil {
+		err = root.checkOutsideVariants(condition.Columns())
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,6 +1,8 @@
 package tabular
 
 import (
+	"cmp"
+
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/bind"
 )
@@ -75,7 +77,7 @@ func (b *binding) chooser(choice bind.Choice) (*chooser, error) {
 		}
 		c.names, c.chosen.Type.Fields = append(c.names, column.Name), append(c.chosen.Type.Fields, Column{Name: column.Name, Type: t})
 	}
-	return c, err
+	return c, cmp.Or(b.root.checkOutsideVariants(choice.Columns), err)
 }
 
 // choose returns the chosen columns of some rows. They are valid until the next call.

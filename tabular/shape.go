@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 
@@ -77,7 +78,7 @@ func (s shape[T]) lacking(src *inputformat.Source, tested []string) (map[string]
 		if b.root.find(column) != nil {
 			return nil
 		}
-		return s.lacks(b.header(), column)
+		return cmp.Or(b.root.checkOutsideVariants([]string{column}), s.lacks(b.header(), column))
 	}), nil
 }
 

@@ -24,7 +24,7 @@ func Structs[T any](files Files, options StructOptions) inputformat.Format[T] {
 	return structsOf[T](files, options, bind.Fields(reflect.TypeFor[T](), options.Tag))
 }
 
-func structsOf[T any](files Files, options StructOptions, fields []bind.Field) inputformat.Format[T] {
+func structsOf[T any](files Files, options StructOptions, fields []bind.Field) shape[T] {
 	record := reflect.TypeFor[T]()
 	return structShape(files, options, fields, decoding(func(b *binding) (recordMaker[T], error) {
 		fillers, err := b.fields(fields)

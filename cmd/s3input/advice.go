@@ -20,7 +20,7 @@ var flagsByField = map[string]string{
 	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file", "SSE": "sse",
 	"Filters": "exclude", "Overlong": "overlong", "RecordStart": "record-start",
 	"Raw": "raw", "Adopt": "adopt-state", "Restart": "restart-partial", "Overwrites": "overwrites", "Skip.Missing": "skip", "At.Version": "table-version",
-	"At.Snapshot": "table-version", "After": "after-version", "the format to Changes": "changes",
+	"At.Snapshot": "table-version", "After": "after-version",
 }
 
 // asFlag words a remedy for the command line.
@@ -31,6 +31,8 @@ func asFlag(r inputformat.Remedy) string {
 		return r.String()
 	case r.Field == "EmptyIsNull":
 		return "use --null ''"
+	case r.Field == "Format" && r.Value == "Changes":
+		return "use --changes"
 	case r.Field == "Skip.Missing":
 		return "use --skip missing"
 	case r.Value == nil, r.Value == true:

@@ -28,7 +28,8 @@ func (o *tableOptions) register(f flagSet) {
 	f.Var(&o.time, "table-time", "delta, iceberg: read the table as it was then: 2026-03-01 (UTC), RFC 3339, or an age such as 36h")
 	f.StringVar(&o.ref, "table-ref", "", "iceberg: read the branch or tag with this `NAME`")
 	f.BoolVar(&o.changes, "changes", false, "delta, iceberg: read the rows that commits added and took away, with _change_type and _commit_version")
-	f.Int64Var(&o.after, "after-version", 0, "with --changes, start after version `N` or the snapshot with that id, and not with all rows as inserts")
+	f.Int64Var(&o.after, "after-version", 0, "with --changes, start after version `N` or the snapshot with that id, and not with all rows as inserts; "+
+		"-1 is before the first commit, and a --state that has begun goes on from its own place")
 }
 
 // tableFlag returns the first flag that was given and that only a table can heed, or "".
@@ -74,11 +75,14 @@ type tableFormat[T any] struct {
 func formatOf[T any](f formats, t tables, shape func(tabular.Files, tabular.Choice) inputformat.Format[T]) inputformat.Format[T] {
 	// Without its kind, a deleted row would pass for a live one.
 	ofChanges := f.choice
-	isOfChange := func(name string) bool {
-		return strings.EqualFold(name, tabular.KindColumn) || strings.EqualFold(name, tabular.CommitColumn) || strings.EqualFold(name, tabular.TimeColumn)
+	names := func(prefix string) bool {
+		return slices.ContainsFunc(f.choice.Columns, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), prefix) })
 	}
-	if len(ofChanges.Columns) > 0 && !slices.ContainsFunc(ofChanges.Columns, isOfChange) {
-		ofChanges.Columns = slices.Concat(ofChanges.Columns, []string{tabular.KindColumn, tabular.CommitColumn})
+	if len(f.choice.Columns) > 0 && !names(tabular.KindColumn) {
+		ofChanges.Columns = slices.Concat(f.choice.Columns, []string{tabular.KindColumn})
+		if !names("_commit_") {
+			ofChanges.Columns = append(ofChanges.Columns, tabular.CommitColumn)
+		}
 	}
 	return tableFormat[T]{shape(t.snapshot, f.choice), shape(t.changes, ofChanges), f.isForChanges}
 }

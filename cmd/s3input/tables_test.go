@@ -47,6 +47,7 @@ func TestTablesAndAvro(t *testing.T) {
 		"splits --table-version 0 s3://lake/tree":                                  {1, "", "only for those"},
 		"cat --changes --after-version 3 --columns id --where id=6 " + delta:       {0, `{"id":6,"_change_type":"delete","_commit_version":4}` + "\n" + `{"id":6,"_change_type":"insert","_commit_version":4}` + "\n", ""},
 		"cat --changes --columns _change_type --where id=6 " + iceberg:             {0, `{"_change_type":"insert"}` + "\n", ""},
+		"cat --changes --columns _commit_sequence --where id=6 " + delta:           {0, `{"_commit_sequence":4,"_change_type":"insert"}` + "\n", ""},
 		"count --changes --after-version 4 " + delta:                               {0, "0\n", ""},
 		"count --changes --after-version 5 " + delta:                               {1, "", "do not use --after-version"},
 		"count --changes s3://lake/tree":                                           {1, "", "--changes is only for those"},

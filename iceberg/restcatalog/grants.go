@@ -37,12 +37,15 @@ func asS3(url string) string  { return hadoopScheme.ReplaceAllLiteralString(url,
 func dirOf(url string) string { return url[:strings.LastIndexByte(url, '/')+1] }
 
 // grantsOf gives each directory the table's settings, and over those the credentials with the longest prefix
-// that fits. A prefix may be as short as "s3", and then holds for the table's own directories only.
+// that fits. A prefix above the table, such as its bucket or just "s3", holds for the table's own directories only.
 func grantsOf(a *answer) *grants {
 	g := &grants{metadata: asS3(a.MetadataLocation), byDir: map[string]properties{}, time: time.Now()}
-	dirs := []string{dirOf(g.metadata), a.Metadata.Location, a.Metadata.Properties.DataPath}
+	location := asS3(cmp.Or(a.Metadata.Location, strings.TrimSuffix(dirOf(g.metadata), "metadata/")))
+	dirs := []string{dirOf(g.metadata), location, a.Metadata.Properties.DataPath}
 	for _, c := range a.Credentials {
-		dirs = append(dirs, c.Prefix)
+		if !strings.HasPrefix(location+"/", asS3(c.Prefix)) {
+			dirs = append(dirs, c.Prefix)
+		}
 	}
 	for _, dir := range dirs {
 		if dir = strings.TrimSuffix(asS3(dir), "/") + "/"; !strings.HasPrefix(dir, scheme) || dir == scheme {

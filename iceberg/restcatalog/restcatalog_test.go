@@ -78,7 +78,7 @@ func TestEachDirectoryGetsItsCredentials(t *testing.T) {
 		return map[string]any{
 			"metadata-location": "s3a://lake/t/metadata/1.metadata.json", "config": config,
 			"metadata":            map[string]any{"location": "s3://lake/t", "properties": map[string]string{"write.data.path": "s3://data/t"}},
-			"storage-credentials": []map[string]any{{"prefix": "s3://lake/t/secret", "config": keys("deep")}, {"prefix": "s3://l", "config": keys("short")}},
+			"storage-credentials": []map[string]any{{"prefix": "s3://lake/t/secret", "config": keys("deep")}, {"prefix": "s3://lake", "config": keys("short")}},
 		}
 	}}))
 	for url, want := range map[string]string{

@@ -111,7 +111,8 @@ func (s *Store) Stat(ctx context.Context, url string) (inputformat.Object, error
 	if err != nil {
 		return inputformat.Object{}, err
 	}
-	return store.Stat(ctx, url)
+	o, err := store.Stat(ctx, url)
+	return o, s.explain(store, url, err)
 }
 
 // Get implements [inputformat.Store].
@@ -120,7 +121,16 @@ func (s *Store) Get(ctx context.Context, o inputformat.Object, start, end int64)
 	if err != nil {
 		return nil, err
 	}
-	return store.Get(ctx, o, start, end)
+	body, err := store.Get(ctx, o, start, end)
+	return body, s.explain(store, o.URL, err)
+}
+
+// explain says whose settings a request was denied under.
+func (s *Store) explain(used *s3input.Store, url string, err error) error {
+	if used == s.Store || !errors.Is(err, inputformat.ErrDenied) {
+		return err
+	}
+	return &inputformat.Error{URL: url, Offset: -1, Err: fmt.Errorf("with the settings and credentials that its catalog hands out: %w", err)}
 }
 
 // Close drops idle connections. The store remains usable.

@@ -13,13 +13,13 @@ import (
 // A Replica is a copy of a table: how often it has each row, by the row's JSON.
 type Replica map[string]int
 
-// Apply takes changes whose last three columns are those of a change. It fails the test if a change takes away a row that
+// Apply takes changes whose last four columns are those of a change. It fails the test if a change takes away a row that
 // is not there, or does so after its commit has added a row. It returns the commits in the order in which they came.
 func (r Replica) Apply(t testing.TB, changes []tabular.Row) (commits []int64) {
 	t.Helper()
 	hasAdded := false
 	for _, change := range changes {
-		own := len(change.Names) - 3
+		own := len(change.Names) - 4
 		row := string(tabular.Row{Names: change.Names[:own], Values: change.Values[:own]}.AppendJSON(nil))
 		kind, commit := tabular.ChangeKind(change.Values[own].(string)), change.Values[own+1].(int64)
 		if len(commits) == 0 || commits[len(commits)-1] != commit {

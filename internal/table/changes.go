@@ -27,9 +27,10 @@ const NoSnapshot = -1
 
 // A Change says which rows of a file a commit has changed, and how.
 type Change struct {
-	Commit int64     `json:"commit"`
-	Time   time.Time `json:"time,omitzero"`
-	Adds   bool      `json:"adds,omitempty"`
+	Commit   int64     `json:"commit"`
+	Sequence int64     `json:"sequence,omitempty"`
+	Time     time.Time `json:"time,omitzero"`
+	Adds     bool      `json:"adds,omitempty"`
 	// Only, if set, narrows the file's rows to those that these deletes name.
 	Only *Deleted `json:"only,omitempty"`
 	// HasKinds is for Delta's change files, where each row states its kind. The rows whose kind agrees with Adds are read.
@@ -53,7 +54,8 @@ func (c *Change) name() string {
 func (c *Change) fields() []Field {
 	kind := Field{Name: tabular.KindColumn, Kind: tabular.KindString, ID: -1, IsPartition: !c.HasKinds, Default: string(tabular.Delete)}
 	commit := Field{Name: tabular.CommitColumn, Kind: tabular.KindInt, ID: -2, IsPartition: true, Default: strconv.FormatInt(c.Commit, 10)}
-	moment := Field{Name: tabular.TimeColumn, Kind: tabular.KindTimestamp, ID: -3, IsPartition: true}
+	sequence := Field{Name: tabular.SequenceColumn, Kind: tabular.KindInt, ID: -3, IsPartition: true, Default: strconv.FormatInt(c.Sequence, 10)}
+	moment := Field{Name: tabular.TimeColumn, Kind: tabular.KindTimestamp, ID: -4, IsPartition: true}
 	if c.HasKinds {
 		kind.Default = nil
 	} else if c.Adds {
@@ -62,7 +64,7 @@ func (c *Change) fields() []Field {
 	if !c.Time.IsZero() {
 		moment.Default = c.Time.Format(time.RFC3339Nano)
 	}
-	return []Field{kind, commit, moment}
+	return []Field{kind, commit, sequence, moment}
 }
 
 // fieldsIn returns the columns of the change's rows, given those of the table.
@@ -90,7 +92,7 @@ func (f Files) fieldsOf(schema *Schema) ([]Field, error) {
 // checkAfterNothing is for a table that has no snapshot yet.
 func (f Files) checkAfterNothing() error {
 	if f.After != nil && *f.After != NoSnapshot {
-		return Rewritten("its snapshot %d was read, and now it has none", *f.After)
+		return Rewritten("the read is to go on after its snapshot %d, and it has none", *f.After)
 	}
 	return nil
 }

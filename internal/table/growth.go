@@ -16,8 +16,11 @@ type Place struct {
 	Kind     string `json:"kind"`
 	Table    string `json:"table"` // the id that it was created with
 	Snapshot int64  `json:"snapshot"`
-	// ForChanges says that a read of changes has come to the snapshot.
-	ForChanges bool `json:"changes,omitempty"`
+	// ForChanges says that a read of changes has come to the snapshot. In Iceberg, that also notes the id of the schema
+	// that its rows had, and the oldest snapshot that this one descends from.
+	ForChanges bool  `json:"changes,omitempty"`
+	Schema     int   `json:"schema,omitempty"`
+	Oldest     int64 `json:"oldest,omitempty"`
 }
 
 func (p Place) at(snapshot int64) Place {
@@ -30,9 +33,17 @@ func Rewritten(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", inputformat.ErrRewritten, fmt.Sprintf(format, args...))
 }
 
+// ErrReplaced is for a table that is not the one which a job has read.
+var ErrReplaced = Rewritten("another table has taken its place")
+
+// adviseChanges adds the remedy of reading a table's changes.
+func adviseChanges(err error, when string) error {
+	return inputformat.Advise(err, inputformat.Remedy{When: when, Field: "Format", Value: "Changes"})
+}
+
 // NotAppended is [Rewritten] for a commit that a read of changes could follow.
 func NotAppended(format string, args ...any) error {
-	return inputformat.Advise(Rewritten(format, args...), inputformat.Remedy{When: "to follow updates and deletes from here on", Field: "the format to Changes"})
+	return adviseChanges(Rewritten(format, args...), "to follow updates and deletes from here on")
 }
 
 // adviseRestart adds the way on to an error of [Rewritten] that names no other.
@@ -56,7 +67,7 @@ type start struct {
 }
 
 // startOf goes by an incremental job's position, or else by After. Without either, the snapshot itself is to be read.
-func (f Files) startOf(s *Snapshot, req tabular.TableRequest) (_ start, err error) {
+func (f Files) startOf(ctx context.Context, s *Snapshot, filter *Filter, req tabular.TableRequest) (_ start, err error) {
 	position := tabular.Position{IsNew: true}
 	if req.Since != nil {
 		position, err = req.Since(JSON(s.Place))
@@ -71,8 +82,11 @@ func (f Files) startOf(s *Snapshot, req tabular.TableRequest) (_ start, err erro
 	}
 	var from, seen Place
 	err = errors.Join(json.Unmarshal([]byte(position.From), &from), json.Unmarshal([]byte(position.Seen), &seen))
-	if err != nil || from.Kind != s.Place.Kind || from.Table != s.Place.Table {
-		return start{}, Rewritten("another table has taken its place")
+	if err != nil || from.Kind != s.Place.Kind {
+		return start{}, ErrReplaced
+	}
+	if err := s.Resumes(ctx, filter, from, seen); err != nil {
+		return start{}, err
 	}
 	if seen.ForChanges != f.AreChanges && (!position.IsRead || from.Snapshot != seen.Snapshot) {
 		return start{}, f.errHalfRead(seen)

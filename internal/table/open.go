@@ -90,7 +90,7 @@ func (f Files) Open(src *inputformat.Source) (tabular.File, error) {
 		return nil, fmt.Errorf("%w: this range is part of a snapshot, and the format reads changes", inputformat.ErrBadSplit)
 	case !f.AreChanges && file.Change != nil:
 		err := fmt.Errorf("%w: this range is part of a table's changes, and the format would take its deleted rows for live ones", inputformat.ErrBadSplit)
-		return nil, inputformat.Advise(err, inputformat.Remedy{Field: "the format to Changes"})
+		return nil, adviseChanges(err, "")
 	}
 	files, err := f.filesIn(file.Format)
 	if err != nil {

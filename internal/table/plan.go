@@ -59,8 +59,10 @@ func (f Files) emitObjects(ctx context.Context, req tabular.TableRequest, q tabu
 		return f.checkAfterNothing()
 	}
 	req.Chose(snapshot.Place.Snapshot, snapshot.IsNamed)
-	snapshot.Place.ForChanges = f.AreChanges
-	from, err := f.startOf(snapshot, req)
+	if snapshot.Place.ForChanges = f.AreChanges; !f.AreChanges {
+		snapshot.Place.Schema, snapshot.Place.Oldest = 0, 0
+	}
+	from, err := f.startOf(ctx, snapshot, filter, req)
 	if err != nil {
 		return err
 	}

@@ -76,6 +76,8 @@ type Snapshot struct {
 	FilesAt, AddedSince func(ctx context.Context, filter *Filter, earlier int64) iter.Seq2[File, error]
 	// Follows fails unless this snapshot is some other, or descends from it.
 	Follows func(earlier int64) error
+	// Resumes fails unless an incremental job can go on, which has stored from and seen as its [tabular.Position].
+	Resumes func(ctx context.Context, filter *Filter, from, seen Place) error
 	// Changes emits the files whose rows the commits after an earlier snapshot have changed, each with its Change. Commits
 	// come oldest first, and each commit's removals before its additions. If withRows is set, that snapshot's own files come first, as additions.
 	Changes func(ctx context.Context, filter *Filter, earlier int64, withRows bool, emit func(File) error) error

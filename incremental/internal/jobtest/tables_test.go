@@ -103,7 +103,7 @@ func TestAnyOtherChangeToATableIsAnError(t *testing.T) {
 		expectRows(t, tb.at(last-1), whole(40))
 		expectError(t, tb.at(last+1), inputformat.ErrRewritten, "deletes, updates or overwrites rows")
 		expectRows(t, tb.at(last), whole(50))
-		expectError(t, tb.at(3), inputformat.ErrRewritten, "was read, and")
+		expectError(t, tb.at(3), inputformat.ErrRewritten, "is to go on after")
 
 		id := regexp.MustCompile(`"(id|table-uuid)":"`)
 		for url, data := range tb.objects {
@@ -200,7 +200,7 @@ func TestASnapshotThatIsPartlyReadCannotBeTakenBack(t *testing.T) {
 		last := len(rows) - 1
 		expectRows(t, tb.at(2), whole(rows[2]))
 		upToRows(t, tb.at(last), 25)
-		expectError(t, tb.at(last-1), inputformat.ErrRewritten, "was read, and")
+		expectError(t, tb.at(last-1), inputformat.ErrRewritten, "is to go on after")
 		expectRows(t, tb.at(last), whole(50))
 	})
 }
