@@ -13,7 +13,7 @@ import (
 
 // variants fills slots from a variant. An object fills a struct as an object of JSON does: a key that it lacks leaves the field zero.
 func (b *binding) variants(t reflect.Type, name string) filler {
-	a := assigner{StructOptions{Tag: b.binder.Key}, true}
+	a := assigner{StructOptions{Tag: b.binder.Key}, true, new(printer)}
 	var values []any
 	return func(to structs.Slots, v *Vector) error {
 		values = v.AppendValues(values[:0])

@@ -3,7 +3,6 @@ package tabular
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -172,7 +171,12 @@ func (p *printer) value(value any) {
 		p.raw("]")
 	case map[string]any:
 		p.raw("{")
-		for i, key := range slices.Sorted(maps.Keys(v)) {
+		keys := make([]string, 0, 16) // on the stack, for most maps
+		for key := range v {
+			keys = append(keys, key)
+		}
+		slices.Sort(keys)
+		for i, key := range keys {
 			p.key(i, key)
 			p.value(v[key])
 		}

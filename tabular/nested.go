@@ -23,6 +23,7 @@ type assigner struct {
 	StructOptions
 	// isVariant says that the value is part of a variant, and so fills a variable as a value of JSON would.
 	isVariant bool
+	json      *printer // lends its text to each such variable that takes JSON
 }
 
 func (o assigner) assign(to reflect.Value, value any) error {
@@ -36,7 +37,9 @@ func (o assigner) assign(to reflect.Value, value any) error {
 		return o.assign(to.Field(0), value)
 	}
 	if o.isVariant && takesJSON(t) {
-		return to.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(jsonOf(value))
+		o.json.text = o.json.text[:0]
+		o.json.value(value)
+		return to.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(o.json.text)
 	}
 	switch v := value.(type) {
 	case Row:
