@@ -51,10 +51,11 @@ func (l *timeline) commit(operation string, more ...[]file) *timeline {
 	l.live = append(l.live, more...)
 	var listed []lib.ManifestFile
 	for _, files := range l.live {
-		var names string
+		var all []string
 		for _, f := range files {
-			names += f.name + " "
+			all = append(all, f.name)
 		}
+		names := strings.Join(all, " ")
 		if l.written[names] == nil {
 			l.written[names] = l.add(files...).manifests[len(l.manifests)-1]
 		}

@@ -25,15 +25,15 @@ func TestVariantsAreWhatTheirWritersWereGiven(t *testing.T) {
 		if err != nil || rawErr != nil {
 			t.Fatal(name, err, rawErr)
 		}
-		var got string
+		var got []string
 		for i, row := range rows {
 			value := string(raw[i].V)
 			whole := fmt.Sprintf(`{"v":%s,"list":[%[1]s,null],"within":{"v":%[1]s}}`, value)
-			if got += value + "\n"; !strings.HasPrefix(whole, strings.TrimSuffix(string(row.AppendJSON(nil)), "}")) {
+			if got = append(got, value); !strings.HasPrefix(whole, strings.TrimSuffix(string(row.AppendJSON(nil)), "}")) {
 				t.Errorf("%s: got %s, want %s", name, row.AppendJSON(nil), whole)
 			}
 		}
-		if got != want {
+		if strings.Join(got, "\n")+"\n" != want {
 			t.Errorf("%s: got\n%s", name, got)
 		}
 	}
