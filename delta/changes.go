@@ -133,7 +133,7 @@ func (f *feed) survey(ctx context.Context, commits []inputformat.Object, withRow
 	return found, nil
 }
 
-// A step is what one commit does to one path.
+// A step is a data file as the table has it before a commit and after the commit.
 type step struct {
 	before, after *fileAction // nil where the file is not in the table
 	changesRows   bool

@@ -17,7 +17,8 @@ const (
 	mappingMode      = "delta.columnMapping.mode"
 )
 
-// readerFeatures are those that are implemented. Those in the last line only allow a type of column, which is refused where it is read.
+// readerFeatures are the features that a table may have. The features in the last line each allow a type of
+// column, such as geometry. A read of such a column is refused, and the other columns can be read.
 var readerFeatures = []string{
 	"columnMapping", "deletionVectors", "timestampNtz", "typeWidening", "typeWidening-preview", "v2Checkpoint", "vacuumProtocolCheck",
 	"variantType", "variantType-preview", "variantShredding", "variantShredding-preview",

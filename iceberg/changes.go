@@ -178,7 +178,8 @@ func (f *feed) keysOf(ctx context.Context, manifests []*manifest) (map[xxh3.Uint
 		if err != nil {
 			return nil, err
 		}
-		if size += perKey; size <= f.lake.Room() {
+		size += perKey
+		if size <= f.lake.Room() {
 			keys[fileKey(&e.Record)] = true
 		}
 	}
@@ -188,8 +189,8 @@ func (f *feed) keysOf(ctx context.Context, manifests []*manifest) (map[xxh3.Uint
 	return keys, nil
 }
 
-// emitSurplus emits the rows that one side of a commit has, and the other side lacks. Those
-// are the rows of the files that the other side lacks, and the rows that only the other side deletes.
+// emitSurplus emits the rows that the table has on one side of a commit, and lacks on the other side. A row is
+// lacking there because its file is missing, or because a delete names the row.
 func (f *feed) emitSurplus(ctx context.Context, has, other *side, change table.Change, parent int64) error {
 	manifests, deletes := surplus(has.ofData, other.ofData), other.surplusDeletes(has)
 	isOwn := pathsOf(manifests)

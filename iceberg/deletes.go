@@ -75,7 +75,8 @@ func (s *snapshot) readDeletes(ctx context.Context, manifests []*manifest, files
 		if err != nil {
 			return nil, table.At(e.Object.URL, err)
 		}
-		if size += d.memory(); size <= s.lake.Room() { // past that, they are only counted
+		size += d.memory()
+		if size <= s.lake.Room() { // past that, they are only counted
 			files = append(files, d)
 		}
 	}

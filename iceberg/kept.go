@@ -25,7 +25,8 @@ func (k *keptEntries) entries(ctx context.Context, s *snapshot, manifests []*man
 			}
 			kept[m.Path] = all
 			for _, e := range all {
-				if room -= e.Record.memory(); !yield(e, nil) {
+				room -= e.Record.memory()
+				if !yield(e, nil) {
 					return
 				}
 			}
@@ -36,7 +37,8 @@ func (k *keptEntries) entries(ctx context.Context, s *snapshot, manifests []*man
 				return
 			}
 			path := e.Record.manifest.Path
-			if room -= e.Record.memory(); room > 0 {
+			room -= e.Record.memory()
+			if room > 0 {
 				kept[path] = append(kept[path], e)
 			} else {
 				delete(kept, path)

@@ -48,7 +48,8 @@ func grantsOf(a *answer) *grants {
 		}
 	}
 	for _, dir := range dirs {
-		if dir = strings.TrimSuffix(asS3(dir), "/") + "/"; !strings.HasPrefix(dir, scheme) || dir == scheme {
+		dir = strings.TrimSuffix(asS3(dir), "/") + "/"
+		if !strings.HasPrefix(dir, scheme) || dir == scheme {
 			continue
 		}
 		best, longest := properties(nil), -1

@@ -32,7 +32,8 @@ func (r Replica) Apply(t testing.TB, changes []tabular.Row) (commits []int64) {
 		if hasAdded || r[row] == 0 {
 			t.Errorf("the commit %d has the %s of %s too late, or for a row that is not there", commit, kind, row)
 		}
-		if r[row]--; r[row] == 0 {
+		r[row]--
+		if r[row] == 0 {
 			delete(r, row)
 		}
 	}

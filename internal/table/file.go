@@ -93,7 +93,8 @@ func (f *dataFile) nextRow() func(int64) int64 {
 	}
 	return func(from int64) int64 {
 		next := rows.Iterator()
-		if next.AdvanceIfNeeded(uint64(from)); !next.HasNext() {
+		next.AdvanceIfNeeded(uint64(from))
+		if !next.HasNext() {
 			return math.MaxInt64
 		}
 		return int64(next.PeekNext())

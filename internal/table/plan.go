@@ -59,7 +59,8 @@ func (f Files) emitObjects(ctx context.Context, req tabular.TableRequest, q tabu
 		return f.checkAfterNothing()
 	}
 	req.Chose(snapshot.Place.Snapshot, snapshot.IsNamed)
-	if snapshot.Place.ForChanges = f.AreChanges; !f.AreChanges {
+	snapshot.Place.ForChanges = f.AreChanges
+	if !f.AreChanges {
 		snapshot.Place.Schema, snapshot.Place.Oldest = 0, 0
 	}
 	from, err := f.startOf(ctx, snapshot, filter, req)

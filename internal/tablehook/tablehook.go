@@ -85,7 +85,7 @@ type Part struct {
 	// common, and what is particular to this object. They must be UTF-8.
 	Shared string `json:"shared,omitempty"`
 	Own    string `json:"own,omitempty"`
-	// Change is set in a read of a table's changes, where one file may come several times. It tells those apart:
+	// Change is set in a read of a table's changes, where one file may come several times. Each time has another Change:
 	// "+7" is for the rows that commit 7 added from the file, and "-9" for the rows that commit 9 took away.
 	Change string `json:"change,omitempty"`
 }

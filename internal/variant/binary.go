@@ -66,7 +66,8 @@ func parseContainer(data []byte, isLarge bool, idSize int) (c container, _ error
 	if isLarge {
 		countSize = 4
 	}
-	if data = data[1:]; len(data) < countSize {
+	data = data[1:]
+	if len(data) < countSize {
 		return c, errCutShort
 	}
 	count, data := numberAt(data, 0, countSize), data[countSize:]

@@ -110,7 +110,8 @@ func (r *Reader) keysOf(metadata string) (keys lib.Metadata, err error) {
 	if isKnown {
 		return keys, nil
 	}
-	if r.keysSize += len(metadata); r.keysSize > mostKept {
+	r.keysSize += len(metadata)
+	if r.keysSize > mostKept {
 		clear(r.keys)
 		r.keysSize = len(metadata)
 	}
