@@ -28,13 +28,14 @@
 // which package sink writes a job's output to.
 //
 // A [Format] (format.go) tells from an object's first bytes how it can be read,
-// and opens a [Decoder] on a range of it. Packages text, csv, jsonl, parquet, avro,
-// seqfile, awslogs and auto have ours, and delta and iceberg read tables. [Map] and
+// and opens a [Decoder] on a range of it. Packages text, csv, jsonl, parquet, orc, avro, seqfile,
+// awslogs, archive and auto have ours, delta and iceberg read tables, and parser makes a format of a function. [Map] and
 // [FlatMap] (mapping.go) make one format from another.
 //
 // A [Source] (source.go) is that range as a format sees it: its bytes, in order or
 // as a [Scatter]; memory, by a [Claim]; and spare cores, by [Tasks] (tasks.go) or a
 // [Pipeline] (pipeline.go). A decoder tells its source of the records that it drops (dropped.go).
+// The [Member] of an archive gets a source of its own (member.go).
 // Only the author of a format needs these files.
 //
 // A [Split] (split.go) is some ranges, as JSON that any process can read.
@@ -84,6 +85,8 @@
 //	an Avro record                       the start of the sync mark before its block
 //	text under bzip2                     the start of a compressed block
 //	a Parquet row                        the start of its row group
+//	an ORC row                           the start of its stripe
+//	a record in a zip                    the start of its member's header
 //	unsplittable data, such as gzip      0
 //
 // So any cut is correct, whoever made it; planning well only saves work. And a

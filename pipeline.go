@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/inputformat/inputformat/internal/fault"
-	"github.com/inputformat/inputformat/internal/prefetch"
 )
 
 const (
@@ -192,7 +191,7 @@ func (p *Pipeline[T]) Stop() {
 // A cutter can hold a frame back, for the next that asks.
 type cutter struct {
 	cut  func(*Frame) error
-	blob *prefetch.Blob
+	blob blob
 
 	isHolding bool
 	frame     Frame

@@ -40,7 +40,7 @@ type privilegedSource struct{ *Source }
 
 func (s privilegedSource) SetAside(decoder interface{ Close() }) {
 	s.closeAside()
-	s.aside, s.body = decoder, &RangeReader{reader: s.blob.Reader(s.Start, s.End)}
+	s.aside, s.body = decoder, &RangeReader{reader: s.newReader(s.Start, s.End)}
 }
 
 func (s privilegedSource) TakeUp() interface{ Close() } { return s.takeAside() }

@@ -20,8 +20,20 @@ import (
 //
 // ReadAt is safe for concurrent use. The other methods are not.
 type RangeReader struct {
-	reader *prefetch.Reader
+	reader pieceReader
 	cancel func() // of a reader that has its object to itself; else nil
+}
+
+// A pieceReader reads an object, or a [Member] of one.
+type pieceReader interface {
+	io.ReaderAt
+	Size() int64
+	Offset() int64
+	Next() ([]byte, error)
+	Unread(rest []byte)
+	Want(n int64)
+	Begin()
+	Close()
 }
 
 // NewRangeReader returns a reader of o, as a listing gave it. It has a memory
@@ -236,9 +248,10 @@ func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, ends
 	}
 	blob.Ends = ends
 	src := &Source{
-		Object: o, End: 1, blob: blob, body: &RangeReader{reader: blob.Reader(0, 0)}, reading: rd, scratch: rd.shared.budget.Share(),
+		Object: o, End: 1, reading: rd, scratch: rd.shared.budget.Share(),
 		account: group.Open(), cores: func() int { return 1 }, isNew: func(int64) bool { return false },
 	}
+	src.setBlob(blob, blob.Reader(0, 0))
 	defer src.account.Close()
 	defer src.close()
 	defer blob.Cancel()

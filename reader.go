@@ -63,6 +63,8 @@ type Position struct {
 	Object  Object
 	Anchor  int64
 	Ordinal int64 // how many records precede it at that anchor
+	// Member is the name of the file that holds the record, if the object is an archive.
+	Member string
 }
 
 // Open starts fetching a split and returns its reader, which must be closed.
@@ -273,7 +275,7 @@ func (r *RecordReader[T]) Position() Position {
 		return Position{}
 	}
 	anchor, ordinal := r.turn.cursor.Last()
-	return Position{r.turn.src.Object, anchor, ordinal + r.at}
+	return Position{r.turn.src.Object, anchor, ordinal + r.at, r.turn.src.member}
 }
 
 // Err returns the error that stopped Next, or nil at the end of the split.

@@ -45,15 +45,20 @@ type Source struct {
 	reading *reading
 	scratch int64
 	aside   interface{ Close() }
-	blob    *prefetch.Blob
+	blob    blob
+	head    []byte
 	body    *RangeReader
 	account *budget.Account
+	claimed atomic.Int64 // of the account, by this source
 	cores   func() int
 	spacing atomic.Int64
 	isNew   func(anchor int64) bool // whether a record that comes next is to be delivered
 	onDrop  func()
 	letters *privilege.DeadLetters // of the reader's present call
 	uncount func(anchor int64)     // see [ownership.Cursor.Uncount]
+
+	newReader func(start, goal int64) pieceReader
+	member    string // the name of the last member that was opened within it
 
 	// readAhead has the hasRead of each [Tasks] that reads. The slice is replaced, and never changed.
 	readAhead atomic.Pointer[[]*atomic.Bool]
@@ -65,6 +70,20 @@ type Source struct {
 	reserved  int64
 }
 
+// A blob is the bytes of a source: those of an object, or of a [Member].
+type blob interface {
+	scatter.Object
+	Context() context.Context
+	Failure() error
+	Fail(offset int64, err error) error
+}
+
+// setBlob makes it the source of an object.
+func (s *Source) setBlob(b *prefetch.Blob, body *prefetch.Reader) {
+	s.blob, s.head, s.body = b, b.Head, &RangeReader{reader: body}
+	s.newReader = func(start, goal int64) pieceReader { return b.Reader(start, goal) }
+}
+
 // Context is done when the reading stops.
 func (s *Source) Context() context.Context { return s.blob.Context() }
 
@@ -73,7 +92,7 @@ func (s *Source) Failure() error { return s.blob.Failure() }
 
 // Head returns the object's first [HeadSize] bytes, or all if it has fewer.
 // They must not be modified, nor kept past the decoder's Close.
-func (s *Source) Head() []byte { return s.blob.Head[:min(len(s.blob.Head), HeadSize)] }
+func (s *Source) Head() []byte { return s.head[:min(len(s.head), HeadSize)] }
 
 // Reader returns the reader that stands at Start and goes on to the end of the
 // object. Its bytes were requested before the range's turn came.
@@ -146,7 +165,7 @@ func Shared[T any](src *Source) *T {
 // ReaderFrom returns another reader, which stands at start and reads ahead to
 // end. It can read further, at a cost that grows with how much further.
 func (s *Source) ReaderFrom(start, end int64) *RangeReader {
-	r := s.blob.Reader(start, end)
+	r := s.newReader(start, end)
 	r.Begin()
 	return &RangeReader{reader: r}
 }
@@ -231,6 +250,7 @@ func (s *Source) Reserve(n int64) error {
 	err := s.account.Take(s.Context(), max(n, 0))
 	if err == nil {
 		s.reserved += max(n, 0)
+		s.claimed.Add(max(n, 0))
 	}
 	return err
 }
@@ -268,16 +288,21 @@ func (c *Claim) raise(n int64) error {
 	}
 	err := c.src.account.Take(c.src.Context(), n-c.size)
 	if err == nil {
-		c.size = n
+		c.setSize(n)
 	}
 	return err
+}
+
+func (c *Claim) setSize(n int64) {
+	c.src.claimed.Add(n - c.size)
+	c.size = n
 }
 
 // TryReserve is Reserve for memory that only makes decoding faster. It does not
 // wait, and reports whether there was room.
 func (c *Claim) TryReserve(n int64) bool {
 	if n > c.size && n <= c.MaxScratch() && c.src.account.TryTake(n-c.size) {
-		c.size = n
+		c.setSize(n)
 	}
 	return n <= c.size
 }
@@ -300,7 +325,7 @@ func (c *Claim) Grow(buf []byte, n, limit int64) ([]byte, error) {
 func (c *Claim) Release() {
 	if c.size > 0 {
 		c.src.account.Give(c.size)
-		c.size = 0
+		c.setSize(0)
 	}
 }
 

@@ -228,7 +228,7 @@ func (s Split) validate() error {
 const (
 	plainVersion     = 1
 	selectiveVersion = 2 // a condition, a table, or an end within an anchor
-	strictVersion    = 3 // LIKE, IS NULL, a quoted value or a table's changes. From here on, a range's unknown field is refused.
+	strictVersion    = 3 // LIKE, IS NULL, a quoted value, a table's changes or its files of ORC. From here on, a range's unknown field is refused.
 )
 
 // wireRange is a range in a split's JSON.
@@ -245,7 +245,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 		if r.Until > 0 || r.Table.IsSet() {
 			version = max(version, selectiveVersion)
 		}
-		if r.Table.Change != "" {
+		if r.Table.Change != "" || r.Table.Need != "" {
 			version = strictVersion
 		}
 		if r.Where != before.Where {

@@ -101,6 +101,8 @@ type Object struct {
 	Modified time.Time
 	Archived bool // cannot be read until it is restored
 	Named    bool // a path or a manifest spells out its key
+
+	inArchive int // so many bytes at the end of the URL name a [Member]
 }
 
 // Dirs returns the URLs of the directories that hold the object, from its bucket
@@ -115,7 +117,7 @@ type Partition struct {
 
 // Partitions returns the partitions in the object's URL, outermost first.
 func (o Object) Partitions() (all []Partition) {
-	for p := range hive.Partitions(o.URL) {
+	for p := range hive.Partitions(o.URL[:max(0, len(o.URL)-o.inArchive)]) {
 		all = append(all, Partition(p))
 	}
 	return all

@@ -166,12 +166,13 @@ func (f *fetched) newSource(account *budget.Account, cursor *ownership.Cursor, h
 	o.Modified = cmp.Or(f.modified, *cmp.Or(f.object.modified.Load(), &time.Time{}))
 	src := &Source{
 		Object: o, Start: f.rg.Start, End: f.rg.End, Examined: f.object.isExamined, Former: f.former, Strict: f.strict, Indexing: rd.skims,
-		reading: rd, scratch: rd.shared.budget.Share(), blob: f.Blob, body: &RangeReader{reader: f.Body}, account: account,
+		reading: rd, scratch: rd.shared.budget.Share(), account: account,
 		cores:   f.cores,
 		isNew:   func(anchor int64) bool { return !rd.skims && cursor.Judge(anchor) == ownership.New },
 		onDrop:  func() { hints.Dropped(cursor.Seen()) },
 		uncount: cursor.Uncount,
 	}
+	src.setBlob(f.Blob, f.Body)
 	if f.object.access == Whole {
 		src.End = o.Size
 	}
@@ -278,7 +279,7 @@ func (t *turn[T]) closeDecoder() {
 		return
 	}
 	defer src.account.GiveAll()
-	src.blob.Cancel()
+	t.Blob.Cancel()
 	defer src.close()
 	t.src, t.decoder = nil, nil
 	if decoder != nil {

@@ -3,11 +3,13 @@
 //
 //	in, err := s3input.New(ctx, auto.Structs[Order](), "s3://lake/orders/")
 //
-// Parquet, Avro and SequenceFiles are known by their first bytes. Next the ending
+// Parquet, ORC, Avro, SequenceFiles and archives are known by their first bytes. Next the ending
 // decides, also under a codec's: .csv, .tsv and .psv; .json, .jsonl and .ndjson;
-// .parquet and .parq; .avro; .txt and .log. Any other object is JSON if its decoded text
+// .parquet and .parq; .orc; .avro; .txt and .log. Any other object is JSON if its decoded text
 // starts as an object or an array of objects does, and otherwise text. What starts
 // as JSON must go on so, and binary data is never taken for text.
+//
+// The members of a zip or a tar are told apart in the same way. Package archive has the rules for those.
 //
 // A path is read as a table if it is the root of one, or names an Iceberg metadata file.
 // This package does not link package iceberg, so for those set [Format.Iceberg].
@@ -23,11 +25,13 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/archive"
 	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/sidefile"
 	"github.com/inputformat/inputformat/tabular"
@@ -37,23 +41,27 @@ import (
 // A Format reads each kind of object with a format of its own. An object of a
 // kind that has none is an error. [inputformat.Map] gives them one type of record.
 type Format[T any] struct {
-	Text, CSV, JSON, Parquet, SequenceFile, Avro inputformat.Format[T]
+	Text, CSV, JSON, Parquet, SequenceFile, Avro, ORC inputformat.Format[T]
 	// These read tables, as those of the packages delta and iceberg do.
 	Delta, Iceberg inputformat.Format[T]
 
-	// Assume, if set, is the kind of all that is not Parquet, Avro or a SequenceFile.
+	// Assume, if set, is the kind of all that is not Parquet, ORC, Avro, a SequenceFile or an archive.
 	Assume Kind
 	// Codecs must be those of the formats.
 	Codecs codec.Set
+	// Members chooses among the members of archives, as [archive.Format.Members] does.
+	Members []string
 }
 
-// Structs returns the format that fills a struct from CSV, JSON, Parquet, Avro or a Delta
+// Structs returns the format that fills a struct from CSV, JSON, Parquet, ORC, Avro or a Delta
 // table. The struct means the same in each, and one format's tags are enough; see docs/structs.md.
 func Structs[T any]() Format[T] {
-	return Format[T]{CSV: csv.Structs[T]{}, JSON: jsonl.Structs[T]{}, Parquet: parquet.Structs[T]{}, Avro: avro.Structs[T]{}, Delta: delta.Structs[T]{}}
+	return Format[T]{
+		CSV: csv.Structs[T]{}, JSON: jsonl.Structs[T]{}, Parquet: parquet.Structs[T]{}, ORC: orc.Structs[T]{}, Avro: avro.Structs[T]{}, Delta: delta.Structs[T]{},
+	}
 }
 
-// Rows returns the format of rows of any schema from CSV, JSON, Parquet, Avro or a Delta table. A row has the values
+// Rows returns the format of rows of any schema from CSV, JSON, Parquet, ORC, Avro or a Delta table. A row has the values
 // that its object's format gives, so the cells of CSV are strings. The zero choice takes all the columns of each object.
 func Rows(choice tabular.Choice) Format[tabular.Row] {
 	cells := csv.Rows{Columns: choice.Columns, Optional: choice.Optional, Partitions: choice.Partitions}
@@ -63,7 +71,7 @@ func Rows(choice tabular.Choice) Format[tabular.Row] {
 			return nil
 		}),
 		JSON:    jsonl.Rows{Columns: choice.Columns, Views: jsonl.Views{Optional: choice.Optional, Partitions: choice.Partitions}},
-		Parquet: parquet.Rows(choice), Avro: avro.Rows(choice), Delta: delta.Rows{Columns: choice.Columns, Optional: choice.Optional},
+		Parquet: parquet.Rows(choice), ORC: orc.Rows(choice), Avro: avro.Rows(choice), Delta: delta.Rows{Columns: choice.Columns, Optional: choice.Optional},
 	}
 }
 
@@ -82,6 +90,10 @@ func (f Format[T]) For(kind Kind) inputformat.Format[T] {
 		return f.SequenceFile
 	case Avro:
 		return f.Avro
+	case ORC:
+		return f.ORC
+	case Archive:
+		return archive.Format[T]{Inner: f, Members: f.Members, Codecs: f.Codecs}
 	case Delta:
 		return f.Delta
 	case Iceberg:
@@ -111,12 +123,15 @@ func (f Format[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout 
 		return layout
 	}
 	// Whatever the name says, the first bytes may yet show one of these.
-	asParquet, asAvro, asSequenceFile := f.layoutAs(Parquet, o, nil), f.layoutAs(Avro, o, nil), f.layoutAs(SequenceFile, o, nil)
+	asSequenceFile, asJSON := f.layoutAs(SequenceFile, o, nil), f.layoutAs(JSON, o, nil).Schema
 	layout.Screen = firstOf(layout.Screen, asSequenceFile.Screen, sidefile.Screen)
-	schema, asJSON := &layout.Schema, f.layoutAs(JSON, o, nil).Schema
-	schema.HasOptional = schema.HasOptional || asParquet.Schema.HasOptional || asAvro.Schema.HasOptional || asSequenceFile.Schema.HasOptional
-	isUnnamed := kindsByExtension[f.Codecs.InnerExtension(o.URL)] == ""
-	schema.AppliesWhere = schema.AppliesWhere || isUnnamed && (asParquet.Schema.AppliesWhere || asAvro.Schema.AppliesWhere || asJSON.AppliesWhere)
+	schema, isUnnamed := &layout.Schema, kindsByExtension[f.Codecs.InnerExtension(o.URL)] == ""
+	schema.HasOptional = schema.HasOptional || asSequenceFile.Schema.HasOptional
+	schema.AppliesWhere = schema.AppliesWhere || isUnnamed && asJSON.AppliesWhere
+	for _, kind := range [...]Kind{Parquet, ORC, Avro} {
+		typed := f.layoutAs(kind, o, nil).Schema
+		schema.HasOptional, schema.AppliesWhere = schema.HasOptional || typed.HasOptional, schema.AppliesWhere || isUnnamed && typed.AppliesWhere
+	}
 	if schema.Lacks != nil || schema.HasOptional || schema.AppliesWhere {
 		schema.Lacks, schema.IsUntyped = f.lacking, schema.IsUntyped || isUnnamed && f.Assume == "" && asJSON.IsUntyped
 	}

@@ -8,7 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/archive"
 	"github.com/inputformat/inputformat/avro"
+	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/textio"
@@ -25,6 +27,8 @@ const (
 	Parquet      Kind = "parquet"
 	SequenceFile Kind = "seqfile"
 	Avro         Kind = "avro"
+	ORC          Kind = "orc"
+	Archive      Kind = "archive" // a zip or a tar
 	Delta        Kind = "delta"
 	Iceberg      Kind = "iceberg"
 )
@@ -34,7 +38,7 @@ const sampleSize = 4 << 10
 
 var kindsByExtension = map[string]Kind{
 	".csv": CSV, ".tsv": CSV, ".psv": CSV, ".json": JSON, ".jsonl": JSON, ".ndjson": JSON,
-	".parquet": Parquet, ".parq": Parquet, ".avro": Avro, ".txt": Text, ".log": Text,
+	".parquet": Parquet, ".parq": Parquet, ".orc": ORC, ".avro": Avro, ".txt": Text, ".log": Text,
 }
 
 // An object, perhaps in an array and after empty ones; or empty arrays alone.
@@ -52,7 +56,11 @@ func (f Format[T]) kindByHead(o inputformat.Object, head []byte) Kind {
 		return Parquet
 	case avro.Detect(head):
 		return Avro
-	case named == Parquet, named == Avro && f.Assume == "":
+	case orc.Detect(head):
+		return ORC
+	case archive.Detect(f.Codecs, o, head):
+		return Archive
+	case named == Parquet, (named == Avro || named == ORC) && f.Assume == "":
 		return named
 	case f.Assume != "":
 		return f.Assume
@@ -73,6 +81,9 @@ func (f Format[T]) Detect(src *inputformat.Source) (Kind, error) {
 	case src.Former != "":
 		return JSON, nil
 	}
+	if kind == "" && hasFooterOfORC(src) {
+		return ORC, nil
+	}
 	sample, err := textio.Peek(src, f.Codecs, sampleSize)
 	switch {
 	case err != nil:
@@ -83,6 +94,17 @@ func (f Format[T]) Detect(src *inputformat.Source) (Kind, error) {
 		return "", f.errBinary()
 	}
 	return Text, nil
+}
+
+// hasFooterOfORC is for an ORC file with no codec and no index, whose three letters may be followed by plain text.
+func hasFooterOfORC(src *inputformat.Source) bool {
+	const magic = "ORC"
+	if !bytes.HasPrefix(src.Head(), []byte(magic)) {
+		return false
+	}
+	end := make([]byte, len(magic)+2) // the last field of the postscript: its length, and the letters. Then the postscript's length.
+	_, err := src.ReadAt(end, max(0, src.Object.Size-int64(len(end))))
+	return err == nil && bytes.HasPrefix(end, []byte("\x03"+magic))
 }
 
 func (f Format[T]) countedAsText(src *inputformat.Source) bool {

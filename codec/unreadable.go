@@ -1,8 +1,6 @@
 package codec
 
 import (
-	"slices"
-
 	"github.com/inputformat/inputformat/internal/magic"
 )
 
@@ -19,25 +17,20 @@ var unreadable = []*Codec{
 	{Name: "compress (.Z)", Signature: startsWith("\x1f\x9d")},
 	{Name: "lz4-java's block format", Signature: binaryWith(0, "LZ4Block")},
 
-	{Name: "a zip archive", Signature: startsWith("PK\x03\x04", "PK\x05\x06", "PK\x07\x08")},
+	{Name: "a zip archive", Signature: magic.Zip},
 	{Name: "a 7z archive", Signature: startsWith("7z\xbc\xaf\x27\x1c")},
 	{Name: "a RAR archive", Signature: startsWith("Rar!\x1a\x07")},
-	{Name: "a tar archive", Signature: binaryWith(257, "ustar")},
+	{Name: "a tar archive", Signature: magic.Tar},
 
 	{Name: "a SequenceFile", Signature: magic.SequenceFile},
 	{Name: "a Parquet file", Signature: magic.Parquet},
 	{Name: "an Avro file", Signature: magic.Avro},
-	{Name: "an ORC file", Signature: isORC},
+	{Name: "an ORC file", Signature: magic.ORC},
 	{Name: "UTF-32", Signature: startsWith("\xff\xfe\x00\x00", "\x00\x00\xfe\xff")},
 	{Name: "an RCFile", Signature: binaryWith(0, "RCF\x01")},
 	{Name: "an Arrow file", Signature: startsWith("ARROW1\x00\x00")},
 	{Name: "a SQLite database", Signature: startsWith("SQLite format 3\x00")},
 	{Name: "an Office document", Signature: startsWith("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")},
-}
-
-// isORC must let a word such as ORCHID pass, in text that NUL delimits.
-func isORC(head []byte) bool {
-	return binaryWith(0, "ORC")(head) && slices.ContainsFunc(head[3:min(len(head), 6)], func(b byte) bool { return b < ' ' || b > '~' })
 }
 
 func binaryWith(offset int, signature string) func([]byte) bool {

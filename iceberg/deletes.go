@@ -166,7 +166,7 @@ func (s *snapshot) deleteFileOf(e *entry, fields map[string][]table.Field) (d *d
 
 // isWholePath tells a bound that has not been cut short.
 func isWholePath(bound string) bool {
-	return strings.HasSuffix(bound, ".parquet") || strings.HasSuffix(bound, ".avro")
+	return strings.HasSuffix(bound, ".parquet") || strings.HasSuffix(bound, ".avro") || strings.HasSuffix(bound, ".orc")
 }
 
 // deletesOf returns nil if none apply.

@@ -90,10 +90,10 @@ func (e *entry) statesTotalsOf(adder *snapshotEntry) bool {
 // check refuses a file of data or of deletes that cannot be read.
 func (s *snapshot) check(f *storedFile) (url string, _ table.FileFormat, err error) {
 	name := strings.ToUpper(f.Format)
-	format, isKnown := map[string]table.FileFormat{"PARQUET": table.Parquet, "AVRO": table.Avro}[name]
+	format, isKnown := map[string]table.FileFormat{"PARQUET": table.Parquet, "AVRO": table.Avro, "ORC": table.ORC}[name]
 	switch {
 	case !isKnown && !f.isVector():
-		return "", "", unsupported("has the file %.300q in %.20s, and only Parquet and Avro are read", f.Path, inputformat.Printable(name))
+		return "", "", unsupported("has the file %.300q in %.20s, and only Parquet, ORC and Avro are read", f.Path, inputformat.Printable(name))
 	case len(f.Key) > 0:
 		return "", "", errEncrypted
 	case f.Size <= 0:

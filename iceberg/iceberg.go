@@ -19,6 +19,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/internal/table"
+	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -77,7 +78,7 @@ func (f ChangeFiles) Open(src *inputformat.Source) (tabular.File, error) { retur
 
 var kind = &table.Kind{
 	Name: "iceberg", Schema: resolveSchema, Deletes: resolveDeletes, HasDeleteFiles: true, SnapshotField: "At.Snapshot",
-	Formats: map[table.FileFormat]tabular.Files{table.Parquet: parquet.Files{}, table.Avro: avro.Files{}},
+	Formats: map[table.FileFormat]tabular.Files{table.Parquet: parquet.Files{}, table.Avro: avro.Files{}, table.ORC: orc.Files{}},
 }
 
 func (f Files) snapshot(ctx context.Context, lake table.Lake, url string) (*table.Snapshot, error) {

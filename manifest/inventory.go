@@ -11,6 +11,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/parquet"
 )
 
@@ -31,8 +32,8 @@ func inventoryAt(url string) inputformat.Format[entry] {
 		switch {
 		case i.Files == nil || i.DestinationBucket == "" || i.FileFormat == "":
 			return fmt.Errorf("%w: an inventory's manifest needs a destinationBucket, a fileFormat and files", inputformat.ErrCorrupt)
-		case !i.isIn("CSV") && !i.isIn("Parquet"):
-			return fmt.Errorf("%w: this inventory is in %.20q; have S3 write it as CSV or Parquet", inputformat.ErrUnsupported, i.FileFormat)
+		case !i.isIn("CSV") && !i.isIn("Parquet") && !i.isIn("ORC"):
+			return fmt.Errorf("%w: this inventory is in %.20q; have S3 write it as CSV, ORC or Parquet", inputformat.ErrUnsupported, i.FileFormat)
 		}
 		return nil
 	})
@@ -42,13 +43,13 @@ func (i *inventory) isIn(format string) bool { return strings.EqualFold(i.FileFo
 
 // listed is a row of an inventory. All but its first two fields are the owner's choice.
 type listed struct {
-	Bucket         string    `csv:"Bucket" parquet:"bucket"`
-	Key            string    `csv:"Key" parquet:"key"`
-	Size           *int64    `csv:"Size,allowmissing" parquet:"size,allowmissing"`
-	ETag           string    `csv:"ETag,allowmissing" parquet:"e_tag,allowmissing"`
-	Modified       time.Time `csv:"LastModifiedDate,omitempty,allowmissing" parquet:"last_modified_date,allowmissing"`
-	IsLatest       *bool     `csv:"IsLatest,allowmissing" parquet:"is_latest,allowmissing"`
-	IsDeleteMarker bool      `csv:"IsDeleteMarker,omitempty,allowmissing" parquet:"is_delete_marker,allowmissing"`
+	Bucket         string    `csv:"Bucket" parquet:"bucket" orc:"bucket"`
+	Key            string    `csv:"Key" parquet:"key" orc:"key"`
+	Size           *int64    `csv:"Size,allowmissing" parquet:"size,allowmissing" orc:"size,allowmissing"`
+	ETag           string    `csv:"ETag,allowmissing" parquet:"e_tag,allowmissing" orc:"e_tag,allowmissing"`
+	Modified       time.Time `csv:"LastModifiedDate,omitempty,allowmissing" parquet:"last_modified_date,allowmissing" orc:"last_modified_date,allowmissing"`
+	IsLatest       *bool     `csv:"IsLatest,allowmissing" parquet:"is_latest,allowmissing" orc:"is_latest,allowmissing"`
+	IsDeleteMarker bool      `csv:"IsDeleteMarker,omitempty,allowmissing" parquet:"is_delete_marker,allowmissing" orc:"is_delete_marker,allowmissing"`
 }
 
 func (l *listed) isCurrent() bool { return !l.IsDeleteMarker && (l.IsLatest == nil || *l.IsLatest) }
@@ -64,6 +65,9 @@ func (l *listed) object() inputformat.Object {
 func (i *inventory) format() inputformat.Format[listed] {
 	if i.isIn("Parquet") {
 		return parquet.Structs[listed]{}
+	}
+	if i.isIn("ORC") {
+		return orc.Structs[listed]{}
 	}
 	names := strings.Fields(strings.ReplaceAll(i.FileSchema, ",", " "))
 	rows := csv.Structs[listed]{Rows: csv.Rows{Separator: ',', Names: names, NoHeader: true}}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/footprint"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/vectors"
 	"github.com/inputformat/inputformat/parquet/internal/where"
@@ -39,7 +40,7 @@ func (f *file) Scan(r tabular.Request) (tabular.Scanner, error) {
 	if len(p.leaves) > 0 {
 		s.step = max(leastStep, min(entries/len(p.leaves), mostStep))
 	}
-	memory := column.NewMemory(f.src, p.pageSize(), func() int64 { return column.Need(f.src, f.Footer, p.leaves) })
+	memory := footprint.New(f.src, "page", p.pageSize(), func() int64 { return column.Need(f.src, f.Footer, p.leaves) })
 	if p.filter != nil {
 		p.groups, err = p.filter.ConsultIndexes(f.src, memory, p.groups, p.leaves)
 		if err != nil {

@@ -44,7 +44,7 @@ func Reject(_ []byte, why *inputformat.Error) error {
 var ErrBadRecord = errors.New("bad record")
 
 func letterOf(at inputformat.Position, record []byte, why error) []byte {
-	letter := DeadLetter{Source: at.Object.URL, Offset: at.Anchor, Ordinal: at.Ordinal, Reason: fault.WithoutAdvice(why), Bytes: record}
+	letter := DeadLetter{Source: at.URL(), Offset: at.Anchor, Ordinal: at.Ordinal, Reason: fault.WithoutAdvice(why), Bytes: record}
 	if utf8.Valid(record) {
 		letter.Record, letter.Bytes = string(record), nil
 	}

@@ -3,6 +3,7 @@ package tabular
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"runtime/debug"
 
 	"github.com/inputformat/inputformat"
@@ -65,11 +66,14 @@ func (s shape[T]) Layout(o inputformat.Object, _ []byte) inputformat.Layout {
 
 // lacking implements [inputformat.Schema.Lacks].
 func (s shape[T]) lacking(src *inputformat.Source, tested []string) (map[string]error, error) {
-	schema, err := SchemaOf(s.files, src)
+	file, err := s.files.Open(src)
 	if err != nil {
 		return nil, err
 	}
-	b := s.newBinding(src.Object, schema)
+	if isBlank(file) {
+		return nil, io.EOF
+	}
+	b := s.newBinding(src.Object, file.Schema())
 	if len(tested) == 0 {
 		_, err = s.bind(b)
 		return b.binder.Lacks, err
@@ -89,6 +93,9 @@ func (s shape[T]) Open(src *inputformat.Source) (_ inputformat.Decoder[T], err e
 	if err != nil {
 		return nil, err
 	}
+	if isBlank(file) {
+		return noRecords[T]{}, nil
+	}
 	request, newDecoder, err := s.plan(src.Object, file.Schema(), src)
 	if err != nil {
 		return nil, err
@@ -99,6 +106,15 @@ func (s shape[T]) Open(src *inputformat.Source) (_ inputformat.Decoder[T], err e
 	}
 	return newDecoder(newScan(src, scanner, request)), nil
 }
+
+// isBlank holds for a file with neither rows nor columns, as Hive and old releases of Spark write for a task with no output.
+// Such a file has no column that could be missing.
+func isBlank(file File) bool { return file.NumRows() == 0 && len(file.Schema()) == 0 }
+
+type noRecords[T any] struct{}
+
+func (noRecords[T]) Next(*T) (int64, error) { return -1, io.EOF }
+func (noRecords[T]) Close() error           { return nil }
 
 // IsPartial implements [Query].
 func (s shape[T]) IsPartial() bool { return s.isPartial }

@@ -10,12 +10,8 @@ import (
 	"github.com/inputformat/inputformat/codec"
 )
 
-const (
-	// maxLayers bounds the memory of an object's decoders, and ends data that decodes to itself.
-	maxLayers = 4
-	// signatureSize holds any codec's. A first chunk is mostly far longer, and all of it is shown.
-	signatureSize = 16
-)
+// signatureSize holds any codec's. A first chunk is mostly far longer, and all of it is shown.
+const signatureSize = 16
 
 // unwrap returns the text inside r, which outer has decoded and which may be
 // compressed again. The result owns r. If it fails, it closes r.
@@ -27,8 +23,8 @@ func (r *Reader) unwrap(codecs codec.Set, outer *codec.Codec) (*Reader, error) {
 		if inner == codec.None {
 			return r, nil
 		}
-		if err == nil && depth == maxLayers {
-			err = fmt.Errorf("%w: this is %s inside %s, and at most %d layers of compression are read", inputformat.ErrUnsupported, inner, outer, maxLayers)
+		if err == nil && depth == codec.MaxLayers {
+			err = fmt.Errorf("%w: this is %s inside %s, and at most %d layers of compression are read", inputformat.ErrUnsupported, inner, outer, codec.MaxLayers)
 		}
 		if err != nil {
 			r.Close()

@@ -18,7 +18,7 @@ var flagsByField = map[string]string{
 	"Format": "dialect", "Shape": "json-shape", "Field": "json-field", "Reject": "skip-bad", "Assume": "format",
 	"Profile": "profile", "Endpoint": "endpoint-url", "Region": "region", "Anonymous": "no-sign-request", "VirtualHost": "virtual-host",
 	"RequesterPays": "requester-pays", "PinVersions": "pin-versions", "OnRequest": "sse-c-key-file", "SSE": "sse",
-	"Filters": "exclude", "Overlong": "overlong", "RecordStart": "record-start",
+	"Filters": "exclude", "Members": "members", "Overlong": "overlong", "RecordStart": "record-start",
 	"Raw": "raw", "Adopt": "adopt-state", "Restart": "restart-partial", "Overwrites": "overwrites", "Skip.Missing": "skip", "At.Version": "table-version",
 	"At.Snapshot": "table-version", "After": "after-version",
 }

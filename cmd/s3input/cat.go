@@ -103,7 +103,7 @@ func (p *printer) flushRows(n int64) error {
 func (p *printer) printRow(r *inputformat.RecordReader[line]) {
 	if p.withSource {
 		at := r.Position()
-		b := append(append(p.out.AvailableBuffer(), inputformat.Printable(at.Object.URL)...), '\t')
+		b := append(append(p.out.AvailableBuffer(), inputformat.Printable(at.URL())...), '\t')
 		b = append(strconv.AppendInt(b, at.Anchor, 10), '\t')
 		_, _ = p.out.Write(append(strconv.AppendInt(b, at.Ordinal, 10), '\t'))
 	}

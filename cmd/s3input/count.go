@@ -12,6 +12,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/avro"
+	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
@@ -27,7 +28,8 @@ func decoded(f formats) auto.Format[unseen] {
 	}
 	all := auto.Format[unseen]{
 		Text: f.text, CSV: discard(f.csv), JSON: discard(f.json), SequenceFile: discard(f.seqfile),
-		Parquet: count(parquet.Files{}, f.choice), Avro: count(avro.Files{}, f.choice), Delta: formatOf(f, f.delta, count), Iceberg: formatOf(f, f.iceberg, count),
+		Parquet: count(parquet.Files{}, f.choice), ORC: count(orc.Files{}, f.choice), Avro: count(avro.Files{}, f.choice),
+		Delta: formatOf(f, f.delta, count), Iceberg: formatOf(f, f.iceberg, count),
 	}
 	if f.picks {
 		all.JSON = discard(f.picker)
@@ -41,7 +43,7 @@ func discard[T any](f inputformat.Format[T]) inputformat.Format[unseen] {
 
 var countVerb = verb[unseen]{
 	usage: usage{
-		name: "count", short: "Count the records, decoding them in parallel; of Parquet, from the footers",
+		name: "count", short: "Count the records, decoding them in parallel; of Parquet and ORC, from the footers",
 		example: `  s3input count s3://lake/logs/
   s3input count --stats --memory 64MiB 's3://lake/logs/**/*.gz'`,
 		plans: true, decodes: true, runs: true,

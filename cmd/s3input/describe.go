@@ -14,11 +14,14 @@ import (
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/csv"
+	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/text"
 )
+
+const notSplittable = ", not splittable without an index"
 
 // A sketch says what an object is.
 type sketch struct {
@@ -75,7 +78,7 @@ func described(f formats) auto.Format[sketch] {
 			}
 			return s, nil
 		}},
-		Parquet: f.typed(parquet.Files{}, "Parquet"), Avro: f.typed(avro.Files{}, "Avro"),
+		Parquet: f.typed(parquet.Files{}, "Parquet"), ORC: f.typed(orc.Files{}, "ORC"), Avro: f.typed(avro.Files{}, "Avro"),
 		Delta: f.described(f.delta, "in a Delta table"), Iceberg: f.described(f.iceberg, "in an Iceberg table"),
 		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ iter.Seq[*seqfile.View]) (sketch, error) {
 			header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
@@ -149,7 +152,7 @@ func (d description[T]) read(src *inputformat.Source, decoder inputformat.Decode
 		layout.Access, err = layout.Examine(src)
 	}
 	if layout.Access == inputformat.Whole {
-		what.text += ", not splittable without an index"
+		what.text += notSplittable
 	}
 	return what, err
 }

@@ -30,6 +30,8 @@ type formatOptions struct {
 	csv                          csv.Rows // only the fields whose flags were given count
 	dialect, encoding, emptyRows string
 
+	members []string
+
 	jsonShape, jsonField string
 	skipBad              bool
 
@@ -39,8 +41,8 @@ type formatOptions struct {
 }
 
 var (
-	formatNames = append([]string{"auto", "text", "csv", "json", "parquet", "avro", "seqfile", "delta", "iceberg"}, logNames...)
-	withColumns = append([]string{"csv", "json", "parquet", "avro", "delta", "iceberg"}, logNames...)
+	formatNames = append([]string{"auto", "text", "csv", "json", "parquet", "orc", "avro", "seqfile", "delta", "iceberg"}, logNames...)
+	withColumns = append([]string{"csv", "json", "parquet", "orc", "avro", "delta", "iceberg"}, logNames...)
 )
 
 // formatFlags says which formats each flag applies to.
@@ -62,6 +64,7 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 		f.StringSliceVar(&o.columns, "columns", nil, "read only the columns or partitions with these `NAMES`, also nested ones, such as addr.city")
 	}
 	f.StringSliceVar(&o.optional, "allow-missing", nil, "the columns with these `NAMES` are null where they are missing")
+	f.StringArrayVar(&o.members, "members", nil, "in zip and tar archives, read only the members that match this `GLOB`; may be repeated")
 	o.snapshot.register(f)
 	if decodes {
 		f.StringVar(&o.codec, "codec", "", "force this `CODEC` on every object: "+strings.Join(codec.Names(), ", "))

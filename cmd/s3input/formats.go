@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/archive"
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/codec"
 	"github.com/inputformat/inputformat/csv"
@@ -138,11 +139,12 @@ func chooseFormat[T any](o *formatOptions, all auto.Format[T]) (inputformat.Form
 	if err != nil {
 		return nil, err
 	}
+	all.Members = o.members
 	if slices.Contains(logNames, o.name) {
-		return all.JSON, nil
+		return withArchives(all, all.JSON), nil
 	}
 	if o.name != "auto" {
-		return all.For(auto.Kind(o.name)), nil
+		return withArchives(all, all.For(auto.Kind(o.name))), nil
 	}
 	if implied != "" && o.onlyRelaxes() {
 		o.guessing = heeding(o, all)
@@ -151,13 +153,18 @@ func chooseFormat[T any](o *formatOptions, all auto.Format[T]) (inputformat.Form
 	return heeding(o, all), nil
 }
 
+// withArchives returns a format that also reads the members of archives.
+func withArchives[T any](all auto.Format[T], inner inputformat.Format[T]) inputformat.Format[T] {
+	return archive.Format[T]{Inner: inner, Members: all.Members, Codecs: all.Codecs}
+}
+
 // heeding returns a format that refuses the objects to which a flag of several formats does not apply.
 func heeding[T any](o *formatOptions, all auto.Format[T]) inputformat.Format[T] {
 	given := slices.DeleteFunc([]string{"columns", "allow-missing", "skip-header"}, func(flag string) bool { return !o.flags.Changed(flag) })
 	if len(given) == 0 {
 		return all
 	}
-	return heedful[T]{all, given}
+	return withArchives(all, heedful[T]{all, given})
 }
 
 // heedful refuses an object whose format would ignore one of some flags.

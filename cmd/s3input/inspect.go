@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -81,5 +82,9 @@ func describe(ctx context.Context, in *inputformat.Input[sketch], r inputformat.
 	if !reader.Next() {
 		return sketch{text: "no records"}, reader.Err()
 	}
-	return reader.Record(), nil
+	what := reader.Record()
+	if member := reader.Position().Member; member != "" {
+		what.text = fmt.Sprintf("an archive whose first member is %q: %s", member, strings.TrimSuffix(what.text, notSplittable))
+	}
+	return what, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/seqfile"
 	"github.com/inputformat/inputformat/tabular"
@@ -40,7 +41,8 @@ func lineFormats(f formats) auto.Format[line] {
 			return &pairLines{Decoder: d, claim: src.NewClaim()}
 		}},
 		CSV:     linesOf(csv.Print(f.csv, s.ofCells()), func(v *csv.View) row { return cellRow{v} }),
-		Parquet: typed(parquet.Files{}, f.choice), Avro: typed(avro.Files{}, f.choice), Delta: formatOf(f, f.delta, ofTable), Iceberg: formatOf(f, f.iceberg, ofTable),
+		Parquet: typed(parquet.Files{}, f.choice), ORC: typed(orc.Files{}, f.choice), Avro: typed(avro.Files{}, f.choice),
+		Delta: formatOf(f, f.delta, ofTable), Iceberg: formatOf(f, f.iceberg, ofTable),
 	}
 	views, isJSON := f.json.(jsonl.Views)
 	switch {

@@ -136,7 +136,7 @@ func (s *shaper) rowAt(r *inputformat.RecordReader[line]) (row tabular.Row) {
 	}
 	if s.withSource {
 		at := r.Position()
-		row = tabular.Row{Names: slices.Concat(sourceColumns, row.Names), Values: append([]any{at.Object.URL, at.Anchor, at.Ordinal}, row.Values...)}
+		row = tabular.Row{Names: slices.Concat(sourceColumns, row.Names), Values: append([]any{at.URL(), at.Anchor, at.Ordinal}, row.Values...)}
 	}
 	s.size += sizeOf(row)
 	return row

@@ -10,7 +10,7 @@ import (
 )
 
 // tagKeys are the keys of our formats' tags.
-var tagKeys = []string{"parquet", "avro", "json", "csv"}
+var tagKeys = []string{"parquet", "orc", "avro", "json", "csv"}
 
 // Fields returns the fields of a struct that take columns in the format whose tags have a key.
 // One tag is enough for every format, since a field takes

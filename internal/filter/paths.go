@@ -2,7 +2,6 @@ package filter
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/inputformat/inputformat/internal/dates"
 	"github.com/inputformat/inputformat/internal/glob"
@@ -13,7 +12,7 @@ import (
 func Include[O any](globs []string) (Test[O], error) {
 	root, err := compile(globs)
 	return Test[O]{
-		Object: func(_ O, _, rel string) (bool, error) { return matches(root, rel), nil },
+		Object: func(_ O, _, rel string) (bool, error) { return root.MatchPath(rel), nil },
 		Dir: func(_, rel string) listing.Visit {
 			dir, _ := root.EnterPath(rel)
 			return visitOf(dir.Open(), dir.Dead())
@@ -25,7 +24,7 @@ func Include[O any](globs []string) (Test[O], error) {
 func Exclude[O any](globs []string) (Test[O], error) {
 	root, err := compile(globs)
 	return Test[O]{
-		Object: func(_ O, _, rel string) (bool, error) { return !matches(root, rel), nil },
+		Object: func(_ O, _, rel string) (bool, error) { return !root.MatchPath(rel), nil },
 		Dir: func(_, rel string) listing.Visit {
 			dir, _ := root.EnterPath(rel)
 			return visitOf(!dir.Selective(), dir.Reached())
@@ -44,21 +43,8 @@ func visitOf(all, none bool) listing.Visit {
 	return listing.VisitEach
 }
 
-func matches(root glob.State, rel string) bool {
-	dir, name := root.EnterPath(rel)
-	return dir.Match(name, false)
-}
-
-// compile lets a glob without a slash match at any depth.
 func compile(globs []string) (glob.State, error) {
-	patterns := make([]string, len(globs))
-	for i, g := range globs {
-		patterns[i] = strings.TrimPrefix(g, "/")
-		if !strings.Contains(strings.TrimSuffix(g, "/"), "/") {
-			patterns[i] = "**/" + g
-		}
-	}
-	root, err := glob.Compile(true, patterns...)
+	root, err := glob.Anywhere(globs)
 	if err != nil {
 		err = fmt.Errorf("filter %q: %w", globs, err)
 	}

@@ -222,3 +222,21 @@ func (g segment) match(name string, hidden bool) bool {
 	matched, _ := path.Match(g.pattern, name) // parse has checked the syntax
 	return matched
 }
+
+// Anywhere is Compile for a filter. A glob without a slash matches a name at any depth, and one that matches a directory matches all in it.
+func Anywhere(globs []string) (State, error) {
+	patterns := make([]string, len(globs))
+	for i, g := range globs {
+		patterns[i] = strings.TrimPrefix(g, "/")
+		if !strings.Contains(strings.TrimSuffix(g, "/"), "/") {
+			patterns[i] = "**/" + g
+		}
+	}
+	return Compile(true, patterns...)
+}
+
+// MatchPath reports whether a file's path below the state matches.
+func (s State) MatchPath(path string) bool {
+	dir, name := s.EnterPath(path)
+	return dir.Match(name, false)
+}

@@ -39,3 +39,21 @@ func Avro(head []byte) bool {
 func Parquet(head []byte) bool {
 	return (bytes.HasPrefix(head, []byte("PAR1")) || bytes.HasPrefix(head, []byte("PARE"))) && Binary(head)
 }
+
+// ORC must let a word such as ORCHID pass, in text that NUL delimits. A file's first stream follows its three letters
+// at once. That begins with a byte that is not printable, unless the file has neither a codec nor an index.
+func ORC(head []byte) bool {
+	rest, ok := bytes.CutPrefix(head, []byte("ORC"))
+	return ok && Binary(head) && slices.ContainsFunc(rest[:min(len(rest), 3)], func(b byte) bool { return b < ' ' || b > '~' })
+}
+
+// Zip also holds for an archive with no member, and for one that begins with the marker of spanning.
+func Zip(head []byte) bool {
+	return len(head) >= 4 && slices.Contains([]string{"PK\x03\x04", "PK\x05\x06", "PK\x07\x08"}, string(head[:4]))
+}
+
+// Tar holds for the formats of POSIX and GNU. Older ones have no signature.
+func Tar(head []byte) bool {
+	const offset = 257
+	return len(head) > offset && bytes.HasPrefix(head[offset:], []byte("ustar")) && Binary(head)
+}

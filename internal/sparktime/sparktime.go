@@ -79,10 +79,10 @@ func (c Calendar) Rebase(counts []int64, unit time.Duration, column string) erro
 		switch {
 		case IsSettled(count, unit):
 		case unit == Day:
-			counts[i] = rebaseDay(count)
+			counts[i] = RebaseDay(count)
 		case c.isFixed:
 			day := floorDiv(count+int64(c.offset/unit), perDay) // in the writer's zone
-			counts[i] += (rebaseDay(day) - day) * perDay
+			counts[i] += (RebaseDay(day) - day) * perDay
 		default:
 			return c.errZone(column)
 		}
@@ -112,9 +112,9 @@ func fixedOffset(zone string) (time.Duration, bool) {
 	return offset, err == nil
 }
 
-// rebaseDay returns the day that the writer meant by a legacy day, both since 1970. A 29th of
+// RebaseDay returns the day that the writer meant by a legacy day, both since 1970. A 29th of
 // February that only the Julian calendar has becomes the 1st of March, as in Spark.
-func rebaseDay(day int64) int64 {
+func RebaseDay(day int64) int64 {
 	const gregorianDay = -141_427 // 1582-10-15
 	if day >= gregorianDay {
 		return day

@@ -173,12 +173,22 @@ func objectsOf(files iter.Seq2[File, error], part tabular.TablePart) iter.Seq2[l
 		for file, err := range files {
 			o := file.Object
 			o.ETag, o.Table = inputformat.AnyETag, part
-			o.Table.Own, o.Table.Change = file.own(), file.Change.name()
+			o.Table.Own, o.Table.Change, o.Table.Need = file.own(), file.Change.name(), file.need()
 			if !yield(listed{o, file.Group, file.After}, err) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+// need returns the Need of a TablePart.
+func (file File) need() string {
+	isORC := func(f DeleteFile) bool { return f.Format == ORC }
+	hasORC := func(c *Common) bool { return slices.ContainsFunc(c.Files, isORC) }
+	if d := file.Deletes; file.Format == ORC || d != nil && (slices.ContainsFunc(d.Positions, isORC) || slices.ContainsFunc(d.Common, hasORC)) {
+		return string(ORC)
+	}
+	return ""
 }
 
 // IsReferenced reports whether the file's deletes are too large for a split.

@@ -1,7 +1,7 @@
 // Package table is what Delta and Iceberg have in common: all but their metadata.
 //
 //	planner   metadata ──▶ Snapshot ──▶ Files ──▶ objects, each with its TablePart
-//	reader    TablePart ──▶ schema and deletes ──▶ the vectors of Parquet or Avro, mapped to the table's
+//	reader    TablePart ──▶ schema and deletes ──▶ the vectors of Parquet, ORC or Avro, mapped to the table's
 //
 // The JSON of a TablePart is in users' splits, so it must stay readable. Its Shared is
 // the schema, and its Own a file's partition values and deletes. Where the schema or the
@@ -41,6 +41,7 @@ type FileFormat string
 const (
 	Parquet FileFormat = ""
 	Avro    FileFormat = "avro"
+	ORC     FileFormat = "orc"
 )
 
 // MarshalJSON writes Avro as true, which is how splits have it. A release that lacks any further format refuses that format's name.

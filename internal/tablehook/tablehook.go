@@ -88,6 +88,8 @@ type Part struct {
 	// Change is set in a read of a table's changes, where one file may come several times. Each time has another Change:
 	// "+7" is for the rows that commit 7 added from the file, and "-9" for the rows that commit 9 took away.
 	Change string `json:"change,omitempty"`
+	// Need names what a reader of Own must know that the first readers of tables did not, such as "orc". It gives a split version 3.
+	Need string `json:"need,omitempty"`
 }
 
 // IsSet reports that the object is part of a table.

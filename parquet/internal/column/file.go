@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/footprint"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 )
 
@@ -19,23 +20,23 @@ type File struct {
 	src     *inputformat.Source
 	footer  *meta.Footer
 	bytes   *inputformat.Scatter
-	memory  *Memory
-	joined  buffer // for stored bytes that came in several requests
+	memory  *footprint.Memory
+	joined  footprint.Buffer // for stored bytes that came in several requests
 	readers []*Reader
 	tasks   *inputformat.Tasks[*earlyPage]
 }
 
 // NewFile reads the pages that a scatter fetches.
-func NewFile(src *inputformat.Source, footer *meta.Footer, bytes *inputformat.Scatter, memory *Memory) *File {
+func NewFile(src *inputformat.Source, footer *meta.Footer, bytes *inputformat.Scatter, memory *footprint.Memory) *File {
 	return &File{src: src, footer: footer, bytes: bytes, memory: memory, tasks: inputformat.NewTasks[*earlyPage](src)}
 }
 
 // Close frees the buffers of the file and its readers.
 func (f *File) Close() {
 	f.tasks.Stop()
-	f.joined.free(f.memory)
+	f.joined.Free(f.memory)
 	for _, r := range f.readers {
-		r.body.free(f.memory)
+		r.body.Free(f.memory)
 	}
 }
 
@@ -53,7 +54,7 @@ func (f *File) view(at int64, n int) ([]byte, error) {
 	if err != nil || len(atHand) >= n {
 		return atHand[:min(len(atHand), n)], err
 	}
-	joined, err := f.joined.sized(f.memory, n)
+	joined, err := f.joined.Sized(f.memory, n)
 	if err == nil {
 		_, err = f.bytes.ReadAt(joined, at)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/footprint"
 	"github.com/inputformat/inputformat/parquet/internal/encoding"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 )
@@ -32,7 +33,7 @@ type pages struct {
 	early    *earlyPage // or nil
 	forEarly *inputformat.Claim
 
-	body     buffer
+	body     footprint.Buffer
 	data     []byte // in that
 	left     int    // entries
 	def, rep encoding.Levels
@@ -104,7 +105,7 @@ func (p *pages) room(page *page) ([]byte, error) {
 	if err := p.checkSize(page); err != nil {
 		return nil, err
 	}
-	room, err := p.body.sized(p.file.memory, int(page.Uncompressed)+slack)
+	room, err := p.body.Sized(p.file.memory, int(page.Uncompressed)+slack)
 	return room[:max(0, len(room)-slack)], err
 }
 
@@ -121,7 +122,7 @@ func (p *pages) load() (err error) {
 		return err
 	}
 	if p.data, err = p.takeEarly(p.page.Start); p.data != nil {
-		err = p.body.adopt(p.file.memory, p.data)
+		err = p.body.Adopt(p.file.memory, p.data)
 	} else if err == nil {
 		err = p.readInTurn()
 	}
@@ -239,7 +240,7 @@ func (p *pages) readDictionary(page *page, at int64) (err error) {
 		if err == nil {
 			d.values, err = encoding.NewWordDictionary(l.Physical, data, n)
 		}
-		p.body.shrink(p.file.memory, 0) // the pages that use it are far smaller
+		p.body.Shrink(p.file.memory, 0) // the pages that use it are far smaller
 		return err
 	}
 	data := make([]byte, page.Uncompressed, int(page.Uncompressed)+slack) // the records will keep it

@@ -80,7 +80,7 @@ func (p Part) AppendSpans(spans []inputformat.Span) []inputformat.Span {
 // Start begins on a row group of so many rows.
 func (r *Reader) Start(part Part, rows int64) error {
 	r.dropDictionary()
-	r.body.shrink(r.file.memory, int(part.Chunk.Uncompressed))
+	r.body.Shrink(r.file.memory, int(part.Chunk.Uncompressed))
 	r.chunk, r.runs, r.dictionary.at = part.Chunk, part.Runs, 0
 	if r.runs == nil {
 		r.runs = []meta.Page{{Extent: r.chunk.Extent, EndRow: rows}}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/footprint"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -47,7 +48,7 @@ func (g *Group) narrow(c *comparison, rows []Interval) {
 type pruning struct {
 	*Filter
 	src    *inputformat.Source
-	memory *column.Memory
+	memory *footprint.Memory
 	leaves []*meta.Leaf // all that will be read
 	groups []*Group
 }
@@ -75,7 +76,7 @@ func (f *Filter) numbered(g *Group) (rows []Interval) {
 
 // ConsultIndexes narrows groups further, down to the pages of some leaves. Each kind of
 // index takes one or two round trips, however many groups there are.
-func (f *Filter) ConsultIndexes(src *inputformat.Source, memory *column.Memory, groups []*Group, leaves []*meta.Leaf) ([]*Group, error) {
+func (f *Filter) ConsultIndexes(src *inputformat.Source, memory *footprint.Memory, groups []*Group, leaves []*meta.Leaf) ([]*Group, error) {
 	p := &pruning{f, src, memory, leaves, groups}
 	for _, consult := range []func() error{p.consultBlooms, p.consultPageIndexes} {
 		if err := consult(); err != nil {

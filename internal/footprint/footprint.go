@@ -1,4 +1,5 @@
-package column
+// Package footprint counts the memory that the columns of one range take together, in a columnar format such as Parquet or ORC.
+package footprint
 
 import (
 	"fmt"
@@ -11,15 +12,16 @@ import (
 // peak, and keeps that until the range is done.
 type Memory struct {
 	src           *inputformat.Source
+	piece         string
 	likely        int64
 	need          func() int64
 	used, claimed int64
 }
 
-// NewMemory returns the memory of a range that is likely to need so many bytes. need is called only
-// if the budget proves too small, and returns a surer figure.
-func NewMemory(src *inputformat.Source, likely int64, need func() int64) *Memory {
-	return &Memory{src: src, likely: likely, need: need}
+// New returns the memory of a range that is likely to need so many bytes. piece is the format's word for what a column
+// holds at a time, such as "page". need is called only if the budget proves too small, and returns a surer figure.
+func New(src *inputformat.Source, piece string, likely int64, need func() int64) *Memory {
+	return &Memory{src: src, piece: piece, likely: likely, need: need}
 }
 
 // Await waits until the likely need, and so many bytes besides, are the range's to claim.
@@ -35,7 +37,7 @@ func (m *Memory) Resize(part *int64, size int64) error {
 	used := m.used - *part + size
 	if limit := m.src.MaxNeed(); used > limit {
 		need := max(used, m.need())
-		err := fmt.Errorf("%w: a page of each wanted column takes up to %d MiB in all, and the limit is %d MiB", inputformat.ErrTooLarge, need>>20+1, limit>>20)
+		err := fmt.Errorf("%w: a %s of each wanted column takes up to %d MiB in all, and the limit is %d MiB", inputformat.ErrTooLarge, m.piece, need>>20+1, limit>>20)
 		// The limit is three quarters of the budget, and other row groups may need a little more.
 		return inputformat.Advise(err, inputformat.Remedy{When: "to read fewer", Field: "Columns"}, inputformat.RaiseMemory(need*3/2))
 	}
@@ -50,16 +52,16 @@ func (m *Memory) Resize(part *int64, size int64) error {
 	return nil
 }
 
-// A buffer is bytes that are used again and again.
-type buffer struct {
+// A Buffer is bytes that are used again and again.
+type Buffer struct {
 	bytes []byte
 	held  int64
 }
 
-// sized returns n bytes, which hold anything.
-func (b *buffer) sized(m *Memory, n int) ([]byte, error) {
+// Sized returns n bytes, which hold anything.
+func (b *Buffer) Sized(m *Memory, n int) ([]byte, error) {
 	if n > cap(b.bytes) {
-		b.free(m)
+		b.Free(m)
 		if err := m.Resize(&b.held, int64(recycle.Size(n))); err != nil {
 			return nil, err
 		}
@@ -68,21 +70,22 @@ func (b *buffer) sized(m *Memory, n int) ([]byte, error) {
 	return b.bytes[:n], nil
 }
 
-// adopt takes some recycled bytes in place of its own.
-func (b *buffer) adopt(m *Memory, bytes []byte) error {
-	b.free(m)
+// Adopt takes some recycled bytes in place of its own.
+func (b *Buffer) Adopt(m *Memory, bytes []byte) error {
+	b.Free(m)
 	b.bytes = bytes
 	return m.Resize(&b.held, int64(cap(bytes)))
 }
 
-// shrink lets go of a buffer that is far larger than n.
-func (b *buffer) shrink(m *Memory, n int) {
+// Shrink lets go of a buffer that is far larger than n.
+func (b *Buffer) Shrink(m *Memory, n int) {
 	if cap(b.bytes)/2 > max(n, 64<<10) {
-		b.free(m)
+		b.Free(m)
 	}
 }
 
-func (b *buffer) free(m *Memory) {
+// Free gives the bytes back.
+func (b *Buffer) Free(m *Memory) {
 	recycle.Put(b.bytes)
 	b.bytes = nil
 	_ = m.Resize(&b.held, 0) // to shrink cannot fail
