@@ -31,7 +31,7 @@ func sourceFiles(t *testing.T, dir string) []string {
 // New machinery belongs under internal/. A new file in the root needs a place in the tour of doc.go.
 func TestTheRootHasOnlyItsContractsAndStages(t *testing.T) {
 	const mostLines = 400
-	want := strings.Fields("doc input store format mapping source dropped tasks pipeline split errors filter condition listing tables plan shard rangereader reader turn early job scan index privilege")
+	want := strings.Fields("doc input store format mapping source dropped member tasks pipeline split errors filter condition listing tables plan shard rangereader reader turn early job scan index privilege")
 	tour, _ := os.ReadFile("doc.go")
 	for _, name := range sourceFiles(t, ".") {
 		text, _ := os.ReadFile(name)
@@ -102,12 +102,13 @@ func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
 }
 
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
-	const decoding = "bind bzip2 magic recycle simd sparktime structs syncmark untyped variant"
+	const decoding = "bind bzip2 footprint magic recycle simd sparktime structs syncmark untyped variant"
 	allowed := map[string]string{
-		"codec": decoding, "parquet": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
+		"codec": decoding, "parquet": decoding, "orc": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
 		"textio":  decoding + " runner",
 		"tabular": "bind dates expr recent structs tablehook",
 		"delta":   "bind table", "iceberg": "bind expr table", "internal/table": "variant",
+		"archive": "glob magic", "toarrow": "bind", "parser": "",
 		"text": "", "auto": "", "sidefile": "", "manifest": "", "local": "atomicfile fault", "cmd/s3input": "",
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
@@ -139,9 +140,10 @@ func goList(t *testing.T, args ...string) []string {
 
 func TestAProgramLinksOnlyTheTablesThatItImports(t *testing.T) {
 	const iceberg, avro, roaring = "github.com/apache/iceberg-go", "github.com/twmb/avro", "github.com/RoaringBitmap/roaring/v2"
+	const arrow = "github.com/apache/arrow-go/v18/arrow/array"
 	for pkg, unwanted := range map[string][]string{
-		"./s3input": {iceberg, avro, roaring}, "./parquet": {iceberg, avro, roaring}, "./delta": {iceberg, avro}, "./auto": {iceberg},
-		"./cmd/s3input": {iceberg + "/table"}, "./s3lambda": {"github.com/parquet-go/parquet-go"},
+		"./s3input": {iceberg, avro, roaring}, "./parquet": {iceberg, avro, roaring}, "./delta": {iceberg, avro}, "./auto": {iceberg, arrow},
+		"./cmd/s3input": {iceberg + "/table"}, "./orc": {iceberg, avro, roaring, arrow}, "./s3lambda": {"github.com/parquet-go/parquet-go"},
 	} {
 		linked := goList(t, "-deps", pkg)
 		for _, path := range unwanted {
@@ -164,7 +166,7 @@ func TestOurTestsAddNoLargeModuleToAUsersGoSum(t *testing.T) {
 		}
 		return slices.Sorted(maps.Keys(found))
 	}
-	for _, imports := range []string{"./s3input ./s3lambda ./incremental ./sink/tojsonl ./sink/tocsv ./text ./csv ./jsonl ./avro ./seqfile ./awslogs ./s3test", "./auto ./manifest"} {
+	for _, imports := range []string{"./s3input ./s3lambda ./incremental ./sink/tojsonl ./sink/tocsv ./text ./csv ./jsonl ./avro ./orc ./archive ./parser ./seqfile ./awslogs ./s3test", "./auto ./manifest"} {
 		ours := slices.DeleteFunc(goList(t, append([]string{"-deps"}, strings.Fields(imports)...)...), func(path string) bool { return !strings.HasPrefix(path, module) })
 		if linked, withTests := largeAmong(ours...), largeAmong(append([]string{"-test"}, ours...)...); !slices.Equal(linked, withTests) {
 			t.Errorf("a user of %s needs %q, and our tests make that %q", imports, linked, withTests)

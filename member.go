@@ -41,7 +41,7 @@ func (s *Source) Within(m Member) (_ *Source, done func(decoder io.Closer), _ er
 	o.Modified = time.Unix(max(m.Modified.Unix(), 0), 0).UTC() // never zero, which would mean that the store is to be asked
 	inner := &Source{
 		Object: o, End: m.Size, Strict: s.Strict, Indexing: s.Indexing,
-		reading: s.reading, scratch: s.scratch, account: s.account, cores: s.cores, onDrop: s.onDrop, letters: s.letters,
+		blob: s.blob, reading: s.reading, scratch: s.scratch, account: s.account, cores: s.cores, onDrop: s.onDrop, letters: s.letters,
 		isNew: func(int64) bool { return s.isNew(m.Anchor) }, uncount: func(int64) { s.uncount(m.Anchor) },
 	}
 	giveBack := func() { s.account.Give(inner.claimed.Swap(0)) }

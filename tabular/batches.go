@@ -11,6 +11,8 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
+const defaultBatchSize = 4096
+
 // Batches returns the format whose records are many rows of some files. Each field of T is a slice of one
 // column's values, so all the slices of a record have one length:
 //
@@ -26,7 +28,7 @@ import (
 // A batch is the next size rows of a group that meet the input's conditions, or all that are
 // left of the group. It is never empty. A size of 0 is 4096. Checkpoints count batches, so they hold for one size only.
 func Batches[T any](files Files, options StructOptions, size int) inputformat.Format[T] {
-	size = cmp.Or(max(size, 0), 4096)
+	size = cmp.Or(max(size, 0), defaultBatchSize)
 	fields := bind.Fields(reflect.TypeFor[T](), options.Tag)
 	s := structShape(files, options, fields, func(b *binding) (func(*scan) inputformat.Decoder[T], error) {
 		elements := slices.Clone(fields)
@@ -39,7 +41,8 @@ func Batches[T any](files Files, options StructOptions, size int) inputformat.Fo
 		fillers, err := b.fields(elements)
 		return func(s *scan) inputformat.Decoder[T] {
 			batch := new(T)
-			return batchDecoder[T]{newBatcher(s, batch, size, fields, fillers), batch}
+			columns := newSliceColumns(batch, fields, fillers)
+			return batchDecoder[T]{newBatcher(s, size, columns.rowSize, columns.appendRows), batch}
 		}, err
 	})
 	s.batchSize, s.lends = size, true
@@ -58,29 +61,23 @@ func (d batchDecoder[T]) Next(record *T) (offset int64, err error) {
 	return offset, err
 }
 
-// A batcher fills the columns of one batch after another.
+// A batcher cuts the rows of a scan into batches.
 type batcher struct {
 	*feed
 	src     *inputformat.Source
 	size    int
-	columns []reflect.Value // the batch's fields
-	fillers []filler        // of each column, or nil for one that stays zero
-	rowSize int64           // in the columns
+	rowSize int64 // in a batch, besides strings and lists
 	claim   *inputformat.Claim
+	// appendRows puts some rows after the first rows of the batch, which are filled.
+	appendRows func(filled int, rows *Vector) error
 
 	part  part
 	taken int // rows of the part
 	slice Vector
 }
 
-// newBatcher takes a pointer to the batch.
-func newBatcher(s *scan, batch any, size int, fields []bind.Field, fillers []filler) *batcher {
-	d := &batcher{feed: newFeed(s, vectorRows, 0, nil), src: s.src, size: size, fillers: fillers, claim: s.src.NewClaim()}
-	for _, field := range fields {
-		d.columns = append(d.columns, reflect.ValueOf(batch).Elem().FieldByIndex(field.Index))
-		d.rowSize += int64(field.Type.Elem().Size())
-	}
-	return d
+func newBatcher(s *scan, size int, rowSize int64, appendRows func(int, *Vector) error) *batcher {
+	return &batcher{feed: newFeed(s, vectorRows, 0, nil), src: s.src, size: size, rowSize: rowSize, claim: s.src.NewClaim(), appendRows: appendRows}
 }
 
 func (d *batcher) nextBatch() (offset int64, err error) {
@@ -130,8 +127,24 @@ func (d *batcher) reserve(bytes int64) error {
 	return d.claim.Reserve(min(bytes, d.claim.MaxScratch()))
 }
 
-// appendRows puts some rows after the first rows of the batch, which are filled.
-func (d *batcher) appendRows(filled int, rows *Vector) error {
+// sliceColumns are the fields of a record of [Batches].
+type sliceColumns struct {
+	columns []reflect.Value
+	fillers []filler // of each column, or nil for one that stays zero
+	rowSize int64
+}
+
+// newSliceColumns takes a pointer to the record.
+func newSliceColumns(batch any, fields []bind.Field, fillers []filler) *sliceColumns {
+	d := &sliceColumns{fillers: fillers}
+	for _, field := range fields {
+		d.columns = append(d.columns, reflect.ValueOf(batch).Elem().FieldByIndex(field.Index))
+		d.rowSize += int64(field.Type.Elem().Size())
+	}
+	return d
+}
+
+func (d *sliceColumns) appendRows(filled int, rows *Vector) error {
 	for i, column := range d.columns {
 		column.SetLen(filled)
 		column.Grow(rows.Len)

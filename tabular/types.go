@@ -53,6 +53,7 @@ func (k Kind) IsFloat() bool { return k == KindFloat32 || k == KindFloat64 }
 type Type struct {
 	Kind             Kind
 	Precision, Scale int // of a decimal
+	Bits             int // of an integer, or 0 if that is not known
 	// Fields are the fields of a struct, the item of a list, or the key and the value of a map.
 	Fields []Column
 	// Expand takes the place of Fields for a struct that holds itself, as the nodes of a tree do. Its vector has Values.
@@ -64,7 +65,7 @@ type Type struct {
 	Unit       time.Duration
 	SinceEpoch bool
 
-	// Label, if set, is a more exact name for people than the kind, such as "int32" or "timestamp(ms, UTC)".
+	// Label, if set, is a more exact name for people than the kind, such as "timestamp(ms, UTC)".
 	Label string
 }
 
@@ -83,6 +84,8 @@ func (t Type) String() string {
 		return t.Label
 	case t.Kind == KindDecimal:
 		return fmt.Sprintf("decimal(%d, %d)", t.Precision, t.Scale)
+	case t.Bits > 0:
+		return fmt.Sprint(t.Kind, t.Bits)
 	case len(parts) > 0:
 		return fmt.Sprintf("%s<%s>", t.Kind, strings.Join(parts, ", "))
 	}

@@ -15,8 +15,8 @@ const maxScale = 1000
 var primitives = map[string]node{
 	"null":    {encoding: asNothing, Type: tabular.Type{Kind: tabular.KindNull}},
 	"boolean": {encoding: asBoolean, Type: tabular.Type{Kind: tabular.KindBool}, width: 1},
-	"int":     {encoding: asInt, Type: tabular.Type{Kind: tabular.KindInt}},
-	"long":    {encoding: asLong, Type: tabular.Type{Kind: tabular.KindInt}},
+	"int":     {encoding: asInt, Type: tabular.Type{Kind: tabular.KindInt, Bits: 32}},
+	"long":    {encoding: asLong, Type: tabular.Type{Kind: tabular.KindInt, Bits: 64}},
 	"float":   {encoding: asFloat, Type: tabular.Type{Kind: tabular.KindFloat32}, width: 4},
 	"double":  {encoding: asDouble, Type: tabular.Type{Kind: tabular.KindFloat64}, width: 8},
 	"string":  {encoding: asBytes, Type: tabular.Type{Kind: tabular.KindString}},

@@ -47,8 +47,8 @@ const (
 
 var types = [...]tabular.Type{
 	Boolean: {Kind: tabular.KindBool},
-	Byte:    {Kind: tabular.KindInt, Label: "int8"}, Short: {Kind: tabular.KindInt, Label: "int16"},
-	Int: {Kind: tabular.KindInt, Label: "int32"}, Long: {Kind: tabular.KindInt, Label: "int64"},
+	Byte:    {Kind: tabular.KindInt, Bits: 8}, Short: {Kind: tabular.KindInt, Bits: 16},
+	Int: {Kind: tabular.KindInt, Bits: 32}, Long: {Kind: tabular.KindInt, Bits: 64},
 	Float: {Kind: tabular.KindFloat32}, Double: {Kind: tabular.KindFloat64}, Decimal: {Kind: tabular.KindDecimal},
 	String: {Kind: tabular.KindString}, Varchar: {Kind: tabular.KindString}, Char: {Kind: tabular.KindString},
 	Binary: {Kind: tabular.KindBytes}, Geometry: {Kind: tabular.KindBytes}, Geography: {Kind: tabular.KindBytes},

@@ -2,6 +2,7 @@ package meta
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -28,8 +29,13 @@ func (n *Node) setTypes() {
 		n.Type.Kind = tabular.KindNull
 	case n.Shape == Scalar:
 		n.Type = tabular.Type{Kind: rowKinds[l.Kind], Unit: cmp.Or(l.DurationUnit, l.Unit), Label: l.String()}
-		if l.Kind == Decimal {
+		switch l.Kind {
+		case Decimal:
 			n.Type.Precision, n.Type.Scale = l.Precision, l.Scale
+		case Int, Uint:
+			n.Type.Bits = l.Bits
+		case Int96:
+			n.Type.Unit = time.Nanosecond
 		}
 	}
 }

@@ -1,0 +1,135 @@
+// Package toarrow gives Parquet, ORC, Avro and tables as the record batches of Apache Arrow:
+//
+//	in, err := s3input.New(ctx, toarrow.Batches{Files: parquet.Files{}}, "s3://lake/orders/")
+//	...
+//	reader, err := toarrow.NewReader(ctx, in) // for ADBC, Flight or DuckDB
+//
+// Every field is nullable, and the types are:
+//
+//	bool, float32, float64, string, bytes   the same
+//	int, uint                               as wide as the file says; 64 bits in a table
+//	decimal                                 decimal128, or decimal256 past 38 digits
+//	date, time                              date32, and time32 or time64
+//	timestamp, local timestamp              timestamp in UTC, or with no zone
+//	a duration                              duration
+//	uuid, interval                          string, as it is printed
+//	list, map, struct                       the same
+//	variant, union, a struct in itself      string, with the extension name arrow.json
+//
+// Only a program that imports this package links Arrow's arrays.
+package toarrow
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/tabular"
+)
+
+// Batches is the format whose records are Arrow's record batches. A batch is the next Size rows of a row group, stripe or
+// block that meet the input's conditions, and is never empty. It is the caller's to keep. Its memory is Go's, so Release is optional.
+type Batches struct {
+	// Files is what the objects are, such as parquet.Files{}, orc.Files{}, avro.Files{}, delta.Files{} or iceberg.Files{}.
+	Files tabular.Files
+	// Choice has the fields Columns, Optional and Partitions.
+	tabular.Choice
+
+	// Size is 4096 by default. Checkpoints count batches, so they hold for one size only.
+	Size int
+
+	// TimeUnit, if set, is the unit of all timestamps: time.Second, Millisecond, Microsecond or Nanosecond. By default it is the
+	// file's own, and microseconds in a table. A timestamp that does not fit is an error, as the year 9999 is in nanoseconds.
+	TimeUnit time.Duration
+
+	// Schema, if set, is that of every batch, whatever the files' own. Its fields choose the columns in place of Columns. A column is
+	// converted if its field has another width or unit, or if either is a string. A value that does not fit is an error.
+	Schema *arrow.Schema
+
+	onSchema func(*arrow.Schema) // is told the schema of each file, or is nil
+}
+
+func (f Batches) format() inputformat.Format[arrow.RecordBatch] {
+	choice := f.Choice
+	if f.Schema != nil {
+		choice.Columns = nil
+		for _, field := range f.Schema.Fields() {
+			choice.Columns = append(choice.Columns, field.Name)
+		}
+	}
+	return tabular.Build(f.Files, choice, f.Size, f.newBuilder)
+}
+
+// Layout implements [inputformat.Format].
+func (f Batches) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	if f.Files == nil {
+		return inputformat.Layout{} // and Open says so
+	}
+	return f.format().Layout(o, head)
+}
+
+// Open implements [inputformat.Format].
+func (f Batches) Open(src *inputformat.Source) (inputformat.Decoder[arrow.RecordBatch], error) {
+	if f.Files == nil {
+		return nil, errors.New("toarrow.Batches needs Files, such as parquet.Files{}")
+	}
+	return f.format().Open(src)
+}
+
+// A builder makes the batches of one file.
+type builder struct {
+	batch   *array.RecordBuilder
+	columns []appender
+}
+
+func (f Batches) newBuilder(columns tabular.Schema) (tabular.Builder[arrow.RecordBatch], error) {
+	if _, isKnown := timeUnits[f.TimeUnit]; !isKnown && f.TimeUnit != 0 {
+		return nil, fmt.Errorf("the TimeUnit %v is none of Arrow's: a second, or a thousandth, millionth or billionth of that", f.TimeUnit)
+	}
+	schema := f.Schema
+	if schema == nil {
+		schema = arrow.NewSchema(f.fieldsOf(columns), nil)
+	}
+	if f.onSchema != nil {
+		f.onSchema(schema)
+	}
+	b := &builder{batch: array.NewRecordBuilder(memory.NewGoAllocator(), schema)}
+	for i, column := range columns {
+		appendColumn, err := newAppender(b.batch.Field(i), schema.Field(i), column.Type)
+		if err != nil {
+			return nil, blame(column.Name, err)
+		}
+		b.columns = append(b.columns, appendColumn)
+	}
+	return b, nil
+}
+
+func blame(column string, err error) error {
+	return fmt.Errorf("%w: the column %q, as Arrow: %w", inputformat.ErrUnsupported, column, err)
+}
+
+// Append implements [tabular.Builder].
+func (b *builder) Append(rows *tabular.Vector) error {
+	for i, appendColumn := range b.columns {
+		if err := appendColumn(rows.Children[i]); err != nil {
+			return blame(b.batch.Schema().Field(i).Name, err)
+		}
+	}
+	return nil
+}
+
+// Finish implements [tabular.Builder].
+func (b *builder) Finish() (arrow.RecordBatch, error) {
+	batch := b.batch.NewRecordBatch()
+	for i, column := range batch.Columns() {
+		if field := batch.Schema().Field(i); !field.Nullable && column.NullN() > 0 {
+			return nil, blame(field.Name, errors.New("it has a null, and its field in the Schema is not Nullable"))
+		}
+	}
+	return batch, nil
+}
