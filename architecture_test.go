@@ -94,7 +94,7 @@ func isExportedType(receiver ast.Expr) bool {
 
 // Raise a figure only for a name that users need.
 func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
-	for dir, most := range map[string]int{".": 358, "sink": 75, "tabular": 176} {
+	for dir, most := range map[string]int{".": 367, "sink": 75, "tabular": 181} {
 		if n := exportedNames(t, dir); n > most {
 			t.Errorf("%s exports %d names", dir, n)
 		}
@@ -151,6 +151,12 @@ func TestAProgramLinksOnlyTheTablesThatItImports(t *testing.T) {
 				t.Errorf("%s links %s", pkg, path)
 			}
 		}
+	}
+}
+
+func TestORCNeedsNoZoneFiles(t *testing.T) {
+	if !slices.Contains(goList(t, "-deps", "./orc"), "time/tzdata") {
+		t.Error("package orc does not link time/tzdata, and Lambda may have no zone files")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -75,6 +76,31 @@ func TestPositionDeletes(t *testing.T) {
 		l.expect("id", `{"id":5} {"id":6}`, "id>=4", "id<7")
 		l.add(vector(4, a, 0, 1, 8).in("x")).expectIDs(2, 3, 4, 5, 6, 7, 9)
 	})
+}
+
+func TestFilesOfORC(t *testing.T) {
+	l := newLake(t, idAndKind).add(file{name: "a.orc", data: sample.File(t, "data.orc"), sequence: 1, rows: 10}, numbered("b.parquet", 1, 20, 21))
+	l.expect("id kind", `{"id":8,"kind":"even"} {"id":9,"kind":null}`, "id>7", "id<10")
+	versions := func() (all []int) {
+		in := inputOf(l.Store, iceberg.Rows{}, current)
+		in.Unpacked = true
+		for split := range in.Splits(t.Context()) {
+			var stored struct{ Version int }
+			must(0, json.Unmarshal(must(json.Marshal(split)), &stored))
+			all = append(all, stored.Version)
+		}
+		return all
+	}
+	if got := versions(); !slices.Equal(got, []int{3, 2}) {
+		t.Errorf("the splits have the versions %v", got)
+	}
+	deletedKeys := keys("keys.orc", 2, []int{1})
+	deletedKeys.data = sample.File(t, "keys.orc")
+	l.add(file{name: "positions.orc", data: sample.File(t, "positions.orc"), content: lib.EntryContentPosDeletes, sequence: 2}, deletedKeys)
+	l.expectIDs(1, 2, 3, 4, 7, 8, 9, 20)
+	if got := versions(); !slices.Equal(got, []int{3, 3}) {
+		t.Errorf("with deletes of ORC, the splits have the versions %v", got)
+	}
 }
 
 func TestEqualityDeletes(t *testing.T) {

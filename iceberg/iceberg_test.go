@@ -142,8 +142,6 @@ func TestATableThatWasCopiedIsReadWhereItIs(t *testing.T) {
 
 func TestWhatIsRefusedComesBeforeAnyRow(t *testing.T) {
 	good := func() *lake { return newLake(t, idAndKind).add(numbered("a.parquet", 1, 0, 1)) }
-	good().add(file{name: "b.orc"}).expectRefusal("in ORC")
-	good().add(file{name: "b.orc", content: lib.EntryContentPosDeletes, kind: "x"}).expectRefusal("in ORC")
 	good().add(file{name: "b.parquet", with: func(b *lib.DataFileBuilder) { b.KeyMetadata([]byte{1}) }}).expectRefusal("encrypted")
 	good().edit(`"manifest-list"`, `"key-id":"k","manifest-list"`).expectRefusal("encrypted")
 	good().edit(`"format-version":3,"location":`, `"format-version":4,"location":5,"x":`).expectRefusal("format-version 4")

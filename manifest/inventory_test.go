@@ -79,6 +79,7 @@ func TestAnInventoryGivesTheCurrentObjects(t *testing.T) {
 		}, 0},
 		"sizes":     {"CSV", sized, [][]byte{list(append(hidden, "b a%20b%2Bc%2520 1 "+etagOfA, "b logs/b 1 "+etagOfB)...)}, 0},
 		"only keys": {"CSV", withoutAny, [][]byte{list("b a+b%2Bc%2520", "b _hidden", "b logs/", "b logs/b")}, 2},
+		"ORC":       {"ORC", "struct<bucket:string>", [][]byte{sample.File(t, "inventory.orc")}, 0},
 		"Parquet":   {"Parquet", "message s3.inventory { }", [][]byte{sample.File(t, "inventory.parquet")}, 0},
 	} {
 		_, in := inventoried(t, c.format, c.schema, c.lists...)
@@ -130,7 +131,7 @@ func TestInventoriesThatAreRefused(t *testing.T) {
 			t.Errorf("got %v, want %s", sample.Drain(in), says)
 		}
 	}
-	if _, in := inventoried(t, "ORC", ""); !strings.Contains(fmt.Sprint(sample.Drain(in)), "as CSV or Parquet") {
+	if _, in := inventoried(t, "Ion", ""); !strings.Contains(fmt.Sprint(sample.Drain(in)), "as CSV, ORC or Parquet") {
 		t.Errorf("got %v", sample.Drain(in))
 	}
 	for _, other := range []string{"s3://reports/b/daily/2026-03-03T01-00Z/manifest.json", "s3://reports/list"} {

@@ -69,9 +69,17 @@ func readTail(src *inputformat.Source, kept *inputformat.Claim) (*tail, error) {
 		return nil, err
 	}
 	script, err := meta.ParsePostscript(last.bytes, size)
-	if err != nil {
-		return nil, err
+	t := &tail{stored: last}
+	if err == nil {
+		t.Footer, err = readFooter(src, last, script, kept)
 	}
+	if err != nil && !script.HasMagic {
+		return nil, meta.ErrTruncated
+	}
+	return t, err
+}
+
+func readFooter(src *inputformat.Source, last *tailBytes, script meta.Postscript, kept *inputformat.Claim) (*meta.Footer, error) {
 	claim := src.NewClaim()
 	defer claim.Release()
 	data, err := stream.ReadWhole(last.of(src), script, script.Footer, claim)
@@ -79,8 +87,7 @@ func readTail(src *inputformat.Source, kept *inputformat.Claim) (*tail, error) {
 		return nil, err
 	}
 	last.keep(script.Statistics)
-	footer, err := meta.ParseFooter(data, script, func(size int64) error { return kept.Reserve(size + int64(len(last.bytes))) })
-	return &tail{footer, last}, err
+	return meta.ParseFooter(data, script, func(size int64) error { return kept.Reserve(size + int64(len(last.bytes))) })
 }
 
 // stripeStatistics returns [meta.StripeStatistics]. They are only read under a condition.

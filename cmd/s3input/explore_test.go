@@ -120,7 +120,7 @@ func TestStatsCountWhatWasPrinted(t *testing.T) {
 func TestAdviceFitsTheError(t *testing.T) {
 	srv := lake(t)
 	srv.Put("s3://lake/a/a.csv", []byte("a,b\nx,1\n"))
-	srv.Put("s3://lake/a/z.zip", []byte("PK\x03\x04\x14\x00"))
+	srv.Put("s3://lake/a/z.7z", []byte("7z\xbc\xaf\x27\x1c\x00"))
 	srv.Put("s3://lake/long.jsonl", []byte(`{"a":"a long text"}`))
 	srv.Put("s3://lake/bad.jsonl", []byte("{}\n{\"a\":NaN}\n"))
 	for args, want := range map[string]string{
@@ -132,7 +132,7 @@ func TestAdviceFitsTheError(t *testing.T) {
 		"cat --max-record 5 s3://lake/t":                        "--max-record --overlong",
 		"cat --max-record 5 s3://lake/long.jsonl":               "--max-record --json-shape --json-shape",
 		"cat s3://lake/bad.jsonl":                               "--skip-bad",
-		"cat --skip-bad s3://lake/bad.jsonl s3://lake/a/z.zip":  "--exclude",
+		"cat --skip-bad s3://lake/bad.jsonl s3://lake/a/z.7z":   "--exclude",
 		"cat --manifest s3://lake/long.jsonl":                   "",
 		"cat --columns a s3://lake/t/a.log":                     "--columns --format --exclude",
 		"cat --max-record 9 --record-start x s3://lake/t/a.log": "--max-record --record-start --overlong",
@@ -142,7 +142,7 @@ func TestAdviceFitsTheError(t *testing.T) {
 			t.Errorf("%s: got %+v, want %s", args, got, want)
 		}
 	}
-	expectOutputs(t, map[string]string{"cat --exclude *.zip s3://lake/a": `{"a":"x","b":"1"}` + "\n"})
+	expectOutputs(t, map[string]string{"cat --exclude *.7z s3://lake/a": `{"a":"x","b":"1"}` + "\n"})
 }
 
 func TestHelpGroupsTheFlags(t *testing.T) {

@@ -72,15 +72,25 @@ func inspect(ctx context.Context, s *session[sketch], out io.Writer) error {
 }
 
 func describe(ctx context.Context, in *inputformat.Input[sketch], r inputformat.Range) (sketch, error) {
-	r.End = min(r.End, 1) // so that nothing is fetched ahead
-	r.Where = ""          // and no row is searched for
+	r.Where = "" // so that no row is searched for
+	top := r
+	top.End, r.End = min(r.End, 1), r.Size
+	what, err := describeFirst(ctx, in, top) // which fetches nothing ahead
+	if what.text == "" && err == nil {       // as in a zip, whose first member may lie anywhere
+		what, err = describeFirst(ctx, in, r)
+	}
+	what.text = cmp.Or(what.text, "no records")
+	return what, err
+}
+
+func describeFirst(ctx context.Context, in *inputformat.Input[sketch], r inputformat.Range) (sketch, error) {
 	reader, err := in.Open(ctx, inputformat.Split{Ranges: []inputformat.Range{r}})
 	if err != nil {
 		return sketch{}, err
 	}
 	defer reader.Close()
 	if !reader.Next() {
-		return sketch{text: "no records"}, reader.Err()
+		return sketch{}, reader.Err()
 	}
 	what := reader.Record()
 	if member := reader.Position().Member; member != "" {

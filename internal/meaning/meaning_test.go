@@ -23,7 +23,7 @@ import (
 )
 
 // A new format joins these tests: have testdata/make.py write the table in that format, and add its path here.
-var everyFormat = []string{"t.parquet", "pages.parquet", "t.avro", "t.csv", "t.jsonl", "by-city-day/", "by-code-ok/", "delta/", "iceberg/"}
+var everyFormat = []string{"t.parquet", "pages.parquet", "t.orc", "t.avro", "t.zip", "t.tgz", "t.csv", "t.jsonl", "by-city-day/", "by-code-ok/", "delta/", "iceberg/"}
 
 // inEveryFormat calls check once for each format. read reads the table into T, in the order of the field ID.
 func inEveryFormat[T any](t *testing.T, check func(t *testing.T, read func(...inputformat.Filter) ([]T, error))) {
@@ -257,7 +257,7 @@ func TestAValueThatNoConditionCanHoldIsAnError(t *testing.T) {
 func TestIsNullTestsAStructInEveryFormatThatHasOne(t *testing.T) {
 	inEveryFormat(t, func(t *testing.T, read func(...inputformat.Filter) ([]onlyID, error)) {
 		got, err := read(inputformat.Where("addr is null and id < 12"))
-		isFlat := strings.HasSuffix(t.Name(), ".csv") || strings.HasSuffix(t.Name(), "by-code-ok/")
+		isFlat := strings.HasSuffix(t.Name(), ".csv") || strings.HasSuffix(t.Name(), ".zip") || strings.HasSuffix(t.Name(), "by-code-ok/")
 		if isFlat != (err != nil) || !isFlat && idsOf(got) != "[0 5 10]" {
 			t.Errorf("got %v, %v", got, err)
 		}

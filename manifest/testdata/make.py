@@ -1,8 +1,9 @@
-"""Writes inventory.parquet with pyarrow, in the schema that S3 Inventory documents."""
+"""Writes inventory.parquet and inventory.orc with pyarrow, in the schema that S3 Inventory documents."""
 
 from datetime import UTC, datetime
 
 import pyarrow as pa
+import pyarrow.orc as orc
 import pyarrow.parquet as pq
 
 schema = pa.schema([
@@ -17,4 +18,7 @@ rows = [
     ("b", "deleted", "1", True, True, None, day, None, None),
     ("b", "logs/b", None, True, False, 1, day, "92eb5ffee6ae2fec3ad71c777531578f", "STANDARD"),
 ]
-pq.write_table(pa.Table.from_pylist([dict(zip(schema.names, row)) for row in rows], schema), "inventory.parquet")
+table = pa.Table.from_pylist([dict(zip(schema.names, row)) for row in rows], schema)
+pq.write_table(table, "inventory.parquet")
+in_no_zone = schema.set(6, pa.field("last_modified_date", pa.timestamp("ms")))  # ORC's plain TIMESTAMP
+orc.write_table(table.cast(in_no_zone), "inventory.orc", compression="zlib")

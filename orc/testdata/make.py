@@ -75,6 +75,10 @@ def write_with_pyarrow() -> None:
     orc.write_table(table, "mixed.arrow-zstd.orc", compression="zstd", bloom_filter_columns=blooms, **small)
     orc.write_table(table, "mixed.arrow-0.11.orc", compression="zlib", file_version="0.11", dictionary_key_size_threshold=0.5, **small)
 
+    for name, version in ("small.orc", "0.12"), ("small-0.11.orc", "0.11"):  # for the fuzzer to begin with
+        orc.write_table(table.slice(0, 12), name, file_version=version, dictionary_key_size_threshold=0.5)
+    orc.write_table(pa.table({"id": range(0, 100, 2)}), "blooms.orc", row_index_stride=1000, bloom_filter_columns=[1])
+
     times = [dt.datetime.fromisoformat(text) for text in TIMES[2:]]
     orc.write_table(pa.table({"local": pa.array(times, pa.timestamp("us")), "instant": pa.array(times, pa.timestamp("us", "UTC"))}), "times.arrow.orc")
     branches = [pa.array([7, None, -1], pa.int32()), pa.array(["a"]), pa.array([[1.5]])]

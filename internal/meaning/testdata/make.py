@@ -9,12 +9,14 @@ Here, table.zip holds what DuckDB 1.5.1, pyarrow, fastavro, deltalake and pyiceb
 import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.orc as orc
 import pyarrow.parquet as pq
 
 HERE = Path(__file__).parent.resolve()
@@ -69,12 +71,21 @@ def write_iceberg(table: pa.Table) -> None:
     Path("iceberg/metadata/version-hint.text").write_text(Path(iceberg.metadata_location).name)
 
 
+def write_orc_and_archives() -> None:
+    orc.write_table(pq.read_table("t.parquet"), "t.orc", batch_size=12, stripe_size=1, compression="zlib")
+    with zipfile.ZipFile("t.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write("t.csv")
+    with tarfile.open("t.tgz", "w:gz") as tar:
+        tar.add("t.parquet")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         os.chdir(work)
         sql(f"""copy t to 't.parquet'; copy t to 't.jsonl'; copy {FLAT} to 't.csv';
             copy t to 'by-city-day' (format parquet, partition_by (city, day)); copy {FLAT} to 'by-code-ok' (format csv, partition_by (code, ok));""")
         pq.write_table(pq.read_table("t.parquet"), "pages.parquet", row_group_size=12, write_page_index=True)
+        write_orc_and_archives()
         for folder in "iceberg/metadata", "iceberg/data":
             Path(folder).mkdir(parents=True)
         # deltalake and pyiceberg may need different versions of Python.

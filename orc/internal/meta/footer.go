@@ -33,7 +33,12 @@ type Postscript struct {
 	Footer, Statistics Extent
 	// WriterVersion counts the faults that the writer has had mended. Writers other than Java's begin at 6.
 	WriterVersion int64
+	// HasMagic is false for the files of Hive 0.11.0, and for bytes that only happen to parse, as at the end of a truncated file.
+	HasMagic bool
 }
+
+// ErrTruncated is for a file that does not end in a footer.
+var ErrTruncated = Corrupt("it has no footer, so it is truncated")
 
 // ParsePostscript takes the last bytes of a file of some size, and at least 256 if there are so many.
 func ParsePostscript(tail []byte, size int64) (Postscript, error) {
@@ -57,14 +62,14 @@ func ParsePostscript(tail []byte, size int64) (Postscript, error) {
 		case 6:
 			s.WriterVersion = f.size()
 		case 8000:
-			p.isMalformed = p.isMalformed || string(f.bytes) != Magic
+			s.HasMagic = string(f.bytes) == Magic
 		}
 	}
 	end := size - 1 - int64(length)
 	s.Footer, s.Statistics = Extent{end - footerSize, end}, Extent{end - footerSize - statisticsSize, end - footerSize}
 	switch {
 	case p.isMalformed || footerSize == 0 || s.Statistics.Start < 0:
-		return s, Corrupt("it has no footer, so it is truncated")
+		return s, ErrTruncated
 	case len(version) > 0 && !slices.Equal(version, []int64{0, 11}) && !slices.Equal(version, []int64{0, 12}):
 		return s, fmt.Errorf("%w: the ORC file has version %v, and only 0.11 and 0.12 are read", inputformat.ErrUnsupported, version)
 	}
