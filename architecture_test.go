@@ -108,7 +108,7 @@ func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
 		"textio":  decoding + " runner",
 		"tabular": "bind dates expr recent structs tablehook",
 		"delta":   "bind table", "iceberg": "bind expr table", "internal/table": "variant",
-		"archive": "glob magic", "toarrow": "bind", "parser": "",
+		"archive": "committed fault glob magic", "toarrow": "bind", "parser": "",
 		"text": "", "auto": "", "sidefile": "", "manifest": "", "local": "atomicfile fault", "cmd/s3input": "",
 	}
 	ofFormats, _ := filepath.Glob("*/internal/*")
@@ -172,7 +172,7 @@ func TestOurTestsAddNoLargeModuleToAUsersGoSum(t *testing.T) {
 		}
 		return slices.Sorted(maps.Keys(found))
 	}
-	for _, imports := range []string{"./s3input ./s3lambda ./incremental ./sink/tojsonl ./sink/tocsv ./text ./csv ./jsonl ./avro ./orc ./archive ./parser ./seqfile ./awslogs ./s3test", "./auto ./manifest"} {
+	for _, imports := range []string{"./s3input ./s3lambda ./incremental ./sink/tojsonl ./sink/tocsv ./text ./csv ./jsonl ./avro ./orc ./archive ./parser ./seqfile ./awslogs ./s3test", "./auto ./manifest", "./toarrow"} {
 		ours := slices.DeleteFunc(goList(t, append([]string{"-deps"}, strings.Fields(imports)...)...), func(path string) bool { return !strings.HasPrefix(path, module) })
 		if linked, withTests := largeAmong(ours...), largeAmong(append([]string{"-test"}, ours...)...); !slices.Equal(linked, withTests) {
 			t.Errorf("a user of %s needs %q, and our tests make that %q", imports, linked, withTests)

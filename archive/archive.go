@@ -10,7 +10,7 @@
 //
 // Directories, symbolic links and hidden names are left out. A name is hidden if any part of it starts with a
 // dot or an underscore, as in .DS_Store and __MACOSX/. Truncation and a bad checksum are [inputformat.ErrCorrupt].
-// Encrypted members, archives inside archives and spreadsheets are [inputformat.ErrUnsupported].
+// Encrypted members, archives inside archives, tables and spreadsheets are [inputformat.ErrUnsupported].
 package archive
 
 import (
@@ -29,7 +29,7 @@ type Format[T any] struct {
 	Inner inputformat.Format[T]
 
 	// Members, if set, chooses the members that match one of these globs, as [inputformat.Include] chooses objects. So
-	// "*.csv" matches at any depth. A hidden member is chosen only by its exact name. An archive with no match is an error.
+	// "*.csv" matches at any depth. A hidden name must be spelled out, as in "_export/*.csv". An archive with no match is an error.
 	Members []string
 
 	// Codecs decompress a tar. With Force set, no object is taken for an archive.

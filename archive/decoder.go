@@ -65,7 +65,8 @@ func (d *decoder[T]) Close() error {
 	return nil
 }
 
-// lacking implements [inputformat.Schema.Lacks]. An archive lacks a name if all its members do, so it asks one after another until none is lacking.
+// lacking implements [inputformat.Schema.Lacks]. An archive lacks a column only if all its members lack it,
+// so this goes through the members until each column has been found.
 func (f Format[T]) lacking(src *inputformat.Source, tested []string) (lacks map[string]error, _ error) {
 	k := kindOf(f.Codecs, src.Object, src.Head())
 	if k == none {
@@ -98,7 +99,7 @@ func (f Format[T]) lackingInNext(m *members, tested []string) (map[string]error,
 	if err := m.enter(); err != nil {
 		return nil, err
 	}
-	if m.src.End == 1 { // which asks only about the first records
+	if m.src.End == 1 { // so the planner asks only about the first records; see [inputformat.Schema.Lacks]
 		m.inner.End = 1
 	}
 	lacks := f.Inner.Layout(m.inner.Object, nil).Schema.Lacks

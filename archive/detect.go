@@ -27,6 +27,9 @@ const blockSize = 512
 // shortEndings stand for .tar and the ending of a codec.
 var shortEndings = []string{".tgz", ".tbz", ".tbz2", ".txz", ".tzst"}
 
+// textEndings spare most gzip objects the look at their first bytes.
+var textEndings = []string{".csv", ".tsv", ".psv", ".json", ".jsonl", ".ndjson", ".txt", ".log"}
+
 // Detect reports whether an object is a zip or a tar. It goes by the name alone if head is nil. A tar
 // that is compressed is known by its name, such as a.tar.zst or a.tgz, or else by its first bytes if the codec is gzip.
 func Detect(codecs codec.Set, o inputformat.Object, head []byte) bool {
@@ -44,7 +47,7 @@ func kindOf(codecs codec.Set, o inputformat.Object, head []byte) kind {
 		return isZip
 	case head == nil && isNamedTar, magic.Tar(head):
 		return isTar
-	case head == nil, !isNamedTar && inner != "":
+	case head == nil, !isNamedTar && slices.Contains(textEndings, inner):
 		return none
 	}
 	// A name can mislead, and a tar's first header has many zeros, which text has not.

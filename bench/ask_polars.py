@@ -12,6 +12,7 @@ if is_far == "true":  # Polars reads these when it is imported
 
 import deltalake  # so that its import is not timed
 import polars as pl
+import pyarrow.dataset
 import pyarrow.fs
 from polars import col
 
@@ -23,6 +24,11 @@ def download(pattern: str) -> Iterator[io.BytesIO]:
     """Yields the objects under a prefix, for a format that Polars cannot read from S3."""
     for file in s3.get_file_info(pyarrow.fs.FileSelector(pattern.removeprefix("s3://").removesuffix("/**/*"))):
         yield io.BytesIO(s3.open_input_file(file.path).read())
+
+
+def orc_dataset(pattern: str) -> pyarrow.dataset.Dataset:
+    """Polars cannot read ORC, so pyarrow decodes the columns that a query uses."""
+    return pyarrow.dataset.dataset(pattern.removeprefix("s3://").removesuffix("/**/*"), format="orc", filesystem=s3)
 
 
 began: int = time.perf_counter_ns()

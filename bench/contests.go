@@ -9,6 +9,7 @@ import (
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/jsonl"
+	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/parquet"
 	"github.com/inputformat/inputformat/s3test"
 )
@@ -60,6 +61,7 @@ var (
 	asCSV     = reader{"read_csv(%s)", "pl.scan_csv(%s, try_parse_dates=True, **options)"}
 	asJSON    = reader{"read_ndjson(%s)", "pl.scan_ndjson(%s, **options)"}
 	asDelta   = reader{polars: "pl.scan_delta(%s.removesuffix('**/*'), **options)"}
+	asORC     = reader{polars: "pl.scan_pyarrow_dataset(orc_dataset(%s))"}
 	asAvro    = reader{polars: "pl.concat(pl.read_avro(file) for file in download(%s)).lazy()"}
 )
 
@@ -74,6 +76,9 @@ var contests = []race{
 	contest("parquet-lookup-far", far, zstdTrips, oneDriver, asParquet, sum(parquet.Structs[trip]{}, trip.value, "driver="+driver)),
 	contest("parquet-small-far", far, smallTrips, longRides, asParquet, sum(parquet.Structs[ride]{}, ride.value)),
 	contest("delta-far", far, deltaTrips, longRides, asDelta, sum(delta.Structs[ride]{}, ride.value)),
+	contest("orc-narrow", near, orcTrips, longRides, asORC, sum(orc.Structs[ride]{}, ride.value)),
+	contest("orc-wide", near, orcTrips, allTrips, asORC, sum(orc.Structs[trip]{}, trip.value)),
+	contest("orc-wide-far", far, orcTrips, allTrips, asORC, sum(orc.Structs[trip]{}, trip.value)),
 	contest("avro", near, avroTrips, longRides, asAvro, sum(avro.Structs[trip]{}, trip.value)),
 	contest("csv-narrow", near, csvTrips, longRides, asCSV, sum(csv.Structs[ride]{}, ride.value)),
 	contest("csv-wide", near, csvTrips, allTrips, asCSV, sum(csv.Structs[trip]{}, trip.value)),

@@ -8,6 +8,7 @@ import deltalake
 import fastavro
 import polars
 import pyarrow.dataset
+import pyarrow.orc
 import pyarrow.parquet
 
 kind: str = sys.argv[1]
@@ -21,6 +22,8 @@ if kind == "gzip":
 trips = pyarrow.parquet.read_table(sys.argv[2])
 if kind == "zstd":
     pyarrow.parquet.write_table(trips, out / "trips.parquet", compression="zstd")
+elif kind == "orc":
+    pyarrow.orc.write_table(trips, out / "trips.orc", compression="zstd")
 elif kind == "small":
     pyarrow.dataset.write_dataset(trips, out, format="parquet", partitioning=["day"], partitioning_flavor="hive", use_threads=False,
                                   min_rows_per_group=5000, max_rows_per_group=5000, max_rows_per_file=5000, max_partitions=5000)

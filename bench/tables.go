@@ -32,6 +32,7 @@ var (
 	zstdTrips  = source{"trips", 12e6, "trips.parquet", "", "zstd"}
 	smallTrips = source{"trips", 6e6, "trips.parquet", "", "small"}
 	deltaTrips = source{"trips", 6e6, "trips.parquet", "", "delta"}
+	orcTrips   = source{"trips", 6e6, "trips.parquet", "", "orc"}
 	avroTrips  = source{"trips", 2e6, "trips.parquet", "", "avro"}
 	csvTrips   = source{"trips", 3e6, "trips.csv", "", ""}
 	jsonTrips  = source{"trips", 1.5e6, "trips.jsonl", "", ""}

@@ -76,7 +76,7 @@ func (p *plan) chooseStripes() (err error) {
 	return nil
 }
 
-// readStripeFooters fetches them side by side. They are kept, so that a range which was foreseen does not fetch them again in its turn.
+// readStripeFooters fetches them side by side. It keeps them, since a range is planned twice: once to fetch ahead, and again to be read.
 func (p *plan) readStripeFooters() error {
 	if len(p.nodes) == 0 || len(p.stripes) == 0 {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/footprint"
 	"github.com/inputformat/inputformat/orc/internal/column"
+	"github.com/inputformat/inputformat/orc/internal/meta"
 	"github.com/inputformat/inputformat/orc/internal/stream"
 	"github.com/inputformat/inputformat/orc/internal/where"
 	"github.com/inputformat/inputformat/tabular"
@@ -69,8 +70,7 @@ func (f *file) Scan(r tabular.Request) (tabular.Scanner, error) {
 			s.others.wanted[field] = within
 		}
 	}
-	likely := p.likelySize()
-	memory := footprint.New(f.src, "chunk", likely, func() int64 { return 2 * likely })
+	memory := footprint.New(f.src, "chunk and a dictionary", p.likelySize(), s.need)
 	s.scatter = f.src.Scatter(p.spans())
 	s.streams = stream.NewFile(f.src, f.Postscript, s.scatter, memory)
 	err = memory.Await(s.scatter.Need())
@@ -81,6 +81,21 @@ func (f *file) Scan(r tabular.Request) (tabular.Scanner, error) {
 		return nil, cmp.Or(err, s.Close())
 	}
 	return s, nil
+}
+
+// need works out the memory that the present stripe takes. It is for the error of a budget that has proved too small, so it may fetch the dictionaries again.
+func (s *scanner) need() int64 {
+	const perStream = 64 << 10
+	need := 2*s.ChunkSize + 4*usualRoom
+	for id, stored := range s.stripe.StripeFooter.Streams {
+		if id.Kind == meta.DictionaryData {
+			need += stream.Measure(s.src, s.Postscript, stored) + column.PerEntry*s.stripe.Encodings[id.Node].DictionarySize
+		}
+		if id.Kind < meta.RowIndex {
+			need += perStream + s.ChunkSize*5/4
+		}
+	}
+	return need
 }
 
 // Next implements [tabular.Scanner]. A run is row groups of one stripe that no index has ruled out.

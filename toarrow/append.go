@@ -24,6 +24,9 @@ var errSlowWay = errors.New("there is no fast way")
 // newAppender returns the appender of a column that has some type. It copies whole vectors where it can. Boxed
 // values, conversions and values that do not fit go by [appendValue].
 func newAppender(b array.Builder, field arrow.Field, t tabular.Type) (appender, error) {
+	if t.Kind == tabular.KindString { // which a Schema can call JSON only if it is JSON already
+		field.Metadata = arrow.Metadata{}
+	}
 	fast, err := newFastAppender(b, t)
 	if err != nil {
 		return nil, err
@@ -75,7 +78,9 @@ func newFastAppender(b array.Builder, t tabular.Type) (appender, error) {
 	case *array.TimestampBuilder:
 		return inUnit(b, ofWords(isTimestamp, b.AppendValues, narrow[arrow.Timestamp])), nil
 	case *array.Time64Builder:
-		return inUnit(b, ofWords(t.Kind == tabular.KindTimeOfDay, b.AppendValues, narrow[arrow.Time64])), nil
+		perDay := uint64(24 * time.Hour / unitOf(b))
+		inDay := func(word int64) (arrow.Time64, bool) { return arrow.Time64(word), uint64(word) < perDay }
+		return inUnit(b, ofWords(t.Kind == tabular.KindTimeOfDay, b.AppendValues, inDay)), nil
 	}
 	return nil, nil
 }

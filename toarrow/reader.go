@@ -34,39 +34,23 @@ func NewReader(ctx context.Context, in *inputformat.Input[arrow.RecordBatch]) (a
 	return r, nil
 }
 
-var noColumns = arrow.NewSchema(nil, nil)
-
-// schemaWithoutRows opens the files of an input without its filters, until one of them has given its schema.
+// schemaWithoutRows reads an input without its filters, until some file has given its schema.
 func schemaWithoutRows(ctx context.Context, in *inputformat.Input[arrow.RecordBatch]) (*arrow.Schema, error) {
-	format, isOurs := in.Format.(Batches)
-	if !isOurs || format.Schema != nil {
-		return cmp.Or(format.Schema, noColumns), nil
+	all := &inputformat.Input[arrow.RecordBatch]{Store: in.Store, Format: in.Format, Paths: in.Paths, Manifest: in.Manifest, Raw: in.Raw, Tuning: in.Tuning}
+	var ofEmptyFile atomic.Pointer[arrow.Schema]
+	if format, isOurs := in.Format.(Batches); isOurs && format.Schema != nil {
+		return format.Schema, nil
+	} else if isOurs {
+		format.onSchema = func(schema *arrow.Schema) { ofEmptyFile.Store(schema) }
+		all.Format = format
 	}
-	var first atomic.Pointer[arrow.Schema]
-	format.onSchema = func(schema *arrow.Schema) { first.CompareAndSwap(nil, schema) }
-	all := &inputformat.Input[arrow.RecordBatch]{Store: in.Store, Format: format, Paths: in.Paths, Manifest: in.Manifest, Raw: in.Raw, Tuning: in.Tuning}
-	for split, err := range all.Splits(ctx) {
-		if err == nil && first.Load() == nil {
-			err = open(ctx, all, split)
-		}
-		if first.Load() != nil {
-			break
-		} else if err != nil {
+	for batch, err := range all.Records(ctx) {
+		if err != nil {
 			return nil, err
 		}
+		return batch.Schema(), nil
 	}
-	return cmp.Or(first.Load(), noColumns), nil
-}
-
-// open reads at most one batch of a split.
-func open(ctx context.Context, in *inputformat.Input[arrow.RecordBatch], split inputformat.Split) error {
-	r, err := in.Open(ctx, split)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	r.Next()
-	return r.Err()
+	return cmp.Or(ofEmptyFile.Load(), arrow.NewSchema(nil, nil)), nil
 }
 
 type located struct {

@@ -47,8 +47,9 @@ type Batches struct {
 	// file's own, and microseconds in a table. A timestamp that does not fit is an error, as the year 9999 is in nanoseconds.
 	TimeUnit time.Duration
 
-	// Schema, if set, is that of every batch, whatever the files' own. Its fields choose the columns in place of Columns. A column is
-	// converted if its field has another width or unit, or if either is a string. A value that does not fit is an error.
+	// Schema, if set, is that of every batch, whatever the files' own. Its fields choose the columns in place of Columns, and may
+	// have the types above. A column is converted to its field's type. A value that would change is an error, except that a
+	// decimal or a string becomes the nearest float.
 	Schema *arrow.Schema
 
 	onSchema func(*arrow.Schema) // is told the schema of each file, or is nil
@@ -95,6 +96,11 @@ func (f Batches) newBuilder(columns tabular.Schema) (tabular.Builder[arrow.Recor
 	if schema == nil {
 		schema = arrow.NewSchema(f.fieldsOf(columns), nil)
 	}
+	for _, field := range schema.Fields() {
+		if err := checkType(field.Type); err != nil {
+			return nil, blame(field.Name, err)
+		}
+	}
 	if f.onSchema != nil {
 		f.onSchema(schema)
 	}
@@ -127,9 +133,23 @@ func (b *builder) Append(rows *tabular.Vector) error {
 func (b *builder) Finish() (arrow.RecordBatch, error) {
 	batch := b.batch.NewRecordBatch()
 	for i, column := range batch.Columns() {
-		if field := batch.Schema().Field(i); !field.Nullable && column.NullN() > 0 {
-			return nil, blame(field.Name, errors.New("it has a null, and its field in the Schema is not Nullable"))
+		if field := batch.Schema().Field(i); hasForbiddenNull(field, column, 0) {
+			return nil, blame(field.Name, errors.New("it has a null where its field in the Schema is not Nullable"))
 		}
 	}
 	return batch, nil
+}
+
+// hasForbiddenNull allows so many nulls, which are those of the struct around the field.
+func hasForbiddenNull(field arrow.Field, values arrow.Array, allowed int) bool {
+	isForbidden := !field.Nullable && values.NullN() > allowed
+	switch values := values.(type) {
+	case *array.Struct:
+		for i, inner := range field.Type.(*arrow.StructType).Fields() {
+			isForbidden = isForbidden || hasForbiddenNull(inner, values.Field(i), values.NullN())
+		}
+	case array.ListLike:
+		return isForbidden || hasForbiddenNull(field.Type.(arrow.ListLikeType).ElemField(), values.ListValues(), 0)
+	}
+	return isForbidden
 }

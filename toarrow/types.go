@@ -2,6 +2,8 @@ package toarrow
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -82,4 +84,21 @@ func (f Batches) typeOf(t tabular.Type) arrow.DataType {
 		return arrow.MapOfFields(key, f.fieldOf("value", t.Fields[1].Type))
 	}
 	return cmp.Or[arrow.DataType](plainTypes[t.Kind], arrow.BinaryTypes.String)
+}
+
+// checkType refuses a type of a Schema that is not among those which this package gives, such as a dictionary.
+func checkType(t arrow.DataType) (err error) {
+	given := []arrow.Type{
+		arrow.NULL, arrow.BOOL, arrow.FLOAT32, arrow.FLOAT64, arrow.STRING, arrow.BINARY, arrow.DECIMAL128, arrow.DECIMAL256,
+		arrow.DATE32, arrow.TIME32, arrow.TIME64, arrow.TIMESTAMP, arrow.DURATION, arrow.LIST, arrow.MAP, arrow.STRUCT,
+	}
+	if !arrow.IsInteger(t.ID()) && !slices.Contains(given, t.ID()) {
+		return fmt.Errorf("the Schema has the type %v, to which no column is converted", t)
+	}
+	if nested, isNested := t.(arrow.NestedType); isNested {
+		for _, field := range nested.Fields() {
+			err = cmp.Or(err, checkType(field.Type))
+		}
+	}
+	return err
 }

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"math/big"
 	"slices"
+	"strconv"
 	"time"
 	"unicode/utf8"
 
@@ -40,12 +42,12 @@ func appendValue(b array.Builder, field arrow.Field, value any) error {
 		value = string(object[len(`{"":`) : len(object)-len("}")])
 	}
 	switch b := b.(type) {
-	case array.StringLikeBuilder:
+	case *array.StringBuilder:
 		if !utf8.ValidString(textOf(value)) {
 			return errNotUTF8
 		}
 		b.Append(textOf(value))
-	case array.BinaryLikeBuilder:
+	case *array.BinaryBuilder:
 		b.Append([]byte(textOf(value)))
 	case *array.TimestampBuilder:
 		return appendTimestamp(b, value)
@@ -57,7 +59,11 @@ func appendValue(b array.Builder, field arrow.Field, value any) error {
 		return appendDecimal(b, value, func(n *big.Int) { b.Append(decimal128.FromBigInt(n)) })
 	case *array.Decimal256Builder:
 		return appendDecimal(b, value, func(n *big.Int) { b.Append(decimal256.FromBigInt(n)) })
-	case *array.StructBuilder, array.ListLikeBuilder:
+	case *array.Float32Builder:
+		return appendFloat(b, b.Append, value, 32)
+	case *array.Float64Builder:
+		return appendFloat(b, b.Append, value, 64)
+	case *array.StructBuilder, *array.ListBuilder, *array.MapBuilder:
 		return appendNested(b, value)
 	default:
 		if text := tabular.Text(value); text == array.NullValueStr || b.AppendValueFromString(text) != nil {
@@ -73,6 +79,25 @@ func textOf(value any) string {
 		return string(bytes)
 	}
 	return tabular.Text(value)
+}
+
+// appendFloat takes a float or an integer only if the builder's float is exactly that number.
+func appendFloat[E float32 | float64](b array.Builder, appendNumber func(E), value any, bits int) error {
+	nearest, err := strconv.ParseFloat(tabular.Text(value), bits)
+	isExact := true
+	switch v := value.(type) {
+	case float32:
+		nearest = float64(v)
+	case float64:
+		isExact = nearest == v || math.IsNaN(v)
+	case int64, uint64:
+		isExact = strconv.FormatFloat(nearest, 'f', 0, 64) == fmt.Sprint(v)
+	}
+	if err != nil || !isExact {
+		return errMisfit(value, b)
+	}
+	appendNumber(E(nearest))
+	return nil
 }
 
 func appendTimestamp(b *array.TimestampBuilder, value any) error {
@@ -104,7 +129,7 @@ func appendTime[E ~int32 | ~int64](b array.Builder, appendCount func(E), value a
 	clock, isClock := value.(tabular.TimeOfDay)
 	isClock = isClock || clock.UnmarshalText([]byte(tabular.Text(value))) == nil
 	count := E(time.Duration(clock) / unitOf(b))
-	if !isClock || time.Duration(count)*unitOf(b) != time.Duration(clock) {
+	if !isClock || clock < 0 || time.Duration(clock) >= 24*time.Hour || time.Duration(count)*unitOf(b) != time.Duration(clock) {
 		return errMisfit(value, b)
 	}
 	appendCount(count)
@@ -132,7 +157,7 @@ func appendNested(b array.Builder, value any) (err error) {
 	entries, isMap := value.(map[string]any)
 	ofStruct, _ := b.(*array.StructBuilder)
 	ofMap, _ := b.(*array.MapBuilder)
-	ofList, isListLike := b.(array.VarLenListLikeBuilder)
+	ofList, _ := b.(*array.ListBuilder)
 	switch {
 	case ofStruct != nil && isRow:
 		ofStruct.Append(true)
@@ -151,8 +176,8 @@ func appendNested(b array.Builder, value any) (err error) {
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			err = errors.Join(err, appendValue(ofMap.KeyBuilder(), t.KeyField(), key), appendValue(ofMap.ItemBuilder(), t.ItemField(), entries[key]))
 		}
-	case ofMap == nil && isListLike && isList:
-		ofList.AppendWithSize(true, len(items))
+	case ofList != nil && isList:
+		ofList.Append(true)
 		for i := 0; i < len(items) && err == nil; i++ {
 			err = appendValue(ofList.ValueBuilder(), b.Type().(arrow.ListLikeType).ElemField(), items[i])
 		}

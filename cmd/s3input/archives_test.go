@@ -8,7 +8,7 @@ import (
 
 func TestArchivesAndORC(t *testing.T) {
 	srv := lake(t)
-	for key, path := range map[string]string{"drop.zip": "archive/testdata/drop.zip", "drop.tgz": "archive/testdata/drop.tar.gz", "hive/000000_0": "orc/testdata/value.orc"} {
+	for key, path := range map[string]string{"drop.zip": "archive/internal/archivetest/testdata/drop.zip", "drop.tgz": "archive/internal/archivetest/testdata/drop.tar.gz", "hive/000000_0": "orc/internal/orctest/testdata/value.orc"} {
 		data, err := os.ReadFile("../../" + path)
 		if err != nil {
 			t.Fatal(err)

@@ -26,7 +26,7 @@ var errSize = errors.New("the member has another size than was stated")
 // An Archive is what a member lies in.
 type Archive interface {
 	Context() context.Context
-	// Failure is the store's, which counts more than what the archive's decoder made of it.
+	// Failure returns the error of a failed request. That is the true cause of any error that the archive's decoder reports afterwards.
 	Failure() error
 }
 

@@ -181,7 +181,7 @@ func objectsOf(files iter.Seq2[File, error], part tabular.TablePart) iter.Seq2[l
 	}
 }
 
-// need returns the Need of a TablePart.
+// need returns "orc" if the file or any of its deletes is in ORC, so that a release which cannot read ORC refuses the split.
 func (file File) need() string {
 	isORC := func(f DeleteFile) bool { return f.Format == ORC }
 	hasORC := func(c *Common) bool { return slices.ContainsFunc(c.Files, isORC) }

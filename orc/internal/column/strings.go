@@ -87,6 +87,9 @@ func (d *texts) discard(n int64) error {
 	return err
 }
 
+// PerEntry is the memory of a dictionary's entry besides its bytes: that of a string, in a slice that grows.
+const PerEntry = 40
+
 // dictionary reads strings that are stored as their places in a list.
 type dictionary struct {
 	stripe  *Stripe
@@ -136,14 +139,14 @@ func (d *dictionary) weigh(index []uint32, room *Room) error {
 
 // load reads the entries some at a time, so that a wrong size in the stripe's footer takes no more memory than the streams hold.
 func (d *dictionary) load() error {
-	const step, perEntry = 1024, 40 // for a string, in a slice that grows
+	const step = 1024
 	s := d.stripe
 	for left := d.size; left > 0; left -= step {
 		each, total, err := d.unread.lengths.peek(int(min(left, step)))
 		if err != nil {
 			return err
 		}
-		if err := s.file.Memory.Resize(&s.dictionaries, s.dictionaries+total+perEntry*int64(len(each))); err != nil {
+		if err := s.file.Memory.Resize(&s.dictionaries, s.dictionaries+total+PerEntry*int64(len(each))); err != nil {
 			return err
 		}
 		text, err := readText(d.unread.bytes, total)

@@ -1,6 +1,9 @@
 package stream
 
 import (
+	"bytes"
+	"cmp"
+	"fmt"
 	"io"
 
 	"github.com/inputformat/inputformat"
@@ -50,23 +53,63 @@ func ReadWhole(r io.ReaderAt, script meta.Postscript, stream meta.Extent, claim 
 	if _, err := r.ReadAt(stored, stream.Start); err != nil || script.Codec == meta.None {
 		return stored, err
 	}
-	for len(stored) > 0 {
-		if len(stored) < headerSize {
-			return nil, errOverrun
+	need := stream.Size() + script.ChunkSize
+	err := eachChunk(bytes.NewReader(stored), script, func(chunk []byte) error {
+		need += 2 * int64(len(chunk))
+		if need > claim.MaxScratch() { // so the rest is only measured, for the error to name the whole need
+			all = nil
+			return checkSane(need)
 		}
-		length, codec := parseHeader(stored, script.Codec)
-		if length > int64(len(stored)-headerSize) {
-			return nil, errOverrun
-		}
-		if err := claim.Reserve(stream.Size() + 2*int64(len(all)) + max(length, script.ChunkSize)); err != nil {
-			return nil, err
-		}
-		chunk, err := decompress(codec, stored[headerSize:][:length], script.ChunkSize)
-		if err != nil {
-			return nil, err
-		}
-		all, stored = append(all, chunk...), stored[headerSize+length:]
-		recycle.Put(chunk)
+		err := claim.Reserve(need)
+		all = append(all, chunk...)
+		return err
+	})
+	return all, cmp.Or(err, claim.Reserve(need))
+}
+
+// checkSane ends the measuring of a stream that no budget is meant for.
+func checkSane(size int64) error {
+	const most = 2 << 30
+	if size > most {
+		return fmt.Errorf("%w: a footer or a dictionary of the ORC file takes more than %d bytes", inputformat.ErrTooLarge, int64(most))
 	}
-	return all, nil
+	return nil
+}
+
+// Measure returns the size of a stream once it is decompressed, as far as the stream can be read.
+func Measure(src *inputformat.Source, script meta.Postscript, stream meta.Extent) (size int64) {
+	if script.Codec == meta.None {
+		return stream.Size()
+	}
+	stored := src.ReaderFrom(stream.Start, stream.End)
+	defer stored.Close()
+	_ = eachChunk(io.LimitReader(stored, stream.Size()), script, func(chunk []byte) error {
+		size += int64(len(chunk))
+		return checkSane(size)
+	})
+	return size
+}
+
+// eachChunk decompresses all the chunks of a stream. use must not keep their bytes.
+func eachChunk(stream io.Reader, script meta.Postscript, use func([]byte) error) error {
+	var stored bytes.Buffer
+	for header := make([]byte, headerSize); ; stored.Reset() {
+		if _, err := io.ReadFull(stream, header); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return errOverrun
+		}
+		length, codec := parseHeader(header, script.Codec)
+		if _, err := io.CopyN(&stored, stream, length); err != nil {
+			return errOverrun
+		}
+		chunk, err := decompress(codec, stored.Bytes(), script.ChunkSize)
+		if err == nil {
+			err = use(chunk)
+		}
+		recycle.Put(chunk)
+		if err != nil {
+			return err
+		}
+	}
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
-// wrongHashes matches the releases of the C++ writer that hashed numbers in another way than all others (ORC-1024). The first name no release.
+// wrongHashes matches the releases of the C++ writer that hashed numbers in another way than all others (ORC-1024). Its earliest files do not name their release.
 var wrongHashes = regexp.MustCompile(`^(|1\.6\.(\d|1[01])|1\.7\.0)(-.*)?$`)
 
 // hashesOf returns the hashes of the only values that meet a comparison, or nil if the file's bloom filters cannot tell.
 func (f *Filter) hashesOf(c *tabular.Comparison, n *meta.Node) []uint64 {
-	// Writers disagree on what they hash for the other kinds. C++ hashes a TINYINT after it has overwritten it.
+	// Writers disagree on what they hash for the other kinds. The C++ writer packs TINYINTs in place, and then hashes the packed bytes.
 	hashed := []meta.Kind{meta.Short, meta.Int, meta.Long, meta.Date, meta.Double, meta.String, meta.Varchar, meta.Binary}
 	isCPlusPlus := f.footer.Writer == meta.CPlusPlus
 	if !slices.Contains(hashed, n.Kind) && (n.Kind != meta.Byte || isCPlusPlus) || isCPlusPlus && wrongHashes.MatchString(f.footer.Software) {

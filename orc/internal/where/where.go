@@ -29,8 +29,9 @@ type Filter struct {
 // A comparison tests a node that is in no list.
 type comparison struct {
 	*tabular.Comparison
-	node   *meta.Node
-	hashes []uint64 // if only the values with these hashes in a bloom filter meet it; else nil
+	node       *meta.Node
+	isTopLevel bool
+	hashes     []uint64 // if only the values with these hashes in a bloom filter meet it; else nil
 }
 
 // New returns the filter of a file.
@@ -52,7 +53,7 @@ func (f *Filter) ready(p *tabular.Predicate) {
 		node = node.Children[i]
 	}
 	if p.Comparison != nil {
-		f.readied[p] = &comparison{p.Comparison, node, f.hashesOf(p.Comparison, node)}
+		f.readied[p] = &comparison{p.Comparison, node, len(p.Path) == 1, f.hashesOf(p.Comparison, node)}
 		f.comparisons = append(f.comparisons, f.readied[p])
 	}
 }
@@ -90,7 +91,8 @@ func (f *Filter) mayMeet(c *comparison, s meta.Statistics, rows int64, isUTC boo
 	if s.Values > rows {
 		return true
 	}
-	bounds := tabular.Bounds{HasNoNull: s.Values == rows && !s.HasNull, HasOnlyNulls: s.HasCount && s.Values == 0 && s.HasNull}
+	// pyarrow may count the fields of a struct as values in a row where the struct around that is null.
+	bounds := tabular.Bounds{HasNoNull: s.Values == rows && !s.HasNull && c.isTopLevel, HasOnlyNulls: s.HasCount && s.Values == 0 && s.HasNull}
 	switch {
 	case s.Values == 0: // some writers state bounds all the same
 	case c.node.Kind == meta.Decimal:

@@ -1,4 +1,5 @@
-package orc_test
+// Package orctest_test has the tests of package orc. Those read Parquet too, whose modules would otherwise be in each user's go.sum.
+package orctest_test
 
 import (
 	"errors"

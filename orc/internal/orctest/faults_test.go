@@ -1,4 +1,4 @@
-package orc_test
+package orctest_test
 
 import (
 	"bytes"
@@ -11,12 +11,14 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/orc/internal/meta"
+	"github.com/inputformat/inputformat/tabular"
 )
 
 func number(field protowire.Number, n uint64) []byte {
@@ -40,6 +42,12 @@ func withFooter(file []byte, fields ...[]byte) []byte {
 	if header := 2*len(more) + 1; script.Codec != meta.None {
 		more = append([]byte{byte(header), byte(header >> 8), 0}, more...)
 	}
+	return withChunks(file, more)
+}
+
+// withChunks adds stored bytes to the footer.
+func withChunks(file, more []byte) []byte {
+	script, _ := meta.ParsePostscript(file, int64(len(file)))
 	longer := slices.Concat(file[:script.Footer.End], more, file[script.Footer.End:])
 	return withPostscript(longer, number(1, uint64(script.Footer.Size())+uint64(len(more))))
 }
@@ -129,4 +137,19 @@ func FuzzFile(f *testing.F) {
 		f.Add(sample.File(f, name))
 	}
 	f.Fuzz(checkDamaged)
+}
+
+func TestTheMemoryThatAnErrorNamesIsEnough(t *testing.T) {
+	chunk := must(zstd.NewWriter(nil)).EncodeAll(text(100, make([]byte, 60_000)), nil) // a field that no reader knows
+	padding := bytes.Repeat(append([]byte{byte(2 * len(chunk)), 0, 0}, chunk...), 200)
+	for _, data := range [][]byte{sample.File(t, "dictionary.orc"), withChunks(sample.File(t, "mixed.arrow-zstd.orc"), padding)} {
+		sample.FollowMemory(t, 8<<20, func() *inputformat.Input[tabular.Row] { return input(orc.Rows{}, data) })
+	}
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
 }

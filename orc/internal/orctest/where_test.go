@@ -1,4 +1,4 @@
-package orc_test
+package orctest_test
 
 import (
 	"bytes"
@@ -160,4 +160,10 @@ func withShortPositions(t *testing.T, data []byte) []byte {
 		t.Fatal("the file has another index")
 	}
 	return bytes.Replace(data, twoZeros, oneLongZero, 1)
+}
+
+func TestAFieldUnderANullStructIsNull(t *testing.T) {
+	if got, err := sample.All(input(orc.Rows{}, sample.File(t, "inner-null.orc"), "a.b.c is null")); lines(got) != `{"a":{"b":null}}`+"\n" {
+		t.Errorf("got %v, %v", got, err)
+	}
 }

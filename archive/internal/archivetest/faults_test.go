@@ -1,4 +1,4 @@
-package archive_test
+package archivetest_test
 
 import (
 	"archive/tar"

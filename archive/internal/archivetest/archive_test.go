@@ -1,4 +1,5 @@
-package archive_test
+// Package archivetest_test has the tests of package archive. Those read every format, whose modules would otherwise be in each user's go.sum.
+package archivetest_test
 
 import (
 	"archive/tar"
@@ -121,7 +122,7 @@ func TestMembersAreChosen(t *testing.T) {
 		format := auto.Structs[order]()
 		_, err := sample.Read(format, name, data)
 		expectError(t, name, err, inputformat.ErrUnsupported, `in the member "README.txt"`)
-		expectError(t, name, err, inputformat.ErrUnsupported, "set Members")
+		expectError(t, name, err, inputformat.ErrUnsupported, "set Assume; to read only the other members, set Members")
 		for globs, want := range map[string]string{"*.csv": "[{1} {2} {4}]", "2026": "[{1}]", "2026/*.csv b.*": "[{1} {2}]", "_late.csv": "[{3}]"} {
 			format.Members = strings.Fields(globs)
 			if got, err := sample.Read(format, name, data); fmt.Sprint(got) != want {
@@ -130,7 +131,43 @@ func TestMembersAreChosen(t *testing.T) {
 		}
 		format.Members = []string{"*.cvs"}
 		_, err = sample.Read(format, name, data)
-		expectError(t, name, err, inputformat.ErrUnsupported, `no member matches ["*.cvs"]; the first is "README.txt"`)
+		expectError(t, name, err, inputformat.ErrUnsupported, `no member that is not hidden matches ["*.cvs"]; the first is "README.txt"`)
+	}
+}
+
+func TestAnArchiveOfOnlyHiddenMembersSaysHowToReadThem(t *testing.T) {
+	for name, data := range everyKind("_export/a.csv", "id\n1\n", "_export/.b.csv", "id\n2\n") {
+		_, err := sample.Read(archive.Of(csv.Structs[order]{}), name, data)
+		expectError(t, name, err, inputformat.ErrUnsupported, `all the members are hidden; the first is "_export/a.csv"; to choose some by name, set Members`)
+		for _, glob := range []string{"_export", "_export/", "_export/*.csv"} {
+			if got, err := sample.Read(archive.Of(csv.Structs[order]{}, glob), name, data); fmt.Sprint(got) != "[{1}]" {
+				t.Errorf("%s, %s: got %v, %v", name, glob, got, err)
+			}
+		}
+	}
+}
+
+func TestATableInAnArchiveIsRefused(t *testing.T) {
+	data, log, beside := []string{"t/a.csv", "id\n1\n"}, []string{"t/_delta_log/0.json", "{}"}, []string{"b.csv", "id\n2\n"}
+	for _, files := range [][]string{slices.Concat(beside, data, log), slices.Concat(log, data, beside), append(beside, "t/delta_0000001_0000001_0000/bucket_00000", "1")} {
+		for name, data := range everyKind(files...) {
+			_, err := sample.Read(archive.Of(csv.Structs[order]{}), name, data)
+			expectError(t, name, err, inputformat.ErrUnsupported, `the directory "/t/" has`)
+			if got, err := sample.Read(archive.Of(csv.Structs[order]{}, "b.csv"), name, data); fmt.Sprint(got, err) != "[{2}] <nil>" {
+				t.Errorf("%s: got %v, %v", name, got, err)
+			}
+		}
+	}
+}
+
+func TestAMemberIsNotToBeLeftOutByAFilter(t *testing.T) {
+	_, err := sample.Read(auto.Format[text.Line]{Text: text.Lines{}}, "backup.2026.gz", sample.Compress(codec.Gzip, tarOf("a.bin", "\x00\x10\xff")))
+	var fields []string
+	for _, remedy := range inputformat.Remedies(err) {
+		fields = append(fields, remedy.Field)
+	}
+	if !slices.Equal(fields, []string{"Assume", "Members"}) || strings.Contains(err.Error(), "Filters") {
+		t.Errorf("got %v", err)
 	}
 }
 

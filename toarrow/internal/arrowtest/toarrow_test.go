@@ -1,4 +1,5 @@
-package toarrow_test
+// Package arrowtest_test has the tests of package toarrow. Those read every table, whose modules would otherwise be in each user's go.sum.
+package arrowtest_test
 
 import (
 	"bytes"
@@ -17,6 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/archive"
 	"github.com/inputformat/inputformat/avro"
 	"github.com/inputformat/inputformat/delta"
 	"github.com/inputformat/inputformat/formattest"
@@ -38,7 +40,10 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-const mixed, ofParquet = "../orc/testdata/mixed.parquet", "../parquet/testdata/writers/"
+const (
+	ofORC, ofParquet = "../../../orc/internal/orctest/testdata/", "../../../parquet/testdata/writers/"
+	mixed            = ofORC + "mixed.parquet"
+)
 
 type input = inputformat.Input[arrow.RecordBatch]
 
@@ -80,15 +85,15 @@ func TestPyarrowReadsTheBatchesBackEqual(t *testing.T) {
 		must(0, os.WriteFile(stream, streamOf(t, in), 0o600))
 		args = append(args, how, stream, truth)
 	}
-	for _, path := range []string{mixed, ofParquet + "decimals.arrow-fixed.parquet", ofParquet + "flat.duckdb-v2.parquet", ofParquet + "null-type.parquet"} {
+	for _, path := range []string{mixed, ofParquet + "decimals.arrow-fixed.parquet", ofParquet + "flat.duckdb-v1.parquet", ofParquet + "null-type.parquet"} {
 		compare("exactly", inputOf(toarrow.Batches{Files: parquet.Files{}, Size: 700}, path), path)
 	}
 	for _, path := range []string{ofParquet + "types.arrow.parquet", ofParquet + "nested.spark-v2.parquet"} {
 		compare("values", inputOf(toarrow.Batches{Files: parquet.Files{}}, path), path)
 	}
-	compare("exactly", inputOf(toarrow.Batches{Files: orc.Files{}}, "../orc/testdata/mixed.spark-zlib.orc"), "../orc/testdata/mixed.spark-zlib.orc")
+	compare("exactly", inputOf(toarrow.Batches{Files: orc.Files{}}, ofORC+"mixed.spark-zlib.orc"), ofORC+"mixed.spark-zlib.orc")
 
-	lake, table := sample.Unzip(t, "../internal/meaning/testdata/table.zip", "s3://lake/"), filepath.Join(dir, "t.parquet")
+	lake, table := sample.Unzip(t, "../../../internal/meaning/testdata/table.zip", "s3://lake/"), filepath.Join(dir, "t.parquet")
 	must(0, os.WriteFile(table, lake["s3://lake/t.parquet"], 0o600))
 	for path, files := range map[string]tabular.Files{"t.avro": avro.Files{}, "t.orc": orc.Files{}, "delta/": delta.Files{}, "iceberg/": iceberg.Files{}} {
 		compare("values", &input{Store: lake, Format: toarrow.Batches{Files: files}, Paths: []string{"s3://lake/" + path}}, table)
@@ -132,6 +137,8 @@ func TestASchemaConvertsWhatFits(t *testing.T) {
 		{"price", &arrow.Decimal128Type{Precision: 20}, "does not fit decimal(20, 0)"}, {"price", &arrow.Decimal128Type{Precision: 2, Scale: 2}, "does not fit"},
 		{"at", &arrow.TimestampType{Unit: arrow.Nanosecond}, `"2026-04-01T03:21:00.001"`}, {"at", &arrow.TimestampType{Unit: arrow.Second}, "does not fit timestamp[s]"},
 		{"addr", arrow.StructOf(schemaOf("ZIP", text).Fields()...), `{"ZIP":"4"}`}, {"addr", arrow.StructOf(schemaOf("zap", text).Fields()...), `no field "zap"`},
+		{"id", numbers.Float32, "-297"}, {"widths", numbers.Float64, "3"}, {"single", numbers.Float64, "0.20000000298023224"}, {"price", numbers.Float64, "-2.2"},
+		{"blob", &arrow.FixedSizeBinaryType{ByteWidth: 3}, "no column is converted"}, {"items", arrow.LargeListOf(text), "no column is converted"},
 		{"addr.zip", numbers.Int64, "4"}, {"text", arrow.ListOf(text), "does not fit list"},
 	} {
 		got, err := printed(t, inputOf(toarrow.Batches{Files: parquet.Files{}, Schema: schemaOf(c.column, c.to)}, mixed, "id=-297"))
@@ -139,30 +146,38 @@ func TestASchemaConvertsWhatFits(t *testing.T) {
 			t.Errorf("%s as %v: got %s, %v", c.column, c.to, got, err)
 		}
 	}
-	required := arrow.NewSchema([]arrow.Field{{Name: "nothing", Type: text}}, nil)
-	if _, err := printed(t, inputOf(toarrow.Batches{Files: parquet.Files{}, Schema: required}, mixed)); !strings.Contains(fmt.Sprint(err), "not Nullable") {
-		t.Errorf("got %v", err)
+	for schema, says := range map[*arrow.Schema]string{
+		arrow.NewSchema([]arrow.Field{{Name: "nothing", Type: text}}, nil):              "not Nullable",
+		schemaOf("addr", arrow.StructOf(arrow.Field{Name: "zip", Type: numbers.Int32})): "not Nullable",
+		schemaOf("blob", text): "not UTF-8", schemaOf("widths", numbers.Float64): "does not fit float64",
+	} {
+		if _, err := printed(t, inputOf(toarrow.Batches{Files: parquet.Files{}, Schema: schema}, mixed)); !strings.Contains(fmt.Sprint(err), says) {
+			t.Errorf("%v: got %v", schema, err)
+		}
 	}
-	if _, err := printed(t, inputOf(toarrow.Batches{Files: parquet.Files{}, Schema: schemaOf("blob", text)}, mixed)); !strings.Contains(fmt.Sprint(err), "not UTF-8") {
+}
+
+func TestATimeOutsideTheDayIsRefused(t *testing.T) {
+	if _, err := printed(t, inputOf(toarrow.Batches{Files: parquet.Files{}}, ofParquet+"negative-times.parquet")); !strings.Contains(fmt.Sprint(err), "does not fit time") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestATimestampThatDoesNotFitNamesItsUnit(t *testing.T) {
 	format := toarrow.Batches{Files: orc.Files{}, Choice: tabular.Choice{Columns: []string{"instant"}}}
-	_, err := printed(t, inputOf(format, "../orc/testdata/times.arrow.orc"))
+	_, err := printed(t, inputOf(format, ofORC+"times.arrow.orc"))
 	remedies := inputformat.Remedies(err)
 	if len(remedies) != 1 || remedies[0].Field != "TimeUnit" {
 		t.Fatalf("got %v", err)
 	}
 	format.TimeUnit = remedies[0].Value.(time.Duration)
-	if got, err := printed(t, inputOf(format, "../orc/testdata/times.arrow.orc")); !strings.HasSuffix(got, `"9999-12-31T23:59:59.999999Z"}`) {
+	if got, err := printed(t, inputOf(format, ofORC+"times.arrow.orc")); !strings.HasSuffix(got, `"9999-12-31T23:59:59.999999Z"}`) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
 
 func TestAUnionIsJSON(t *testing.T) {
-	batches, err := sample.All(inputOf(toarrow.Batches{Files: orc.Files{}}, "../orc/testdata/union.orc"))
+	batches, err := sample.All(inputOf(toarrow.Batches{Files: orc.Files{}}, ofORC+"union.orc"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -173,7 +188,7 @@ func TestAUnionIsJSON(t *testing.T) {
 }
 
 func TestFilesOfOtherSchemasNeedOne(t *testing.T) {
-	store := memstore.Store{"mem://b/day=1/a": must(os.ReadFile("../orc/testdata/iceberg.orc")), "mem://b/day=2/b": must(os.ReadFile("../orc/testdata/blooms.orc"))}
+	store := memstore.Store{"mem://b/day=1/a": must(os.ReadFile(ofORC + "iceberg.orc")), "mem://b/day=2/b": must(os.ReadFile(ofORC + "blooms.orc"))}
 	format := toarrow.Batches{Files: orc.Files{}}
 	newInput := func() *input {
 		return &input{Store: store, Format: format, Paths: []string{"mem://b/"}, Filters: []inputformat.Filter{inputformat.Where("id<2")}}
@@ -190,7 +205,9 @@ func TestFilesOfOtherSchemasNeedOne(t *testing.T) {
 
 func TestAReaderWithNoRowsHasTheFilesSchema(t *testing.T) {
 	format := toarrow.Batches{Files: orc.Files{}}
-	for _, in := range []*input{inputOf(format, "../orc/testdata/no-rows.orc"), inputOf(format, "../orc/testdata/blooms.orc", "id<0"), inputOf(format, "../orc/testdata/blooms.orc", "day=8")} {
+	wrapped := inputOf(format, ofORC+"blooms.orc", "id<0")
+	wrapped.Format = archive.Of(format)
+	for _, in := range []*input{wrapped, inputOf(format, ofORC+"no-rows.orc"), inputOf(format, ofORC+"blooms.orc", "id<0"), inputOf(format, ofORC+"blooms.orc", "day=8")} {
 		r := must(toarrow.NewReader(t.Context(), in))
 		if r.Next() || r.Err() != nil || !r.Schema().Equal(schemaOf("id", arrow.PrimitiveTypes.Int64)) {
 			t.Errorf("got %v, %v", r.Schema(), r.Err())
@@ -214,7 +231,7 @@ func TestAnyCutAndAnyCheckpointGiveEachBatchOnce(t *testing.T) {
 		*text = fmt.Sprint(*batch)
 		return nil
 	})
-	if err := formattest.Check(asText, "a.orc", must(os.ReadFile("../orc/testdata/blooms.orc"))); err != nil {
+	if err := formattest.Check(asText, "a.orc", must(os.ReadFile(ofORC+"blooms.orc"))); err != nil {
 		t.Error(err)
 	}
 }
