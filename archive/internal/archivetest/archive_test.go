@@ -290,6 +290,10 @@ func TestAZipIsSplitByMemberAndFetchesOnlyThoseThatAreChosen(t *testing.T) {
 	if fetched := in.Stats().Bytes; !slices.Equal(counts, []int{60_000, 60_000}) || fetched > int64(len(data))/2 {
 		t.Errorf("got %v from %d of %d bytes", counts, fetched, len(data))
 	}
+	in = sample.Input(in.Format, "a.zip", data)
+	if err := sample.Drain(in); err != nil || in.Stats().Bytes > int64(len(data))/2 {
+		t.Errorf("in one range: fetched %d of %d bytes, %v", in.Stats().Bytes, len(data), err)
+	}
 }
 
 func TestEachMemberGivesItsMemoryBack(t *testing.T) {

@@ -84,11 +84,13 @@ func TestTheOtherColumnsOfAnEncryptedFileAreRead(t *testing.T) {
 
 func TestTheRowsBeforeAFaultAreDelivered(t *testing.T) {
 	data := sample.File(t, "mixed.spark-none.orc")
-	// The first stripe is made to claim a row that its streams lack.
-	data = bytes.Replace(withFooter(data, number(6, mixedRows+1)), number(5, 3072), number(5, 3073), 1)
+	// The last stripe is made to claim a row that its streams lack.
+	const inLast = mixedRows - 3072
+	data = withFooter(data, number(6, mixedRows+1))
+	copy(data[bytes.LastIndex(data, number(5, inLast)):], number(5, inLast+1))
 	got, err := sample.Read(orc.Rows{Columns: []string{"text"}}, "a.orc", data)
 	expectError(t, err, inputformat.ErrCorrupt, "a stream ends before its rows do")
-	if len(got) != 3072 {
+	if len(got) != mixedRows {
 		t.Errorf("got %d rows", len(got))
 	}
 }

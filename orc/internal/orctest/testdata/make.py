@@ -85,7 +85,7 @@ def write_with_pyarrow() -> None:
     union = pa.UnionArray.from_dense(pa.array([0, 1, 0, 2, 0], pa.int8()), pa.array([0, 0, 1, 0, 2], pa.int32()), branches)
     orc.write_table(pa.table({"id": range(5), "either": union}), "union.orc")
     orc.write_table(pa.table({"text": ["x" * (i % 2 * 200_000) for i in range(600)], "list": [[0] * 20_000] * 600}), "long.orc", compression="zstd")
-    words = pa.table({"word": [f"{i:0200}" for i in range(60_000)] * 2})
+    words = pa.table({"word": [f"{i:0600}" for i in range(60_000)] * 2})
     orc.write_table(words, "dictionary.orc", compression="zstd", compression_strategy="compression", dictionary_key_size_threshold=1)
     orc.write_table(pa.table({"a": [{"b": {"c": 1}}, {"b": None}]}), "inner-null.orc")
     orc.write_table(pa.table({"id": pa.array([], pa.int64())}), "no-rows.orc")
