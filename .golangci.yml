@@ -6,7 +6,7 @@ linters:
     errcheck:
       exclude-functions: [fmt.Fprintf, fmt.Fprintln, fmt.Fprint, io.WriteString]
     misspell:
-      ignore-rules: [cancelled, cancelling]
+      ignore-rules: [cancelled, cancelling, ect] # ECT is a time zone
   exclusions:
     presets: [std-error-handling]
     rules:

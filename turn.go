@@ -279,7 +279,7 @@ func (t *turn[T]) closeDecoder() {
 		return
 	}
 	defer src.account.GiveAll()
-	t.Blob.Cancel()
+	t.Cancel()
 	defer src.close()
 	t.src, t.decoder = nil, nil
 	if decoder != nil {

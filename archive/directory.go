@@ -75,7 +75,7 @@ func isDocument(files []*zip.File) bool {
 // setEnds checks that no two entries share bytes, which would let a small archive hold any amount of data.
 func (d directory) setEnds(end int64) error {
 	const markerSize = 4 // some tools begin with a marker, for archives that could have spanned several disks
-	for i := len(d) - 1; i >= 0; i-- {
+	for i := range slices.Backward(d) {
 		e := &d[i]
 		if e.start < 0 || e.stored < 0 || e.size < 0 || e.stored > end-e.start-headerSize {
 			return errors.New("the members in its central directory overlap")

@@ -23,7 +23,7 @@ func ExampleOf() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println(r.Position.Member, r.Record)
+		fmt.Println(r.Member, r.Record)
 	}
 	// Output:
 	// drop/a.csv {1 Lyon}

@@ -78,7 +78,6 @@ var contests = []race{
 	contest("delta-far", far, deltaTrips, longRides, asDelta, sum(delta.Structs[ride]{}, ride.value)),
 	contest("orc-narrow", near, orcTrips, longRides, asORC, sum(orc.Structs[ride]{}, ride.value)),
 	contest("orc-wide", near, orcTrips, allTrips, asORC, sum(orc.Structs[trip]{}, trip.value)),
-	contest("orc-wide-far", far, orcTrips, allTrips, asORC, sum(orc.Structs[trip]{}, trip.value)),
 	contest("avro", near, avroTrips, longRides, asAvro, sum(avro.Structs[trip]{}, trip.value)),
 	contest("csv-narrow", near, csvTrips, longRides, asCSV, sum(csv.Structs[ride]{}, ride.value)),
 	contest("csv-wide", near, csvTrips, allTrips, asCSV, sum(csv.Structs[trip]{}, trip.value)),

@@ -92,9 +92,9 @@ func (r *reader) Next() bool {
 	switch {
 	case r.err != nil || r.batch == nil:
 	case r.schema == nil:
-		r.schema, r.first = r.batch.Schema(), next.Position.URL()
+		r.schema, r.first = r.batch.Schema(), next.URL()
 	case !r.schema.Equal(r.batch.Schema()):
-		r.batch, r.err = nil, r.errOtherSchema(next.Position.URL(), r.batch.Schema())
+		r.batch, r.err = nil, r.errOtherSchema(next.URL(), r.batch.Schema())
 	}
 	return r.batch != nil
 }

@@ -79,7 +79,7 @@ func (b *Bytes) fill(r io.Reader, p []byte, offset int64) error {
 		}
 		err = cmp.Or(err, errSize)
 	}
-	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // those of ReadFull itself
+	if err == io.EOF || err == io.ErrUnexpectedEOF {
 		err = errSize
 	}
 	if err != nil {

@@ -85,10 +85,10 @@ func TestArchivesFromRealTools(t *testing.T) {
 		in := sample.Input(auto.Structs[order](), name, sample.File(t, name))
 		in.SplitSize, in.Filters = 100, []inputformat.Filter{inputformat.Where("id>0")}
 		for r, err := range in.LocatedRecords(t.Context()) {
-			if err != nil || r.Position.URL() != "mem://sample/"+name+"!/"+r.Position.Member {
+			if err != nil || r.URL() != "mem://sample/"+name+"!/"+r.Member {
 				t.Fatalf("%s: got %+v, %v", name, r, err)
 			}
-			got = append(got, fmt.Sprint(r.Position.Member, " ", r.Record.ID))
+			got = append(got, fmt.Sprint(r.Member, " ", r.Record.ID))
 		}
 		if strings.Join(got, ", ") != want {
 			t.Errorf("%s: got %q", name, got)

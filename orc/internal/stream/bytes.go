@@ -105,7 +105,8 @@ func (b *Bytes) add(chunk []byte, wanted int) error {
 	case dropped > 0:
 		kept = append(b.data[:0], kept...)
 	}
-	b.data = append(kept, chunk...)
+	b.data = kept
+	b.data = append(b.data, chunk...)
 	return nil
 }
 

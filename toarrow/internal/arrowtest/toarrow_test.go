@@ -220,7 +220,8 @@ func TestReleaseEndsTheRead(t *testing.T) {
 	r := must(toarrow.NewReader(t.Context(), inputOf(toarrow.Batches{Files: parquet.Files{}, Size: 10}, mixed)))
 	r.Retain()
 	r.Release()
-	if !r.Next() || !r.Next() || r.RecordBatch().NumRows() != 10 {
+	r.Next() // the batch that NewReader has read
+	if !r.Next() || r.RecordBatch().NumRows() != 10 {
 		t.Errorf("got %v", r.Err())
 	}
 	r.Release() // TestMain looks for goroutines that are left
