@@ -102,11 +102,11 @@ func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
 }
 
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
-	const decoding = "bind bzip2 footprint magic recycle simd sparktime structs syncmark untyped variant"
+	const decoding = "batch bind bzip2 footprint magic recycle simd sparktime structs syncmark untyped variant"
 	allowed := map[string]string{
 		"codec": decoding, "parquet": decoding, "orc": decoding, "seqfile": decoding, "csv": decoding, "jsonl": decoding, "avro": decoding, "awslogs": decoding,
 		"textio":  decoding + " runner",
-		"tabular": "bind dates expr recent structs tablehook",
+		"tabular": "batch bind dates expr recent structs tablehook",
 		"delta":   "bind table", "iceberg": "bind expr table", "internal/table": "variant",
 		"archive": "committed fault glob magic", "toarrow": "bind", "parser": "",
 		"text": "", "auto": "", "sidefile": "", "manifest": "", "local": "atomicfile fault", "cmd/s3input": "",

@@ -1,8 +1,6 @@
 package codec
 
-import (
-	"github.com/inputformat/inputformat/internal/magic"
-)
+import "github.com/inputformat/inputformat/internal/magic"
 
 // unreadable are the formats that we know only well enough to refuse them.
 // Those whose signature is printable also need binary data after it.

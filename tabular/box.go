@@ -3,6 +3,8 @@ package tabular
 import (
 	"slices"
 	"time"
+
+	"github.com/inputformat/inputformat/internal/batch"
 )
 
 // AppendValues appends the value of each row, as a [Row] holds it. The vector must have all its children.
@@ -16,7 +18,7 @@ func (v *Vector) AppendValues(to []any) []any {
 		copy(values, v.Values)
 	case v.isBoxed() || !v.Type.Kind.IsNested():
 		v.boxScalars(values)
-	case v.Type.Kind == KindStruct && len(v.Valid) > 0 && countTrue(v.Valid) < v.Len/2:
+	case v.Type.Kind == KindStruct && len(v.Valid) > 0 && batch.CountTrue(v.Valid) < v.Len/2:
 		v.boxRareStructs(values)
 	case v.Type.Kind == KindStruct:
 		for i, row := range v.rows(v.Type.Names(), nil) {
@@ -41,7 +43,7 @@ func (v *Vector) AppendValues(to []any) []any {
 // rows returns the rows of a struct in the memory of to. Each row gets a slice of its own, so that a row that
 // is kept holds on to no others.
 func (v *Vector) rows(names []string, to []Row) []Row {
-	rows, column := resize(&to, v.Len), make([]any, 0, v.Len)
+	rows, column := batch.Resize(&to, v.Len), make([]any, 0, v.Len)
 	for i := range rows {
 		rows[i] = Row{}
 		if !v.isNull(i) {

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/batch"
 )
 
 // A recordMaker makes the records of rows. It belongs to one goroutine at a time.
@@ -50,7 +51,7 @@ func (m recordMaker[T]) ahead() func([]part) {
 		}
 		n := rowsIn(parts)
 		clear(all[min(n, len(all)):]) // or the records of an earlier load would keep their strings in memory
-		free := resize(&all, n)
+		free := batch.Resize(&all, n)
 		for i, p := range parts {
 			if p.rows == nil {
 				continue
@@ -105,7 +106,7 @@ func (d *decoder[T]) refill() (err error) {
 	if d.reset != nil {
 		d.reset()
 	}
-	records := resize(&d.own, p.rows.Len)
+	records := batch.Resize(&d.own, p.rows.Len)
 	if d.fill(records, p.rows) != nil {
 		records, d.err = d.fillSingly(records, p.rows)
 	}

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/bind"
 	"github.com/inputformat/inputformat/internal/structs"
 )
@@ -152,7 +153,7 @@ func pointAt(to, targets structs.Slots, valid []bool) {
 	row := 0
 	for next := 0; next < targets.Len; row++ {
 		nilOrNext[1] = targets.At(next)
-		step := oneIf(valid[row])
+		step := batch.OneIf(valid[row])
 		*(*unsafe.Pointer)(to.At(row)), next = nilOrNext[step], next+step
 	}
 	for ; row < to.Len; row++ {

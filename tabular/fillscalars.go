@@ -7,6 +7,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
@@ -105,7 +106,7 @@ func zeroNulls[V any](to structs.Slots, v *Vector) {
 		n := 0
 		for i, isValid := range v.Valid[start:min(start+len(rows), to.Len)] {
 			rows[uint8(n)] = int32(start + i)
-			n += oneIf(!isValid)
+			n += batch.OneIf(!isValid)
 		}
 		for _, row := range rows[:n] {
 			*(*V)(to.At(int(row))) = zero
@@ -146,7 +147,7 @@ func converted[V, W any](get getter[V], convert func(to []W, from []V) error) ge
 		if err != nil {
 			return nil, err
 		}
-		resize(&to, len(from))
+		batch.Resize(&to, len(from))
 		return to, convert(to, from)
 	}
 }
@@ -174,7 +175,7 @@ func times(to structs.Slots, v *Vector) error {
 func durations() getter[time.Duration] {
 	var to []time.Duration
 	return func(v *Vector) ([]time.Duration, error) {
-		to := resize(&to, len(v.Words))
+		to := batch.Resize(&to, len(v.Words))
 		for i, count := range v.Words {
 			to[i] = time.Duration(count) * v.Type.unit()
 		}
@@ -193,7 +194,7 @@ func printed() getter[string] {
 			text = v.appendText(text, entry)
 			ends = append(ends, len(text))
 		}
-		to, all, start := resize(&to, len(ends)), string(text), 0
+		to, all, start := batch.Resize(&to, len(ends)), string(text), 0
 		for i, end := range ends {
 			to[i], start = all[start:end], end
 		}

@@ -4,6 +4,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/expr"
 )
 
@@ -26,11 +27,11 @@ func newMatcher(p *Predicate) matcher {
 	return func(matches []bool, rows *Vector) {
 		terms[0](matches, rows)
 		for _, matchTerm := range terms[1:] {
-			ofTerm := resize(&buffer, len(matches))
+			ofTerm := batch.Resize(&buffer, len(matches))
 			matchTerm(ofTerm, rows)
-			needed := 2 - oneIf(p.IsAny) // of the two results, which spares a branch for each row
+			needed := 2 - batch.OneIf(p.IsAny) // of the two results, which spares a branch for each row
 			for row, isMet := range ofTerm {
-				matches[row] = oneIf(matches[row])+oneIf(isMet) >= needed
+				matches[row] = batch.OneIf(matches[row])+batch.OneIf(isMet) >= needed
 			}
 		}
 	}
@@ -69,7 +70,7 @@ func (m *columnMatcher) matchRows(matches []bool, v *Vector) {
 	} else {
 		if m.dictionary != v.entriesID() {
 			m.dictionary = v.entriesID()
-			m.matchEntries(resize(&m.ofEntries, v.entries()), v)
+			m.matchEntries(batch.Resize(&m.ofEntries, v.entries()), v)
 		}
 		gather(matches, m.ofEntries, v.Index)
 	}
@@ -134,7 +135,7 @@ func (m *columnMatcher) matchWords(matches []bool, v *Vector) {
 		test.match(matches, v.Words)
 		return
 	}
-	keys := resize(&m.keys, len(v.Words))
+	keys := batch.Resize(&m.keys, len(v.Words))
 	setKeys(keys, v.Words, m.kind)
 	test.match(matches, keys)
 	for entry := 0; entry < len(keys) && m.kind.IsFloat(); entry++ {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/bind"
 )
 
@@ -87,7 +88,7 @@ func (c *chooser) choose(rows *Vector) *Vector {
 		if p != nil {
 			c.chosen.Children[i] = p.vectorIn(rows)
 		} else {
-			c.chosen.Children[i].Len, c.chosen.Children[i].Index = rows.Len, resize(&c.zeros, rows.Len)
+			c.chosen.Children[i].Len, c.chosen.Children[i].Index = rows.Len, batch.Resize(&c.zeros, rows.Len)
 		}
 	}
 	return &c.chosen

@@ -1,12 +1,11 @@
 package tabular
 
 import (
-	"bytes"
 	"errors"
 	"slices"
-	"unsafe"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/batch"
 )
 
 const (
@@ -108,14 +107,14 @@ func (s *scan) testWindow() error {
 	if s.match == nil && len(tested.Valid) == 0 {
 		return nil
 	}
-	s.matches = resize(&s.buffer, tested.Len)
+	s.matches = batch.Resize(&s.buffer, tested.Len)
 	if s.match == nil {
 		copy(s.matches, tested.Valid)
 	} else {
 		s.match(s.matches, tested)
 		setNulls(s.matches, tested, false)
 	}
-	wanted := countTrue(s.matches)
+	wanted := batch.CountTrue(s.matches)
 	s.isSparse, s.isVerySparse = wanted < tested.Len/8, wanted < tested.Len/32
 	s.advance(0)
 	return nil
@@ -181,18 +180,7 @@ func appendTrue(places []uint32, flags []bool) []uint32 {
 	places = slices.Grow(places, len(flags))[:n+len(flags)]
 	for i, isSet := range flags {
 		places[n] = uint32(i)
-		n += oneIf(isSet)
+		n += batch.OneIf(isSet)
 	}
 	return places[:n]
-}
-
-func countTrue(flags []bool) int {
-	return bytes.Count(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(flags))), len(flags)), []byte{1})
-}
-
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

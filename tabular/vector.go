@@ -3,6 +3,8 @@ package tabular
 import (
 	"slices"
 	"strings"
+
+	"github.com/inputformat/inputformat/internal/batch"
 )
 
 // A Vector is one column of some rows. It holds its values in one of three slices, which are its entries:
@@ -102,7 +104,7 @@ func span[E any](s []E, start, end int) []E {
 
 // childrenLike returns v's own children, with one for each child that another vector has.
 func (v *Vector) childrenLike(other *Vector) []*Vector {
-	children := resize(&v.Children, len(other.Children))
+	children := batch.Resize(&v.Children, len(other.Children))
 	for i, child := range other.Children {
 		if child == nil {
 			children[i] = nil
@@ -188,7 +190,7 @@ func gather[E any](to, from []E, places []uint32) []E {
 	if len(from) == 0 {
 		return to[:0]
 	}
-	to = resize(&to, len(places))
+	to = batch.Resize(&to, len(places))
 	for i, place := range places {
 		to[i] = from[place]
 	}
@@ -211,10 +213,4 @@ func (v *Vector) cloneStrings() {
 			child.cloneStrings()
 		}
 	}
-}
-
-// resize gives a slice that is used again and again a new length.
-func resize[E any](s *[]E, n int) []E {
-	*s = slices.Grow((*s)[:0], n)[:n]
-	return *s
 }

@@ -1,6 +1,10 @@
 package tabular
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/inputformat/inputformat/internal/batch"
+)
 
 // contentSize returns about the bytes that the rows take besides their own fields: strings, and the items of lists.
 func (v *Vector) contentSize() int64 {
@@ -46,7 +50,7 @@ func (v *Vector) textSize() int64 {
 		}
 	case len(v.Strings) > 0 && (v.Longest == 0 || v.Longest > short):
 		for row, entry := range v.Index {
-			size += len(v.Strings[entry]) * oneIf(!v.isNull(row))
+			size += len(v.Strings[entry]) * batch.OneIf(!v.isNull(row))
 		}
 	}
 	return int64(size)

@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"strings"
 	"time"
+
+	"github.com/inputformat/inputformat/internal/batch"
 )
 
 // This file puts the values of a comparison in the terms of a vector, so that no entry has to be converted.
@@ -72,13 +74,13 @@ func (t *wordTest) match(matches []bool, keys []int64) {
 	if t.listed != nil {
 		for i, key := range keys {
 			_, isListed := t.listed[key]
-			matches[i] = t.answers[oneIf(isListed)]
+			matches[i] = t.answers[batch.OneIf(isListed)]
 		}
 		return
 	}
 	floor, answers := t.floor, t.answers
 	for i, key := range keys {
-		matches[i] = answers[oneIf(key >= floor)+oneIf(key > floor)]
+		matches[i] = answers[batch.OneIf(key >= floor)+batch.OneIf(key > floor)]
 	}
 }
 
@@ -97,7 +99,7 @@ func nearestKey(value any, t *Type) (key int64, order int) {
 	}
 	switch {
 	case floor.IsInt64():
-		return floor.Int64(), oneIf(isExact) - 1
+		return floor.Int64(), batch.OneIf(isExact) - 1
 	case floor.Sign() < 0:
 		return math.MinInt64, +1
 	}
@@ -110,7 +112,7 @@ func floorOf(value any, t *Type) (floor *big.Int, isExact bool) {
 	var units *big.Rat
 	switch v := value.(type) {
 	case bool:
-		return big.NewInt(int64(oneIf(v))), true
+		return big.NewInt(int64(batch.OneIf(v))), true
 	case TimeOfDay:
 		units = big.NewRat(int64(v), int64(t.unit()))
 	case time.Time:

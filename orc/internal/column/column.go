@@ -8,11 +8,9 @@
 package column
 
 import (
-	"bytes"
 	"errors"
-	"slices"
-	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/orc/internal/meta"
 	"github.com/inputformat/inputformat/orc/internal/stream"
 	"github.com/inputformat/inputformat/tabular"
@@ -67,7 +65,7 @@ func (c *Column) peek(n int, outer []bool, stored int, wanted tabular.Projection
 		if err != nil {
 			return nil, err
 		}
-		if stored = countTrue(present); stored < len(present) {
+		if stored = batch.CountTrue(present); stored < len(present) {
 			v.Valid = spread(&c.valid, present, outer)
 		}
 	}
@@ -80,7 +78,7 @@ func (c *Column) Discard(n int64) error {
 		return c.values.discard(n)
 	}
 	var stored int64
-	if err := c.present.Each(n, func(present []bool) { stored += int64(countTrue(present)) }); err != nil {
+	if err := c.present.Each(n, func(present []bool) { stored += int64(batch.CountTrue(present)) }); err != nil {
 		return err
 	}
 	return c.values.discard(stored)
@@ -92,7 +90,7 @@ func spread[V any](buffer *[]V, values []V, valid []bool) []V {
 	if valid == nil {
 		return values
 	}
-	entries := resize(buffer, len(valid))
+	entries := batch.Resize(buffer, len(valid))
 	if len(values) == 0 {
 		clear(entries)
 		return entries
@@ -100,27 +98,10 @@ func spread[V any](buffer *[]V, values []V, valid []bool) []V {
 	var choice [2]V // so that no branch depends on a row
 	next, last := 0, len(values)-1
 	for row, isValid := range valid {
-		one := oneIf(isValid)
+		one := batch.OneIf(isValid)
 		choice[1] = values[min(next, last)]
 		entries[row] = choice[one&1]
 		next += one
 	}
 	return entries
-}
-
-// resize gives a slice that is used again and again a new length.
-func resize[E any](s *[]E, n int) []E {
-	*s = slices.Grow((*s)[:0], n)[:n]
-	return *s
-}
-
-func countTrue(flags []bool) int {
-	return bytes.Count(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(flags))), len(flags)), []byte{1})
-}
-
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/orc/internal/meta"
 	"github.com/inputformat/inputformat/orc/internal/stream"
 	"github.com/inputformat/inputformat/tabular"
@@ -74,14 +75,14 @@ func (d *decimals) peek(v *tabular.Vector, n int, _ tabular.Projection, room *Ro
 	if err != nil {
 		return err
 	}
-	if words := resize(&d.words, n); decodeNarrow(words, digits, scales, v.Type.Scale) {
+	if words := batch.Resize(&d.words, n); decodeNarrow(words, digits, scales, v.Type.Scale) {
 		v.Words = spread(&d.spreadWords, words, v.Valid)
 		return nil
 	}
 	if err := room.take(maxDigitsSize * int64(n)); err != nil {
 		return err
 	}
-	wide := resize(&d.strings, n)
+	wide := batch.Resize(&d.strings, n)
 	err = decodeWide(wide, digits, scales, v.Type.Scale)
 	v.Strings = spread(&d.spreadStrings, wide, v.Valid)
 	return err

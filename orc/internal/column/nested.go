@@ -1,6 +1,7 @@
 package column
 
 import (
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/orc/internal/meta"
 	"github.com/inputformat/inputformat/orc/internal/stream"
 	"github.com/inputformat/inputformat/tabular"
@@ -50,7 +51,7 @@ func (d *lists) peek(v *tabular.Vector, n int, _ tabular.Projection, room *Room)
 	if total > int64(*room) { // and so may not fit an int
 		return ErrNoRoom
 	}
-	v.Offsets, v.Children = resize(&d.offsets, v.Len+1), d.vectors
+	v.Offsets, v.Children = batch.Resize(&d.offsets, v.Len+1), d.vectors
 	for row, length := range spread(&d.spread, each, v.Valid) {
 		v.Offsets[row+1] = v.Offsets[row] + int32(length)
 	}
@@ -99,7 +100,7 @@ func (d *unions) peek(v *tabular.Vector, n int, _ tabular.Projection, room *Room
 		}
 		byBranch[tag] = branch.AppendValues(nil)
 	}
-	values := resize(&d.values, n)
+	values := batch.Resize(&d.values, n)
 	for i, stored := range tags {
 		tag := int(uint8(stored))
 		if tag >= len(byBranch) {

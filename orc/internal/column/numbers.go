@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/orc/internal/meta"
 	"github.com/inputformat/inputformat/orc/internal/stream"
@@ -23,7 +24,7 @@ func (d *integers) peek(v *tabular.Vector, n int, _ tabular.Projection, _ *Room)
 		return err
 	}
 	if d.isJulian {
-		days := resize(&d.days, n)
+		days := batch.Resize(&d.days, n)
 		for i, day := range words {
 			if day < math.MinInt32 {
 				return meta.Corrupt("a date has more than 32 bits")
@@ -48,9 +49,9 @@ type booleans struct {
 
 func (d *booleans) peek(v *tabular.Vector, n int, _ tabular.Projection, _ *Room) error {
 	bits, err := d.bits.Peek(n)
-	words := resize(&d.words, len(bits))
+	words := batch.Resize(&d.words, len(bits))
 	for i, bit := range bits {
-		words[i] = int64(oneIf(bit))
+		words[i] = int64(batch.OneIf(bit))
 	}
 	v.Words = spread(&d.spread, words, v.Valid)
 	return err
@@ -73,7 +74,7 @@ func (d *floats) peek(v *tabular.Vector, n int, _ tabular.Projection, _ *Room) e
 	if err != nil {
 		return err
 	}
-	words := resize(&d.words, n)
+	words := batch.Resize(&d.words, n)
 	if d.size == 4 {
 		for i := range words {
 			words[i] = int64(binary.LittleEndian.Uint32(stored[4*i : 4*i+4]))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/orc/internal/meta"
 	"github.com/inputformat/inputformat/orc/internal/stream"
 	"github.com/inputformat/inputformat/tabular"
@@ -68,7 +69,7 @@ func (d *texts) peek(v *tabular.Vector, n int, _ tabular.Projection, room *Room)
 	}
 	clear(d.strings) // or the rows after these would keep their strings in memory
 	clear(d.spread)
-	all := resize(&d.strings, n)
+	all := batch.Resize(&d.strings, n)
 	cut(all, string(stored[:total]), each)
 	v.Strings = spread(&d.spread, all, v.Valid)
 	return nil
@@ -114,7 +115,7 @@ func (d *dictionary) peek(v *tabular.Vector, n int, _ tabular.Projection, room *
 	if err != nil {
 		return err
 	}
-	index, greatest := resize(&d.index, n), uint64(0)
+	index, greatest := batch.Resize(&d.index, n), uint64(0)
 	for i, place := range places {
 		index[i], greatest = uint32(place), max(greatest, uint64(place))
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/orc/internal/meta"
 	"github.com/inputformat/inputformat/orc/internal/stream"
 	"github.com/inputformat/inputformat/tabular"
@@ -31,7 +32,7 @@ func (d *timestamps) peek(v *tabular.Vector, n int, _ tabular.Projection, _ *Roo
 	if err != nil {
 		return err
 	}
-	whole, words := resize(&d.whole, n), resize(&d.words, n) // for now, the words are the nanoseconds alone
+	whole, words := batch.Resize(&d.whole, n), batch.Resize(&d.words, n) // for now, the words are the nanoseconds alone
 	var farthest, greatestNanos uint64
 	for i, stored := range storedNanos {
 		second, nanos := seconds[i]+d.clock.epoch, stored>>3*droppedZeros[stored&7] // pyarrow stores negative nanoseconds before 1970
@@ -76,7 +77,7 @@ func areWholeMicros(nanos []int64) bool {
 }
 
 func (d *timestamps) box(seconds, nanos []int64, kind tabular.Kind) []any {
-	values := resize(&d.values, len(seconds))
+	values := batch.Resize(&d.values, len(seconds))
 	for i, second := range seconds {
 		t := time.Unix(second, nanos[i]).UTC()
 		values[i] = t

@@ -204,7 +204,8 @@ func TestLongValuesComeInFewRows(t *testing.T) {
 		if err != nil || len(row.Text) != rows%2*200_000 || len(row.List) != 20_000 {
 			t.Fatalf("row %d: %v", rows, err)
 		}
-		if rows++; rows%200 == 1 {
+		rows++
+		if rows%200 == 1 {
 			most = max(most, sample.LiveHeap()-before)
 		}
 	}

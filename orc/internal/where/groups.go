@@ -109,7 +109,8 @@ func (f *Filter) lookUpStatistics(s *Stripe) []stream.Lookup {
 }
 
 func (f *Filter) lookUpBlooms(s *Stripe) []stream.Lookup {
-	if f.chooseGroups(s); !slices.Contains(s.wanted, true) {
+	f.chooseGroups(s)
+	if !slices.Contains(s.wanted, true) {
 		return nil
 	}
 	return f.byNode(func(c *comparison) meta.Extent { return bloomStream(c, s.StripeFooter) }, func(comparisons []*comparison, data []byte) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
@@ -90,11 +91,11 @@ func (s *scalar) align(v *tabular.Vector) {
 // spread returns a value for each row that is valid, and zero for each other. Nulls
 // tend to be scattered, so it has no branch that depends on them.
 func spread[V any](buffer *[]V, values []V, valid []bool) []V {
-	to, row := resize(buffer, len(valid)), 0
+	to, row := batch.Resize(buffer, len(valid)), 0
 	var zeroOrNext [2]V
 	for next := 0; next < len(values); row++ {
 		zeroOrNext[1] = values[next]
-		step := oneIf(valid[row])
+		step := batch.OneIf(valid[row])
 		to[row], next = zeroOrNext[step], next+step
 	}
 	clear(to[row:])
@@ -114,7 +115,7 @@ func Values(field *meta.Node, calendar sparktime.Calendar, stored column.Stored)
 func (s *scalar) narrow(v *tabular.Vector) {
 	switch {
 	case len(v.Index) == 0:
-		v.Words = signedWords(resize(&s.converted, len(v.Strings)), v.Strings)
+		v.Words = signedWords(batch.Resize(&s.converted, len(v.Strings)), v.Strings)
 	case s.narrowedFrom != &v.Strings[0]:
 		s.narrowedFrom, s.narrowed = &v.Strings[0], signedWords(make([]int64, len(v.Strings)), v.Strings)
 		fallthrough
@@ -138,7 +139,7 @@ func signedWords(to []int64, from []string) []int64 {
 
 // convertUint32 undoes the decoder's extension by the sign.
 func (s *scalar) convertUint32(v *tabular.Vector) error {
-	words := resize(&s.converted, len(v.Words))
+	words := batch.Resize(&s.converted, len(v.Words))
 	for i, word := range v.Words {
 		words[i] = int64(uint32(word))
 	}
@@ -147,7 +148,7 @@ func (s *scalar) convertUint32(v *tabular.Vector) error {
 }
 
 func (s *scalar) convertFloat16(v *tabular.Vector) error {
-	words := resize(&s.converted, len(v.Strings))
+	words := batch.Resize(&s.converted, len(v.Strings))
 	for i, stored := range v.Strings {
 		words[i] = int64(math.Float32bits(float16(stored)))
 	}

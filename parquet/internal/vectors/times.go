@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/parquet/internal/meta"
 	"github.com/inputformat/inputformat/tabular"
@@ -26,7 +27,7 @@ func (s *scalar) convertLegacy(v *tabular.Vector) error {
 // convertInt96 gives the vector the unit that holds all its values. An INT96 has nanoseconds in any year, which
 // 64 bits do not. But Spark writes whole microseconds, and the writers of nanoseconds seldom leave the years 1678 to 2261.
 func (s *scalar) convertInt96(v *tabular.Vector) error {
-	stored, micros, hasNanos := v.Strings, resize(&s.converted, len(v.Strings)), false
+	stored, micros, hasNanos := v.Strings, batch.Resize(&s.converted, len(v.Strings)), false
 	for i, value := range stored {
 		var nanos int64
 		micros[i], nanos = int96(value)

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/sparktime"
 	"github.com/inputformat/inputformat/internal/variant"
 	"github.com/inputformat/inputformat/parquet/internal/column"
@@ -142,13 +143,13 @@ func (n *node) findNulls(leaf *Leaf, buffer *[]bool) ([]bool, error) {
 	case isEachARow && leaf.MaxDef == 1 && n.Def == 1 && n.scope.def == 0: // so each level is 0 or 1, as a bool is
 		return unsafe.Slice((*bool)(unsafe.Pointer(unsafe.SliceData(stored.Def))), rows), nil
 	case isEachARow && n.scope.def == 0:
-		return atLeast(resize(buffer, rows), stored.Def, n.Def), nil
+		return atLeast(batch.Resize(buffer, rows), stored.Def, n.Def), nil
 	}
-	valid, found, nulls := resize(buffer, stored.Len+1), 0, 0
+	valid, found, nulls := batch.Resize(buffer, stored.Len+1), 0, 0
 	for i, def := range stored.Def {
 		isRow := def >= n.scope.def && (len(stored.Rep) == 0 || stored.Rep[i] <= n.scope.rep)
 		valid[found] = def >= n.Def
-		found, nulls = found+oneIf(isRow), nulls+oneIf(isRow && def < n.Def)
+		found, nulls = found+batch.OneIf(isRow), nulls+batch.OneIf(isRow && def < n.Def)
 	}
 	if found != rows {
 		return nil, ErrLevels
@@ -178,7 +179,7 @@ func atLeast(valid []bool, defs []uint8, least uint8) []bool {
 // findLengths sets Valid and Offsets for a list or a map, and returns the number of its items.
 func (n *node) findLengths() (items int, _ error) {
 	stored, v := &n.leaf.Stored, &n.vector
-	offsets, valid, rows, hasNull := resize(&v.Offsets, stored.Len+1), resize(&n.valid, stored.Len), 0, false
+	offsets, valid, rows, hasNull := batch.Resize(&v.Offsets, stored.Len+1), batch.Resize(&n.valid, stored.Len), 0, false
 	reps := stored.Rep[:len(stored.Def)]
 	for i, def := range stored.Def {
 		switch rep := reps[i]; {
@@ -190,7 +191,7 @@ func (n *node) findLengths() (items int, _ error) {
 			items++
 		case def >= n.scope.def:
 			offsets[rows], valid[rows], hasNull = int32(items), def >= n.Def, hasNull || def < n.Def
-			rows, items = rows+1, items+oneIf(def >= n.ItemDef)
+			rows, items = rows+1, items+batch.OneIf(def >= n.ItemDef)
 		}
 	}
 	if rows != v.Len {
@@ -202,17 +203,4 @@ func (n *node) findLengths() (items int, _ error) {
 		v.Valid = valid[:rows]
 	}
 	return items, nil
-}
-
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// resize gives a slice that is used again and again a new length.
-func resize[V any](s *[]V, n int) []V {
-	*s = slices.Grow((*s)[:0], n)[:n]
-	return *s
 }
