@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"cmp"
 	"io"
 	"maps"
 
@@ -36,7 +35,10 @@ func (d *decoder[T]) Next(record *T) (int64, error) {
 }
 
 func (d *decoder[T]) openNext() error {
-	if err := cmp.Or(d.src.Context().Err(), d.enter()); err != nil {
+	if err := d.src.Context().Err(); err != nil {
+		return err
+	}
+	if err := d.enter(); err != nil {
 		return err
 	}
 	if d.inner.Object.Where != "" && !d.format.Layout(d.inner.Object, d.inner.Head()).Schema.AppliesWhere {

@@ -80,16 +80,21 @@ func (m *members) blame(offset int64, err error) error {
 			offset, err = -1, failure
 		}
 	}
-	switch {
-	case m.Name == "":
+	if m.Name == "" {
 		return err
-	case errors.Is(err, inputformat.ErrUnsupported):
+	}
+	return inMember(m.Name, offset, err)
+}
+
+// inMember is blame for a member that need not be open.
+func inMember(name string, offset int64, err error) error {
+	if errors.Is(err, inputformat.ErrUnsupported) {
 		err = adviseForMember(err)
 	}
 	if offset > 0 {
-		return fmt.Errorf("in the member %.300q, at its offset %d: %w", m.Name, offset, err)
+		return fmt.Errorf("in the member %.300q, at its offset %d: %w", name, offset, err)
 	}
-	return fmt.Errorf("in the member %.300q: %w", m.Name, err)
+	return fmt.Errorf("in the member %.300q: %w", name, err)
 }
 
 // adviseForMember puts Members in the place of the remedies that work only for whole objects.

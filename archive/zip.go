@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"sort"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/codec"
@@ -30,39 +31,59 @@ var refusedMethods = map[uint16]string{9: "Deflate64, as Windows compresses larg
 // A zipFile is the [container] of a zip. Each member is anchored at its header.
 type zipFile struct {
 	src     *inputformat.Source
-	entries []*entry                 // that are chosen and owned, and yet to be read
+	entries directory                // that are chosen and owned, and yet to be read
 	stored  *inputformat.RangeReader // reads on from member to member; nil at first
 }
 
+// openZip chooses among all the zip's members only once, for all its ranges.
 func openZip(src *inputformat.Source, choice *choice, start, end int64) (*zipFile, error) {
-	all, err := inputformat.Once(src, func(kept *inputformat.Claim) (directory, error) { return readDirectory(src, kept) })
+	key := struct {
+		object inputformat.Range
+		globs  string
+	}{src.Object.Range(0, 0), fmt.Sprintf("%q", choice.globs)}
+	chosen, err := inputformat.OnceFor(src, key, func(kept *inputformat.Claim) (directory, error) {
+		all, err := readDirectory(src, kept)
+		if err != nil {
+			return nil, err
+		}
+		return all.choose(src, choice)
+	})
 	if err != nil {
 		return nil, err
 	}
+	return &zipFile{src: src, entries: chosen[chosen.countBefore(start):chosen.countBefore(end)]}, nil
+}
+
+// choose returns the wanted entries, in the memory of the directory.
+func (d directory) choose(src *inputformat.Source, choice *choice) (directory, error) {
 	claim := src.NewClaim()
 	defer claim.Release()
-	if err := claim.Reserve(perChosen * int64(len(all))); err != nil {
+	if err := claim.Reserve(perChosen * int64(len(d))); err != nil {
 		return nil, err
 	}
-	f := &zipFile{src: src}
-	for i := range all {
-		e := &all[i]
+	chosen := d[:0]
+	for _, e := range d {
 		isWanted, err := choice.wants(e.name)
 		if err != nil {
-			return nil, (&members{Member: inputformat.Member{Name: e.name}}).blame(-1, err)
+			return nil, inMember(e.name, -1, err)
 		}
-		if isWanted && e.start >= start && e.start < end {
-			f.entries = append(f.entries, e)
+		if isWanted {
+			chosen = append(chosen, e)
 		}
 	}
-	return f, choice.checkFound()
+	return chosen, choice.checkFound()
+}
+
+// countBefore returns how many entries start before an offset.
+func (d directory) countBefore(offset int64) int {
+	return sort.Search(len(d), func(i int) bool { return d[i].start >= offset })
 }
 
 func (f *zipFile) next() (inputformat.Member, error) {
 	if len(f.entries) == 0 {
 		return inputformat.Member{}, io.EOF
 	}
-	e, isFirst := f.entries[0], true
+	e, isFirst := &f.entries[0], true
 	m := inputformat.Member{Name: e.name, Size: e.size, Modified: e.modified, Anchor: e.start}
 	m.Open = func() (io.ReadCloser, error) {
 		if isFirst {
@@ -117,9 +138,10 @@ func (f *zipFile) open(e *entry, stored *inputformat.RangeReader, owned io.Close
 	err := e.skipHeader(stored)
 	r.bytes = io.LimitReader(stored, e.stored)
 	if c := methods[e.method]; err == nil && c != codec.None {
-		var decoder io.ReadCloser
 		const inputSize = 32 << 10
-		if decoder, err = c.NewReader(bufio.NewReaderSize(r.bytes, int(min(e.stored, inputSize))), r.claim); err == nil {
+		var decoder io.ReadCloser
+		decoder, err = c.NewReader(bufio.NewReaderSize(r.bytes, int(min(e.stored, inputSize))), r.claim)
+		if err == nil {
 			r.bytes, r.closers = decoder, append(r.closers, decoder)
 		}
 	}

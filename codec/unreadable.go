@@ -11,9 +11,9 @@ var unreadable = []*Codec{
 	},
 	{Name: "Brotli", Extensions: []string{".br"}},
 	{Name: "LZMA", Extensions: []string{".lzma"}},
-	{Name: "lzip", Signature: binaryWith(0, "LZIP\x01")},
+	{Name: "lzip", Signature: binaryWith("LZIP\x01")},
 	{Name: "compress (.Z)", Signature: startsWith("\x1f\x9d")},
-	{Name: "lz4-java's block format", Signature: binaryWith(0, "LZ4Block")},
+	{Name: "lz4-java's block format", Signature: binaryWith("LZ4Block")},
 
 	{Name: "a zip archive", Signature: magic.Zip},
 	{Name: "a 7z archive", Signature: startsWith("7z\xbc\xaf\x27\x1c")},
@@ -25,12 +25,12 @@ var unreadable = []*Codec{
 	{Name: "an Avro file", Signature: magic.Avro},
 	{Name: "an ORC file", Signature: magic.ORC},
 	{Name: "UTF-32", Signature: startsWith("\xff\xfe\x00\x00", "\x00\x00\xfe\xff")},
-	{Name: "an RCFile", Signature: binaryWith(0, "RCF\x01")},
+	{Name: "an RCFile", Signature: binaryWith("RCF\x01")},
 	{Name: "an Arrow file", Signature: startsWith("ARROW1\x00\x00")},
 	{Name: "a SQLite database", Signature: startsWith("SQLite format 3\x00")},
 	{Name: "an Office document", Signature: startsWith("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")},
 }
 
-func binaryWith(offset int, signature string) func([]byte) bool {
-	return func(head []byte) bool { return hasAt(head, offset, signature) && magic.Binary(head) }
+func binaryWith(signature string) func([]byte) bool {
+	return func(head []byte) bool { return hasAt(head, 0, signature) && magic.Binary(head) }
 }

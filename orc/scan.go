@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/footprint"
 	"github.com/inputformat/inputformat/orc/internal/column"
 	"github.com/inputformat/inputformat/orc/internal/meta"
@@ -32,7 +33,7 @@ type scanner struct {
 	merged         tabular.Vector
 
 	stripe  *where.Stripe  // at hand; the plan keeps the stripes that are yet to be begun
-	columns *column.Stripe // nil if no column is read
+	columns *column.Stripe // nil before the first stripe
 	runs    []where.Run    // of the stripe, after the present run
 }
 
@@ -55,12 +56,7 @@ func (f *file) Scan(r tabular.Request) (tabular.Scanner, error) {
 	}
 	p.stripes = slices.DeleteFunc(p.stripes, func(s *where.Stripe) bool { return len(s.Runs) == 0 })
 
-	// The vectors of all columns should stay in the processor's cache.
-	const entries, leastStep, mostStep = 1 << 15, 64, 1024
-	s := &scanner{plan: p, maxStep: entries, tested: tree{wanted: tabular.Projection{}}, others: tree{wanted: tabular.Projection{}}}
-	if len(p.nodes) > 0 {
-		s.maxStep = max(leastStep, min(entries/len(p.nodes), mostStep))
-	}
+	s := &scanner{plan: p, maxStep: batch.Rows(len(p.nodes)), tested: tree{wanted: tabular.Projection{}}, others: tree{wanted: tabular.Projection{}}}
 	s.testStep, s.outputStep = s.maxStep, s.maxStep
 	s.merged = tabular.Vector{Type: f.Root.Type, Children: make([]*tabular.Vector, len(f.Root.Children))}
 	for field, within := range p.wanted {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/internal/footprint"
 	"github.com/inputformat/inputformat/parquet/internal/column"
 	"github.com/inputformat/inputformat/parquet/internal/vectors"
@@ -34,12 +35,7 @@ func (f *file) Scan(r tabular.Request) (tabular.Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The vectors of all columns should stay in the processor's cache.
-	const entries, leastStep, mostStep = 1 << 15, 64, 1024
-	s := &scanner{plan: p, step: entries}
-	if len(p.leaves) > 0 {
-		s.step = max(leastStep, min(entries/len(p.leaves), mostStep))
-	}
+	s := &scanner{plan: p, step: batch.Rows(len(p.leaves))}
 	memory := footprint.New(f.src, "page", p.pageSize(), func() int64 { return column.Need(f.src, f.Footer, p.leaves) })
 	if p.filter != nil {
 		p.groups, err = p.filter.ConsultIndexes(f.src, memory, p.groups, p.leaves)

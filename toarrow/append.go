@@ -31,11 +31,14 @@ func newAppender(b array.Builder, field arrow.Field, t tabular.Type) (appender, 
 	if err != nil {
 		return nil, err
 	}
+	if isJSON(field) {
+		fast = nil
+	}
 	return func(v *tabular.Vector) error {
 		if v.Len == 0 {
 			return nil
 		}
-		if fast != nil && len(v.Values) == 0 && !isJSON(field) {
+		if fast != nil && len(v.Values) == 0 {
 			if err := fast(v); !errors.Is(err, errSlowWay) {
 				return err
 			}
@@ -126,10 +129,11 @@ func ofWords[E any](applies bool, appendAll func([]E, []bool), convert func(word
 		}
 		values = slices.Grow(values[:0], v.Len)[:v.Len]
 		for row := range values {
-			var fits bool
-			if values[row], fits = convert(v.Words[entry(v, row)]); !fits {
+			value, fits := convert(v.Words[entry(v, row)])
+			if !fits {
 				return errSlowWay
 			}
+			values[row] = value
 		}
 		appendAll(values, v.Valid)
 		return nil

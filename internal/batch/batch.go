@@ -7,6 +7,15 @@ import (
 	"unsafe"
 )
 
+// Rows returns how many rows of so many columns to decode at once, so that their vectors stay in the processor's cache.
+func Rows(columns int) int {
+	const entries, least, most = 1 << 15, 64, 1024
+	if columns == 0 {
+		return entries
+	}
+	return max(least, min(entries/columns, most))
+}
+
 // Resize gives a slice that is used again and again a new length. Its elements may hold anything.
 func Resize[E any](s *[]E, n int) []E {
 	*s = slices.Grow((*s)[:0], n)[:n]

@@ -57,7 +57,7 @@ func CalendarOf(metadata map[string]string, isByParquetMR bool) Calendar {
 		IsLegacyInt96: has(legacyInt96Key) || isVersion("1.", "2.", "3.0."),
 		zone:          fmt.Sprintf("%.64s", metadata[zoneKey]),
 	}
-	c.offset, c.isFixed = fixedOffset(c.zone)
+	c.offset, c.isFixed = FixedOffset(c.zone)
 	return c
 }
 
@@ -102,8 +102,8 @@ func (c Calendar) errZone(column string) error {
 
 var fixedZone = regexp.MustCompile(`^(?:Z|(?:Etc/)?(?:UTC|UT|UCT|GMT0?|Zulu|Universal|Greenwich)|(?:UTC|UT|GMT)?([-+]\d\d):(\d\d))$`)
 
-// fixedOffset reports false for a zone that has a history.
-func fixedOffset(zone string) (time.Duration, bool) {
+// FixedOffset returns the offset of a zone that Java names by that offset, such as GMT-03:30. It reports false for a zone that has a history.
+func FixedOffset(zone string) (time.Duration, bool) {
 	m := fixedZone.FindStringSubmatch(zone)
 	if m == nil || m[1] == "" {
 		return 0, m != nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"time"
 	_ "time/tzdata" // for machines that have no zone files, as on Lambda
 
@@ -84,12 +83,9 @@ var javaZones = map[string]string{
 	"PST": "America/Los_Angeles", "SST": "Pacific/Guadalcanal", "VST": "Asia/Ho_Chi_Minh",
 }
 
-var fixedZone = regexp.MustCompile(`^(?:GMT|UTC)?([-+]\d\d):(\d\d)$`)
-
 // loadZone returns nil for a name that is not known, or that stands for the zone of this machine.
 func loadZone(name string) *time.Location {
-	if m := fixedZone.FindStringSubmatch(name); m != nil {
-		offset, _ := time.ParseDuration(m[1] + "h" + m[2] + "m") // the pattern allows no other form
+	if offset, isFixed := sparktime.FixedOffset(name); isFixed {
 		return time.FixedZone(name, int(offset.Seconds()))
 	}
 	zone, err := time.LoadLocation(cmp.Or(javaZones[name], name))

@@ -1,7 +1,6 @@
 package where
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/inputformat/inputformat"
@@ -16,7 +15,6 @@ type Stripe struct {
 	// Runs are the rows that may be wanted, in order and apart.
 	Runs []Run
 
-	wanted  []bool                    // by row group
 	allowed map[*comparison][]finding // by row group, for the comparisons whose column has an index
 }
 
@@ -98,7 +96,7 @@ func (s *Stripe) rowIndex(n *meta.Node) meta.Extent {
 func (f *Filter) lookUpStatistics(s *Stripe) []stream.Lookup {
 	s.allowed = map[*comparison][]finding{}
 	return f.byNode(func(c *comparison) meta.Extent { return s.rowIndex(c.node) }, func(comparisons []*comparison, data []byte) {
-		for group, entry := range meta.ParseRowIndex(bytes.Clone(data), f.groups(s)) {
+		for group, entry := range meta.ParseRowIndex(data, f.groups(s)) {
 			first, end := f.groupRows(s, group)
 			statistics := meta.ParseStatistics(entry.Statistics, comparisons[0].node.Kind)
 			for _, c := range comparisons {
@@ -110,7 +108,7 @@ func (f *Filter) lookUpStatistics(s *Stripe) []stream.Lookup {
 
 func (f *Filter) lookUpBlooms(s *Stripe) []stream.Lookup {
 	f.chooseGroups(s)
-	if !slices.Contains(s.wanted, true) {
+	if len(s.Runs) == 0 {
 		return nil
 	}
 	return f.byNode(func(c *comparison) meta.Extent { return bloomStream(c, s.StripeFooter) }, func(comparisons []*comparison, data []byte) {
@@ -124,16 +122,21 @@ func (f *Filter) lookUpBlooms(s *Stripe) []stream.Lookup {
 	})
 }
 
-// chooseGroups sets the wanted row groups and the runs, from all that is known so far.
+// chooseGroups sets the runs to the row groups that may be wanted, from all that is known so far.
 func (f *Filter) chooseGroups(s *Stripe) {
-	s.wanted, s.Runs = make([]bool, f.groups(s)), nil
-	for group := range s.wanted {
+	s.Runs = nil
+	for group := range int(f.groups(s)) {
 		first, end := f.groupRows(s, group)
-		s.wanted[group] = f.mayHold(s.FirstRow+first, s.FirstRow+end, func(c *comparison) bool { return s.allowed[c] == nil || s.allowed[c][group].mayMeet })
-		if s.wanted[group] && group > 0 && s.wanted[group-1] {
-			s.Runs[len(s.Runs)-1].End = end
-		} else if s.wanted[group] {
+		mayMeet := func(c *comparison) bool { return s.allowed[c] == nil || s.allowed[c][group].mayMeet }
+		switch last := len(s.Runs) - 1; {
+		case !f.mayHold(s.FirstRow+first, s.FirstRow+end, mayMeet):
+		case last >= 0 && s.Runs[last].End == first:
+			s.Runs[last].End = end
+		default:
 			s.Runs = append(s.Runs, Run{First: first, End: end})
 		}
 	}
 }
+
+// isWhole reports whether all the stripe's rows are wanted.
+func (s *Stripe) isWhole() bool { return len(s.Runs) == 1 && s.Runs[0].End-s.Runs[0].First == s.Rows }

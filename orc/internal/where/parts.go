@@ -16,7 +16,7 @@ func (f *Filter) lookUpPositions(s *Stripe, nodes []*meta.Node) (lookups []strea
 	s.allowed = nil
 	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *meta.Node) bool { return len(s.RowStreams(n)) == 0 })
 	lacksIndex := func(n *meta.Node) bool { return s.rowIndex(n).Size() == 0 }
-	if len(s.Runs) == 0 || !slices.Contains(s.wanted, false) || slices.ContainsFunc(nodes, lacksIndex) {
+	if len(s.Runs) == 0 || s.isWhole() || slices.ContainsFunc(nodes, lacksIndex) {
 		return nil
 	}
 	for i := range s.Runs {
