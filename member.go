@@ -7,7 +7,7 @@ import (
 	"github.com/inputformat/inputformat/internal/member"
 )
 
-// A Member is a file inside an object, such as one in a zip archive.
+// A Member is a file inside an object, such as a CSV file in a zip archive.
 type Member struct {
 	Name     string
 	Size     int64
@@ -22,7 +22,7 @@ type Member struct {
 // beforeMember stands between the URL of an archive and the name of a member, as it does for Java's jar files.
 const beforeMember = "!/"
 
-// URL returns where the record lies, for people: its object's URL, or for a member one such as s3://lake/drop.zip!/a.csv.
+// URL returns the object's URL, for people to read. In an archive, the member's name follows: s3://lake/drop.zip!/a.csv.
 func (p Position) URL() string {
 	if p.Member == "" {
 		return p.Object.URL

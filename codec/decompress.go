@@ -28,7 +28,8 @@ func (s Set) Decompress(src *inputformat.Source, r *inputformat.RangeReader) (io
 	all.Reader = bufio.NewReader(&chunkBytes{chunks: chunks})
 	for c != None && s.Force == nil {
 		head, _ := all.Peek(all.Size()) // any error comes again
-		if c = s.Detect("", head); c.NewReader == nil || len(head) == 0 {
+		c = s.Detect("", head)
+		if c.NewReader == nil || len(head) == 0 {
 			break
 		}
 		if len(all.chunks) == MaxLayers {

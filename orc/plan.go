@@ -44,7 +44,7 @@ func (f *file) newPlan(r tabular.Request) (*plan, error) {
 	return p, p.readStripeFooters()
 }
 
-// checkEncryption refuses an encrypted column. The file has other values in its place, such as nulls, which must not pass for the real ones.
+// checkEncryption refuses an encrypted column. The file also stores a masked copy of the column, often all null, which must not pass for the real values.
 func (p *plan) checkEncryption() (err error) {
 	for _, wanted := range []tabular.Projection{p.Tested, p.Output} {
 		p.Root.Walk(wanted, func(n *meta.Node) {

@@ -54,7 +54,8 @@ func (w writes) expect(after, url string, want []byte) error {
 // putAgain repeats a Put that finds its connection gone. MinIO drops a connection on which it has refused a write.
 func (w writes) putAgain(url string, data []byte, etag string) (stored string, err error) {
 	for range 3 {
-		if stored, err = w.store.Put(w.ctx, url, data, etag); !errors.Is(err, inputformat.ErrUnreachable) {
+		stored, err = w.store.Put(w.ctx, url, data, etag)
+		if !errors.Is(err, inputformat.ErrUnreachable) {
 			break
 		}
 	}

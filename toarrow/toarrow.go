@@ -35,7 +35,7 @@ import (
 // Batches is the format whose records are Arrow's record batches. A batch is the next Size rows of a row group, stripe or
 // block that meet the input's conditions, and is never empty. It is the caller's to keep. Its memory is Go's, so Release is optional.
 type Batches struct {
-	// Files is what the objects are, such as parquet.Files{}, orc.Files{}, avro.Files{}, delta.Files{} or iceberg.Files{}.
+	// Files is the format of the objects: parquet.Files{}, orc.Files{}, avro.Files{}, delta.Files{} or iceberg.Files{}.
 	Files tabular.Files
 	// Choice has the fields Columns, Optional and Partitions.
 	tabular.Choice

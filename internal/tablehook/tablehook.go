@@ -88,7 +88,7 @@ type Part struct {
 	// Change is set in a read of a table's changes, where one file may come several times. Each time has another Change:
 	// "+7" is for the rows that commit 7 added from the file, and "-9" for the rows that commit 9 took away.
 	Change string `json:"change,omitempty"`
-	// Need names what a reader of Own must know that the first readers of tables did not, such as "orc". It gives a split version 3.
+	// Need is "orc" if the file or its deletes are in ORC. The split then has version 3, which a release without ORC refuses.
 	Need string `json:"need,omitempty"`
 }
 

@@ -45,7 +45,8 @@ type part struct {
 // NewReader takes the type that the column is stored as.
 func NewReader(name string, stored tabular.Type) (_ *Reader, err error) {
 	r := &Reader{name: name, metadata: slices.Index(stored.Names(), "metadata"), keys: map[string]lib.Metadata{}}
-	if r.root, err = newPart(stored); err == nil && !isBinary(stored, r.metadata) {
+	r.root, err = newPart(stored)
+	if err == nil && !isBinary(stored, r.metadata) {
 		err = errors.New("it has no metadata")
 	}
 	if err != nil {

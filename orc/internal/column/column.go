@@ -65,7 +65,8 @@ func (c *Column) peek(n int, outer []bool, stored int, wanted tabular.Projection
 		if err != nil {
 			return nil, err
 		}
-		if stored = batch.CountTrue(present); stored < len(present) {
+		stored = batch.CountTrue(present)
+		if stored < len(present) {
 			v.Valid = spread(&c.valid, present, outer)
 		}
 	}

@@ -57,7 +57,7 @@ var types = [...]tabular.Type{
 	List: {Kind: tabular.KindList}, Map: {Kind: tabular.KindMap}, Struct: {Kind: tabular.KindStruct}, Union: {Kind: "union"},
 }
 
-// A Node is a column, or a part of one such as the item of a list.
+// A Node is a column, or a part of a column, such as the item of a list.
 type Node struct {
 	// ID numbers the nodes from the top down. Streams and statistics go by it. It is -1 for a root that the file lacks.
 	ID       int
