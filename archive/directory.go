@@ -61,6 +61,9 @@ func readDirectory(src *inputformat.Source, kept *inputformat.Claim) (directory,
 	if err := entries.setEnds(src.Object.Size); err != nil {
 		return nil, damaged(isZip, err)
 	}
+	if len(entries) > 0 && end.hasZipAfter(&entries[len(entries)-1]) {
+		return nil, damaged(isZip, errors.New("another zip follows its central directory"))
+	}
 	return slices.DeleteFunc(entries, func(e entry) bool { return e.name == "" }), nil
 }
 
@@ -123,6 +126,14 @@ func (z *zipEnd) ReadAt(p []byte, offset int64) (int, error) {
 		z.start, z.bytes = start, grown
 	}
 	return bytes.NewReader(z.bytes).ReadAt(p, offset-z.start)
+}
+
+// hasZipAfter looks past the last member for the end of a directory, and then a further member. If two zips
+// of one layout were joined, archive/zip reads the first directory in place of the second, and would lose the second zip.
+func (z *zipEnd) hasZipAfter(last *entry) bool {
+	rest := z.bytes[max(0, last.start+headerSize+last.stored-z.start):]
+	_, afterDirectory, _ := bytes.Cut(rest, []byte("PK\x05\x06"))
+	return bytes.Contains(afterDirectory, []byte("PK\x03\x04"))
 }
 
 // headerOffset returns where a file's header is. archive/zip does not say, but that is the offset at which DataOffset reads.

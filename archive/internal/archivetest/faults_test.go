@@ -53,6 +53,7 @@ func TestDamage(t *testing.T) {
 		"follows the end":            {"a.tar", slices.Concat(tarOf("a.txt", "1\n"), tarOf("b.txt", "2\n"))},
 		"joined to another":          {"a.zip", slices.Concat(holdsZip, inner)},
 		"so it is truncated":         {"a.zip", holdsZip[:bytes.Index(holdsZip, inner)+len(inner)]},
+		"another zip follows":        {"a.zip", slices.Concat(inner, inner)},
 		"overlap":                    {"a.zip", overlapping},
 		"header does not fit":        {"a.zip", changed(zipOf(zip.Store, "a.txt", "1\n", "b.txt", "2\n"), "\x02\x00\x00\x00PK\x03\x04", "\x02\x00\x00\x00PK\x00\x00")},
 		"archive/tar: invalid tar h": {"a.tar", changed(tarOf("a.txt", "1\n", "b.txt", "2\n"), "b.txt", "c.txt")},
