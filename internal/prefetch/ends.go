@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inputformat/inputformat/internal/fault"
+	"github.com/inputformat/inputformat/internal/fetch"
 )
 
 const (
@@ -20,13 +21,22 @@ const (
 // Ends are the first bytes of an object, and perhaps its last.
 type Ends struct{ Head, Tail []byte }
 
-// FetchEnds fetches the head of an object. A format that reads at random begins with a footer,
-// so for the first few such objects it fetches the tail beside the head. That spares a round trip.
+// FetchEnds fetches the head of an object, and for the first few objects with a footer also the tail.
 func (p *Prefetcher) FetchEnds(ctx context.Context, o Object) (Ends, error) {
-	remote, access := o.Remote(), o.AccessByName()
+	return p.fetchEnds(ctx, o.Remote(), p.grantTail(o))
+}
+
+// grantTail reports whether the tail of an object is to be fetched beside its head. A format that reads
+// at random begins with a footer, so this spares a round trip. The first objects that ask get the tails.
+func (p *Prefetcher) grantTail(o Object) bool {
+	access := o.AccessByName()
+	hasFooter := (access == Random || access == Sparse) && o.Remote().Size >= HeadSize+tailSize
+	return hasFooter && p.tails.Add(1) <= maxTails
+}
+
+func (p *Prefetcher) fetchEnds(ctx context.Context, remote fetch.Object, withTail bool) (Ends, error) {
 	ends := Ends{Head: make([]byte, min(remote.Size, HeadSize))}
-	hasFooter := (access == Random || access == Sparse) && remote.Size >= HeadSize+tailSize
-	if !hasFooter || p.tails.Add(1) > maxTails {
+	if !withTail {
 		return ends, p.pool.ReadAt(ctx, remote, ends.Head, 0)
 	}
 	ends.Tail = make([]byte, tailSize)

@@ -92,10 +92,11 @@ type Probe struct {
 // Probe starts to fetch and inspect the head of an object.
 func (p *Prefetcher) Probe(o Object, isCut bool) *Probe {
 	probe := &Probe{Object: o, known: make(chan struct{}), foreseeing: make(chan struct{}, 1)}
+	withTail := p.grantTail(o) // here, since the goroutines start in any order
 	p.running.Go(func() {
 		defer close(probe.known)
 		defer fault.Recover(&probe.Err)
-		probe.Ends, probe.Err = p.FetchEnds(p.ctx, o)
+		probe.Ends, probe.Err = p.fetchEnds(p.ctx, o.Remote(), withTail)
 		if probe.Err == nil {
 			probe.Access, probe.Err = o.Inspect(probe.Head, isCut)
 		}

@@ -52,7 +52,8 @@ func TestAReadThatStopsEarlyHasForeseenLittle(t *testing.T) {
 			time.Sleep(time.Minute)
 			break
 		}
-		if gets := far.gets.Load(); gets > 40+3*10 {
+		// Every head, and the tail and two column chunks of the first file and of the next eight.
+		if gets := far.gets.Load(); gets != 40+3*9 {
 			t.Errorf("%d requests", gets)
 		}
 	})
