@@ -13,7 +13,7 @@
 //	})
 //
 // The function gets each object whole and decompressed. Requests are retried behind its reader, and several objects are
-// read at once. An object is never cut, so one large object keeps one core busy. To split objects, write an [inputformat.Format].
+// read at once. An object is never split, so a large object is parsed on a single core. To split objects, write an [inputformat.Format].
 //
 // docs/recipes.md has recipes for the elements of XML, and for whole files as records.
 package parser

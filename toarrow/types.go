@@ -86,7 +86,7 @@ func (f Batches) typeOf(t tabular.Type) arrow.DataType {
 	return cmp.Or[arrow.DataType](plainTypes[t.Kind], arrow.BinaryTypes.String)
 }
 
-// checkType refuses a type of a Schema that is not among those which this package gives, such as a dictionary.
+// checkType fails if a field of [Batches.Schema] has a type that no column can be converted to, such as a dictionary.
 func checkType(t arrow.DataType) (err error) {
 	given := []arrow.Type{
 		arrow.NULL, arrow.BOOL, arrow.FLOAT32, arrow.FLOAT64, arrow.STRING, arrow.BINARY, arrow.DECIMAL128, arrow.DECIMAL256,

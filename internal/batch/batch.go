@@ -22,6 +22,23 @@ func Resize[E any](s *[]E, n int) []E {
 	return *s
 }
 
+// Spread returns an entry for each row: the next value if the row is valid, and zero if the row is null. So the values
+// 7 8 with the flags true false true become 7 0 8, in the memory of the buffer. If valid is nil, Spread returns the values.
+func Spread[V any](buffer *[]V, values []V, valid []bool) []V {
+	if valid == nil {
+		return values
+	}
+	entries, row := Resize(buffer, len(valid)), 0
+	var zeroOrNext [2]V // nulls tend to be scattered, so no branch depends on them
+	for next := 0; next < len(values); row++ {
+		zeroOrNext[1] = values[next]
+		step := OneIf(valid[row])
+		entries[row], next = zeroOrNext[step], next+step
+	}
+	clear(entries[row:])
+	return entries
+}
+
 // CountTrue counts the flags that are true, many at a time.
 func CountTrue(flags []bool) int {
 	return bytes.Count(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(flags))), len(flags)), []byte{1})

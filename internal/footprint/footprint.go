@@ -1,4 +1,4 @@
-// Package footprint counts the memory that the columns of one range take together, in a columnar format such as Parquet or ORC.
+// Package footprint adds up the memory of all the columns that are read from a range of Parquet or ORC, and reserves the sum from the budget.
 package footprint
 
 import (
@@ -68,6 +68,19 @@ func (b *Buffer) Sized(m *Memory, n int) ([]byte, error) {
 		b.bytes = recycle.Get(n)
 	}
 	return b.bytes[:n], nil
+}
+
+// View returns n bytes of a scatter, which are valid until the next call. It copies them into the buffer only if they came in several requests.
+func (b *Buffer) View(m *Memory, scatter *inputformat.Scatter, offset int64, n int) ([]byte, error) {
+	atHand, err := scatter.Peek(offset)
+	if err != nil || len(atHand) >= n {
+		return atHand[:min(len(atHand), n)], err
+	}
+	joined, err := b.Sized(m, n)
+	if err == nil {
+		_, err = scatter.ReadAt(joined, offset)
+	}
+	return joined, err
 }
 
 // Adopt takes some recycled bytes in place of its own.

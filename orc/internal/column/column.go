@@ -67,7 +67,7 @@ func (c *Column) peek(n int, outer []bool, stored int, wanted tabular.Projection
 		}
 		stored = batch.CountTrue(present)
 		if stored < len(present) {
-			v.Valid = spread(&c.valid, present, outer)
+			v.Valid = batch.Spread(&c.valid, present, outer)
 		}
 	}
 	return v, c.values.peek(v, stored, wanted, room)
@@ -83,26 +83,4 @@ func (c *Column) Discard(n int64) error {
 		return err
 	}
 	return c.values.discard(stored)
-}
-
-// spread returns an entry for each row: the next of the values if the row is valid, and else zero. If valid
-// is nil, that is the values themselves. Otherwise it is in the memory of a buffer.
-func spread[V any](buffer *[]V, values []V, valid []bool) []V {
-	if valid == nil {
-		return values
-	}
-	entries := batch.Resize(buffer, len(valid))
-	if len(values) == 0 {
-		clear(entries)
-		return entries
-	}
-	var choice [2]V // so that no branch depends on a row
-	next, last := 0, len(values)-1
-	for row, isValid := range valid {
-		one := batch.OneIf(isValid)
-		choice[1] = values[min(next, last)]
-		entries[row] = choice[one&1]
-		next += one
-	}
-	return entries
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/inputformat/inputformat/internal/batch"
 	"github.com/inputformat/inputformat/orc/internal/meta"
 	"github.com/inputformat/inputformat/orc/internal/stream"
@@ -76,7 +78,7 @@ func (d *decimals) peek(v *tabular.Vector, n int, _ tabular.Projection, room *Ro
 		return err
 	}
 	if words := batch.Resize(&d.words, n); decodeNarrow(words, digits, scales, v.Type.Scale) {
-		v.Words = spread(&d.spreadWords, words, v.Valid)
+		v.Words = batch.Spread(&d.spreadWords, words, v.Valid)
 		return nil
 	}
 	if err := room.take(maxDigitsSize * int64(n)); err != nil {
@@ -84,7 +86,7 @@ func (d *decimals) peek(v *tabular.Vector, n int, _ tabular.Projection, room *Ro
 	}
 	wide := batch.Resize(&d.strings, n)
 	err = decodeWide(wide, digits, scales, v.Type.Scale)
-	v.Strings = spread(&d.spreadStrings, wide, v.Valid)
+	v.Strings = batch.Spread(&d.spreadStrings, wide, v.Valid)
 	return err
 }
 
@@ -104,7 +106,7 @@ func decodeNarrow(to []int64, digits []byte, scales []int64, scale int) bool {
 				return false
 			}
 		}
-		to[i] = int64(zigzag>>1) ^ -int64(zigzag&1)
+		to[i] = protowire.DecodeZigZag(zigzag)
 		if lacking := uint64(int64(scale) - scales[i]); lacking != 0 {
 			if lacking >= uint64(len(powers)) {
 				return false

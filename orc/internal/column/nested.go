@@ -52,7 +52,7 @@ func (d *lists) peek(v *tabular.Vector, n int, _ tabular.Projection, room *Room)
 		return ErrNoRoom
 	}
 	v.Offsets, v.Children = batch.Resize(&d.offsets, v.Len+1), d.vectors
-	for row, length := range spread(&d.spread, each, v.Valid) {
+	for row, length := range batch.Spread(&d.spread, each, v.Valid) {
 		v.Offsets[row+1] = v.Offsets[row] + int32(length)
 	}
 	for i := 0; i < len(d.parts) && err == nil; i++ {
@@ -108,7 +108,7 @@ func (d *unions) peek(v *tabular.Vector, n int, _ tabular.Projection, room *Room
 		}
 		values[i], byBranch[tag] = byBranch[tag][0], byBranch[tag][1:]
 	}
-	v.Values = spread(&d.spread, values, v.Valid)
+	v.Values = batch.Spread(&d.spread, values, v.Valid)
 	return nil
 }
 

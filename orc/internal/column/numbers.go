@@ -33,7 +33,7 @@ func (d *integers) peek(v *tabular.Vector, n int, _ tabular.Projection, _ *Room)
 		}
 		words = days
 	}
-	v.Words = spread(&d.spread, words, v.Valid)
+	v.Words = batch.Spread(&d.spread, words, v.Valid)
 	return nil
 }
 
@@ -53,7 +53,7 @@ func (d *booleans) peek(v *tabular.Vector, n int, _ tabular.Projection, _ *Room)
 	for i, bit := range bits {
 		words[i] = int64(batch.OneIf(bit))
 	}
-	v.Words = spread(&d.spread, words, v.Valid)
+	v.Words = batch.Spread(&d.spread, words, v.Valid)
 	return err
 }
 
@@ -84,7 +84,7 @@ func (d *floats) peek(v *tabular.Vector, n int, _ tabular.Projection, _ *Room) e
 			words[i] = int64(binary.LittleEndian.Uint64(stored[8*i : 8*i+8]))
 		}
 	}
-	v.Words = spread(&d.spread, words, v.Valid)
+	v.Words = batch.Spread(&d.spread, words, v.Valid)
 	return nil
 }
 

@@ -71,7 +71,7 @@ func (d *texts) peek(v *tabular.Vector, n int, _ tabular.Projection, room *Room)
 	clear(d.spread)
 	all := batch.Resize(&d.strings, n)
 	cut(all, string(stored[:total]), each)
-	v.Strings = spread(&d.spread, all, v.Valid)
+	v.Strings = batch.Spread(&d.spread, all, v.Valid)
 	return nil
 }
 
@@ -123,7 +123,7 @@ func (d *dictionary) peek(v *tabular.Vector, n int, _ tabular.Projection, room *
 		return meta.Corrupt("a string lies outside its dictionary")
 	}
 	if v.Len > 0 {
-		v.Strings, v.Longest, v.Index = d.entries, d.longest, spread(&d.spread, index, v.Valid)
+		v.Strings, v.Longest, v.Index = d.entries, d.longest, batch.Spread(&d.spread, index, v.Valid)
 	}
 	return d.weigh(index, room)
 }

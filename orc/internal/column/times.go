@@ -60,10 +60,10 @@ func (d *timestamps) peek(v *tabular.Vector, n int, _ tabular.Projection, _ *Roo
 		}
 		v.Type.Unit = time.Microsecond
 	default:
-		v.Values = spread(&d.spreadValues, d.box(whole, words, v.Type.Kind), v.Valid)
+		v.Values = batch.Spread(&d.spreadValues, d.box(whole, words, v.Type.Kind), v.Valid)
 		return nil
 	}
-	v.Words = spread(&d.spreadWords, words, v.Valid)
+	v.Words = batch.Spread(&d.spreadWords, words, v.Valid)
 	return nil
 }
 

@@ -172,12 +172,7 @@ func ParseFooter(data []byte, s Postscript, reserve func(int64) error) (*Footer,
 }
 
 func (p *parser) stripe(message []byte) Stripe {
-	var sizes [6]int64 // by field
-	for number, f := range p.fields(message) {
-		if int(number) < len(sizes) {
-			sizes[number] = f.size()
-		}
-	}
+	sizes := p.firstSizes(message)
 	offset, index, data, footer, rows := sizes[1], sizes[2], sizes[3], sizes[4], sizes[5]
 	end := offset + index + data
 	return Stripe{Streams: Extent{offset, end}, Footer: Extent{end, end + footer}, Rows: rows}

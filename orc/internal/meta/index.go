@@ -115,7 +115,7 @@ func ParseRowIndex(data []byte, groups int64) (index []RowGroup) {
 	return index
 }
 
-// A BloomFilter is that of one column in one row group.
+// A BloomFilter can show that a value is absent from a column in a row group.
 type BloomFilter struct {
 	Hashes int64  // how many bits each value sets
 	Bits   []byte // the lowest bit first

@@ -68,6 +68,16 @@ func (p *parser) fields(message []byte) iter.Seq2[protowire.Number, field] {
 	}
 }
 
+// firstSizes returns the fields 1 to 5 of a message, by their numbers. A field that is missing is 0.
+func (p *parser) firstSizes(message []byte) (sizes [6]int64) {
+	for number, f := range p.fields(message) {
+		if int(number) < len(sizes) {
+			sizes[number] = f.size()
+		}
+	}
+	return sizes
+}
+
 // appendSizes appends the numbers of a repeated field, which may be packed.
 func (p *parser) appendSizes(sizes []int64, f field) []int64 {
 	if f.bytes == nil {

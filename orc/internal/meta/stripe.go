@@ -54,7 +54,8 @@ func ParseStripeFooter(data []byte, stripe *Stripe, wanted map[int]*Node) (*Stri
 	for number, f := range p.fields(data) {
 		switch number {
 		case 1:
-			kind, node, length := p.threeSizes(f.bytes)
+			sizes := p.firstSizes(f.bytes)
+			kind, node, length := sizes[1], sizes[2], sizes[3]
 			if wanted[int(node)] != nil && StreamKind(kind) <= Bloom {
 				footer.Streams[StreamID{int(node), StreamKind(kind)}] = Extent{at, at + length}
 			}
@@ -63,7 +64,8 @@ func ParseStripeFooter(data []byte, stripe *Stripe, wanted map[int]*Node) (*Stri
 				return nil, Corrupt("a stream runs past the end of its stripe")
 			}
 		case 2:
-			kind, size, _ := p.threeSizes(f.bytes)
+			sizes := p.firstSizes(f.bytes)
+			kind, size := sizes[1], sizes[2]
 			if wanted[id] != nil && kind <= lastEncoding {
 				footer.Encodings[id] = Encoding{IsDictionary: kind&dictionaryBit != 0, IsVersion2: kind&version2Bit != 0, DictionarySize: size}
 			}
@@ -76,17 +78,6 @@ func ParseStripeFooter(data []byte, stripe *Stripe, wanted map[int]*Node) (*Stri
 		return nil, Corrupt("the footer of a stripe is malformed")
 	}
 	return footer, nil
-}
-
-// threeSizes returns the first three fields of a message.
-func (p *parser) threeSizes(message []byte) (first, second, third int64) {
-	var sizes [4]int64
-	for number, f := range p.fields(message) {
-		if int(number) < len(sizes) {
-			sizes[number] = f.size()
-		}
-	}
-	return sizes[1], sizes[2], sizes[3]
 }
 
 // A Packing is how a stream holds its values. Its number is how many numbers a row index takes to name one of the

@@ -7,7 +7,7 @@ import (
 	"github.com/inputformat/inputformat/orc/internal/meta"
 )
 
-// A File is what the streams of one range share. It belongs to one goroutine.
+// A File holds the fetched bytes, the memory and the spare cores that a range's streams share. It is not safe for concurrent use.
 type File struct {
 	src     *inputformat.Source
 	script  meta.Postscript
@@ -76,15 +76,7 @@ func (f *File) chunkAt(offset, end int64) (chunk, error) {
 
 // view returns stored bytes, which are valid until the next call.
 func (f *File) view(e meta.Extent) ([]byte, error) {
-	atHand, err := f.stored.Peek(e.Start)
-	if err != nil || int64(len(atHand)) >= e.Size() {
-		return atHand[:min(int64(len(atHand)), e.Size())], err
-	}
-	joined, err := f.joined.Sized(f.Memory, int(e.Size()))
-	if err == nil {
-		_, err = f.stored.ReadAt(joined, e.Start)
-	}
-	return joined, err
+	return f.joined.View(f.Memory, f.stored, e.Start, int(e.Size()))
 }
 
 // read gives a chunk's bytes to a function, which must not keep them.

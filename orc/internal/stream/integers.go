@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/inputformat/inputformat/orc/internal/meta"
 )
 
@@ -20,7 +22,7 @@ type signedness bool
 
 func (isSigned signedness) decode(stored uint64) int64 {
 	if isSigned {
-		return int64(stored>>1) ^ -int64(stored&1)
+		return protowire.DecodeZigZag(stored)
 	}
 	return int64(stored)
 }
@@ -91,7 +93,7 @@ func (isSigned signedness) appendVersion2(b *Bytes, values []int64) ([]int64, er
 		values, added := extend(values, count)
 		err := unpack(b, added, widths[code])
 		for i := 0; i < len(added) && bool(isSigned); i++ {
-			added[i] = signedness(true).decode(uint64(added[i]))
+			added[i] = protowire.DecodeZigZag(uint64(added[i]))
 		}
 		return values, err
 	case patched:

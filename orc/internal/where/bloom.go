@@ -43,7 +43,7 @@ func bloomStream(c *comparison, footer *meta.StripeFooter) meta.Extent {
 }
 
 // rulesOut reports whether a row group's filter has none of a comparison's values. ends are the group's least and greatest
-// value, or nil. A filter that lacks one of those is wrong, and rules out nothing.
+// value, or nil. A filter that lacks the least or the greatest value is wrong, and rules out nothing.
 func (c *comparison) rulesOut(filter meta.BloomFilter, ends *tabular.Vector) bool {
 	const mostHashes = 64
 	if len(filter.Bits) == 0 || len(filter.Bits)%8 != 0 || filter.Hashes > mostHashes {

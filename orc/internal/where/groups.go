@@ -18,7 +18,7 @@ type Stripe struct {
 	allowed map[*comparison][]finding // by row group, for the comparisons whose column has an index
 }
 
-// A finding is what the index of a column says of one row group.
+// A finding holds a column's statistics for a row group, and whether any of the group's rows may meet a comparison.
 type finding struct {
 	mayMeet    bool
 	statistics meta.Statistics

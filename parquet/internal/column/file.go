@@ -50,15 +50,7 @@ func (p *page) isDictionary() bool { return p.Type == format.DictionaryPage }
 
 // view returns n stored bytes, which are valid until the next call.
 func (f *File) view(at int64, n int) ([]byte, error) {
-	atHand, err := f.bytes.Peek(at)
-	if err != nil || len(atHand) >= n {
-		return atHand[:min(len(atHand), n)], err
-	}
-	joined, err := f.joined.Sized(f.memory, n)
-	if err == nil {
-		_, err = f.bytes.ReadAt(joined, at)
-	}
-	return joined, err
+	return f.joined.View(f.memory, f.bytes, at, n)
 }
 
 // readHeader reads that of the page at an offset, which must end by another.

@@ -78,28 +78,14 @@ func (s *scalar) expand(v *tabular.Vector) {
 func (s *scalar) align(v *tabular.Vector) {
 	switch a := &s.aligned; {
 	case len(v.Index) > 0:
-		v.Index = spread(&a.Index, v.Index, v.Valid)
+		v.Index = batch.Spread(&a.Index, v.Index, v.Valid)
 	case len(v.Values) > 0:
-		v.Values = spread(&a.Values, v.Values, v.Valid)
+		v.Values = batch.Spread(&a.Values, v.Values, v.Valid)
 	case s.leaf.HasBytes() && s.convert == nil && !s.isNarrow:
-		v.Strings = spread(&a.Strings, v.Strings, v.Valid)
+		v.Strings = batch.Spread(&a.Strings, v.Strings, v.Valid)
 	default:
-		v.Words = spread(&a.Words, v.Words, v.Valid)
+		v.Words = batch.Spread(&a.Words, v.Words, v.Valid)
 	}
-}
-
-// spread returns a value for each row that is valid, and zero for each other. Nulls
-// tend to be scattered, so it has no branch that depends on them.
-func spread[V any](buffer *[]V, values []V, valid []bool) []V {
-	to, row := batch.Resize(buffer, len(valid)), 0
-	var zeroOrNext [2]V
-	for next := 0; next < len(values); row++ {
-		zeroOrNext[1] = values[next]
-		step := batch.OneIf(valid[row])
-		to[row], next = zeroOrNext[step], next+step
-	}
-	clear(to[row:])
-	return to
 }
 
 // Values returns some values of a field that is a leaf, as a row would hold them.
