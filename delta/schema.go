@@ -84,6 +84,8 @@ var primitives = map[string]tabular.Kind{
 	"variant": tabular.KindVariant,
 }
 
+var integerBits = map[string]int{"byte": 8, "short": 16, "integer": 32, "long": 64}
+
 func (s *snapshot) parseSchema() error {
 	if err := table.CheckDepth([]byte(s.metadata.SchemaString)); err != nil {
 		return err
@@ -145,6 +147,7 @@ func (s *snapshot) fieldOf(t *dataType) (f table.Field, err error) {
 		f.Kind, parts = tabular.KindMap, []*dataType{t.KeyType, t.ValueType}
 	default:
 		f.Kind = cmp.Or(primitives[name], tabular.Kind(t.Type+" of Delta"))
+		f.Bits = integerBits[name]
 		_, _ = fmt.Sscanf(strings.ReplaceAll(t.Type, " ", ""), "decimal(%d,%d)", &f.Precision, &f.Scale)
 	}
 	if f.Scale < 0 || f.Scale > 38 {

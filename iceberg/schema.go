@@ -88,6 +88,10 @@ func fieldsOf(given []lib.NestedField, mapping []lib.MappedField) (fields []tabl
 			f.Stored, within = mapping[i].Names, mapping[i].Fields
 		}
 		switch t := g.Type.(type) {
+		case lib.Int32Type:
+			f.Bits = 32
+		case lib.Int64Type:
+			f.Bits = 64
 		case lib.DecimalType:
 			f.Precision, f.Scale = t.Precision(), t.Scale()
 		case lib.NestedType:

@@ -1,18 +1,16 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"iter"
 
 	"github.com/dustin/go-humanize/english"
-	"github.com/tidwall/gjson"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
 	"github.com/inputformat/inputformat/avro"
+	"github.com/inputformat/inputformat/cmd/s3input/internal/schema"
 	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/orc"
 	"github.com/inputformat/inputformat/parquet"
@@ -21,21 +19,29 @@ import (
 	"github.com/inputformat/inputformat/text"
 )
 
-const notSplittable = ", not splittable without an index"
-
 // A sketch says what an object is.
 type sketch struct {
-	text    string
-	columns []column // of a table; those of CSV have no type
+	kind  auto.Kind
+	text  string
+	lines []schema.Line // the columns, for people
+	rows  *schema.Type  // nil if the object has no columns
+	// unreadable names the columns that rows leaves out, since no reader takes their type.
+	unreadable []string
 }
 
-// A column is a name, and a type for people.
-type column struct{ Name, Type string }
+// A depth says how far into each object a description looks.
+type depth struct {
+	records int   // of CSV and JSON
+	bytes   int64 // that those records may take
+	// A format with a schema has its rows looked at only to find the nulls.
+	rows     int
+	rowBytes int64 // how far into the file those rows may start
+}
 
 // described has one record for each object.
 func described(f formats) auto.Format[sketch] {
-	withCodec := func(format string, src *inputformat.Source) sketch {
-		return sketch{text: format + ", codec " + f.codecs.Detect(src.Object.URL, src.Head()).Name}
+	withCodec := func(kind auto.Kind, name string, src *inputformat.Source) sketch {
+		return sketch{kind: kind, text: name + ", codec " + f.codecs.Detect(src.Object.URL, src.Head()).Name}
 	}
 	records := f.json
 	if f.picks {
@@ -45,127 +51,106 @@ func described(f formats) auto.Format[sketch] {
 		})
 	}
 	return auto.Format[sketch]{
-		Text: description[text.View]{f.text, func(src *inputformat.Source, _ iter.Seq[*text.View]) (sketch, error) {
-			return withCodec("text", src), nil
+		Text: description[text.View]{inner: f.text, describe: func(src *inputformat.Source, _ iter.Seq[*text.View]) (sketch, error) {
+			return withCodec(auto.Text, "text", src), nil
 		}},
-		CSV: description[csv.View]{f.csv, func(src *inputformat.Source, rows iter.Seq[*csv.View]) (sketch, error) {
-			s := withCodec("CSV", src)
-			for first := range rows {
-				s.text += fmt.Sprintf(", columns %q", first.Names)
-				for _, name := range first.Names {
-					s.columns = append(s.columns, column{Name: name})
+		CSV: description[csv.View]{f.csv, &f.depth.bytes, func(src *inputformat.Source, rows iter.Seq[*csv.View]) (sketch, error) {
+			return infer(withCodec(auto.CSV, "CSV", src), *f.depth, rows, func(t *schema.Type, row *csv.View) (size int) {
+				t.AddText(row.Names, row.Cells)
+				for _, cell := range row.Cells {
+					size += len(cell) + 1
 				}
-				break
-			}
-			return s, nil
+				return size
+			}), nil
 		}},
-		JSON: description[json.RawMessage]{records, func(src *inputformat.Source, records iter.Seq[*json.RawMessage]) (sketch, error) {
-			s, size := withCodec(f.jsonName, src), 0
-			var all jsonType
-			for record := range records {
-				all.add(gjson.ParseBytes(*record), 0)
-				size += len(*record)
-				if all.values == describedRecords || size > describedBytes {
-					break
-				}
-			}
-			if all.values > 0 {
-				s.text += ", " + english.Plural(all.values, "record", "") + " sampled"
-				s.columns = all.columns("")
-			}
-			if all.objects < all.values {
-				s.text += " (" + all.String() + ")"
-			}
-			return s, nil
+		JSON: description[json.RawMessage]{records, &f.depth.bytes, func(src *inputformat.Source, records iter.Seq[*json.RawMessage]) (sketch, error) {
+			return infer(withCodec(auto.JSON, f.jsonName, src), *f.depth, records, func(t *schema.Type, record *json.RawMessage) int {
+				t.AddJSON(*record)
+				return len(*record)
+			}), nil
 		}},
-		Parquet: f.typed(parquet.Files{}, "Parquet"), ORC: f.typed(orc.Files{}, "ORC"), Avro: f.typed(avro.Files{}, "Avro"),
-		Delta: f.described(f.delta, "in a Delta table"), Iceberg: f.described(f.iceberg, "in an Iceberg table"),
-		SequenceFile: description[seqfile.View]{f.seqfile, func(src *inputformat.Source, _ iter.Seq[*seqfile.View]) (sketch, error) {
+		Parquet: f.typed(parquet.Files{}, auto.Parquet, "Parquet"), ORC: f.typed(orc.Files{}, auto.ORC, "ORC"), Avro: f.typed(avro.Files{}, auto.Avro, "Avro"),
+		Delta: f.describedTable(f.delta, "in a Delta table"), Iceberg: f.describedTable(f.iceberg, "in an Iceberg table"),
+		SequenceFile: description[seqfile.View]{inner: f.seqfile, describe: func(src *inputformat.Source, _ iter.Seq[*seqfile.View]) (sketch, error) {
 			header, err := seqfile.ReadHeader(src.ReaderFrom(0, 0))
-			return sketch{text: fmt.Sprint(header)}, err
+			return sketch{kind: auto.SequenceFile, text: fmt.Sprint(header)}, err
 		}},
 	}
 }
 
+// infer gives a sketch the type of the first records. add widens a type for one record, and returns the record's size.
+func infer[T any](s sketch, d depth, records iter.Seq[*T], add func(*schema.Type, *T) int) sketch {
+	s.rows = &schema.Type{}
+	count, size := 0, int64(0)
+	for record := range records {
+		count, size = count+1, size+int64(add(s.rows, record))
+		if count == d.records || size > d.bytes {
+			break
+		}
+	}
+	if count > 0 {
+		s.text, s.lines = s.text+", "+english.Plural(count, "record", "")+" sampled", s.rows.Lines()
+	}
+	if name := s.rows.String(); count > 0 && name != string(tabular.KindStruct) {
+		s.text += " (" + name + ")"
+	}
+	return s
+}
+
 // typed describes the objects of a format that has a schema.
-func (f formats) typed(files tabular.Files, text string) description[struct{}] {
-	return description[struct{}]{tabular.Count(files, f.choice), func(src *inputformat.Source, _ iter.Seq[*struct{}]) (sketch, error) {
-		s := sketch{text: text}
+func (f formats) typed(files tabular.Files, kind auto.Kind, text string) inputformat.Format[sketch] {
+	counted := inputformat.Map(tabular.Count(files, f.choice), func(*struct{}, *tabular.Row) error { return nil })
+	return description[tabular.Row]{readableRows{counted, files, f.depth}, &f.depth.rowBytes, func(src *inputformat.Source, rows iter.Seq[*tabular.Row]) (sketch, error) {
 		columns, err := tabular.SchemaOf(files, src)
-		for _, c := range columns {
-			s.columns = append(s.columns, column{Name: c.Name, Type: c.Type.String()})
+		readable, unreadable := schema.Readable(columns)
+		s := sketch{kind: kind, text: text, rows: schema.Of(readable), unreadable: unreadable}
+		if src.Object.Table.Format == "" { // a table's columns are shown once, with the table
+			s.lines = columnLines(columns)
+		}
+		count := 0
+		for row := range rows {
+			s.rows.AddNulls(*row)
+			count++
+			if count >= f.depth.rows {
+				break
+			}
 		}
 		return s, err
 	}}
 }
 
-func (f formats) described(t tables, text string) inputformat.Format[sketch] {
-	return formatOf(f, t, func(files tabular.Files, _ tabular.Choice) inputformat.Format[sketch] { return f.typed(files, text) })
+// readableRows is the format of rows that have all the columns that can be read. At a depth of no rows, it is the embedded format.
+type readableRows struct {
+	inputformat.Format[tabular.Row]
+	files tabular.Files
+	depth *depth
 }
 
-// description is a format whose one record says what the inner format makes of
-// the object. describe gets the records at its top, as far as they are sound.
-type description[T any] struct {
-	inner    inputformat.Format[T]
-	describe func(src *inputformat.Source, records iter.Seq[*T]) (sketch, error)
-}
-
-// Layout keeps the plan as it would be, but reads nothing ahead.
-func (d description[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	if head == nil {
-		layout := d.inner.Layout(o, nil)
-		layout.Schema.IsCompared = false // objects that disagree are described all the same
-		return layout
+func (f readableRows) Open(src *inputformat.Source) (inputformat.Decoder[tabular.Row], error) {
+	if f.depth.rows == 0 {
+		return f.Format.Open(src)
 	}
-	layout := d.inner.Layout(o, head)
-	return inputformat.Layout{Access: inputformat.Sparse, Schema: layout.Schema, Table: layout.Table}
-}
-
-func (d description[T]) Open(src *inputformat.Source) (inputformat.Decoder[sketch], error) {
-	if _, isJSON := any(d).(description[json.RawMessage]); isJSON { // whose first record does not tell of the others
-		src.End = min(src.Object.Size, describedBytes)
-	}
-	decoder, err := d.inner.Open(src)
+	columns, err := tabular.SchemaOf(f.files, src)
 	if err != nil {
 		return nil, err
 	}
-	what, err := d.read(src, decoder)
-	if err != nil {
-		return nil, cmp.Or(err, decoder.Close())
+	var choice tabular.Choice
+	if readable, unreadable := schema.Readable(columns); len(unreadable) > 0 {
+		choice.Columns = tabular.Type{Fields: readable}.Names()
 	}
-	return &oneRecord{decoder, what}, nil
+	return tabular.Rows(f.files, choice).Open(src)
 }
 
-func (d description[T]) read(src *inputformat.Source, decoder inputformat.Decoder[T]) (sketch, error) {
-	var record T
-	_, end := decoder.Next(&record)
-	if end != nil && end != io.EOF {
-		return sketch{}, end
+func columnLines(columns tabular.Schema) (lines []schema.Line) {
+	for _, c := range columns {
+		lines = append(lines, schema.Line{Name: c.Name, Type: c.Type.String()})
 	}
-	what, err := d.describe(src, func(yield func(*T) bool) {
-		for end == nil && yield(&record) {
-			_, end = decoder.Next(&record)
-		}
+	return lines
+}
+
+// describedTable describes the files of a table. Their tags are those of Parquet, whatever the files are.
+func (f formats) describedTable(t tables, text string) inputformat.Format[sketch] {
+	return formatOf(f, t, func(files tabular.Files, _ tabular.Choice) inputformat.Format[sketch] {
+		return f.typed(notedFiles{files, f.noted}, auto.Parquet, text)
 	})
-	layout := d.inner.Layout(src.Object, src.Head())
-	if err == nil && layout.Access == inputformat.Splittable && layout.Examine != nil {
-		layout.Access, err = layout.Examine(src)
-	}
-	if layout.Access == inputformat.Whole {
-		what.text += notSplittable
-	}
-	return what, err
-}
-
-type oneRecord struct {
-	io.Closer
-	sketch sketch
-}
-
-func (d *oneRecord) Next(record *sketch) (int64, error) {
-	if d.sketch.text == "" {
-		return 0, io.EOF
-	}
-	*record, d.sketch = d.sketch, sketch{}
-	return 0, nil
 }

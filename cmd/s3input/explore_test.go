@@ -93,15 +93,14 @@ func TestInspectShowsTheFieldsOfJSON(t *testing.T) {
 	lake(t).Put("s3://lake/a.jsonl", []byte(people+strings.Repeat(`{"id":2.5}`+"\n", 500_000)))
 	got := invoke(t, "", "inspect", "s3://lake/a.jsonl")
 	want := `JSON, codec none, 1,000 records sampled
- id number
+ id float64
  Name string, optional
- addr object or null, optional
+ addr struct or null, optional
  addr.city string
- tags list<object>, optional
+ tags list<struct>, optional
  tags.k string, optional
- a.b number, optional
- name string, optional
- late boolean, optional
+ a.b string, optional
+ late bool, optional
 `
 	if !strings.Contains(regexp.MustCompile(` +`).ReplaceAllString(got.stdout, " "), want) {
 		t.Errorf("got %s%s", got.stdout, got.stderr)

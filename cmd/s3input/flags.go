@@ -41,6 +41,11 @@ type options struct {
 	sample            int
 	stats, verbose    bool
 	progress, urlOnly bool
+	goType            string
+	asJSON            bool
+
+	depth depth
+	noted notedTables
 }
 
 func (o *options) register(cmd *cobra.Command, v usage) {
@@ -90,6 +95,10 @@ func (o *options) registerOutput(f flagSet, v usage) {
 		f.BoolVar(&o.withPartitions, "with-partitions", false, "add the key=value directories to each row: as columns, or to text after tabs")
 	case "inspect":
 		f.IntVar(&o.sample, "sample", 10, "look into `N` objects")
+	case "schema":
+		f.StringVar(&o.goType, "go", "", "print a Go file that declares the struct `NAME`, for auto.Structs")
+		f.BoolVar(&o.asJSON, "json", false, "print the schema as JSON")
+		f.IntVar(&o.sample, "sample", 20, "look into `N` objects, at even distances in the listing")
 	}
 	f.about("Output")
 }

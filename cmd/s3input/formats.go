@@ -41,6 +41,9 @@ type formats struct {
 	style     style
 	jsonName  string
 	codecs    codec.Set
+
+	depth *depth // of inspect and schema, which may set it until they open an object
+	noted *notedTables
 }
 
 // These words are in the order of their constants.
@@ -68,6 +71,7 @@ func (o *options) formats(stderr io.Writer) (f formats, err error) {
 			return f, fmt.Errorf("--record-start: %w", err)
 		}
 	}
+	f.depth, f.noted = &o.depth, &o.noted
 	o.setJSON(&f, stderr)
 	f.seqfile = seqfile.Views{MaxLength: o.maxRecord}
 	f.isForChanges = o.snapshot.changes

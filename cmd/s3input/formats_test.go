@@ -58,7 +58,7 @@ func TestRowsOfTheLake(t *testing.T) {
 		}
 	}
 	got := invoke(t, "", "inspect", "s3://lake/p").stdout
-	for _, want := range []string{`CSV, codec none, columns ["a" "b"], not splittable`, "JSON, codec none", "Parquet\n        A  int32\n        B  int32\n"} {
+	for _, want := range []string{`CSV, codec none, 1 record sampled, not splittable`, "JSON, codec none", "Parquet\n        A  int32\n        B  int32\n"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("inspect says %s, without %s", got, want)
 		}

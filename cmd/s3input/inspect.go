@@ -6,7 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 
@@ -31,10 +31,15 @@ var inspectVerb = verb[sketch]{
 	},
 }
 
+// maxCountedFiles is the most files of tables whose rows inspect counts. Each costs a request.
+const maxCountedFiles = 10_000
+
 func inspect(ctx context.Context, s *session[sketch], out io.Writer) error {
-	var objects, splits, bytes, gets int64
+	s.depth = depth{records: 1000, bytes: 128 << 10}
+	var objects, splits, bytes, gets, tableFiles int64
 	var unreadable error
-	var tables schemas
+	var columns differences
+	var ofTables []inputformat.Split
 	chunk := s.in.Settings().ChunkSize
 	for split, err := range s.in.Splits(ctx) {
 		if err != nil {
@@ -46,55 +51,86 @@ func inspect(ctx context.Context, s *session[sketch], out io.Writer) error {
 			if r.Size > chunk {
 				gets++ // for the object's head, or the end of the last record
 			}
+			if r.Table.Format != "" && tableFiles <= maxCountedFiles {
+				ofTables = append(ofTables, inputformat.Split{Ranges: []inputformat.Range{r}})
+			}
 			if r.Start > 0 {
 				continue
 			}
 			objects++
+			if r.Table.Format != "" {
+				tableFiles++
+			}
 			if objects <= int64(s.sample) {
-				what, err := describe(ctx, s.in, r)
-				if err != nil {
-					unreadable, what = cmp.Or(unreadable, err), sketch{text: "cannot be read: " + message(err)}
-				}
-				fmt.Fprintf(out, "%s\n    %s, %s\n", inputformat.Printable(r.URL), humanize.IBytes(uint64(r.Size)), inputformat.Printable(what.text))
-				tables.add(out, what.columns)
+				unreadable = cmp.Or(unreadable, inspectObject(ctx, s, r, &columns, out))
 			}
 		}
 	}
 	if more := objects - int64(s.sample); more > 0 {
 		fmt.Fprintf(out, "and %d more\n", more)
 	}
-	tables.printDifferences(out)
+	columns.print(out)
+	tables := s.noted.all()
+	for _, t := range tables {
+		fmt.Fprintf(out, "\ntable     %s\nversion   %d\n", inputformat.Printable(t.url), t.version)
+		printColumns(out, columnIndent, columnLines(t.columns))
+	}
+	fmt.Fprintln(out)
+	switch {
+	case tableFiles > maxCountedFiles:
+		fmt.Fprintf(out, "rows      not counted in %d files; s3input count does that\n", tableFiles)
+	case len(tables) > 0 && unreadable == nil:
+		rows, err := countRows(ctx, s, ofTables)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "rows      %d\n", rows)
+	}
 	stats := s.in.Stats()
-	fmt.Fprintf(out, "\nobjects   %d (%d left out)\nbytes     %d (%s)\nsplits    %d\n", objects, stats.LeftOut, bytes, humanize.IBytes(uint64(bytes)), splits)
+	fmt.Fprintf(out, "objects   %d (%d left out)\nbytes     %d (%s)\nsplits    %d\n", objects, stats.LeftOut, bytes, humanize.IBytes(uint64(bytes)), splits)
 	fmt.Fprintf(out, "requests  about %d GET and %d LIST\n", gets, stats.Lists)
 	fmt.Fprintf(out, "cost      about $%.4f for those on S3 Standard in us-east-1, without transfer\n", float64(gets)*getPrice+float64(stats.Lists)*listPrice)
 	return unreadable
 }
 
-func describe(ctx context.Context, in *inputformat.Input[sketch], r inputformat.Range) (sketch, error) {
+// inspectObject prints what a range's object is, or why it cannot be read. It returns that error too.
+func inspectObject(ctx context.Context, s *session[sketch], r inputformat.Range, columns *differences, out io.Writer) error {
 	r.Where = "" // so that no row is searched for
-	top := r
-	top.End, r.End = min(r.End, 1), r.Size
-	what, err := describeFirst(ctx, in, top) // which fetches nothing ahead
-	if what.text == "" && err == nil {       // as in a zip, whose first member may lie anywhere
-		what, err = describeFirst(ctx, in, r)
+	sketches, err := describe(ctx, s.in, r, 1)
+	what := sketch{text: "no records"}
+	if err != nil {
+		what.text = "cannot be read: " + message(err)
+	} else if len(sketches) > 0 {
+		what = sketches[0]
 	}
-	what.text = cmp.Or(what.text, "no records")
-	return what, err
+	fmt.Fprintf(out, "%s\n    %s, %s\n", inputformat.Printable(r.URL), humanize.IBytes(uint64(r.Size)), inputformat.Printable(what.text))
+	if advice := adviseLog(ctx, s, r, what); advice != "" {
+		fmt.Fprintln(out, "    "+advice)
+	}
+	columns.add(out, what.lines)
+	return err
 }
 
-func describeFirst(ctx context.Context, in *inputformat.Input[sketch], r inputformat.Range) (sketch, error) {
-	reader, err := in.Open(ctx, inputformat.Split{Ranges: []inputformat.Range{r}})
+// countRows counts the rows of some splits of tables, as the verb count would.
+func countRows(ctx context.Context, s *session[sketch], splits []inputformat.Split) (int64, error) {
+	f, err := s.formats(s.stderr)
 	if err != nil {
-		return sketch{}, err
+		return 0, err
 	}
-	defer reader.Close()
-	if !reader.Next() {
-		return sketch{}, reader.Err()
-	}
-	what := reader.Record()
-	if member := reader.Position().Member; member != "" {
-		what.text = fmt.Sprintf("an archive whose first member is %q: %s", member, strings.TrimSuffix(what.text, notSplittable))
-	}
-	return what, nil
+	in := &inputformat.Input[unseen]{Store: s.in.Store, Format: decoded(f), Tuning: s.in.Tuning, Skip: s.in.Skip}
+	job := in.Resume(func(yield func(inputformat.Split, error) bool) {
+		for i := 0; i < len(splits) && yield(splits[i], nil); i++ {
+		}
+	})
+	defer job.Close()
+	var total atomic.Int64
+	err = job.Scan(ctx, func(_ context.Context, r *inputformat.RecordReader[unseen]) error {
+		var n int64
+		for r.Next() {
+			n++
+		}
+		total.Add(n)
+		return nil
+	})
+	return total.Load(), err
 }

@@ -84,7 +84,7 @@ Exit status: 0 complete, 1 failed, 2 wrong usage.`,
 			return errors.Join(cmd.Help(), errors.New("name a command"))
 		},
 	}
-	root.AddCommand(lsVerb.command(), splitsVerb.command(), catVerb().command(), countVerb.command(), inspectVerb.command())
+	root.AddCommand(lsVerb.command(), splitsVerb.command(), catVerb().command(), countVerb.command(), inspectVerb.command(), schemaVerb.command())
 	return root
 }
 
@@ -99,6 +99,7 @@ func version() string {
 type verb[T any] struct {
 	usage
 	format func(formats) auto.Format[T]
+	check  func(*options) error // of the verb's own flags; may be nil
 	run    func(context.Context, *session[T]) error
 }
 
@@ -114,6 +115,9 @@ func (v verb[T]) command() *cobra.Command {
 	o.register(cmd, v.usage)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		in, err := v.input(o, cmd, paths)
+		if err == nil && v.check != nil {
+			err = v.check(o)
+		}
 		if err != nil {
 			return err
 		}

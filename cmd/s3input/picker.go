@@ -7,9 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/cmd/s3input/internal/schema"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/tabular"
 	"github.com/inputformat/inputformat/textio"
@@ -85,10 +84,10 @@ func (p *picker) unseen() error {
 
 // namesIn returns the names that --columns can take of a record: its fields, the paths into them, and its partitions.
 func namesIn(record []byte, partitions []inputformat.Partition) []string {
-	var t jsonType
-	t.add(gjson.ParseBytes(record), 0)
+	var t schema.Type
+	t.AddJSON(record)
 	names := []string{}
-	for _, c := range t.columns("") {
+	for _, c := range t.Lines() {
 		names = append(names, c.Name)
 	}
 	for _, p := range partitions {

@@ -128,7 +128,7 @@ func (s *sampler) take(ctx context.Context, r *inputformat.RecordReader[line]) (
 }
 
 // someObjects returns up to n, in the order of the listing. The same listing gives the same ones.
-func someObjects(ctx context.Context, in *inputformat.Input[line], n int) ([]inputformat.Object, error) {
+func someObjects[T any](ctx context.Context, in *inputformat.Input[T], n int) ([]inputformat.Object, error) {
 	type ranked struct {
 		inputformat.Object
 		rank int

@@ -10,10 +10,11 @@ import (
 
 	"github.com/inputformat/inputformat/internal/fakecatalog"
 	"github.com/inputformat/inputformat/internal/sample"
+	"github.com/inputformat/inputformat/s3test"
 )
 
-// putTables returns the path of an Iceberg table.
-func putTables(t *testing.T) string {
+// putTables returns the path of an Iceberg table, and the server.
+func putTables(t *testing.T) (string, *s3test.Server) {
 	srv, store := lake(t), sample.Unzip(t, "../../delta/testdata/tables.zip", "s3://lake/delta/")
 	maps.Copy(store, sample.Unzip(t, "../../iceberg/testdata/tables.zip", "s3://lake/iceberg/"))
 	store["s3://lake/tree"], _ = os.ReadFile("../../avro/testdata/tree.avro")
@@ -23,11 +24,11 @@ func putTables(t *testing.T) string {
 		}
 	}
 	path, _ := os.ReadFile("../../iceberg/testdata/orders.path")
-	return string(path)
+	return string(path), srv
 }
 
 func TestTablesAndAvro(t *testing.T) {
-	iceberg := putTables(t)
+	iceberg, _ := putTables(t)
 	const delta = "s3://lake/delta/orders"
 	for args, want := range map[string]result{
 		"cat --columns id,coupon --where id=40 " + delta:                           {0, `{"id":40,"coupon":"x"}` + "\n", ""},
@@ -105,7 +106,7 @@ func TestAStateGoesOnWithChangesAndTheirSplitsNeedNoFlag(t *testing.T) {
 }
 
 func TestATableInACatalog(t *testing.T) {
-	path := putTables(t)
+	path, _ := putTables(t)
 	catalog := httptest.NewServer(&fakecatalog.Catalog{Answer: func(int) map[string]any { return map[string]any{"metadata-location": path} }})
 	defer catalog.Close()
 	table := []string{"--catalog", catalog.URL, "--warehouse", fakecatalog.Warehouse, "--table", fakecatalog.Table}

@@ -1,8 +1,8 @@
 package bind
 
 import (
-	"cmp"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +19,7 @@ var tagKeys = []string{"parquet", "orc", "avro", "json", "csv"}
 //  2. or else the column of the field's name, and failing that the column in another format's tag.
 //
 // The name "-" in the format's own tag leaves the field out. In another format's tag, it lets the column be missing.
+// A name that has a comma, or is "" or "-", stands in single quotes: `csv:"'price, net'"`.
 //
 // The fields of an embedded struct count as the outer struct's, unless the own tag names the struct
 // or any tag is "-". So do the fields of a struct with the option inline, after the tag's name as a prefix.
@@ -95,28 +96,41 @@ func fieldOf(f structs.Field, all []structs.Field) Field {
 	return field
 }
 
-// parseTag returns the name and the options of a tag such as `csv:"id,omitempty"`.
-func parseTag(f reflect.StructField, key string) (name string, options []string) {
-	parts := strings.Split(f.Tag.Get(key), ",")
-	return parts[0], parts[1:]
+// quotedName matches a tag whose name stands in single quotes. Only these names do: one with
+// a comma, which would end the name; "" and "-", which have meanings; and those two in quotes.
+var quotedName = regexp.MustCompile(`(?s)^'(.*,.*|'*-?'*)'((?:,[^']*)?)$`)
+
+// A parsedTag is a tag such as `csv:"id,omitempty"`.
+type parsedTag struct {
+	name               string
+	options            []string
+	hasName, isLeftOut bool
 }
 
+func parseTag(f reflect.StructField, key string) parsedTag {
+	text := f.Tag.Get(key)
+	if quoted := quotedName.FindStringSubmatch(text); quoted != nil {
+		return parsedTag{name: quoted[1], options: strings.Split(quoted[2], ",")[1:], hasName: true}
+	}
+	parts := strings.Split(text, ",")
+	return parsedTag{name: parts[0], options: parts[1:], hasName: parts[0] != "", isLeftOut: parts[0] == "-"}
+}
+
+func (t parsedTag) isInline() bool { return slices.Contains(t.options, "inline") }
+
 func tagOf(f reflect.StructField, key string) structs.Tag {
-	name, options := parseTag(f, key)
-	tag := structs.Tag{Name: cmp.Or(name, f.Name), Options: options, IsExplicit: name != "", IsLeftOut: name == "-"}
-	isInline := slices.Contains(options, "inline")
-	isEmbedded := f.Anonymous && name == "" && !structs.IsTime(structs.NotNull(f.Type))
-	if structs.IsStruct(f.Type) && (isInline || isEmbedded) {
-		tag.Name, tag.IsFlattened = name, true
+	own := parseTag(f, key)
+	tag := structs.Tag{Name: f.Name, Options: own.options, IsExplicit: own.hasName, IsLeftOut: own.isLeftOut}
+	isEmbedded := f.Anonymous && !own.hasName && !structs.IsTime(structs.NotNull(f.Type))
+	tag.IsFlattened = structs.IsStruct(f.Type) && (own.isInline() || isEmbedded)
+	if own.hasName || tag.IsFlattened {
+		tag.Name = own.name
 	}
 	tag.IsLeftOut = tag.IsLeftOut || !f.IsExported() && !tag.IsFlattened
-	if name != "" || isInline {
+	if own.hasName || own.isInline() {
 		return tag
 	}
-	isInlineThere := func(other string) bool {
-		_, options := parseTag(f, other)
-		return slices.Contains(options, "inline")
-	}
+	isInlineThere := func(other string) bool { return parseTag(f, other).isInline() }
 	if !tag.IsFlattened && f.Type.Kind() == reflect.Struct && slices.ContainsFunc(tagKeys, isInlineThere) {
 		tag.Name, tag.IsFlattened = f.Name+".", true // so its fields are found as a nested column's, or else by the prefix
 	}
@@ -130,19 +144,19 @@ func tagOf(f reflect.StructField, key string) structs.Tag {
 
 // borrow adds what the tag of another format says.
 func borrow(tag *structs.Tag, f reflect.StructField, key string) {
-	name, options := parseTag(f, key)
-	switch {
-	case name == "-" && tag.IsFlattened && f.Anonymous:
+	other := parseTag(f, key)
+	switch name := other.name; {
+	case other.isLeftOut && tag.IsFlattened && f.Anonymous:
 		tag.IsLeftOut = true
-	case name == "-":
-		options = []string{"allowmissing"}
-	case name == "" && !slices.Contains(options, "inline"):
-	case tag.IsFlattened && !slices.Contains(options, "inline"): // so that format has it as a nested column
+	case other.isLeftOut:
+		other.options = []string{"allowmissing"}
+	case !other.hasName && !other.isInline():
+	case tag.IsFlattened && !other.isInline(): // so that format has it as a nested column
 		tag.Aliases = append(tag.Aliases, name+".")
-	case name != tag.Name && !slices.Contains(tag.Aliases, name) && (name != "" || tag.IsFlattened):
+	case name != tag.Name && !slices.Contains(tag.Aliases, name) && (other.hasName || tag.IsFlattened):
 		tag.Aliases = append(tag.Aliases, name)
 	}
-	for _, option := range options {
+	for _, option := range other.options {
 		if option == "allowmissing" || option == "omitempty" {
 			tag.Options = append(tag.Options, option)
 		}

@@ -26,6 +26,8 @@ type Field struct {
 	Precision int          `json:"precision,omitempty"`
 	Scale     int          `json:"scale,omitempty"`
 	Fields    []Field      `json:"fields,omitempty"`
+	// Bits is the width of an integer. Only the planner knows it, since a new field would change the IDs of splits.
+	Bits int `json:"-"`
 
 	ID int `json:"id,omitempty"`
 	// Stored are its names in files. Unless the schema goes by ids, the default is Name.
@@ -46,7 +48,7 @@ func (s *Schema) Key(f *Field) string {
 
 // Type returns the type of a field.
 func (f *Field) Type() tabular.Type {
-	return tabular.Type{Kind: f.Kind, Precision: f.Precision, Scale: f.Scale, Fields: columnsOf(f.Fields)}
+	return tabular.Type{Kind: f.Kind, Precision: f.Precision, Scale: f.Scale, Bits: f.Bits, Fields: columnsOf(f.Fields)}
 }
 
 func columnsOf(fields []Field) (columns tabular.Schema) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -9,23 +8,29 @@ import (
 	"text/tabwriter"
 
 	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/cmd/s3input/internal/schema"
 )
 
-// schemas compares the columns of the objects that inspect looks into.
-type schemas struct {
+// differences compares the columns of the objects that inspect looks into.
+type differences struct {
 	objects int
-	last    []column
+	last    []schema.Line
 	names   []string            // as they were first spelled, in that order
 	types   map[string][]string // by name in lower case, one for each object that has it
 }
 
-// add notes an object's columns, and prints them if they have types.
-func (s *schemas) add(out io.Writer, columns []column) {
+// withoutNulls trims an inferred type, since a null that only one sample has is no difference.
+var withoutNulls = strings.NewReplacer(" or null", "", ", optional", "")
+
+// add notes an object's columns, and prints them.
+func (s *differences) add(out io.Writer, columns []schema.Line) {
 	if len(columns) == 0 {
 		return
 	}
-	if columns[0].Type != "" {
-		s.print(out, columns)
+	if slices.Equal(columns, s.last) {
+		fmt.Fprintln(out, columnIndent+"the same columns")
+	} else {
+		printColumns(out, columnIndent, columns)
 	}
 	if s.types == nil {
 		s.types = map[string][]string{}
@@ -37,17 +42,14 @@ func (s *schemas) add(out io.Writer, columns []column) {
 			s.names = append(s.names, c.Name)
 		}
 		if len(s.types[key]) < s.objects {
-			s.types[key] = append(s.types[key], cmp.Or(c.Type, "text"))
+			s.types[key] = append(s.types[key], withoutNulls.Replace(c.Type))
 		}
 	}
 }
 
-func (s *schemas) print(out io.Writer, columns []column) {
-	const indent = "        "
-	if slices.Equal(columns, s.last) {
-		fmt.Fprintln(out, indent+"the same columns")
-		return
-	}
+const columnIndent = "        "
+
+func printColumns(out io.Writer, indent string, columns []schema.Line) {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, c := range columns {
 		fmt.Fprintf(w, "%s%s\t%s\n", indent, inputformat.Printable(c.Name), inputformat.Printable(c.Type))
@@ -55,7 +57,7 @@ func (s *schemas) print(out io.Writer, columns []column) {
 	_ = w.Flush() // the caller's buffer keeps the error
 }
 
-func (s *schemas) printDifferences(out io.Writer) {
+func (s *differences) print(out io.Writer) {
 	heading := fmt.Sprintf("\nThe columns of these %d objects differ:\n", s.objects)
 	for _, name := range s.names {
 		var kinds []string

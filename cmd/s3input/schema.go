@@ -1,0 +1,213 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/inputformat/inputformat"
+	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/cmd/s3input/internal/schema"
+)
+
+const (
+	inferredBytes = 32 << 20 // of CSV and JSON, in all the sampled objects together
+	sampledRows   = 10_000   // of each file with a schema
+	searchedBytes = 64 << 20 // of such a file, in the search for nulls
+	describers    = 4        // objects that are looked into at once
+)
+
+var schemaVerb = verb[sketch]{
+	usage: usage{
+		name: "schema", short: "Print the columns and their types: for people, as a Go struct, or as JSON",
+		example: `  s3input schema s3://lake/orders/
+  s3input schema --go Order s3://lake/orders/ > order.go`,
+		decodes: true,
+	},
+	format: described,
+	check:  checkSchemaFlags,
+	run: func(ctx context.Context, s *session[sketch]) error {
+		found, err := survey(ctx, s)
+		if err != nil {
+			return err
+		}
+		out := bufio.NewWriter(s.stdout)
+		return cmp.Or(found.print(out, s.options), out.Flush())
+	},
+}
+
+func checkSchemaFlags(o *options) error {
+	_, isLog := logs[o.name]
+	switch isGo := o.flags.Changed("go"); {
+	case isGo && o.asJSON:
+		return errors.New("--go and --json exclude each other")
+	case isGo && !schema.IsTypeName(o.goType):
+		return fmt.Errorf("--go takes a name for a Go type, such as Order, and not %q", o.goType)
+	case isGo && isLog:
+		return fmt.Errorf("package awslogs has a struct for --format %s already: see go doc github.com/inputformat/inputformat/awslogs", o.name)
+	case len(o.columns)+len(o.optional) > 0:
+		return errors.New("schema shows all columns, so it takes neither --columns nor --allow-missing")
+	case o.sample < 1:
+		return errors.New("--sample takes at least 1")
+	}
+	return nil
+}
+
+// findings are what a sample of objects has shown.
+type findings struct {
+	Sampled    int          `json:"sampledObjects"`
+	Formats    []string     `json:"formats"`
+	IsInferred bool         `json:"inferred"`
+	Unreadable []string     `json:"unreadableColumns,omitempty"`
+	Rows       *schema.Type `json:"schema"`
+}
+
+// survey merges the columns of a sample of the objects, and the partitions of many more.
+func survey(ctx context.Context, s *session[sketch]) (*findings, error) {
+	objects, err := someObjects(ctx, s.in, max(sampleObjects, s.sample))
+	if err != nil {
+		return nil, err
+	}
+	sampled := evenly(objects, s.sample)
+	s.depth = depth{records: math.MaxInt, bytes: max(inferredBytes/int64(max(len(sampled), 1)), 1<<20), rows: sampledRows, rowBytes: searchedBytes}
+	sketches := make([][]sketch, len(sampled))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(describers)
+	for i, o := range sampled {
+		group.Go(func() (err error) {
+			sketches[i], err = describeWithNulls(ctx, s, o.Range(0, o.Size))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	found := &findings{Sampled: len(sampled), Rows: &schema.Type{}}
+	for _, t := range s.noted.all() {
+		readable, unreadable := schema.Readable(t.columns)
+		found.add(sketch{kind: auto.Parquet, rows: schema.Of(readable), unreadable: unreadable})
+	}
+	for _, what := range slices.Concat(sketches...) {
+		found.add(what)
+	}
+	if found.Rows.IsEmpty() {
+		return nil, errors.New("no record with columns was found")
+	}
+	found.IsInferred = found.Rows.IsInferred()
+	found.Rows.AddPartitions(partitionsOf(objects))
+	return found, nil
+}
+
+func (f *findings) add(what sketch) {
+	if what.rows.IsEmpty() {
+		return
+	}
+	f.Rows.Merge(what.rows)
+	f.Formats = slices.Compact(slices.Sorted(slices.Values(append(f.Formats, string(what.kind)))))
+	f.Unreadable = slices.Compact(slices.Sorted(slices.Values(append(f.Unreadable, what.unreadable...))))
+}
+
+// evenly picks up to n objects at even distances. The first and the last are among them, since they are often the oldest and the newest.
+func evenly(objects []inputformat.Object, n int) (picked []inputformat.Object) {
+	n = min(n, len(objects))
+	for i := range n {
+		picked = append(picked, objects[i*(len(objects)-1)/max(n-1, 1)])
+	}
+	return picked
+}
+
+func partitionsOf(objects []inputformat.Object) *schema.Type {
+	var all schema.Type
+	for _, o := range objects {
+		var names []string
+		var values [][]byte
+		for _, p := range o.Partitions() {
+			names, values = append(names, p.Key), append(values, []byte(p.Value))
+		}
+		if o.Table.Format == "" { // a table has its partitions among its columns
+			all.AddText(names, values)
+		}
+	}
+	return &all
+}
+
+// describeWithNulls describes an object that must have columns. In a file with a schema, it then searches for
+// the nulls that the first rows did not show. That is quick where statistics say that a column has none.
+func describeWithNulls(ctx context.Context, s *session[sketch], r inputformat.Range) ([]sketch, error) {
+	r.Where = ""
+	sketches, err := describe(ctx, s.in, r, max(s.sample, 2))
+	for _, what := range sketches {
+		if what.rows == nil {
+			advice := cmp.Or(adviseLog(ctx, s, r, what), "If it is CSV or JSON, use --format; to leave it out, use --exclude")
+			err = cmp.Or(err, fmt.Errorf("%s is taken for %s, which has no columns. %s", r.URL, what.kind, advice))
+		}
+	}
+	if err != nil || len(sketches) != 1 || sketches[0].rows.IsInferred() {
+		return sketches, err
+	}
+	for rows, searched := sketches[0].rows, []string(nil); !slices.Equal(rows.NotNull(), searched); {
+		searched = rows.NotNull()
+		if len(searched) == 0 {
+			break
+		}
+		r.Where = anyIsNull(searched)
+		withNulls, err := describe(ctx, s.in, r, 1)
+		if err != nil {
+			return nil, err
+		}
+		for _, what := range withNulls {
+			rows.Merge(what.rows)
+		}
+	}
+	return sketches, nil
+}
+
+// anyIsNull returns the condition "a IS NULL OR b IS NULL", as a range carries it.
+func anyIsNull(columns []string) inputformat.Selection {
+	var tests []map[string]string
+	for _, column := range columns {
+		tests = append(tests, map[string]string{"op": "null", "column": column})
+	}
+	text, _ := json.Marshal(map[string]any{"op": "or", "of": tests}) // of strings alone
+	return inputformat.Selection(text)
+}
+
+func (f *findings) print(out io.Writer, o *options) error {
+	notes := []string{fmt.Sprintf("The types are the data's own. The nulls are those in a sample of %s.", english.Plural(f.Sampled, "object", ""))}
+	if f.IsInferred {
+		notes[0] = fmt.Sprintf("The types are inferred from a sample of %s. Other records may not fit them.", english.Plural(f.Sampled, "object", ""))
+	}
+	if len(f.Unreadable) > 0 {
+		notes = append(notes, fmt.Sprintf("These columns are left out, since their types cannot be read: %q.", f.Unreadable))
+	}
+	switch {
+	case o.asJSON:
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(f)
+	case o.goType != "":
+		file, err := f.Rows.GoFile(o.goType, f.Formats, notes)
+		_, _ = out.Write(file) // the caller's buffer keeps the error
+		return err
+	}
+	lines := f.Rows.Lines()
+	if len(lines) == 0 {
+		lines = []schema.Line{{Name: "value", Type: f.Rows.String()}}
+	}
+	printColumns(out, "", lines)
+	fmt.Fprintln(out)
+	for _, note := range notes {
+		fmt.Fprintln(out, inputformat.Printable(note))
+	}
+	return nil
+}
