@@ -23,6 +23,9 @@ const (
 )
 
 // BGZF is the blocked gzip that bgzip writes.
+//
+// The planner knows only names, so the codec claims ".gz" to have those objects cut into ranges. Plain gzip under
+// that name is still read correctly: whole, by its first range.
 var BGZF = &codec.Codec{
 	Name:       "bgzf",
 	Extensions: []string{".gz", ".bgz"},
@@ -40,7 +43,7 @@ func blockSize(data []byte) int64 {
 	return int64(binary.LittleEndian.Uint16(data[16:])) + 1
 }
 
-// readBlock returns the stored block at offset, where r stands. The end is io.EOF.
+// readBlock reads the next stored block from r, which is at offset. At the end of the object it returns io.EOF.
 func readBlock(r io.Reader, offset int64) ([]byte, error) {
 	header := make([]byte, headerSize)
 	if _, err := io.ReadFull(r, header); err != nil {

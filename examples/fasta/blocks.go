@@ -56,7 +56,9 @@ func (b *blocks) Next() (codec.Chunk, error) {
 	}
 }
 
-// wantsAnother reads ahead only within the range, and while cores and memory are free.
+// wantsAnother reports whether to start on another block. Tasks sets no limit, so this method does: it reads ahead
+// only within the range, and while cores and memory are free. The first block's memory is needed, so openBlocks takes
+// it with Reserve. More memory only adds speed, so it comes from TryReserve, which never waits.
 func (b *blocks) wantsAnother() bool {
 	ahead, cores := b.inflating.Len(), b.src.Cores()
 	if ahead == 0 {
@@ -66,6 +68,8 @@ func (b *blocks) wantsAnother() bool {
 	return isOfUse && b.claim.TryReserve(int64(ahead+1)*blockMemory)
 }
 
+// startNext reads a stored block, and adds the task that inflates it. Data that ends without the empty last block is
+// truncated, even if each block is sound.
 func (b *blocks) startNext() error {
 	anchor := b.in.Offset()
 	block, err := readBlock(b.in, anchor)

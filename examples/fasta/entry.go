@@ -6,13 +6,13 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-// findBlock returns an offset at which a block is sure to begin, or the object to
-// end: the first such from offset on, or else an earlier one.
+// findBlock returns an offset at which a block is sure to begin, or at which the object ends. That is the first such
+// offset at or after the given one or, if that is in doubt, an earlier one.
 //
-// Looking ahead for a header would be a guess, even with a checksum, since deflate
-// can store any bytes as they are, whole blocks among them. So it looks back. The
-// block that holds the byte before offset began at most maxBlock earlier. If just
-// one header there reaches so far, it is that block's.
+// Looking ahead for a header would be a guess, even with a checksum, since deflate can store any bytes as they are,
+// including whole blocks. So findBlock looks back. The block that holds the byte before offset began at most maxBlock
+// bytes earlier. If only one header in that window claims to reach offset, it is the true header, and the next block
+// begins where that block ends. Otherwise the search moves back a window.
 func findBlock(src *inputformat.Source, offset int64) (int64, error) {
 	for ; offset > 0; offset -= maxBlock {
 		ends, err := endsOfBlocksReaching(src, offset)
@@ -26,8 +26,7 @@ func findBlock(src *inputformat.Source, offset int64) (int64, error) {
 	return 0, nil
 }
 
-// endsOfBlocksReaching returns the end of all that looks like a block, begins
-// before offset and does not end before it.
+// endsOfBlocksReaching returns the end of each apparent block that begins before offset and ends at or after it.
 func endsOfBlocksReaching(src *inputformat.Source, offset int64) (ends []int64, _ error) {
 	from := max(0, offset-maxBlock)
 	window := make([]byte, offset-from+headerSize)

@@ -21,14 +21,14 @@ var (
 	errLoneCR   = fmt.Errorf("%w: a line ends in a lone CR", inputformat.ErrCorrupt)
 )
 
-// A Record is the caller's to keep.
+// A Record is one sequence. It is the caller's to keep.
 type Record struct {
 	Header   string // the first line, without its '>'
 	Sequence []byte // the other lines, joined
 }
 
-// FASTA is the format of records that begin with '>' at the start of a line. Each
-// is anchored at the LF before that, or at 0 if there is none.
+// FASTA is the format of records that begin with '>' at the start of a line. A record is anchored at the LF before
+// its '>', or at 0 if it starts the object.
 type FASTA struct {
 	// MaxLength is the most bytes of text in a record. The default is 64 MiB, or
 	// a quarter of a small memory budget.
@@ -60,7 +60,7 @@ func (f FASTA) Open(src *inputformat.Source) (inputformat.Decoder[Record], error
 	return d, nil
 }
 
-// decoder stands at the start of a record between calls, unless err is set.
+// A decoder reads the records of one range. Between calls, piece is the start of the next record, unless err is set.
 type decoder struct {
 	src   *inputformat.Source
 	lines scanner
@@ -72,7 +72,9 @@ type decoder struct {
 	text  []byte             // of the record that is being read
 }
 
-// findFirst passes over what is left of an earlier range's record.
+// findFirst skips to the first record, past the end of a record that an earlier range owns. Only the range at 0 can
+// tell that text before the first record is an error. Any other range gives up at its End, or all the ranges within
+// one long record would read to the end of that record.
 func (d *decoder) findFirst() (err error) {
 	isTop := d.src.Start == 0
 	for {
@@ -88,7 +90,8 @@ func (d *decoder) findFirst() (err error) {
 	}
 }
 
-// Enter implements [inputformat.MidwayDecoder].
+// Enter implements [inputformat.MidwayDecoder]. If m has a restart point, Enter moves the text there and finds the
+// next record.
 func (d *decoder) Enter(m inputformat.Midway) error {
 	text := d.lines.text
 	if !text.Whole {
@@ -133,6 +136,7 @@ func (d *decoder) gather() (err error) {
 	}
 }
 
+// keep appends to the record's text, within the limit on a record and the memory budget.
 func (d *decoder) keep(more []byte) (err error) {
 	size := int64(len(d.text) + len(more))
 	if size > d.limit {

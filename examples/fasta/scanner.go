@@ -21,8 +21,8 @@ type scanner struct {
 	chunk codec.Chunk
 	pos   int // in chunk, of the next piece
 
-	// A range that starts midway cannot know if it is at the start of a line. It
-	// need not: a record that begins there is anchored in an earlier range.
+	// A range that starts midway cannot know if it is at the start of a line, and need not: a record that begins at
+	// its first byte is anchored at the LF before, in an earlier range.
 	atLineStart bool
 	lastAnchor  int64
 }
