@@ -1,3 +1,23 @@
+// These tests hold the project's structure. They fail if:
+//
+//   - the root gains a file that is not on the list below or not in the tour of doc.go, or a root file passes 400
+//     lines;
+//   - Layout gains a field, or the root, sink or tabular exports more names than allowed;
+//   - a format or the command imports an internal package that it is not allowed;
+//   - a program links a table's libraries without needing them;
+//   - our tests add Docker, Arrow, gRPC or Parquet to the go.sum of a user who does not link them.
+//
+// Most tests lie beside their package. But "go mod tidy" takes in the tests of every package that a program imports,
+// so a test's modules end up in each user's go.sum. Tests that need large modules therefore lie in packages that no
+// user imports:
+//
+//	internal/roottest              the root package's tests, which read every format
+//	incremental/internal/jobtest   the tests of incremental, which read tables and start MinIO
+//	orc/internal/orctest           the tests of orc, which also read Parquet or tables;
+//	                               archive, sink and toarrow have such a package too
+//	internal/minio_test            the tests against a real MinIO, also those of s3lambda
+//	internal/meaning               one table of conditions and structs, held against every format
+
 package inputformat_test
 
 import (
@@ -101,6 +121,8 @@ func TestThePublicAPIDoesNotGrowUnnoticed(t *testing.T) {
 	}
 }
 
+// The built-in formats list, fetch and claim memory through the public API alone, as a user's format does. The map
+// gives the packages under internal/ that each may import.
 func TestOurFormatsAndTheCommandHaveNoPrivileges(t *testing.T) {
 	const decoding = "batch bind bzip2 footprint magic recycle simd sparktime structs syncmark untyped variant"
 	allowed := map[string]string{
@@ -138,6 +160,7 @@ func goList(t *testing.T, args ...string) []string {
 	return strings.Fields(string(out))
 }
 
+// For example, a program that reads Delta must not link iceberg-go.
 func TestAProgramLinksOnlyTheTablesThatItImports(t *testing.T) {
 	const iceberg, avro, roaring = "github.com/apache/iceberg-go", "github.com/twmb/avro", "github.com/RoaringBitmap/roaring/v2"
 	const arrow = "github.com/apache/arrow-go/v18/arrow/array"
@@ -160,7 +183,7 @@ func TestORCNeedsNoZoneFiles(t *testing.T) {
 	}
 }
 
-// "go mod tidy" takes in the tests of every package that a program links.
+// The comment at the top of this file says where a test that needs a large module belongs.
 func TestOurTestsAddNoLargeModuleToAUsersGoSum(t *testing.T) {
 	large := []string{"github.com/testcontainers/", "github.com/moby/", "github.com/apache/", "google.golang.org/grpc", "github.com/parquet-go/parquet-go"}
 	largeAmong := func(args ...string) []string {

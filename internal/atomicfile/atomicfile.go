@@ -11,10 +11,12 @@ import (
 	"path/filepath"
 )
 
-// Write gives the file at path what write writes. Until then that lies in a hidden file beside it.
+// Write replaces the file at path with the output of write. The output goes to a hidden file in the same directory,
+// which is then renamed.
 func Write(path string, write func(io.Writer) error) error { return place(path, write, Rename) }
 
-// Create is like Write, but fails with [fs.ErrExist] if there is a file. A file system without hard links cannot tell.
+// Create is like Write, but fails with [fs.ErrExist] if the file exists. On a file system without hard links it
+// cannot check that.
 func Create(path string, write func(io.Writer) error) error {
 	return place(path, write, func(hidden, path string) error {
 		if err := os.Link(hidden, path); errors.Is(err, fs.ErrExist) {

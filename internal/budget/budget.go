@@ -3,14 +3,26 @@
 //	├── claims of decoders ──▶ ◀── readahead ──┤          garbage          ┤
 //	0                                          ½                           1
 //
-// Go's collector lets the heap grow to twice the memory that is in use, so only half of
-// the budget is handed out. Decoders claim memory before they allocate it, and readahead
-// gets the memory that the claims leave. If a limit such as GOMEMLIMIT keeps the heap near the budget
-// anyway, three quarters are handed out.
+// Go's collector lets the heap grow to twice the memory that is in use, so only half of the budget is handed out.
+// Under a GOMEMLIMIT of at most 1.5 times the budget, which holds the heap down anyway, three quarters are handed
+// out.
 //
-// A reader may have to wait for room while it holds some, which could deadlock.
-// So the oldest account of each Group never waits. It ends sooner or later, and
-// then the next is the oldest.
+// A decoder claims memory before it allocates, and the claims add up over all ranges of an input. A further reader
+// waits once the claims have about three quarters of the part that is handed out. A reader that has begun may pass
+// that a little. Readahead takes the memory that the claims leave at their peak, and gives back its farthest chunks
+// if the claims grow past that peak.
+//
+// A reader may wait for memory while it holds some. Four rules keep that from deadlock:
+//
+//  1. The oldest [Account] of each [Group] never waits. It ends sooner or later, and then the next is the oldest.
+//     Each scan is a group, and so is each reader from Input.Open, so one read inside another goes on too. A reader
+//     that loads a footer for the oldest does not wait either; see [Account.Follow].
+//  2. Readahead never makes anyone wait. A reader with nothing in flight gets one chunk, whatever the budget says.
+//  3. Memory that only adds speed is never waited for; see [Account.TryTake]. Without that memory, a decoder works on
+//     one core.
+//  4. A scan's function may hold a lock. So a worker opens its first decoder before it calls the function, and keeps
+//     its grant until its split ends, and so seldom waits within a call. If it does wait, and no reader of the scan
+//     has moved for Tuning.StallTimeout, it gets the memory anyway.
 package budget
 
 import (
@@ -56,9 +68,8 @@ func New(memory int64, decoders int) *Budget {
 // Share returns the most that one claim may take.
 func (b *Budget) Share() int64 { return b.share }
 
-// Readahead returns how much readahead should hold, and past how much it must
-// give some back. It leaves room for the claims at their peak, which are likely
-// to come again.
+// Readahead returns how many bytes readahead should hold, and past how many it must give some back. It leaves room
+// for the claims at their peak, since they are likely to reach that peak again.
 func (b *Budget) Readahead() (room, most int64) {
 	claimed := b.claimed.Load()
 	expected := max(claimed, min(b.peak.Load(), b.ForClaims()))
@@ -89,7 +100,7 @@ func (b *Budget) wake() {
 	}
 }
 
-// ForgetPeak is for when the work that made the peak is over.
+// ForgetPeak resets the peak of the claims. Call it when the work that made the peak is over.
 func (b *Budget) ForgetPeak() { b.peak.Store(0) }
 
 // A Group is readers whose records one consumer wants, in any order.
@@ -105,9 +116,8 @@ type Group struct {
 
 // NewGroup returns a group with no account.
 //
-// Its consumer may hold a lock while one reader waits, and need that lock to go
-// on with the oldest. So if no reader moves for the time of patience, one that is
-// in use gets its memory all the same.
+// The group's consumer may hold a lock while one reader waits for memory, and need that lock to go on with the oldest
+// reader. So if no reader moves for the duration patience, a waiting account that is InUse gets its memory anyway.
 func (b *Budget) NewGroup(patience time.Duration) *Group {
 	return &Group{budget: b, patience: patience}
 }
@@ -130,14 +140,13 @@ func (g *Group) isStuck() bool {
 	return stuck
 }
 
-// An Account is what the decoders of one reader hold. What it was granted stays
-// its own until it is closed, so that the reader need not wait again for each
-// range, while its consumer holds who knows what.
+// An Account is the memory that the decoders of one reader hold. Granted memory stays with the account until it is
+// closed. So the reader need not wait again for each range, at a time when its consumer may hold a lock.
 type Account struct {
-	// InUse says that the consumer has the reader in hand.
+	// InUse says that the reader has been handed to the consumer, which may hold a lock while the reader waits.
 	InUse atomic.Bool
-	// OnWait, if set before the account is used, is told when it starts to wait on other
-	// readers, and returns what to call at the end of that.
+	// OnWait, if set before the account is used, is called when the account starts to wait for other readers. The
+	// function that it returns is called when the wait ends.
 	OnWait func() (done func())
 	moved  atomic.Bool
 
@@ -244,8 +253,8 @@ func (a *Account) mayHave(more int64, u urgency) bool {
 
 func (a *Account) isOldest() bool { return a.place == a.group.accounts.Front() }
 
-// Follow waits until done is closed, by the reader of another account. If this one is
-// or becomes the oldest, that one does not wait for memory meanwhile.
+// Follow waits until the reader of leader closes done. While a is the oldest account of its group, leader does not
+// wait for memory either.
 func (a *Account) Follow(ctx context.Context, leader *Account, done <-chan struct{}) error {
 	b := a.group.budget
 	b.mu.Lock()
@@ -285,7 +294,7 @@ func (a *Account) Granted() int64 {
 	return a.granted
 }
 
-// Shed gives the budget back what the account holds past n bytes and does not use.
+// Shed returns to the budget the granted bytes beyond n that the account does not use.
 func (a *Account) Shed(n int64) {
 	b := a.group.budget
 	b.mu.Lock()

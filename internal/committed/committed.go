@@ -1,4 +1,4 @@
-// Package committed keeps a listing to the files that their writers committed.
+// Package committed limits a listing to the files that their writers committed.
 //
 // Some writers leave other files too, and a marker beside them:
 //
@@ -7,13 +7,33 @@
 //	_delta_log/, metadata/  Delta, Iceberg            refused, unless it is read as a table
 //	.hoodie/, base_, delta_ Hudi, Hive                refused
 //
-// A marker is a [Sign]. Most show in the listing's own pages, and a [Prober] looks
-// for the others. It also turns a sign into a [Verdict], which the listing puts in
-// line before the files of that directory. A [Sieve] then follows the line:
+// A marker that was found is a [Sign]. Most markers show in the listing's own pages, and a [Prober] looks for the
+// others. The prober also turns a sign into a [Verdict], which the listing queues before the files of that directory.
+// A [Sieve] then applies the verdicts to the files:
 //
 //	keys, probes ──▶ signs ──▶ verdicts ──▶ files kept, left out or refused
 //
-// Files that come without a listing pass a [Guard], which only refuses those of tables.
+// Files that come without a listing pass a [Guard], which only refuses the files of tables.
+//
+// # The search for markers
+//
+// Package listing decides which directories to probe. These are the LIST requests that each directory costs:
+//
+//   - A path's own directory: up to 3, made beside the first page. That is for the first path. Under package auto it
+//     is for the other paths too, except partitions and parts of a date. If the requests find a table, the first page
+//     is dropped.
+//   - Each directory above a path: 1, shared between paths. A few more if it has over 1,000 entries or a metadata/.
+//   - A directory that a glob does not list whole, such as the * in t/*/x/: the same.
+//   - A directory below the path whose files are named as these writers name them, and fill a page before the marker
+//     would come: 3, unless it is a partition or part of a date.
+//   - A directory with a marker of Spark or Databricks: 1 for each path. It also costs a GET for each commit, or for
+//     each batch since the last compaction.
+//   - Each directory in the key of an object that a manifest or an event names: 1, shared between objects, and a few
+//     more as above. An inventory shows markers itself, so it pays only for files that are named as a table's are:
+//     .parquet, .avro, .orc, with a UUID, or as Hive's 000000_0.
+//
+// A directory that may not be listed is not judged. For a manifest or an event, Input.OnUncommitted or the logger is
+// warned of that once, with ErrDenied.
 package committed
 
 import (

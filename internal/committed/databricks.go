@@ -33,13 +33,13 @@ type commits struct {
 	firstRemoved string
 }
 
-// has takes a file for committed if its transaction has no marker left.
+// has reports whether a file is committed. A file whose transaction has no marker left counts as committed.
 func (c *commits) has(name string) bool {
 	return !c.removed.has(name) && (c.added.has(name) || !c.marked.has(transactionOf(name)))
 }
 
-// hasAllThrough need not fear the files of open transactions: they are named
-// part-, and so sort after their markers.
+// hasAllThrough can ignore the files of open transactions: their names start with "part-", so they sort after their
+// markers.
 func (c *commits) hasAllThrough(path string) bool {
 	return c.firstRemoved == "" || c.firstRemoved > path
 }

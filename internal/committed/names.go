@@ -15,8 +15,8 @@ const bytesPerName, bytesPerFile = 8, 512
 
 var errTooMany = fmt.Errorf("%w: it names more files than fit in memory", fault.ErrTooLarge)
 
-// names is a set that holds only hashes. Fill it from any goroutines, and sort it
-// before asking. Among a million names, one in 10¹³ strangers is taken for a member.
+// names is a set that holds only hashes. Fill it from any goroutines, and sort it before the first lookup. With a
+// million names, the chance of a false positive is one in 10¹³.
 type names struct {
 	memory int64
 	seed   maphash.Seed

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// A Prober makes the requests that a listing's own pages leave to be made. It is
-// safe for concurrent use, and shares its work between callers.
+// A Prober looks for the markers that a listing's own pages do not show. It is safe for concurrent use, and callers
+// share its results.
 type Prober struct {
 	List List
 	// Memory bounds the bytes that are held for the log of one directory.
@@ -54,8 +54,8 @@ func (p *Prober) look(ctx context.Context, probe Probe) ([]Sign, error) {
 	return p.lookAt(ctx, probe.Dir, "")
 }
 
-// narrower says where to go on looking if one page does not hold all the names
-// with some start. So a probe is a few requests, however large the directory.
+// narrower gives the longer prefixes to list if one page does not hold all the names with some prefix. So a probe
+// takes a few requests, however large the directory.
 var narrower = map[string][]string{
 	"":  {"_", hudiLog, icebergLog, "base_", "delta_"},
 	"_": {deltaLog, sinkLog},

@@ -13,15 +13,14 @@ var errLate = errors.New("was listed only after some of the files; give this dir
 type Finding struct {
 	Dir string
 	Why error
-	// Refused says that we cannot tell which files are committed. Otherwise the
-	// others are left out.
+	// Refused says that we cannot tell which files are committed. Otherwise the uncommitted files are left out.
 	Refused bool
 	// MayBeStale says that the files left out may have been put there on purpose,
 	// by a writer that does not keep the log.
 	MayBeStale bool
 }
 
-// A Sieve follows the verdicts and files of a listing, in their order.
+// A Sieve takes the verdicts and files of a listing in their order, and decides which files to keep.
 type Sieve struct {
 	// Report is told of each finding once. If it returns nil for a refusal, the
 	// files are kept.
@@ -29,11 +28,11 @@ type Sieve struct {
 
 	verdicts []*Verdict // on the directories around the listing's place
 	last     string     // the last file that was judged
-	holders  []string   // the directories around it in which files were
+	holders  []string   // the directories above that file in which files were judged
 	reported memo[Finding, struct{}]
 }
 
-// Note takes in a verdict. It fails if that comes too late for files that were kept.
+// Note adds a verdict. It fails if the verdict comes too late, after files that it concerns were kept.
 func (s *Sieve) Note(v *Verdict) error {
 	isKnown := slices.ContainsFunc(s.verdicts, func(old *Verdict) bool { return old.Dir == v.Dir && old.Kind == v.Kind })
 	if isKnown {

@@ -56,7 +56,8 @@ func (list List) pages(ctx context.Context, prefix string) iter.Seq2[Page, error
 	}
 }
 
-// first returns the first of the pages. What we may not list, we cannot judge.
+// first returns the first page of a prefix. If listing is denied it returns an empty page, so the directory is not
+// judged.
 func (list List) first(ctx context.Context, prefix string) (page Page, err error) {
 	for page, err = range list.pages(ctx, prefix) {
 		break

@@ -1,5 +1,5 @@
-// Package dates reads dates, times and durations from text. It also finds the date that some
-// directories of a key spell:
+// Package dates reads dates, times and durations from text, by one grammar for the whole library. It also finds the
+// date that some directories of a key spell:
 //
 //	trail/us-east-1/2026/03/01/a.gz    stream2026/3/1/07/a    year=2026/month=03/day=01/a
 package dates

@@ -42,7 +42,7 @@ func evidenceOf(d date, isObject bool) int {
 	return 0
 }
 
-// Err is for when the listing has ended.
+// Err returns an error if the keys have shown no date. Call it when the listing has ended.
 func (w *Watch) Err() error {
 	switch w.evidence {
 	case undatedObject:

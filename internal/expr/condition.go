@@ -1,4 +1,4 @@
-// Package expr is the meaning of a condition, in every format.
+// Package expr parses a condition, and decides it for partitions, text and statistics, alike in every format.
 //
 //	text ──Parse──▶ Condition ──┬─▶ TextTest: a partition, a CSV cell, a JSON string
 //	                            └─▶ package tabular: a column that has a type

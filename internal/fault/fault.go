@@ -24,7 +24,7 @@ var (
 	ErrUnseen      = fmt.Errorf("%w: no record has the field", ErrUnsupported)
 )
 
-// Passing faults, which are worth another try.
+// Temporary faults, which are worth another try.
 var (
 	ErrUnavailable = errors.New("store unavailable")
 	ErrUnreachable = errors.New("store unreachable")

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// idleAfter is how long a consumer may take no byte before it counts as idle.
+// idleAfter is how long a consumer may take no byte before it counts as idle. When the budget is full, an idle
+// consumer gives its chunks to busy consumers.
 const idleAfter = 200 * time.Millisecond
 
 // A Consumer is whoever wants the bytes of some streams: a scan, or a lone reader.
@@ -68,7 +69,7 @@ func (c *Consumer) neediest(maxWindow int64) (neediest *Stream) {
 	return nil
 }
 
-// giveBack drops about n bytes of chunks, those that are wanted last first.
+// giveBack drops about n bytes of chunks, starting with the chunks that are wanted last.
 func (c *Consumer) giveBack(n int64) {
 	goal := c.held - n
 	for _, streams := range [][]*Stream{c.waiting, c.reading} {

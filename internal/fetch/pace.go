@@ -28,14 +28,15 @@ const (
 	firstSeconds = 0.02
 )
 
-// pace learns from request times how far to read ahead, and which requests are
-// stragglers. It does no I/O and reads no clock.
+// pace learns from request times how far to read ahead, and which requests are stragglers. It does no I/O and reads
+// no clock.
 //
-// Two limits apply. A consumer's window, which doubles whenever it has to wait,
-// stops at what the cores could parse while one request runs: more would only
-// push buffers out of the CPU's cache. And the bytes in flight stop at what the
-// link has shown it can carry: more would only take its rate from those that are
-// wanted first.
+// Two limits apply. A consumer's window doubles whenever the consumer has to wait. It stops at the bytes that the
+// cores could parse while one request runs: more would only push buffers out of the CPU's cache.
+//
+// The bytes in flight stop at what the link has lately carried in two seconds, or in the time of two lone requests if
+// that is longer. So a far store gets many requests, and on a slow link the bytes that are wanted first do not queue
+// behind the others.
 type pace struct {
 	floor, budget, chunkSize, cores int64
 	parseRate                       float64
@@ -137,8 +138,8 @@ func (p *pace) finished(size int64, body time.Duration, running int) {
 	}
 }
 
-// hedge reports whether to give up on a request of this age and size, and if so
-// pays for it.
+// hedge reports whether to abandon and repeat a request of this age and size. If so, it spends one of the saved
+// hedges.
 func (p *pace) hedge(age time.Duration, answered bool, size int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()

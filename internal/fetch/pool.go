@@ -9,7 +9,7 @@
 //	│ ███ ██░ █░░   │ │ ███ █░░   │ │ █░░ ░░░   │ │           │
 //	└───────────────┘ └───────────┘ └───────────┘ └───────────┘
 //
-// Streams that are being read share it evenly, and waiting streams get what is
+// Streams that are being read share the window evenly, and waiting streams get what is
 // left. A reader with nothing in flight gets one chunk whatever the budget says,
 // so no stream can starve another. Chunks that are not being read can be taken
 // back: from an idle consumer for a busy one, and from any for a decoder.
@@ -64,8 +64,8 @@ func NewPool(retrier *retry.Retrier, b *budget.Budget, chunkSize int64, cores in
 // ChunkSize returns the size of the largest request.
 func (p *Pool) ChunkSize() int64 { return p.chunkSize }
 
-// IsNear reports that the store answers so soon that to wait for it costs less than
-// the memory for fetching far ahead.
+// IsNear reports that the store answers within a millisecond. Waiting for it then costs less than the memory for
+// fetching far ahead.
 func (p *Pool) IsNear() bool { return p.pace.isNear() }
 
 func (p *Pool) now() time.Duration { return time.Since(p.born) }

@@ -3,6 +3,29 @@
 //
 // A decoder notes restart points as it goes. A hint is a restart point that is encrypted with a key made of the
 // object's own bytes, since a decoder's state may hold some of the data.
+//
+// # Restart points
+//
+// Each layer adds what it knows to a restart point, and a reader that resumes goes back in through the same layers:
+//
+//	the codec               a block's offset, the window, and the checksum so far    a codec.Point
+//	textio and the format   the text up to the next record, and its line number      an Entry
+//	the reader              the number of records before the entry                   a Point
+//	this package            encryption                                               a Hint
+//
+// A codec finds its points ahead of the reader, on any goroutine. But a format reports an entry in a record's turn,
+// by calling Midway.Mark. So the reader's own count says how many records precede the entry, whatever FlatMap makes
+// of them. A [Keeper] keeps the last two restart points, and encrypts one only when a checkpoint is asked for.
+//
+// # Encryption
+//
+// A hint for gzip holds 32 KiB of the object's text, so every hint is sealed with AES-256-GCM by package seal. The
+// key is derived from the object's first 16 KiB and, under gzip and other unsplittable codecs, from the 1 KiB stored
+// before the restart point. Only someone who has those bytes can open the hint.
+//
+// A hint is bound to the object's URL, size and version, to the format's settings and to its own offset. A hint that
+// is damaged or was made for something else is ignored, and the range is replayed. A checkpoint gets no hint that
+// would take its split past 64 KiB, which happens only in a pack of many small objects.
 package hint
 
 import (
@@ -63,7 +86,7 @@ type Object struct {
 	Settings             string // of the format, as they were when the records were counted
 }
 
-// secret needs more than the head, which other objects may share.
+// secret returns the key material. The head alone is not enough, since other objects may have the same head.
 func (o Object) secret(before []byte) []byte {
 	head := sha256.Sum256(o.Head)
 	return append(head[:], before...)

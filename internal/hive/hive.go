@@ -18,7 +18,7 @@ type Partition struct {
 	Null       bool
 }
 
-// Partitions yields those of a URL, outermost first.
+// Partitions yields the partitions in a URL, outermost first.
 func Partitions(url string) iter.Seq[Partition] {
 	return func(yield func(Partition) bool) {
 		for dir := range strings.SplitSeq(url[:max(0, strings.LastIndexByte(url, '/'))], "/") {

@@ -136,8 +136,8 @@ func (l *Ledger[T]) Finish(entry *Entry[T]) {
 	l.unfinished.Remove(entry.place)
 }
 
-// Rest yields the items that are left, and keeps them as long as their sizes fit
-// the room. Past that it streams them, and the ledger is spent.
+// Rest yields the items that are left, and keeps them as long as their total size fits in room. Past that it yields
+// items without keeping them, and later calls fail with [ErrSpent].
 func (l *Ledger[T]) Rest(room int64, size func(T) int64) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var kept int64

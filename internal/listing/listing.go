@@ -70,9 +70,9 @@ type Listing[O any] struct {
 	Skips func(error) bool
 	// LeftOut is told of each object that is not wanted.
 	LeftOut func()
-	// OnSubdirectory, if set, is told of each that only Shallow leaves out.
+	// OnSubdirectory, if set, is called for each subdirectory that only Shallow leaves out.
 	OnSubdirectory func(url string)
-	// Prober and Sieve keep paths to what was committed, unless Prober is nil.
+	// Prober and Sieve limit the listing to committed files, unless Prober is nil.
 	Prober *committed.Prober
 	Sieve  committed.Sieve
 	// Guard, unless it is nil, keeps the files of tables out of a manifest.

@@ -121,7 +121,7 @@ func (l *Listing[O]) isOpen(p page[O], dir string) bool {
 	return !l.descend(p.target, p.dir, dir).closed()
 }
 
-// probes returns those for the directories whose markers this page cannot show.
+// probes returns a probe for each directory whose markers this page cannot show.
 func (p page[O]) probes() (probes []committed.Probe) {
 	base := p.target.base.url
 	for _, dir := range p.target.unprobed {

@@ -129,7 +129,8 @@ func (l *Listing[O]) guarded(e Entry[O]) task[O] {
 	}
 }
 
-// Yields reports whether a listing of some paths would, by their names and the filter. It makes no request.
+// Yields reports whether a listing of some paths would yield an entry, judging by its name and the filter. It makes
+// no request.
 func (l *Listing[O]) Yields(paths []string, e *Entry[O]) (bool, error) {
 	if err := l.parse(paths); err != nil {
 		return false, err

@@ -15,7 +15,7 @@ import (
 type Tables struct {
 	// IsNamed reports whether a path is a table, whatever lies there.
 	IsNamed func(url string) bool
-	// Markers returns those by which a directory is a table.
+	// Markers returns the markers that make a directory a table.
 	Markers func(dir string) []string
 }
 

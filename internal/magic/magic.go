@@ -1,5 +1,5 @@
-// Package magic tells kinds of data by their first bytes. Both a format and the
-// codecs, which refuse to pass it off as text, need to know it.
+// Package magic tells kinds of data by their first bytes. Each binary format uses it, and so do the codecs, which
+// refuse to pass such data off as text.
 package magic
 
 import (

@@ -26,8 +26,9 @@ type Blob struct {
 	remote   fetch.Object
 	locate   Locate
 
-	// failure is the first error of the store that a reader has met. A decoder
-	// may mistake it for bad data, or for the end, or drop it.
+	// failure is the first error of the store that a reader has met. It is kept here since a decoder may mistake it
+	// for bad data or for the end, or drop it. The range ends with this error instead of the decoder's, and delivers
+	// no record that was cut after it.
 	failure atomic.Pointer[error]
 
 	mu       sync.Mutex

@@ -5,6 +5,11 @@
 //
 //	Start ──▶ probe: fetch the head, inspect it ──▶ read ahead to the range's end ──▶ Await
 //	                                            └─▶ foresee: request the spans that a footer names
+//
+// Only a Parquet file's footer shows which of its bytes are wanted. The first four such files have their tails
+// fetched beside their heads, which spares a round trip. Footers are read for the next 4 ranges, and for twice as
+// many with each range that is begun, up to 64. The first requests of each range then join the readahead, unless the
+// store answers within a millisecond, when the memory would cost more than the wait.
 package prefetch
 
 import (

@@ -1,5 +1,15 @@
-// Package privilege describes what the root package does only for our own packages, such as incremental and s3lambda.
-// The root package sets [Granted], and package runner is the typed way to it.
+// Package privilege describes the operations that the root package offers only to our own packages. The root's
+// privilege.go implements them and sets [Granted]. Callers reach them through package runner:
+//
+//	incremental   SplitsAfter, with a Past   to plan only what earlier runs have left
+//	incremental   Pause, OnProgress, Left    to end a batch, and learn what the batch has read
+//	incremental   Share, SplitSize           to know which ranges of an object are a shard's
+//	sink          KeepRejects                to store each bad record once
+//	sink          Lists                      to refuse a destination inside the input
+//	sink          Keep                       to take memory from the budget
+//	s3lambda      Admit                      to filter the object of an event as a listing would
+//	s3lambda      Notified                   to note that a range came from an event
+//	textio        SetAside, TakeUp           to hand the text that Peek has decoded to the chosen format
 //
 // This package cannot import the root package. So O, R and S stand for its Object, Range and Split.
 package privilege

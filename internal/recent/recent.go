@@ -1,4 +1,4 @@
-// Package recent keeps what the ranges of a read have lately made of a condition, which matters for a long list of values.
+// Package recent lets the ranges of a read share a prepared condition, which matters for a long list of values.
 package recent
 
 import (

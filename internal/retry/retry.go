@@ -1,5 +1,5 @@
-// Package retry is the one layer that repeats failed requests. It also notices
-// stalled ones, and limits how many run at once.
+// Package retry is the one layer that repeats failed requests: a store makes only one attempt. It also notices
+// stalled requests, and limits how many run at once.
 package retry
 
 import (

@@ -85,8 +85,8 @@ func (a *Arena) Strings(list ...string) []string {
 	return append(a.strings.take(len(list), blockSize/2)[:0], list...)
 }
 
-// New returns the way to allocate a variable of a type. Only those share blocks that
-// point to nothing of any size.
+// New returns a function that allocates a variable of a type. Only numbers, bools and times share blocks, since
+// other types may point to something large.
 func New(t reflect.Type) func(*Arena) unsafe.Pointer {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[time.Time]():

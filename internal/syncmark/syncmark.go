@@ -1,5 +1,5 @@
-// Package syncmark reads the files whose blocks lie between random marks, as those of
-// SequenceFiles and Avro do.
+// Package syncmark reads the files whose blocks lie between sync markers, which are 16 random bytes: SequenceFiles
+// and Avro.
 package syncmark
 
 import (
@@ -20,7 +20,7 @@ type Cursor struct {
 	joined []byte
 }
 
-// NewCursor returns one that stands where a reader of src does.
+// NewCursor returns a cursor at the position of r, which is a reader of src.
 func NewCursor(src *inputformat.Source, r *inputformat.RangeReader) Cursor {
 	return Cursor{r: r, claim: src.NewClaim()}
 }
@@ -28,10 +28,10 @@ func NewCursor(src *inputformat.Source, r *inputformat.RangeReader) Cursor {
 // ErrTruncated is the error for more bytes than are left.
 var ErrTruncated = fmt.Errorf("%w: the file is truncated", inputformat.ErrCorrupt)
 
-// Offset returns that of the next byte.
+// Offset returns the position in the object of the next byte.
 func (c *Cursor) Offset() int64 { return c.r.Offset() - int64(len(c.Buf)) }
 
-// Left returns how many bytes the object has after that.
+// Left returns how many bytes of the object are not yet read.
 func (c *Cursor) Left() int64 { return c.r.Size() - c.Offset() }
 
 func (c *Cursor) fill() (err error) {

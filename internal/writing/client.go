@@ -1,5 +1,5 @@
-// Package writing is what a job's state and its output both need of a store: calls that are
-// retried, a check that the store heeds conditions, and a lock for local files.
+// Package writing has what both a job's state and its sink need to write to a store: calls that are retried, a check
+// that the store honours conditional writes, and a lock for local files.
 package writing
 
 import (
