@@ -20,11 +20,11 @@ import (
 //
 // A value takes the type of its column. Where the data has no types, as in partitions and CSV, a bare
 // number or date compares as a number or date, and a quoted value as text. If the answer would be a guess, as
-// for day>5 on day=unknown, the read fails, unless another condition settles it. A name that is neither a
+// for day>5 on day=unknown, the read fails, unless another term decides the answer. A name that is neither a
 // partition of some path nor a column of some object fails too. docs/conditions.md has the details.
 //
-// Partitions that cannot match are not listed. An object whose path does not settle the condition carries
-// the rest of it in [Object.Where], and so do the object's splits.
+// Partitions that cannot match are not listed. If an object's partitions do not decide the whole condition,
+// the undecided part is in [Object.Where] and in the object's splits, and is tested on the rows.
 func Where(condition string) Filter { return filterOf(expr.Parse(condition)) }
 
 func filterOf(c Condition, err error) Filter {
@@ -40,7 +40,7 @@ func filterOf(c Condition, err error) Filter {
 //
 // A value is a string, a []byte, a bool, a number, a [time.Time], a [driver.Valuer] or an
 // [encoding.TextMarshaler], or a pointer to one. A string is text, as a quoted value is. Any other value,
-// and nil, is the filter's [Filter.Err]. Join the filters with [All], [Any] and [Not].
+// or nil, gives a filter that fails; see [Filter.Err]. Join the filters with [All], [Any] and [Not].
 type Column struct{ name string }
 
 // Col names a column or a partition. A name with dots may be a path, such as "addr.city".
@@ -108,8 +108,8 @@ func (c Column) filter(condition Condition, err error) Filter {
 	return filterOf(condition, err)
 }
 
-// A Condition is a test of rows: what is left of an input's filters once an
-// object's path has settled all that it can. See [Layout.Schema]. It has these fields:
+// A Condition is a test of rows: the part of an input's filters that an
+// object's path does not decide. See [Layout.Schema]. It has these fields:
 //
 //	Operator string       "and", "or" or "not" of the Terms. Or else a test of the Column:
 //	                      "=" and "!=" with any number of Values; "<", "<=", ">", ">=" with one;
@@ -123,12 +123,12 @@ func (c Column) filter(condition Condition, err error) Filter {
 // Its method Columns returns the names that it tests, and String writes it as SQL.
 type Condition = expr.Condition
 
-// A Selection is a [Condition] as objects and ranges carry it, which is as its JSON.
-// The empty one selects every row.
+// A Selection is a [Condition] as JSON, which is how objects and ranges carry it. The empty Selection selects every
+// row.
 type Selection string
 
-// Condition returns the condition of a selection that is not empty. A field that this
-// release does not know could change the condition's meaning, and is [ErrBadSplit].
+// Condition parses a selection that is not empty. It fails with [ErrBadSplit] if the JSON has a field that this
+// release does not know, since that field could change the condition's meaning.
 func (s Selection) Condition() (Condition, error) {
 	c, ok := expr.FromJSON(string(s))
 	if !ok {
@@ -140,8 +140,8 @@ func (s Selection) Condition() (Condition, error) {
 // MarshalJSON implements [json.Marshaler].
 func (s Selection) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(s, "null")), nil }
 
-// UnmarshalJSON spells the condition as the planner does, so that [Split.ID] does
-// not depend on what has handled the JSON.
+// UnmarshalJSON stores the condition in the planner's own spelling, so that [Split.ID] stays the same if another
+// program has reformatted the JSON.
 func (s *Selection) UnmarshalJSON(data []byte) error {
 	if string(data) == "null" {
 		return nil

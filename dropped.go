@@ -7,15 +7,16 @@ import (
 	"github.com/inputformat/inputformat/internal/privilege"
 )
 
-// Truncated counts the record about to be returned as cut short.
+// Truncated counts, in [Stats.Truncated], the record that the decoder is about to return cut short.
 func (s *Source) Truncated(anchor int64) {
 	if s.isNew(anchor) {
 		s.reading.shared.totals.truncated.Add(1)
 	}
 }
 
-// Dropped counts a record that the decoder passes over. It returns false if the
-// record is not this range's, or was passed over before a checkpoint.
+// Dropped counts, in [Stats.Dropped], a record that the decoder does not deliver. It counts nothing and returns false
+// if another range owns the record, or if the record was already dropped before the checkpoint that this read
+// resumes.
 func (s *Source) Dropped(anchor int64) bool {
 	if !s.isNew(anchor) {
 		if s.Strict != "" {
@@ -28,8 +29,9 @@ func (s *Source) Dropped(anchor int64) bool {
 	return true
 }
 
-// Reject drops a bad record and gives it to reject, which is the user's function, such as jsonl.Views.Reject.
-// It does neither if [Source.Dropped] would return false. The decoder must return any error.
+// Reject drops a bad record and passes it to reject, which is the user's function, such as jsonl.Views.Reject. It
+// does neither if [Source.Dropped] would return false. If Reject returns an error, the decoder must return that
+// error.
 //
 // In a job of package sink, this is how the record becomes a dead letter.
 func (s *Source) Reject(anchor int64, record []byte, why *Error, reject func(record []byte, why *Error) error) error {
@@ -46,8 +48,9 @@ func (s *Source) Reject(anchor int64, record []byte, why *Error, reject func(rec
 	return s.Context().Err()
 }
 
-// settleLetters tells any dead letters of the call what has become of the records that were rejected after the last
-// delivered one. A checkpoint does not count those, so they come again unless their range is finished.
+// settleLetters tells the call's dead letters, if any, that the reader leaves a range. A checkpoint does not cover
+// the records that were rejected after the last delivered record. So unless the range is finished, they will be
+// rejected again.
 func (c *call) settleLetters(isFinished bool) {
 	if c.letters != nil {
 		c.letters.Settle(isFinished)

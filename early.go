@@ -24,13 +24,13 @@ type opener struct {
 	waiting   []*opening
 	isOpening bool
 	ahead     int // ranges that are open or being opened, and whose turn has not come
-	turns     int // how many ranges have had their turn. ahead stays below it, so that a short read wastes little.
+	turns     int // how many ranges have had their turn. The field ahead stays below this, so that a short read wastes little.
 }
 
 // An opening is the work of opening one range.
 type opening struct {
 	open func(isEarly bool) error
-	// mayBeEarly is false for a range whose readahead would take from that of the range being read.
+	// mayBeEarly is false for a large range that is streamed: its readahead would compete with the range being read.
 	mayBeEarly bool
 
 	// These are for a range that is opened early.
@@ -39,7 +39,7 @@ type opening struct {
 	err     error
 }
 
-// add puts a range at the end of the line.
+// add appends a range to the queue of ranges to open.
 func (o *opener) add(op *opening, f *fetched) {
 	if o == nil {
 		return
@@ -52,7 +52,8 @@ func (o *opener) add(op *opening, f *fetched) {
 	o.openNext()
 }
 
-// openNext begins to open the first waiting range, if it is time for that. The caller holds mu.
+// openNext begins to open the first waiting range, unless another is being opened, enough are open, or memory is
+// short. The caller holds mu.
 func (o *opener) openNext() {
 	shared := o.reading.shared
 	isWanted := len(o.waiting) > 0 && o.waiting[0].mayBeEarly && o.ahead < min(o.turns-1, shared.tuning.Workers)
@@ -97,13 +98,13 @@ func (o *opener) await(op *opening, closeOlder func()) error {
 		<-op.done
 		return op.err
 	}
-	if isInLine { // as all are but a range that starts anew
+	if isInLine { // true for every range except one that was restarted
 		defer o.endOpening()
 	}
 	return op.open(false)
 }
 
-// remove reports whether a range was still waiting. The caller holds mu.
+// remove takes a range out of the queue, and reports whether it was there. The caller holds mu.
 func (o *opener) remove(op *opening) bool {
 	i := slices.Index(o.waiting, op)
 	if i >= 0 {
@@ -112,7 +113,7 @@ func (o *opener) remove(op *opening) bool {
 	return i >= 0
 }
 
-// drop takes a range that has been cancelled out of the line, or else waits until it has been opened.
+// drop takes a cancelled range out of the queue. If the range is being opened, drop waits for that to end.
 func (o *opener) drop(op *opening) {
 	if o == nil {
 		return

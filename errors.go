@@ -21,31 +21,33 @@ var (
 	ErrUnsupported = fault.ErrUnsupported
 	ErrBadSplit    = errors.New("bad split")
 
-	// ErrRewritten is for a table that cannot be read on from where an incremental job, or a read of its changes, has left it.
+	// ErrRewritten means that an incremental job, or a read of a table's changes, cannot continue from the snapshot
+	// at which it stopped.
 	ErrRewritten = errors.New("the table cannot be read on from that point")
-	// ErrUntestable is for a condition on a column, of a format that has no [Layout.Schema].
+	// ErrUntestable means that a condition tests a column, and the format cannot test columns; see [Layout.Schema].
 	ErrUntestable = fault.ErrUntestable
-	// ErrUnseen is for a name that no record has, in a format such as JSON, where each record names its own fields.
+	// ErrUnseen means that no record has a field of some name, in a format such as JSON, where each record names its
+	// own fields.
 	ErrUnseen = fault.ErrUnseen
 )
 
-// Passing faults of a [Store]. They are retried, and reach the caller only
-// after [Tuning.RetryFor].
+// Temporary faults of a [Store]. They are retried, and reach the caller only after [Tuning.RetryFor].
 var (
 	// ErrUnavailable is an answer such as 500 or SlowDown. It lowers concurrency.
 	ErrUnavailable = fault.ErrUnavailable
-	// ErrUnreachable is a failure to connect. It lowers concurrency, and is given
-	// up on within seconds if the store has never answered.
+	// ErrUnreachable is a failure to connect. It lowers concurrency. If the store has never answered, the retries end
+	// within seconds.
 	ErrUnreachable = fault.ErrUnreachable
 	// ErrInterrupted is a response that broke off or stalled.
 	ErrInterrupted = fault.ErrInterrupted
-	// ErrUnverified marks every error in the body of a whole object that has a
-	// checksum: it did not match, or broke off before it could. The object is
-	// fetched again from its start. A lasting mismatch becomes [ErrCorrupt].
+	// ErrUnverified marks every error in the body of a whole object that has a checksum: the checksum did not match,
+	// or the body broke off before it could be checked. The object is fetched again from its start. A lasting
+	// mismatch becomes [ErrCorrupt].
 	ErrUnverified = fault.ErrUnverified
 )
 
-// An Error says where something went wrong.
+// An Error says in which object, and where in it, something went wrong. Get it with [errors.As], test its kind with
+// [errors.Is], and ask [Remedies] for the settings that get past it.
 type Error struct {
 	URL    string
 	Offset int64 // in the stored bytes, at or before the fault; -1 if unknown
@@ -61,7 +63,7 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// locate gives an error its place in an object, unless it has one.
+// locate wraps err in an [Error] with a URL and an offset, unless err already names that URL.
 func locate(url string, offset int64, err error) error {
 	if located, ok := errors.AsType[*Error](err); ok && located.URL == url {
 		return err
@@ -69,7 +71,7 @@ func locate(url string, offset int64, err error) error {
 	return &Error{URL: url, Offset: offset, Err: err}
 }
 
-// locateOnce is locate for an error that may be about another object.
+// locateOnce is like locate, but leaves err alone if it names any URL.
 func locateOnce(url string, err error) error {
 	if errors.As(err, new(*Error)) {
 		return err
@@ -81,15 +83,15 @@ func locateOnce(url string, err error) error {
 // characters and invalid bytes as Go escapes.
 func Printable(s string) string { return printable.String(s) }
 
-// A Remedy is a setting that helps against an error. The error's message words
-// it for Go; a program with other names for its settings uses [Reword].
+// A Remedy is a setting that gets past an error. The error's message names the setting as a Go field. A program that
+// has other names for its settings, such as flags, uses [Reword].
 type Remedy struct {
 	When  string // such as "if a title stands above the header"; may be empty
 	Field string // of the format, the [Input] or the store's configuration
-	Value any    // nil if that is for the user to choose
+	Value any    // nil if the user must choose the value
 }
 
-// String is the remedy as a message has it, without When.
+// String returns the remedy as an error's message words it, without When: "set Memory to 512 MiB".
 func (r Remedy) String() string {
 	switch r.Value {
 	case nil, true:
@@ -106,15 +108,16 @@ func (r Remedy) String() string {
 	return fmt.Sprintf("set %s to %v", r.Field, r.Value)
 }
 
-// RaiseMemory returns the remedy of a [Tuning.Memory] that is enough. Its Value is n bytes, rounded up to MiB, as an int64.
+// RaiseMemory returns the remedy of raising [Tuning.Memory] above n bytes. Its Value is an int64: the next whole MiB,
+// in bytes.
 func RaiseMemory(n int64) Remedy {
 	return Remedy{When: "to allow that", Field: "Memory", Value: (min(n, 1<<60)>>20 + 1) << 20}
 }
 
-// Advise returns err with remedies, which its message goes on to name.
+// Advise wraps err with remedies. The new error's message is that of err, followed by the remedies.
 func Advise(err error, remedies ...Remedy) error { return &advised{err, remedies} }
 
-// Remedies returns all that err advises.
+// Remedies returns the remedies of err and of every error that it wraps, or nil if there are none.
 func Remedies(err error) (all []Remedy) {
 	fault.Walk(err, func(err error) {
 		if a, ok := err.(*advised); ok { //nolint:errorlint // Walk unwraps
@@ -124,7 +127,7 @@ func Remedies(err error) (all []Remedy) {
 	return all
 }
 
-// Reword returns the message of err, with word in place of [Remedy.String].
+// Reword returns the message of err, with each remedy written by word instead of [Remedy.String].
 func Reword(err error, word func(Remedy) string) string {
 	message := err.Error()
 	fault.Walk(err, func(err error) {

@@ -14,14 +14,15 @@ import (
 )
 
 const (
-	// splitsAhead bounds the splits that are being looked at, and cutsAhead those that a worker has ready.
+	// splitsAhead bounds the splits between two stages of indexing. cutsAhead bounds the cuts that a worker has found
+	// and not yet delivered.
 	splitsAhead, cutsAhead = 64, 32
-	// entriesPerSplit lets a cut fall near its due place.
+	// entriesPerSplit is how many restart points to ask for in each split, so that a cut falls near its ideal offset.
 	entriesPerSplit = 64
 )
 
-// IndexedSplits is [Input.Splits], except that it also cuts the objects that have no places to
-// split at, such as gzip and quoted CSV. For that it reads them once; see [Job.Index].
+// IndexedSplits is like [Input.Splits], but also cuts the objects that cannot be split by their bytes alone, such as
+// gzip and quoted CSV. To do so it reads them once. [Job.Index] has the rules, and can be stopped and resumed.
 func (in *Input[T]) IndexedSplits(ctx context.Context) iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
 		job := in.start(ctx, in.planForOthers)
@@ -40,13 +41,23 @@ func (in *Input[T]) IndexedSplits(ctx context.Context) iter.Seq2[Split, error] {
 	}
 }
 
-// Index gives the job's splits to fn, in order and on the caller's goroutine. It cuts each
-// large one that only a [MidwayDecoder] can enter into splits of the input's size, which come
-// as soon as they are found. To find them it skims the objects, up to [Tuning.Workers] at once.
-// The same objects and settings give the same splits, also if the work is stopped and resumed.
+// Index passes the job's splits to fn, in order and on the caller's goroutine. On the way it cuts each large object
+// that only a [MidwayDecoder] can enter, such as gzip, into splits of the input's split size. It finds the cuts by
+// skimming up to [Tuning.Workers] objects at once, and passes on each split as soon as it is found.
 //
-// As with a [ScanFunc], nil or [ErrStop] commits. [Job.Rest] is then what fn has not been
-// given, to be indexed further or just read.
+// If fn returns nil or [ErrStop], the split is committed, as with a [ScanFunc]. [Job.Rest] yields the work that is
+// not committed, to be indexed further or just read.
+//
+//   - The splits count records, so index with the format that will read them. Under other settings they are refused
+//     with [ErrBadSplit].
+//   - The same objects and settings give the same splits, however often indexing is stopped and resumed.
+//   - Skimming makes no records, and does not call the function of a [Map]. It does run a [FlatMap], and decodes JSON
+//     under Reject, since those decide how many records there are. Only the readers of the splits call Reject and
+//     report skips.
+//   - Skimming stops at an object's last cut, and may miss bad records. Damage that it does meet is an error. If
+//     [Skip] covers the error, the remainder of the object becomes one split.
+//   - When the splits are read under Skip, a bad record costs the remainder of its own split. The later splits are
+//     still read.
 func (j *Job[T]) Index(ctx context.Context, fn func(Split) error) error {
 	x := &indexing[T]{Job: j, size: j.in.splitSize(), workers: semaphore.NewWeighted(int64(j.in.Settings().Workers))}
 	ctx, cancel := context.WithCancel(ctx)
@@ -71,7 +82,12 @@ func (j *Job[T]) Index(ctx context.Context, fn func(Split) error) error {
 	return nil
 }
 
-// indexing is one run of Index. Each split is looked at, started on and delivered, each stage ahead of the next.
+// indexing is one run of Index. It reads an object once, and takes checkpoints at restart points. Two neighbouring
+// checkpoints bound one split. The codec reports its first point in each fixed interval of the data, and the restart
+// point is the first record after that point. So the cuts do not depend on requests, on cores, or on where the
+// indexing began.
+//
+// Each split passes three stages, which run at the same time: lookedAt, started and deliver.
 type indexing[T any] struct {
 	*Job[T]
 	reading *reading
@@ -80,11 +96,11 @@ type indexing[T any] struct {
 	running sync.WaitGroup
 }
 
-// A cutting is what becomes of one of the job's splits.
+// A cutting is one of the job's splits on its way through indexing.
 type cutting struct {
 	entry *ledger.Entry[work]
 	work
-	probe   *prefetch.Probe // of its object, if the name does not settle what that is
+	probe   *prefetch.Probe // of its object, if the name does not show whether it is Whole
 	isWhole bool            // it is one range, of a large object that is Whole
 	length  int64           // of that range, as it was planned
 	stamp   string          // of the object, if it is probed
@@ -149,7 +165,8 @@ func (x *indexing[T]) lookedAt(ctx context.Context) cuttings {
 	}
 }
 
-// needsProbe settles what the name can.
+// needsProbe reports whether the object's head must be fetched to tell if the object is Whole. It sets c.isWhole if
+// the name already shows that.
 func (x *indexing[T]) needsProbe(c *cutting) bool {
 	if len(c.Ranges) != 1 || c.validate() != nil {
 		return false
@@ -236,7 +253,7 @@ func (x *indexing[T]) start(ctx context.Context, c *cutting) error {
 }
 
 func (x *indexing[T]) deliver(ctx context.Context, c *cutting, fn func(Split) error) error {
-	// give hands over a split, and commits with what is then left of the entry.
+	// give passes a split to fn. If fn accepts the split, give records rest as what is left of the entry.
 	give := func(s Split, rest ...Range) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -282,18 +299,18 @@ func (x *indexing[T]) commit(c *cutting, rest []Range) {
 	}
 }
 
-// A cut parts a range of Whole data in two.
+// A cut divides a range of Whole data in two: a finished split, and the rest.
 type cut struct{ split, rest Range }
 
-// cutAt returns the cut of r at a checkpoint of it.
+// cutAt cuts r where rest, a checkpoint of r, begins.
 func (r Range) cutAt(rest Range) cut {
 	r.Until, r.Hint.End = rest.Delivered, rest.Hint.Start
 	r.Fingerprint, r.Layout = rest.Fingerprint, rest.Layout
 	return cut{r, rest}
 }
 
-// nextCut returns the stored offsets between which a range is to be cut. They
-// lie on a grid, so that they do not depend on where the indexing began.
+// nextCut returns the stored offsets between which the range's next cut must fall. The first is a multiple of size,
+// so that cuts do not depend on where the indexing began.
 func (r Range) nextCut(size int64) (from, before int64) {
 	start, end := r.hinted()
 	return start - start%size + size, end - int64((splitSlop-1)*float64(size))
@@ -304,7 +321,7 @@ func (r Range) canBeCut(size int64) bool {
 	return from < before
 }
 
-// cuts reads the reader's one range for as long as that can be cut further.
+// cuts skims the reader's one range and yields its cuts, until the remainder is too short to cut.
 func (r *RecordReader[T]) cuts(size int64) iter.Seq[cut] {
 	return func(yield func(cut) bool) {
 		left := r.left.Ranges[0]

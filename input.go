@@ -18,11 +18,14 @@ import (
 	"github.com/inputformat/inputformat/internal/retry"
 )
 
-// An Input is a set of paths in a store, read as records of type T. Only Store,
-// Format and Paths are needed; the zero values of the rest are good defaults.
+// An Input is a set of paths in a store, read as records of type T. Only Store, Format and Paths are needed; the zero
+// values of the other fields are good defaults.
 //
-// Set the fields before the first call. From then on an Input is safe for
-// concurrent use, and all its readers share one memory budget.
+// Set the fields before the first call. From then on an Input is safe for concurrent use, and all its readers share
+// one memory budget.
+//
+// In a job, Filters, OnSubdirectory and OnUncommitted run on the goroutine that lists and plans, not on yours. A
+// panic on any goroutine that the library starts becomes the read's error.
 type Input[T any] struct {
 	Store  Store
 	Format Format[T]
@@ -35,30 +38,32 @@ type Input[T any] struct {
 	Manifest Manifest
 	// Filters must all accept an object for it to be read.
 	Filters []Filter
-	// Shallow leaves out the subdirectories of a directory. OnSubdirectory, if set, is told the
-	// URL of each that would otherwise be read, no later than the next object is yielded.
+	// Shallow leaves out the subdirectories of a directory. OnSubdirectory, if set, is called with the URL of each
+	// subdirectory that only Shallow leaves out, no later than the next object is yielded.
 	Shallow        bool
 	OnSubdirectory func(url string)
-	// Hidden takes in names that start with a dot or an underscore.
+	// Hidden includes names that start with a dot or an underscore.
 	Hidden bool
-	// Raw takes files as they lie, whether or not their writer committed them, so
-	// rows may be deleted, repeated or unfinished ones. See [Input.ListStatus]. It
-	// also takes the side files that a format would leave out.
+	// Raw reads every file, whether or not its writer committed it, so the rows may include deleted, repeated or
+	// uncommitted ones. See [Input.ListStatus]. Raw also reads the side files that a format would leave out.
 	Raw bool
-	// OnUncommitted, if set, is told once of each directory that holds more than
-	// was committed, and the listing fails with what it returns. An error that wraps
-	// [ErrUnsupported] is a refusal, and to return nil for it is to take the raw
-	// files there. One that wraps [ErrDenied] says that the objects of a manifest or
-	// an event may be a table's, since their bucket cannot be listed. Any other says that
-	// files are left out; if those are a Spark sink's and no file is left, a refusal follows.
+	// OnUncommitted, if set, is called once for each directory that holds uncommitted files. If it returns an error,
+	// the listing fails with that error. Its argument is one of three kinds:
+	//
+	//   - An error that wraps [ErrUnsupported] is a refusal to read the directory. Return nil to read its files
+	//     anyway, as under Raw.
+	//   - An error that wraps [ErrDenied] warns that the objects of a manifest or an event may belong to a table.
+	//     Their bucket cannot be listed, so there is no way to check.
+	//   - Any other error says that files are left out. If they are in the directory of a Spark sink, and the listing
+	//     has no other file, a refusal follows.
 	OnUncommitted func(*Error) error
 
-	// Objects are cut into ranges of max(MinSplitSize, min(MaxSplitSize,
-	// SplitSize)) bytes. The last may be up to 1.1 times that.
+	// Objects are cut into ranges of max(MinSplitSize, min(MaxSplitSize, SplitSize)) bytes. SplitSize is 32 MiB by
+	// default. An object's last range may be up to 1.1 times as long.
 	SplitSize, MinSplitSize, MaxSplitSize int64
 	// Unpacked gives each small object a split of its own.
 	Unpacked bool
-	// Shard, if set, keeps the plan and all reads of it to one worker's share. Listings stay whole.
+	// Shard, if set, limits the plan and all reads of it to one worker's share. ListStatus still yields every object.
 	Shard Shard
 
 	Skip Skip
@@ -68,8 +73,8 @@ type Input[T any] struct {
 	shared *resources
 }
 
-// Settings returns the tuning in force, with the defaults filled in. Its Workers
-// sizes state that is indexed by [RecordReader.Worker].
+// Settings returns the tuning in force, with the defaults filled in. Use its Workers as the length of a slice that is
+// indexed by [RecordReader.Worker].
 func (in *Input[T]) Settings() Tuning { return in.resources().tuning }
 
 // Stats returns the totals of all work on the input so far.
@@ -84,8 +89,8 @@ func (in *Input[T]) Stats() Stats {
 	}
 }
 
-// Snapshots says which snapshot of each table the latest listing chose, by the table's URL: a
-// version of Delta, or a snapshot id of Iceberg. It is empty if no table was listed.
+// Snapshots maps each table's URL to the snapshot that the latest listing chose: a version of Delta, or a snapshot id
+// of Iceberg. The map is empty if no table was listed.
 func (in *Input[T]) Snapshots() map[string]int64 {
 	all := map[string]int64{}
 	for url, id := range in.resources().snapshots.Range {
@@ -142,19 +147,40 @@ func newResources(store Store, t Tuning) *resources {
 // DefaultMemory is the default memory budget.
 const DefaultMemory = 256 << 20
 
-// defaultMaxNeed is above what a page of each column takes in the widest tables.
+// defaultMaxNeed is the default of [Source.MaxNeed]. One page of each column fits in it, even in the widest tables.
 const defaultMaxNeed = 2 << 30
 
-// maxConcurrency is what a larger number of workers or requests is taken for.
+// maxConcurrency caps Tuning.Workers and Tuning.Requests.
 const maxConcurrency = 10_000
 
 // Tuning sets the resources that reading may use. A field that is not positive
 // takes its default.
+//
+// # Decoding on all cores
+//
+// Records are decoded, many at a time, on every core that no other split is using. That holds under [Input.Records]
+// too, and for a single object that cannot be split. Small objects are opened before their turn, so they are spread
+// over the cores as well. To print records on all cores, use tabular.Print, csv.Print or jsonl.Print.
+//
+// Some work stays on one core: the first records of each range, a record that the budget has no room to copy, and CSV
+// whose lines end in a lone CR. So do plain lines and the uncompressed pairs of a SequenceFile, which are cheaper to
+// cut than to hand to another core.
+//
+// Records, positions, errors, rejects and rests are the same on any number of cores, with one exception. When a
+// request for a compressed object fails for good, the read may end some records earlier. Its rest is still exact.
+//
+// Your loop, [Map], [FlatMap] and a format's Reject run in order, on the goroutine that reads. A field's
+// UnmarshalJSON, UnmarshalText, UnmarshalCSV or Scan method runs on any goroutine and before the record's turn,
+// unless Workers is 1. Such a method should do nothing but convert, because its result may be thrown away. It may be
+// called twice for one record, or for a record that proves to be broken. In CSV that has both stray quotes and line
+// ends in cells, it may be called on text that proves to be no row.
+//
+// The short values of neighbouring records share memory, so a value that you keep holds on to at most 1 KiB.
 type Tuning struct {
-	// Memory is the budget in bytes, 256 MiB by default. Readahead and decoders share
-	// half of it, and the other half is for garbage. Under a GOMEMLIMIT of at most 1.5 times
-	// the budget, they share three quarters. The other defaults, and the limits on
-	// records and decoder windows, shrink with the budget.
+	// Memory is the budget in bytes, 256 MiB by default. Readahead and decoders share half of it, and the other half
+	// is for garbage. Under a GOMEMLIMIT of at most 1.5 times the budget, they share three quarters. The library
+	// reads that limit and never sets it. The other defaults, and the limits on records and decoder windows, shrink
+	// with the budget.
 	Memory int64
 	// Workers is how many goroutines decode. The default is GOMAXPROCS, but at
 	// most one for each 16 MiB of Memory.
@@ -202,8 +228,8 @@ type Stats struct {
 	Skipped int64 // skips under [Skip]
 
 	Records   int64 // delivered
-	Truncated int64 // of those, cut short by the format's choice
-	Dropped   int64 // passed over by the format's choice
+	Truncated int64 // delivered cut short, as a setting of the format asks
+	Dropped   int64 // not delivered, as a setting of the format asks
 
 	Bytes int64 // fetched
 	Done  int64 // stored bytes of the ranges that have been read
@@ -219,20 +245,19 @@ type totals struct {
 	done, lists, heads                atomic.Int64
 }
 
-// Skip chooses the kinds of object that are passed over in place of failing
-// the read. The zero value skips nothing, and no value skips a network,
-// permission or cancellation error.
+// Skip chooses which bad objects a read skips instead of failing. The zero value skips nothing, and no value skips a
+// network, permission or cancellation error.
 type Skip struct {
 	// Corrupt gives up on a range at its first [ErrCorrupt]. The records before
 	// the fault have been delivered.
 	Corrupt bool
-	// Missing passes over paths and objects that are not found, but not buckets.
+	// Missing skips paths and objects that are not found. A missing bucket is still an error.
 	Missing bool
-	// Archived passes over objects that need restoring.
+	// Archived skips objects that must be restored before they can be read.
 	Archived bool
 
-	// Report is told of each skip, one at a time. If it is nil, skips are
-	// logged to [Tuning.Logger]. They are counted in [Stats] either way.
+	// Report is called for each skip, one call at a time. If it is nil, skips are logged to [Tuning.Logger]. They are
+	// counted in [Stats] either way.
 	Report func(*Error)
 }
 
@@ -253,8 +278,7 @@ type skipper struct {
 
 func (in *Input[T]) newSkipper() *skipper { return &skipper{Skip: in.Skip, shared: in.resources()} }
 
-// skipsAnswer reports whether an error of the store is to be passed over, and if
-// so reports it.
+// skipsAnswer reports whether an error from the store is to be skipped. If so, it also counts and reports the skip.
 func (s *skipper) skipsAnswer(err error) bool {
 	if s.coversObject(err) {
 		s.report(err, true)
@@ -263,8 +287,8 @@ func (s *skipper) skipsAnswer(err error) bool {
 	return s.skipsData(err)
 }
 
-// skipsData is the same for an error of a format. Whatever else that does not
-// find, the object is there.
+// skipsData is skipsAnswer for an error from a format. Only Skip.Corrupt applies: the object itself was found, so an
+// ErrNotFound from its format is about something else.
 func (s *skipper) skipsData(err error) bool {
 	skips := s.coversData(err)
 	if skips {

@@ -46,7 +46,7 @@ func (in *Input[T]) LocatedRecords(ctx context.Context) iter.Seq2[Located[T], er
 	})
 }
 
-// inOrder calls yieldAll for one reader after another, until that reports that no more is wanted.
+// inOrder calls yieldAll for one reader after another, until yieldAll returns false.
 func inOrder[T, Item any](ctx context.Context, in *Input[T], yieldAll func(*RecordReader[T], func(Item, error) bool) bool) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
 		job := in.Start(ctx)
@@ -66,12 +66,13 @@ func inOrder[T, Item any](ctx context.Context, in *Input[T], yieldAll func(*Reco
 	}
 }
 
-// A ScanFunc takes records from the reader of one split. If it returns before
-// the end of the split it is called again, so it can work in batches.
+// A ScanFunc takes records from the reader of one split. It may return at any point after its first record. If the
+// split has more records, the function is called again, so it can work in batches.
 //
-// Returning nil or [ErrStop] commits: the records that this call took count as
-// done. After any other error they count as left, in [Job.Rest]. An error of
-// the reader fails the scan whatever the function returns.
+// Returning nil or [ErrStop] commits: the records that this call took count as done. After any other error, even one
+// that is joined to ErrStop, or after a panic, those records count as left, and are in [Job.Rest].
+//
+// You need not return r.Err(): a read error fails the scan anyway.
 type ScanFunc[T any] func(ctx context.Context, r *RecordReader[T]) error
 
 // ErrStop is what a [ScanFunc] returns to commit its records and end the scan
@@ -86,8 +87,9 @@ func (in *Input[T]) Scan(ctx context.Context, fn ScanFunc[T]) error {
 	return job.Scan(ctx, fn)
 }
 
-// A Job is a scan that can be stopped and say what is left. Call its methods
-// one at a time, except as [Job.Rest] says.
+// A Job is a read of many splits that can stop and say what is left. [Input.Start] and [Input.Resume] make one, and
+// the caller must close it. [ScanFunc] says which records count as done. Call a job's methods one at a time, except
+// as [Job.Rest] says.
 type Job[T any] struct {
 	in     *Input[T]
 	ledger *ledger.Ledger[work]
@@ -102,8 +104,9 @@ type progress struct {
 	stamp string
 }
 
-// Start begins listing and returns the job of reading the input. ctx bounds the
-// listing only: to get the rest after cancelling a scan, give that another context.
+// Start begins listing, and returns a job that reads the input. ctx bounds only the listing, which [Job.Rest] has to
+// finish. So to get the rest of a cancelled scan, give Start a context that outlives the scan's, such as
+// context.WithoutCancel(ctx).
 func (in *Input[T]) Start(ctx context.Context) *Job[T] {
 	// An archived object fails when its turn comes, so that the rest stays known.
 	return in.start(ctx, func(ctx context.Context) iter.Seq2[work, error] { return in.plan(ctx, in.ListStatus(ctx), nil) })
@@ -118,8 +121,8 @@ func (in *Input[T]) start(ctx context.Context, plan func(context.Context) iter.S
 	}}
 }
 
-// Resume returns the job of reading the given splits in place of the input's
-// Paths: a plan, a share of one, or what an earlier job left.
+// Resume returns a job that reads the given splits instead of the input's Paths. The splits may be a plan, a part of
+// a plan, or the rest of an earlier job.
 func (in *Input[T]) Resume(splits iter.Seq2[Split, error]) *Job[T] {
 	ctx, cancel := context.WithCancel(context.Background())
 	l := ledger.New(ctx, func(yield func(work, error) bool) {
@@ -129,7 +132,7 @@ func (in *Input[T]) Resume(splits iter.Seq2[Split, error]) *Job[T] {
 			}
 		}
 	})
-	// There is no waiting for splits, which may be blocked on a read.
+	// Close does not wait for the sequence of splits, which may be blocked on a read.
 	return &Job[T]{in: in, ledger: l, begun: map[Object]progress{}, stop: cancel}
 }
 
@@ -159,16 +162,14 @@ func (j *Job[T]) ScanInOrder(ctx context.Context, fn ScanFunc[T]) error {
 	return j.run(ctx, 1, func(s *scan[T]) { s.fail(s.work(0, fn)) })
 }
 
-// Rest yields splits of exactly the records that no scan has committed. It
-// finishes the listing to do so, and if that fails it ends with the error: what
-// it yielded before is then not all that is left.
+// Rest yields splits of exactly the records that no scan has committed. It finishes the listing to do so. If the
+// listing fails, the sequence ends with that error, and the splits before it are not the whole rest.
 //
-// It may be called again, and a scan may follow it. For that the job keeps the
-// splits, in up to a quarter of [Tuning.Memory]. A larger rest is yielded once,
-// and from then on the job's methods fail.
+// Rest may be called again, as after a failed write, and a scan may follow it. For that the job keeps the splits, in
+// up to a quarter of [Tuning.Memory]. A larger rest is yielded once, and from then on the job's methods fail.
 //
-// If a scan has been cancelled and its function is stuck, Rest need not wait for
-// the scan to return. What that call commits later is in the rest all the same.
+// If a cancelled scan is stuck in its function, you may call Rest without waiting for the scan to return. The records
+// of the stuck call are then in the rest, even if that call commits them later.
 func (j *Job[T]) Rest() iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
 		for w, err := range j.ledger.Rest(j.in.Settings().Memory/4, work.memory) {
@@ -187,7 +188,7 @@ func (j *Job[T]) stampOf(o Object) string {
 	return j.begun[o].stamp
 }
 
-// commit notes that the reader of an entry has been read up to where it stands.
+// commit records in the ledger that an entry's split is done up to the reader's position.
 func (j *Job[T]) commit(entry *ledger.Entry[work], r *RecordReader[T]) {
 	before, rest := j.ledger.Item(entry), r.Rest()
 	finished := len(before.Ranges) - len(rest.Ranges)

@@ -27,37 +27,41 @@ func Escape(s string) string { return glob.Escape(s) }
 // not part of a glob.
 func SplitPaths(list string) []string { return glob.SplitList(list) }
 
-// A Manifest yields the objects to read, in place of a listing. Package manifest reads the
-// usual files. Keys are literal, and an object that is missing is an error.
+// A Manifest yields the objects to read, in place of a listing. Package manifest reads the usual manifest files. Keys
+// are literal, and a missing object is an error.
 //
-// An object without an ETag is looked up, and read once however often it comes. One with its
-// Size and ETag costs no request and no memory, and must come only once. Unless it is Named,
-// an object is taken as from a listing of its bucket, which leaves out hidden names and side files.
+// An object without an ETag is looked up in the store, and is read once even if the manifest repeats it. An object
+// with its Size and ETag costs no request and no memory, and the manifest must not repeat it. An object that is not
+// [Object.Named] is treated as if a listing of its bucket had found it, so hidden names and side files are left out.
 type Manifest func(ctx context.Context, store Store, t Tuning) iter.Seq2[Object, error]
 
-// ListStatus yields the objects to read, each once: paths in the order given,
-// and keys in byte order. It streams, so the first object follows the first page.
+// ListStatus yields the objects to read, each once: paths in the order given, and keys in byte order. It streams, so
+// the first object follows the first page.
 //
-// Paths that are missing or match nothing are one error, which names them all
-// and comes before any object. An error ends the sequence.
+// Paths that are missing or match nothing are one error, which names them all and comes before any object. An error
+// ends the sequence.
 //
-// A path that the format reads as a table gives the objects that its metadata names, in that
-// order; see [Layout.Table]. Otherwise the files of a Delta, Iceberg, Hudi or transactional Hive
-// table are [ErrUnsupported], and those that Spark's streaming sink or Databricks did not commit
-// are left out. Of a manifest's objects, only those of tables are refused. None of that holds for
-// a file that a path names in full, or under [Input.Raw].
+// A path that the format reads as a table gives the objects that its metadata names, in that order; see
+// [Layout.Table]. Otherwise the files of a Delta, Iceberg, Hudi or transactional Hive table are [ErrUnsupported], and
+// files that Spark's streaming sink or Databricks did not commit are left out. Among a manifest's objects, the files
+// of tables are refused and all others are read. None of these checks applies to a file that a path names in full, or
+// under [Input.Raw].
+//
+// The checks look for markers, such as _delta_log/, which costs a few LIST requests for each path. A directory that
+// may not be listed is not checked, nor is a directory above the target of a local link. If a directory below the
+// path has its marker on a later page than its first files, the read may fail after some of their records.
 func (in *Input[T]) ListStatus(ctx context.Context) iter.Seq2[Object, error] {
 	return in.list(ctx, nil)
 }
 
-// list leaves out what a past, which may be nil, has finished.
+// list is ListStatus without the objects that earlier runs have finished. past may be nil.
 func (in *Input[T]) list(ctx context.Context, past *past) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		if err := in.checkListable(); err != nil {
 			yield(Object{}, err)
 			return
 		}
-		// If nothing else is listed, what was left out may be what the paths were after.
+		// If the listing ends up empty, the user may have meant these left-out files; see explainEmpty.
 		var sideFile Object
 		var unlogged committed.Finding
 		var dated dates.Watch
@@ -115,7 +119,8 @@ func (in *Input[T]) list(ctx context.Context, past *past) iter.Seq2[Object, erro
 	}
 }
 
-// explainEmpty returns nil if nothing was left out that might have been wanted.
+// explainEmpty returns the error for a listing that is empty because side files or a Spark sink's unlogged files were
+// left out. Otherwise it returns nil.
 func (in *Input[T]) explainEmpty(sideFile Object, unlogged committed.Finding) error {
 	switch {
 	case unlogged.Why != nil:
@@ -192,7 +197,7 @@ func (in *Input[T]) newListing(f Filter) *listing.Listing[Object] {
 	}
 }
 
-// layoutByName is the layout as far as it can be told without reading.
+// layoutByName returns the layout that the format gives from the object's name alone.
 func (in *Input[T]) layoutByName(o Object) Layout {
 	if in.Format == nil {
 		return Layout{}
@@ -208,7 +213,7 @@ func (in *Input[T]) screen(s *Screening, o Object, leaveOut func(Object)) ordere
 	return ordered.Just(o)
 }
 
-// testOf returns nil for an object that its format has no doubt of.
+// testOf returns the format's [Layout.Screen] test for an object, or nil if the object is kept without a test.
 func (in *Input[T]) testOf(s *Screening, o Object) Test {
 	testFor := in.layoutByName(o).Screen
 	if testFor == nil || o.Named || in.Raw || o.Table.IsSet() {
@@ -234,7 +239,8 @@ func tested(o Object, test Test, leaveOut func(Object)) ordered.Task[Object] {
 	}
 }
 
-// selecting returns the listing's test of objects. The test sets Object.Where to the part of the condition that the object's path does not settle.
+// selecting returns the listing's test of objects. The test sets Object.Where to the part of the condition that the
+// object's path does not decide.
 func selecting(rowsOf func(o Object, url, rel string) (Condition, error), isUntyped func(Object) bool) func(*Object, string) (bool, error) {
 	var selector filter.Selector
 	return func(o *Object, rel string) (bool, error) {
@@ -250,7 +256,7 @@ func selecting(rowsOf func(o Object, url, rel string) (Condition, error), isUnty
 	}
 }
 
-// newProber returns what a listing looks for markers with, or nil if it is not to.
+// newProber returns the prober with which a listing looks for markers, or nil under Raw.
 func (in *Input[T]) newProber() *committed.Prober {
 	if in.Raw {
 		return nil
@@ -303,6 +309,6 @@ func refusalOf(f committed.Finding) *Error {
 	if errors.Is(f.Why, ErrTooLarge) {
 		remedies = slices.Insert(remedies, 0, Remedy{When: "to allow it more", Field: "Memory"})
 	}
-	// The cause goes in as text: a log that is missing or corrupt is nothing to skip.
+	// The cause is not wrapped, or Skip could take a missing or corrupt log for an object to skip.
 	return &Error{URL: f.Dir, Offset: -1, Err: Advise(fmt.Errorf("%w: %s", ErrUnsupported, f.Why.Error()), remedies...)}
 }

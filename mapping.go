@@ -8,10 +8,12 @@ import (
 	"slices"
 )
 
-// Map returns a format that converts each record of f. It runs in the record's turn, on the
-// goroutine that reads: yours under [Input.Records], and each worker under [Input.Scan]. *to starts from zero.
-// Any error of convert fails the read, unless it wraps [ErrCorrupt] to blame the
-// object, and [Skip] passes over those.
+// Map returns a format that converts each record of f. *to is zero when convert is called. convert runs in order, on
+// the goroutine that reads: yours under [Input.Records], and each worker under [Input.Scan]. A read can stop at any
+// record and resume exactly, as it can with f.
+//
+// An error from convert fails the read, even io.EOF. An error that wraps [ErrCorrupt] blames the object, so
+// [Skip.Corrupt] applies to it.
 func Map[From, To any](f Format[From], convert func(from *From, to *To) error) Format[To] {
 	return mapped[From, To]{f, convert}
 }
@@ -46,10 +48,11 @@ type mappedDecoder[From, To any] struct {
 // A lazyDecoder is like a [RunDecoder], but makes each record of a run only in that record's turn.
 type lazyDecoder[T any] interface {
 	hasRuns() bool
-	// blankRun returns places for the record that Next has just stored, and for some that follow at the same anchor.
+	// blankRun returns a slot for the record that Next has just stored, and slots for some that follow at the same
+	// anchor.
 	blankRun() []T
-	// newStep returns a step for the reader. Within a run, the step makes the record that the reader
-	// has moved to. The step leaves all else to [RecordReader.advance].
+	// newStep returns the function for the reader's step field. Within a run, that function converts the record that
+	// the reader has moved to. In every other case it calls [RecordReader.advance].
 	newStep(r *RecordReader[T]) func() bool
 }
 
@@ -122,13 +125,16 @@ func ofUser(err error) error {
 	return fmt.Errorf("mapping a record: %w", err)
 }
 
-// FlatMap returns a format that makes any number of records from each record of
-// f: those that convert emits. It sees the object too, with its partitions.
+// FlatMap returns a format that makes any number of records from each record of f. convert calls emit for each new
+// record, or not at all to drop the record. It also gets the object, with its partitions. Its goroutine and its
+// errors are as for [Map].
 //
-// A checkpoint counts the records that were emitted, and convert runs again to
-// get there. So convert must depend on its arguments alone, and name stands for
-// it in [Layout.Settings]: change the name when convert emits other records. For
-// the same reason, the object's Modified is in UTC and in whole seconds, and zero in a table.
+// A read can stop at any emitted record and resume exactly. A checkpoint counts the emitted records, and convert runs
+// again to get back there. So convert must depend on its arguments alone. name stands for convert in
+// [Layout.Settings]: change the name when convert emits other records, and older checkpoints are then refused.
+//
+// So that every reader sees the same arguments, the object's Modified is in UTC and in whole seconds, and zero in a
+// table.
 func FlatMap[From, To any](f Format[From], name string, convert func(o Object, from *From, emit func(To)) error) Format[To] {
 	return flatMapped[From, To]{f, name, convert}
 }
@@ -169,7 +175,7 @@ type flatMappedDecoder[From, To any] struct {
 
 	from    From
 	anchor  int64
-	emitted []To // for from
+	emitted []To // what convert has made of the field from
 	taken   int
 }
 
@@ -198,7 +204,7 @@ func (d *flatMappedDecoder[From, To]) convertNext() (err error) {
 	switch {
 	case err != nil:
 		return err
-	case d.anchor >= d.src.End: // the reader may get no record by which to see that
+	case d.anchor >= d.src.End: // convert may emit nothing, so the reader might never see this anchor
 		return io.EOF
 	case d.anchor < d.src.Start:
 		return nil

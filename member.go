@@ -15,7 +15,8 @@ type Member struct {
 	// Anchor is where the member's records are anchored in the object.
 	Anchor int64
 	// Open returns the member's bytes from their start. It is called once, and again only for a format that reads far
-	// into the member twice. Its reader must report any damage by the time that it would return io.EOF.
+	// into the member twice. If the member is damaged, as by a wrong checksum, the reader must end with an error and
+	// not with io.EOF.
 	Open func() (io.ReadCloser, error)
 }
 
@@ -30,11 +31,12 @@ func (p Position) URL() string {
 	return p.Object.URL + beforeMember + p.Member
 }
 
-// Within returns a source that has all of a member, for another format to read as it would read an object. The member's URL is as
-// [Position.URL] gives it, and its partitions are the object's. A member that is read at random is held in memory.
+// Within returns a source for a whole member, which another format can read as it would read an object. The source's
+// URL is as [Position.URL] gives it, and its partitions are the outer object's. A member that is read at random is
+// held in memory.
 //
-// Until the next call, [Position.Member] names this member. Call done when the member is read, with
-// its decoder if it has one. That closes the decoder, and gives back all that the member has claimed.
+// Until the next call of Within, [Position.Member] names this member. When the member is read, call done with its
+// decoder, or with nil. done closes the decoder, and frees all the memory that the member has claimed.
 func (s *Source) Within(m Member) (_ *Source, done func(decoder io.Closer), _ error) {
 	o := s.Object
 	o.URL, o.Size, o.inArchive = o.URL+beforeMember+m.Name, m.Size, o.inArchive+len(beforeMember+m.Name)

@@ -9,21 +9,22 @@ import (
 )
 
 const (
-	// Batches grow to where handing one over costs next to nothing. The first are small, so
-	// that a small object is shared out too, and the text before them is not worth a batch at all.
+	// Batches grow from firstBatch to batchText bytes, where handing one to another core costs next to nothing. They
+	// start small so that a small object is spread over the cores too. The first firstBatch bytes of a range are
+	// decoded without batches.
 	firstBatch, batchText = 32 << 10, 256 << 10
-	// recordMemory bounds what the text of a batch becomes.
+	// recordMemory bounds the memory of a batch's decoded records.
 	recordMemory = 5 * batchText
-	// So many keep the cores busy while the reader's goroutine waits for one.
+	// batchesPerCore is enough to keep the cores busy while the reader's goroutine waits for a batch.
 	batchesPerCore = 4
 )
 
 // A Frame is the bytes of a record, or of several, that are cut but not yet decoded.
 type Frame struct {
 	Bytes []byte
-	// Anchor and Offset are the decoder's own, and come back as they are.
+	// Anchor and Offset are for the decoder's own use. The pipeline returns them unchanged.
 	Anchor, Offset int64
-	// Weight is about how many bytes its decoded form points to.
+	// Weight is about how many bytes the decoded record will point to.
 	Weight int64
 }
 
@@ -32,25 +33,26 @@ type Piece[T any] struct {
 	Frame
 	Record T
 	Done   bool // Record is decoded
-	// IsUnwanted says that the frame is sound and gives no record, as under a condition that it does not meet.
+	// IsUnwanted says that the frame is valid but gives no record, as when it does not meet a condition.
 	IsUnwanted bool
 }
 
-// A Pipeline cuts frames one after another, decodes them in batches on spare cores,
-// and hands them back in order:
+// A Pipeline cuts frames one after another, decodes them in batches on spare cores, and hands them back in order:
 //
 //	cut ──▶ batch ──▶ decode ──┐
 //	cut ──▶ batch ──▶ decode ──┼──▶ Next
 //	cut ───────────────────────┘    not Done
 //
-// It only ever saves time. A piece comes back without a record if there is no spare
-// core or memory, if the range has only just begun, or if decode has left it. The decoder
-// then does the work in its turn. So errors, and all else that must happen once and in
-// order, need no care: leave those pieces, and the read is the same on any number of cores.
+// A pipeline only saves time. A piece comes back undecoded if there is no spare core or memory, if the range has only
+// just begun, or if the decode function has left it. The decoder must then decode that piece itself, in its turn.
+//
+// So let the decode function handle only the frames that are plainly good, and leave every other frame to the
+// decoder. Errors, rejects and checkpoints then need no second implementation, and the read is the same on any number
+// of cores. Packages csv, jsonl and awslogs work this way.
 type Pipeline[T any] struct {
 	src       *Source
 	newDecode func() func([]Piece[T])
-	cutter    *cutter // belongs to the tasks, one after another, while there are any
+	cutter    *cutter // while there are tasks, only they use it, one after another
 	tasks     *Tasks[*batch[T]]
 
 	ready      []Piece[T] // what is left of batch
@@ -59,18 +61,18 @@ type Pipeline[T any] struct {
 	size       int // of the next batch's text
 
 	lone    Piece[T]
-	untried int // bytes to go one by one, before batches are worth another try
+	untried int // bytes to pass frame by frame before batches are tried again
 }
 
-// NewPipeline returns a pipeline of the frames that cut stores, which need stay valid only
-// until its next call. Stop it in the decoder's Close.
+// NewPipeline returns a pipeline. Stop it in the decoder's Close.
 //
-// cut may run on any goroutine, though on one at a time. It must not count records, as
-// [Source.Dropped] does. After an error, io.EOF too, it is not called until Next has returned that.
+// cut stores the next frame, whose bytes need stay valid only until the next call. cut may run on any goroutine,
+// though on one at a time. It must not count records, so it must not call [Source.Dropped]. After cut returns an
+// error, even io.EOF, it is not called again until Next has returned that error.
 //
-// newDecode returns a function that sets Record and Done in as many pieces as it can. If it
-// panics, the others are left. Each such function gets one batch after another, and the
-// records of one are out of use when the next comes, so it may use their memory again.
+// newDecode returns a decode function, which sets Record and Done in as many pieces as it can. If the function
+// panics, the remaining pieces stay undecoded. Each decode function gets one batch after another. The records of a
+// batch are out of use when the next batch comes, so the function may reuse their memory.
 func NewPipeline[T any](src *Source, cut func(*Frame) error, newDecode func() func([]Piece[T])) *Pipeline[T] {
 	return &Pipeline[T]{
 		src: src, newDecode: newDecode, cutter: &cutter{cut: cut, blob: src.blob},
@@ -78,8 +80,8 @@ func NewPipeline[T any](src *Source, cut func(*Frame) error, newDecode func() fu
 	}
 }
 
-// Next returns the next piece, which is valid until the next call. With an error of
-// cut comes the frame as that has left it.
+// Next returns the next piece, which is valid until the next call. If cut has failed, Next returns the error together
+// with the frame as cut left it.
 func (p *Pipeline[T]) Next() (*Piece[T], error) {
 	if len(p.ready) == 0 && p.untried <= 0 {
 		if err := p.nextBatch(); err != nil {
@@ -97,7 +99,7 @@ func (p *Pipeline[T]) Next() (*Piece[T], error) {
 	return &p.lone, err
 }
 
-// nextBatch leaves nothing ready only if no task is under way.
+// nextBatch fills p.ready from the oldest task. It leaves p.ready empty only if no task is under way.
 func (p *Pipeline[T]) nextBatch() (err error) {
 	for len(p.ready) == 0 {
 		goesOn := p.batch == nil || !p.batch.isLast
@@ -121,8 +123,8 @@ func (p *Pipeline[T]) nextBatch() (err error) {
 	return nil
 }
 
-// addTask does so only if a core and memory are to spare. A task cuts its own batch,
-// which leaves the text in the cache where it is decoded.
+// addTask starts a task for one batch, if a core and memory are to spare. The task cuts its own batch, so the text is
+// in the cache of the core that decodes it.
 func (p *Pipeline[T]) addTask() {
 	cores := p.src.Cores()
 	if cores == 1 || p.tasks.Len() >= batchesPerCore*cores {
@@ -160,14 +162,14 @@ func (p *Pipeline[T]) spareBatch() *batch[T] {
 	return b
 }
 
-// idle passes batches from range to range, which matters where those are small.
+// idle returns the pool that passes batches from range to range, which matters where ranges are small.
 func (p *Pipeline[T]) idle() *sync.Pool {
 	type pool struct{ sync.Pool } // a type of its own for each T
 	return &Shared[pool](p.src).Pool
 }
 
 func (p *Pipeline[T]) reuse(b *batch[T]) {
-	if b.large != nil { // what the function has grown to is no longer claimed
+	if b.large != nil { // the decode function may have grown buffers that will no longer be claimed, so replace it
 		clear(b.pieces)
 		b.large.Release()
 		b.decode, b.large = p.newDecode(), nil
@@ -176,8 +178,8 @@ func (p *Pipeline[T]) reuse(b *batch[T]) {
 	p.spare = append(p.spare, b)
 }
 
-// Stop waits for the tasks that are running. No piece is valid after it. The memory
-// is given back with the range's.
+// Stop waits for the running tasks. No piece is valid afterwards. The pipeline's memory returns to the budget when
+// the range is done.
 func (p *Pipeline[T]) Stop() {
 	p.tasks.Stop()
 	for _, b := range p.all {
@@ -188,7 +190,7 @@ func (p *Pipeline[T]) Stop() {
 	p.ready, p.all, p.spare = nil, nil, nil
 }
 
-// A cutter can hold a frame back, for the next that asks.
+// A cutter calls cut, and can hold one frame back for its next caller.
 type cutter struct {
 	cut  func(*Frame) error
 	blob blob
@@ -206,8 +208,8 @@ func (c *cutter) take(frame *Frame) error {
 	return c.err
 }
 
-// hold reports whether the next frame is one for a batch. After a failed read it may be
-// cut short, so it is left for the reader to refuse.
+// hold cuts the next frame, unless one is held, and reports whether a batch may take it. After a failed read the
+// frame may be cut short, so it is left for the reader to refuse.
 func (c *cutter) hold() bool {
 	if !c.isHolding {
 		c.isHolding = true
@@ -223,7 +225,7 @@ type batch[T any] struct {
 	text   []byte
 	pieces []Piece[T]
 	decode func([]Piece[T])
-	isLast bool // the cutter holds what no batch can take
+	isLast bool // the cutter holds an error, or a frame that no batch can take
 }
 
 func (b *batch[T]) fill(c *cutter, size int) {
@@ -261,6 +263,6 @@ func (b *batch[T]) add(c *cutter, bytes []byte) {
 }
 
 func (b *batch[T]) decodeAll() {
-	defer func() { _ = recover() }() // the decoder meets it again, in its turn
+	defer func() { _ = recover() }() // the decoder meets the same panic in the piece's turn
 	b.decode(b.pieces)
 }

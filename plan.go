@@ -18,14 +18,15 @@ import (
 
 const (
 	defaultSplitSize = 32 << 20
-	// splitSlop is how much longer than the others an object's last range may be.
+	// An object's last range may be up to splitSlop times the split size.
 	splitSlop = 1.1
 	// Larger objects are worth a worker each, so they are not packed.
 	maxPackedObject = 4 << 20
-	// maxSplitJSON leaves room in a message for the envelope and a checkpoint.
+	// maxMessage is the size of a queue's message that a split must fit. maxSplitJSON leaves room for the envelope
+	// and a checkpoint.
 	maxMessage   = 64 << 10
 	maxSplitJSON = maxMessage - 256
-	// maxCarried, for conditions and a table's part, leaves room in that for the rest of a range.
+	// maxCarried bounds a range's condition and table part together, and leaves room for the range's other fields.
 	maxCarried = 56 << 10
 	// maxNamed is how many archived objects one error names.
 	maxNamed = 20
@@ -51,7 +52,8 @@ func splitsIn(plan iter.Seq2[work, error]) iter.Seq2[Split, error] {
 	}
 }
 
-// planForOthers refuses what no reader in another process could take.
+// planForOthers is the plan for readers in other processes. It fails for an archived object, and for a range that is
+// too large to send.
 func (in *Input[T]) planForOthers(ctx context.Context) iter.Seq2[work, error] {
 	return func(yield func(work, error) bool) {
 		for w, err := range in.plan(ctx, in.refuseArchived(in.ListStatus(ctx)), nil) {
@@ -87,7 +89,7 @@ func (r Range) checkSize() error {
 	return fmt.Errorf("%w: the conditions on columns take %d bytes, and a split can carry %d; %s", ErrTooLarge, size, maxCarried, inParts)
 }
 
-// work is a split, with what its listing knew and a split does not carry.
+// work is a split, with the modification times that the listing knew and a split does not carry.
 type work struct {
 	Split
 	modified []time.Time // of each range's object; nil if unknown
@@ -130,7 +132,7 @@ func (in *Input[T]) splitSize() int64 {
 
 func isWorthCutting(length, size int64) bool { return float64(length)/float64(size) > splitSlop }
 
-// plan cuts and packs what a past, which may be nil, has left of some objects.
+// plan cuts and packs objects into splits, without the parts that earlier runs have read. past may be nil.
 func (in *Input[T]) plan(ctx context.Context, objects iter.Seq2[Object, error], past *past) iter.Seq2[work, error] {
 	size := in.splitSize()
 	checker := in.newChecker(ctx, past)
@@ -187,7 +189,7 @@ func (in *Input[T]) leftOf(o Object, past *past) ([]Range, error) {
 	return past.left(o)
 }
 
-// newChecker returns what looks at the columns of the objects. past may be nil.
+// newChecker returns the checker of column names for one listing. past may be nil.
 func (in *Input[T]) newChecker(ctx context.Context, past *past) *namecheck.Checker[Object] {
 	shared, hold := in.resources(), namecheck.Briefly()
 	if past != nil {
@@ -224,8 +226,8 @@ func (in *Input[T]) newChecker(ctx context.Context, past *past) *namecheck.Check
 	}
 }
 
-// compareHeaders fetches the heads of some objects at once, and has their format compare them in order.
-// It also compares them with the notes of a past, which may be nil, and leaves its own notes there.
+// compareHeaders fetches the heads of some objects in parallel, and has their format compare the headers in order. If
+// past is not nil, the format also gets the notes of earlier runs, and its new notes are stored in past.
 func (in *Input[T]) compareHeaders(ctx context.Context, objects []Object, past *past) error {
 	var notes Notes
 	if past != nil {
@@ -290,7 +292,7 @@ type pack struct {
 	jsonSize int
 }
 
-// take reports whether o fitted. It always fits an empty pack.
+// take adds o to the pack if it fits, and reports whether it did. Any object fits an empty pack.
 func (p *pack) take(o Object, splitSize int64) bool {
 	r := o.Range(0, o.Size)
 	if !p.Empty() {
@@ -310,8 +312,8 @@ func (p *pack) take(o Object, splitSize int64) bool {
 	return true
 }
 
-// refuseArchived ends a listing at its first archived object that is not to be
-// skipped. It looks a page further, to name the others there.
+// refuseArchived ends a listing with an error at the first archived object that is not to be skipped. It first looks
+// about a page further, so that the error names the archived objects there too.
 func (in *Input[T]) refuseArchived(objects iter.Seq2[Object, error]) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		var errs []error

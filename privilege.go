@@ -16,8 +16,8 @@ import (
 	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
-// This file has what only our own runners, such as the packages incremental, sink and s3lambda, may ask of
-// an input or a reader. They reach it through internal/runner, and internal/privilege documents it.
+// This file implements the operations that the root offers only to our own packages: incremental, sink, s3lambda and
+// textio. They call them through internal/runner, and internal/privilege documents them.
 
 func init() {
 	privilege.Granted = privilege.Root[Object, Range, Split]{
@@ -86,7 +86,8 @@ func (p privilegedInput[T]) Lists(url string) (bool, error) {
 	return l.Yields(p.input.Paths, &e)
 }
 
-// A past is what earlier reads of an input have done. Its methods take nil for an ordinary read, except left and unread.
+// A past is what earlier reads of an input have done. It is nil for an ordinary read, and all its methods except left
+// and unread accept nil.
 type past privilege.Past[Object, Range]
 
 // left returns the ranges of an object that are still to be read.
@@ -102,7 +103,7 @@ func (p *past) isBegun() bool { return p != nil && p.IsBegun }
 
 func (p *past) hadPath(path string) bool { return p != nil && slices.Contains(p.Paths, path) }
 
-// unread passes on the entries of which something is left.
+// unread yields the entries that earlier reads have not finished.
 func (p *past) unread(entries iter.Seq2[entry, error], leftOut func()) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
 		for e, err := range entries {
@@ -180,7 +181,8 @@ func (p privilegedInput[T]) searchEvent(ctx context.Context, event Object, parti
 	return event, false, nil
 }
 
-// showNeighbours tells a stray object outside the partitions from a key that is mistyped, if it may list.
+// showNeighbours lists the directories around an event's object, and shows their paths to keys. That tells an object
+// outside the partitions from a mistyped partition key. It does nothing if listing is denied.
 func (p privilegedInput[T]) showNeighbours(ctx context.Context, o Object, keys *hive.Watch) error {
 	for _, dir := range slices.Backward(o.Dirs()) {
 		prefixes := []string{dir}
@@ -212,8 +214,8 @@ func (p privilegedInput[T]) compareEvent(ctx context.Context, o Object) error {
 	return p.input.compareHeaders(ctx, []Object{o}, &past{Notes: *cmp.Or(kept.Load(), new([]string)), Noted: func(notes []string) { kept.Store(&notes) }})
 }
 
-// surveyEvent refuses a field that no record of an event's object has. A column that
-// may be missing from some objects passes, since no other object is at hand to have it.
+// surveyEvent fails for a field that no record of an event's object has. It accepts a missing optional column, since
+// another object may have that column and none is at hand to check.
 func (p privilegedInput[T]) surveyEvent(ctx context.Context, o Object) error {
 	for _, err := range p.input.newChecker(ctx, nil).Survey(ctx, only(o)) {
 		if errors.Is(err, ErrUnseen) || fault.IsPassing(err) {
@@ -229,8 +231,8 @@ type eventGuard struct {
 	expires time.Time
 }
 
-// refuseTables fails for an event's object that is part of a table. What it learns of a directory holds
-// for a minute only, since the first files of a new table come before its marker.
+// refuseTables fails for an event's object that is part of a table. It remembers a directory for only a minute, since
+// the first files of a new table are written before its marker.
 func (p privilegedInput[T]) refuseTables(ctx context.Context, o Object) error {
 	in := p.input
 	if in.Raw {

@@ -15,6 +15,22 @@ import (
 	"github.com/inputformat/inputformat/internal/scatter"
 )
 
+// Who owns each buffer on the way from the store to the user, and until when it is valid:
+//
+//	BUFFER                   OWNER                                  VALID UNTIL
+//	a chunk                  its request's goroutine, then the      the reader's next call
+//	                         stream's one reader, then the pool
+//	the head, or all of      the range; consecutive ranges of an    the decoder's Close
+//	a small object           object share a head
+//	decoded bytes            the codec's reader                     that reader's next call
+//	a pipeline's batch of    its task, then the decoder             the decoder takes the next batch
+//	frames and records
+//	a vector                 the format's scanner                   the scanner's next call; but the bytes of its
+//	                                                                strings never change, so records keep them
+//	a view, or the slices    the decoder                            the next record
+//	of a batch record
+//	any other record         the user                               always
+
 // A RangeReader reads one version of one object, by ranged requests that run in
 // parallel ahead of it. Faults are retried, and a replaced object is [ErrChanged].
 //
@@ -36,8 +52,8 @@ type pieceReader interface {
 	Close()
 }
 
-// NewRangeReader returns a reader of o, as a listing gave it. It has a memory
-// budget of its own. Close it when done.
+// NewRangeReader returns a reader of o, which comes from a listing or from [Stat]. The reader has a memory budget of
+// its own. Close it when done.
 func NewRangeReader(ctx context.Context, store Store, o Object, t Tuning) *RangeReader {
 	return newResources(store, t).store.open(ctx, o)
 }
@@ -52,7 +68,7 @@ func OpenObject(ctx context.Context, store Store, url string, t Tuning) (*RangeR
 	return s.open(ctx, o), nil
 }
 
-// Stat is the Stat of a store, with retries.
+// Stat calls [Store.Stat], with retries.
 func Stat(ctx context.Context, store Store, url string, t Tuning) (Object, error) {
 	return newResources(store, t).store.Stat(ctx, url)
 }
@@ -72,8 +88,8 @@ func (r *RangeReader) Offset() int64 { return r.reader.Offset() }
 // until the next call to Next, Read or Close, and must not be modified.
 func (r *RangeReader) Next() ([]byte, error) { return r.reader.Next() }
 
-// Want says that the next n bytes are sure to be read. Past where the reader reads ahead to,
-// that spares it a guess.
+// Want promises that the next n bytes will be read. If they lie past the end of the readahead, the reader can then
+// request them at once instead of guessing how many are needed.
 func (r *RangeReader) Want(n int64) { r.reader.Want(n) }
 
 // Read implements [io.Reader].
@@ -124,14 +140,15 @@ type reading struct {
 	skipper    *skipper
 	prefetcher *prefetch.Prefetcher
 
-	// group has the readers' accounts. Were it the Input's, a scan within another could wait for room that
-	// the outer scan holds. foreseeing has the accounts of [Layout.Foresee], which the readers wait for.
+	// group has the readers' budget accounts. Each scan has its own group: with one for the whole Input, a scan
+	// within another could wait for memory that the outer scan holds. foreseeing has the accounts of
+	// [Layout.Foresee], which the readers wait for.
 	group, foreseeing *budget.Group
-	examining         chan struct{} // a place for each [Layout.Examine] that may run at once
+	examining         chan struct{} // a semaphore for the calls of [Layout.Examine]
 
 	common  sync.Map // see [Shared]
 	opener  *opener  // nil unless the scan is in order and has cores to spare
-	readers int      // at most so many decode at once
+	readers int      // the most readers that decode at once
 	skims   bool     // see [Midway.Skim]
 	spacing int64    // see [Source.EntrySpacing]
 }
@@ -169,7 +186,7 @@ func (rd *reading) fetch(rg Range) *fetched {
 	return &fetched{Range: started, rg: rg, object: started.Probe.Object.(*inspected)}
 }
 
-// inspected is an object, with what its format makes of its head. It implements [prefetch.Object].
+// inspected is an object, with the layout that its format gives for its head. It implements [prefetch.Object].
 type inspected struct {
 	Object
 	reading  *reading
@@ -229,15 +246,16 @@ func (o *inspected) Foresee(ctx context.Context, ends prefetch.Ends, start, end,
 	return seen, err
 }
 
-// scatterRoom returns the memory that a [Scatter] plans for, and how much it may hold to fetch later groups. Among many
-// readers, an even share would make requests so small that each waits for the one before. Some readers wait for memory instead.
+// scatterRoom returns the memory that a [Scatter] plans for, and how much it may hold to fetch later groups. The
+// budget is divided among at most 8 readers. With more, an even share would make requests so small that each waits
+// for the one before, so some readers wait for memory instead.
 func (rd *reading) scatterRoom() (room, ahead int64) {
 	const mostSharers = 8
 	share := rd.shared.budget.ForClaims() / clamp(int64(rd.readers), 2, mostSharers)
 	return share * 2 / 3, share / 2
 }
 
-// look lets a format read the top of an object, outside any range. It fetches the ends if they have no head.
+// look calls read with a source for the top of an object, outside any range. It fetches the head, unless ends has it.
 func (rd *reading) look(ctx context.Context, group *budget.Group, o Object, ends prefetch.Ends, read func(*Source) error) (err error) {
 	blob := rd.prefetcher.Open(ctx, rd.shared.store.remote(o, nil))
 	defer blob.Close()

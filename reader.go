@@ -27,7 +27,7 @@ type RecordReader[T any] struct {
 	account *budget.Account // open from the first decoder to the reader's end
 	isAside bool            // a scan is getting it ready, and has not yet handed it over
 
-	// Asking the context would take a tenth of the time that a line takes.
+	// A flag stands in for the context, since calling ctx.Err would add a tenth to the time that a line takes.
 	interrupted atomic.Bool // by the context or a pause
 	unwatch     func() bool
 	call        call
@@ -39,12 +39,13 @@ type RecordReader[T any] struct {
 	turns  []*turn[T]        // one for each of them
 	begun  map[Object]string // the stamps of the objects of which a part is read
 
-	// The first range that is left, or the last once none is. It may be opened on another goroutine until the reader has entered it.
+	// turn is the first unfinished range, or the last range once all are finished. Until hasEntered, another
+	// goroutine may be opening it.
 	turn       *turn[T]
 	hasEntered bool
 	isInRange  bool // it is entered, and its decoder is open
 
-	// The record is run[at]. The cursor and the counts know only of run[0]; see settle.
+	// The current record is run[at]. The cursor and the counts have advanced only to run[0]; see settle.
 	run     []T
 	at      int64
 	isInRun bool
@@ -54,7 +55,7 @@ type RecordReader[T any] struct {
 	err     error
 
 	delivered int64
-	counted   int64 // of those, in the shared totals
+	counted   int64 // how many of the delivered records are in the shared totals
 	done      int64 // bytes of the present range in the shared totals
 }
 
@@ -67,8 +68,9 @@ type Position struct {
 	Member string
 }
 
-// Open starts fetching a split and returns its reader, which must be closed.
-// The split may come from any process, and need not match the input's Paths.
+// Open starts fetching a split and returns its reader, which must be closed. The split may come from any process, and
+// need not match the input's Paths. A malformed split is [ErrBadSplit]. An error in fetching or decoding comes later,
+// from [RecordReader.Err].
 func (in *Input[T]) Open(ctx context.Context, split Split) (*RecordReader[T], error) {
 	ctx, cancel := context.WithCancel(ctx)
 	reading := in.newReading(ctx)
@@ -120,7 +122,7 @@ func (r *RecordReader[T]) Next() bool {
 	return r.at <= r.last.Load() || r.step()
 }
 
-// advance takes over from Next, which has already counted the next record.
+// advance is the slow path of Next, which has already incremented r.at.
 func (r *RecordReader[T]) advance() bool {
 	if r.at < int64(len(r.run)) && r.turn.lazy == nil && (!r.interrupted.Load() || r.mustDeliverFirst(r.at-1)) {
 		r.openShortWay()
@@ -183,7 +185,7 @@ func (r *RecordReader[T]) beginRun() {
 	r.run, r.isInRun = run[:1+min(int64(len(run)-1), t.cursor.Room())], true
 }
 
-// openShortWay lets Next step through the rest of the run by itself.
+// openShortWay lets Next step through the rest of the run without calling advance.
 func (r *RecordReader[T]) openShortWay() {
 	r.last.Store(int64(len(r.run) - 1))
 	if r.interrupted.Load() {
@@ -197,7 +199,7 @@ func (r *RecordReader[T]) interrupt() {
 	r.last.Store(0)
 }
 
-// settle brings the cursor and the counts up to the record, within a run.
+// settle advances the cursor and the counts to the current record of a run.
 func (r *RecordReader[T]) settle() {
 	if r.at > 0 {
 		r.last.Store(0)
@@ -215,13 +217,13 @@ func (r *RecordReader[T]) endRun() {
 	}
 }
 
-// Generic code is compiled in the package that uses it. There, a call into an
-// internal package is inlined only by way of a function of this one.
+// These wrappers are for inlining. Generic code is compiled in the package that uses it, and there a call into an
+// internal package is inlined only if it goes through a function of this package.
 func move(a *budget.Account)                         { a.Move() }
 func room(c *ownership.Cursor) int64                 { return c.Room() }
 func passNew(c *ownership.Cursor, anchor int64) bool { return c.PassNew(anchor) }
 
-// stopAt ends the range where its decoder did.
+// stopAt ends the range after its decoder has returned err, which may be io.EOF.
 func (r *RecordReader[T]) stopAt(offset int64, err error) {
 	if err == io.EOF {
 		offset, err = r.faultIn(r.turn.cursor.JudgeEnd())
@@ -229,7 +231,7 @@ func (r *RecordReader[T]) stopAt(offset int64, err error) {
 	r.leave(offset, err)
 }
 
-// passOver deals with a record that is not to be delivered.
+// passOver skips a record that is not to be delivered, or ends the range if the record shows that the range is over.
 func (r *RecordReader[T]) passOver(anchor int64) {
 	switch verdict := r.turn.cursor.Judge(anchor); verdict {
 	case ownership.Delivered:
@@ -293,12 +295,11 @@ func (r *RecordReader[T]) Progress() float64 {
 // the part that was left when the function was called.
 func (r *RecordReader[T]) Split() Split { return r.split }
 
-// Worker returns the number of the goroutine that [Input.Scan] reads it on,
-// counted from 0.
+// Worker returns the number of the [Input.Scan] worker that has this reader, counted from 0.
 func (r *RecordReader[T]) Worker() int { return r.worker }
 
-// Rest returns a split of exactly the records that Next has yet to find. It may
-// be called at any time, also after an error or Close, and is empty once Next
+// Rest returns a checkpoint: a split of exactly the records that Next has yet to find. Pass it to [Input.Open], in
+// any process, to resume. Rest may be called at any time, also after an error or Close. The split is empty once Next
 // has reached the end.
 func (r *RecordReader[T]) Rest() Split {
 	if r.left.Empty() {
@@ -363,14 +364,14 @@ func (r *RecordReader[T]) Close() error {
 	return nil
 }
 
-// hintAt returns the hint for a checkpoint after so many records, which is the first range of a rest.
+// hintAt returns the hint for the first range of rest, which is a checkpoint after that many delivered records.
 func (r *RecordReader[T]) hintAt(delivered int64, rest Split) hint.Hint {
 	f := r.turn
 	return r.turn.hints.At(delivered, func() hint.Object { return f.hintedObject(f.former) }, rest.roomForHint)
 }
 
-// roomForHint returns how long a state the hint of the split's first range can take. A split that is
-// too long for a queue anyway has room for any.
+// roomForHint returns the longest Hint.State that the split's first range can take and still fit a queue's message. A
+// split that is too long for a message anyway has room for any state.
 func (s Split) roomForHint() int {
 	encoded, _ := json.Marshal(s.Ranges) // strings and numbers cannot fail
 	size := len(encoded) - len(s.Ranges[0].Hint.State)

@@ -12,6 +12,34 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
+// The goroutines of a read. A panic on any of them becomes the read's error.
+//
+// Planner: Start and Resume start it. It lists, filters and plans, one split ahead of the feeder, and waits for the
+// log of a Spark sink. Job.Close waits for it, except after Resume, whose splits may be blocked on a read.
+//
+// Listing requests: the planner starts them, near the front of the listing. Each makes one LIST, HEAD, probe for
+// markers or test. The end of the listing waits for them.
+//
+// Feeder: a scan starts it and waits for it. It opens splits ahead, until they would fill the budget.
+//
+// Probes: the feeder or Open starts them. Each fetches an object's head, which shows how much of its ranges to fetch,
+// and for Parquet also the footers of the next few ranges. The scan or RecordReader.Close waits for them.
+//
+// Chunk requests: the fetch pool starts them. Each fills one buffer, with retries. The range's end waits for them.
+//
+// Workers: Scan starts them and waits for them. They decode, and call the user's function, Map and Reject. Records
+// uses the caller's goroutine instead. In an incremental job, Batch.Scan starts and waits for goroutines of its own,
+// which borrow the readers and call the user's function while the workers wait.
+//
+// Skimmers: Job.Index starts them and waits for them. Each finds the cuts of one object. Two more goroutines look at
+// the splits and start the skimmers.
+//
+// Opener: a scan in order starts it. It opens small objects and Parquet ranges before their turn, one at a time, so
+// that their helpers can begin. The range's turn or the reader's Close waits for it.
+//
+// Helpers: a decoder starts them, and its Close waits for them. They decompress, cut, decode or print ahead on spare
+// cores, and so call the user's Unmarshalers.
+
 // scan is one run of a job: a feeder that opens splits ahead, and its workers.
 type scan[T any] struct {
 	*Job[T]
@@ -31,7 +59,7 @@ type opened[T any] struct {
 	weight int64
 }
 
-// aheadShares is the resolution at which splits are weighed against the budget.
+// aheadShares is the number of shares that the budget is divided into, to weigh the splits that are opened ahead.
 const aheadShares = 1024
 
 func (j *Job[T]) run(ctx context.Context, readers int, workers func(*scan[T])) error {
@@ -147,8 +175,8 @@ func (s *scan[T]) read(entry *ledger.Entry[work], r *RecordReader[T], fn ScanFun
 	return context.Cause(s.ctx)
 }
 
-// call is what a reader knows of one call of a [ScanFunc]. Package incremental
-// can pause a call, and learn what the call has done; see [privilege.Reader].
+// call is a reader's state for one call of a [ScanFunc]. Package incremental can pause a call, and learn what the
+// call has read; see [privilege.Reader].
 type call struct {
 	first      int64   // records that were delivered before it
 	passed     []Range // what is left of each range that it has moved on from
@@ -179,7 +207,8 @@ func (r *RecordReader[T]) giveWay() {
 	}
 }
 
-// mustDeliverFirst reports that a pause has to wait, since the call has had no record yet. at is the record's place in its run.
+// mustDeliverFirst reports that a pause has to wait, since the call has had no record yet. at is the record's index
+// in its run.
 func (r *RecordReader[T]) mustDeliverFirst(at int64) bool {
 	return r.delivered+at == r.call.first && !r.call.hasGivenWay && r.reading.ctx.Err() == nil
 }
@@ -188,7 +217,7 @@ func (r *RecordReader[T]) isPaused() bool {
 	return r.interrupted.Load() && !r.mustDeliverFirst(r.at) && r.reading.ctx.Err() == nil
 }
 
-// endCall makes the reader ready for the next call, of which rest is the split.
+// endCall readies the reader for the next call, whose split is rest.
 func (r *RecordReader[T]) endCall(rest Split) {
 	r.split, r.call = rest, call{first: r.delivered}
 	r.interrupted.Store(false)

@@ -30,8 +30,8 @@ func (s Shard) validate() error {
 
 // owns reports whether the shard has the piece'th range of an object. Stored states depend on the answer, so it must never change.
 //
-// The ranges are dealt out in rounds, and each round starts at another shard. With one start for all rounds, row
-// groups of 128 MiB would all begin in the ranges of one shard out of four.
+// The ranges are dealt out in rounds of Count, and a hash picks the shard that each round starts at. With one start
+// for all rounds, row groups of 128 MiB would all begin in the ranges of one shard out of four.
 func (s Shard) owns(url string, piece int) bool {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", url, piece/s.Count))
 	start := int(binary.BigEndian.Uint64(sum[:]) % uint64(s.Count))

@@ -19,24 +19,25 @@ import (
 // DefaultMaxRecord is the limit on a record under the default memory budget.
 const DefaultMaxRecord = 64 << 20
 
-// A Source is a range of an object as a [Format] sees it: bytes, memory and
-// cores. Its readers and claims are given back for it when the range is done.
+// A Source gives a [Format] one range of an object: its bytes, and the memory and cores to decode them. When the
+// range is done, the library closes the source's readers and releases its claims.
 //
-// Once a read has failed, the range delivers no more records than [Tasks] or a [Pipeline] have
-// read by then, and ends with that error, whatever the decoder makes of it.
+// The source keeps the first error that any of its readers meets. The range then ends with that error, whatever the
+// decoder returns. It delivers no more records, except those that [Tasks] or a [Pipeline] had read before the
+// failure.
 type Source struct {
 	Object     Object
 	Start, End int64 // the range owns the records anchored in [Start, End)
 
 	// Examined says that [Layout.Examine] has found the object Splittable.
 	Examined bool
-	// Former is the one of [Layout.Formerly] under which the range's checkpoint was
-	// made, or "". The decoder must then find the records that it found at that time.
+	// Former is the entry of [Layout.Formerly] under which the range's checkpoint was made, or "". If it is set, the
+	// decoder must find the same records as it did under those settings.
 	Former string
-	// Strict is likewise the one of [Layout.StricterSettings], or "".
+	// Strict is the entry of [Layout.StricterSettings] under which the checkpoint was made, or "".
 	Strict string
-	// Indexing says that the range is read for [Job.Index]. For that to give the same splits
-	// each time, where entries lie must depend on the data alone.
+	// Indexing says that the range is read for [Job.Index]. The offset of each [Entry] must then depend on the data
+	// alone, so that indexing gives the same splits each time.
 	Indexing bool
 	// Early says that the range is opened before its turn, while earlier ranges are read. Open
 	// may then begin work on spare cores. Nothing is delivered or counted before the turn comes.
@@ -64,7 +65,7 @@ type Source struct {
 	readAhead atomic.Pointer[[]*atomic.Bool]
 
 	inUse    []func() // each ends the use of a value of [Once]
-	onceSize int64    // of those
+	onceSize int64    // the total size of those values
 
 	reserving sync.Mutex
 	reserved  int64
@@ -78,7 +79,7 @@ type blob interface {
 	Fail(offset int64, err error) error
 }
 
-// setBlob makes it the source of an object.
+// setBlob makes s read an object's bytes.
 func (s *Source) setBlob(b *prefetch.Blob, body *prefetch.Reader) {
 	s.blob, s.head, s.body = b, b.Head, &RangeReader{reader: body}
 	s.newReader = func(start, goal int64) pieceReader { return b.Reader(start, goal) }
@@ -94,8 +95,8 @@ func (s *Source) Failure() error { return s.blob.Failure() }
 // They must not be modified, nor kept past the decoder's Close.
 func (s *Source) Head() []byte { return s.head[:min(len(s.head), HeadSize)] }
 
-// Reader returns the reader that stands at Start and goes on to the end of the
-// object. Its bytes were requested before the range's turn came.
+// Reader returns the range's main reader, which begins at Start and can read past End, to the end of the object. Its
+// first bytes were requested before the range's turn.
 func (s *Source) Reader() *RangeReader { return s.body }
 
 // takeAside returns what was set aside, or nil; see [privilege.Source].
@@ -111,7 +112,8 @@ func (s *Source) closeAside() {
 	}
 }
 
-// takeInUse returns the function that ends the use of the values of [Once] so far. Closing the source then does not.
+// takeInUse hands the caller the job of releasing the values that [Once] has returned so far. It returns the function
+// that does so.
 func (s *Source) takeInUse() func() {
 	inUse := s.inUse
 	s.inUse = nil
@@ -127,19 +129,19 @@ func (s *Source) close() {
 	s.takeInUse()()
 }
 
-// Once returns what load makes of the range's object, such as a parsed footer. An
-// [Input] calls it once for all the ranges of the object that it reads together or
-// one after another, so the value must not be modified, nor refer to its source.
+// Once calls load to get a value for the range's object, such as a parsed footer, or returns load's error. An [Input]
+// shares the value among all ranges of the object that it reads together or one after another. So the value must not
+// be modified, and must not refer to src.
 //
-// load reserves the value's size with the claim that it is given. That stays claimed
-// for as long as the value is kept. It must release any other claim before it returns.
+// load must reserve the value's size with the claim that it is given. Those bytes stay claimed for as long as the
+// value is kept. load must release any other claim before it returns.
 func Once[T any](src *Source, load func(*Claim) (T, error)) (T, error) {
 	o := src.Object
 	return OnceFor(src, Object{URL: o.URL, Size: o.Size, ETag: o.ETag, VersionID: o.VersionID}, load)
 }
 
-// OnceFor is [Once] for what the ranges of several objects share, such as a file of deletes.
-// That is known by a key, which must be comparable.
+// OnceFor is [Once] for a value that the ranges of several objects share, such as a file of deletes. key identifies
+// the value, and must be comparable.
 func OnceFor[T any](src *Source, key any, load func(*Claim) (T, error)) (value T, _ error) {
 	type typed struct{ key any } // a type of its own for each T
 	kept, err := src.reading.shared.memo.Get(src.Context(), src.account, typed{key}, func() (any, int64, error) {
@@ -155,24 +157,24 @@ func OnceFor[T any](src *Source, key any, load func(*Claim) (T, error)) (value T
 	return kept.Value.(T), nil
 }
 
-// Shared returns the one value of type T that all ranges of a scan, or of a lone
-// reader, have. It starts as zero, and needs a lock of its own.
+// Shared returns the one value of type T that all ranges of a scan, or of a reader from [Input.Open], share. The
+// value starts as zero. Ranges run concurrently, so T needs a lock of its own.
 func Shared[T any](src *Source) *T {
 	value, _ := src.reading.common.LoadOrStore(reflect.TypeFor[T](), new(T))
 	return value.(*T)
 }
 
-// ReaderFrom returns another reader, which stands at start and reads ahead to
-// end. It can read further, at a cost that grows with how much further.
+// ReaderFrom returns another reader, which begins at start and reads ahead to end. It can read past end, but that
+// costs further requests.
 func (s *Source) ReaderFrom(start, end int64) *RangeReader {
 	r := s.newReader(start, end)
 	r.Begin()
 	return &RangeReader{reader: r}
 }
 
-// Store returns the way to other objects, such as a file of deletes. Its calls are retried, and
-// its Get holds all the bytes in memory. An [Input] or a [RangeReader] that is made on it
-// has the tuning of this range's, and shares its budget.
+// Store returns a store for reading other objects, such as a file of deletes. Its calls are retried, and its Get
+// holds all the bytes in memory. An [Input] or a [RangeReader] that uses this store shares the tuning and the budget
+// of the range's input.
 func (s *Source) Store() Store { return s.reading.shared.store }
 
 // ReadAt reads anywhere in the object. It is safe for concurrent use.
@@ -185,14 +187,15 @@ func (s *Source) watch(hasRead *atomic.Bool) {
 	s.readAhead.Store(&all)
 }
 
-// predatesFailure reports that a task has read the record at hand, which it does only while no read has failed.
+// predatesFailure reports that the current record is sound even if a read has failed since: a task read it, and tasks
+// read only before a failure.
 func (s *Source) predatesFailure() bool {
 	all := s.readAhead.Load()
 	return all != nil && slices.ContainsFunc(*all, (*atomic.Bool).Load)
 }
 
-// sameEverywhere returns the object as every reader of it can know it, whether its
-// time came from a listing, from an answer's header, or not at all.
+// sameEverywhere returns the object with a Modified that is the same for every reader, whether the reader got the
+// time from a listing, from a response's header, or has to ask the store.
 func (s *Source) sameEverywhere() (Object, error) {
 	o := s.Object
 	if o.Table.IsSet() { // whose metadata may have another time than the store
@@ -216,13 +219,14 @@ func (s *Source) EntrySpacing() int64 { return s.spacing.Load() }
 // share of the workers.
 func (s *Source) Cores() int { return s.cores() }
 
-// MaxRecord returns the size of the largest record that the budget allows. Small
-// budgets stop shrinking it where ordinary data would be refused.
+// MaxRecord returns the size of the largest record that the budget allows: a quarter of the budget, but at least 1
+// MiB and at most [DefaultMaxRecord].
 func (s *Source) MaxRecord() int64 {
 	return clamp(s.reading.shared.tuning.Memory/4, 1<<20, DefaultMaxRecord)
 }
 
-// TooLong returns the error for something, such as "a row", that is longer than [Source.MaxRecord].
+// TooLong returns the [ErrTooLarge] for a record that is longer than [Source.MaxRecord]. what names the record, as in
+// "a row".
 func (s *Source) TooLong(what string) error {
 	err := fmt.Errorf("%w: %s is longer than the limit of %d bytes", ErrTooLarge, what, s.MaxRecord())
 	if s.MaxRecord() == DefaultMaxRecord {
@@ -231,16 +235,17 @@ func (s *Source) TooLong(what string) error {
 	return Advise(err, Remedy{When: "for the highest limit", Field: "Memory", Value: int64(DefaultMemory)})
 }
 
-// MaxScratch returns the most that one claim, or [Source.Reserve] in all, is granted.
+// MaxScratch returns the most bytes that one claim can reserve. The same limit applies to the total of
+// [Source.Reserve].
 func (s *Source) MaxScratch() int64 { return s.scratch }
 
-// MaxNeed returns the most that a decoder which cannot do with less may claim in all. That
-// is three quarters of the budget, but 2 GiB unless [Tuning.Memory] is set. Past the
-// budget, only the oldest reader of a scan goes on.
+// MaxNeed returns the most bytes that a decoder may claim in all, if it cannot work with less. That is three quarters
+// of [Tuning.Memory] if it is set, and otherwise 2 GiB. While claims exceed the budget, only the oldest reader of
+// each scan runs.
 func (s *Source) MaxNeed() int64 { return s.reading.shared.maxNeed }
 
-// Reserve takes n more bytes from the budget until the range is done. For a need
-// that changes, use a [Claim].
+// Reserve takes n more bytes from the budget until the range is done. It waits and fails as [Claim.Reserve] does. For
+// a need that changes, use a [Claim].
 func (s *Source) Reserve(n int64) error {
 	s.reserving.Lock()
 	defer s.reserving.Unlock()
@@ -307,9 +312,9 @@ func (c *Claim) TryReserve(n int64) bool {
 	return n <= c.size
 }
 
-// Grow returns buf with room for n bytes in all, and raises the claim to its
-// capacity. That doubles, but past limit only as far as n. It is for the buffer of
-// a record, so it refuses no size: check n against the format's own limit first.
+// Grow returns buf with a capacity of at least n bytes, and raises the claim to that capacity. The capacity doubles,
+// but exceeds limit only as far as n requires. Grow is for the buffer of a record, and refuses no size: check n
+// against the format's own limit first.
 func (c *Claim) Grow(buf []byte, n, limit int64) ([]byte, error) {
 	if n <= int64(cap(buf)) {
 		return buf, nil
@@ -321,7 +326,7 @@ func (c *Claim) Grow(buf []byte, n, limit int64) ([]byte, error) {
 	return append(make([]byte, 0, size), buf...), nil
 }
 
-// Release frees the claim's bytes for others of the same reader. It can then be raised again.
+// Release frees the claim's bytes for other claims of the same reader. The claim can then be raised again.
 func (c *Claim) Release() {
 	if c.size > 0 {
 		c.src.account.Give(c.size)
@@ -332,7 +337,8 @@ func (c *Claim) Release() {
 // A Span is bytes [Start, End) of an object.
 type Span struct {
 	Start, End int64
-	// Follows says that it is read after the span before it, which lies earlier.
+	// Follows says that this span is read only after the previous span of its group, which lies earlier in the
+	// object.
 	Follows bool
 }
 
@@ -363,20 +369,20 @@ func scatterSpans(groups [][]Span) [][]scatter.Span {
 	return all
 }
 
-// Need returns about the most memory that the scatter has to wait for.
+// Need returns about the most memory that the scatter cannot work without.
 func (s *Scatter) Need() int64 { return s.reader.Need }
 
-// Peek returns the bytes from an offset on that need no copy, and none if it lies in
-// no span. They are valid until later bytes of that span, or one that follows it, are read.
+// Peek returns, without copying, the fetched bytes that start at offset, or none if offset is in no span. They are
+// valid until later bytes of that span, or of a span that Follows it, are read.
 func (s *Scatter) Peek(offset int64) ([]byte, error) { return s.reader.Peek(offset) }
 
-// NextGroup moves on to the next group, which at first is the first.
+// NextGroup moves on to the next group. Call it before reading the first group too.
 func (s *Scatter) NextGroup() error {
 	s.next++
 	return s.reader.Enter(s.next - 1)
 }
 
-// ReadAt implements [io.ReaderAt]. What lies in no span costs a request of its own.
+// ReadAt implements [io.ReaderAt]. Bytes that are in no span cost a request of their own.
 func (s *Scatter) ReadAt(p []byte, offset int64) (int, error) { return s.reader.ReadAt(p, offset) }
 
 // Close waits for the requests and frees the buffers.

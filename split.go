@@ -38,20 +38,20 @@ type Range struct {
 	End       int64  `json:"end"`
 	// Where, if set, is a condition that the range's rows must meet.
 	Where Selection `json:"where,omitempty"`
-	// Table, if set, is what a table says of the object.
+	// Table, if set, has the schema, partition values and deletes that a table gives the object.
 	Table tablehook.Part `json:"table,omitzero"`
 
 	// Delivered is how many of the records anchored at Start were delivered already.
 	Delivered int64 `json:"skip,omitempty"`
-	// Until, if set, ends the range after so many of the records anchored at Start.
+	// Until, if set, ends the range after that many of the records anchored at Start.
 	Until int64 `json:"until,omitempty"`
-	// Fingerprint is a digest of the [Layout.Settings] that counted them.
+	// Fingerprint is a digest of the [Layout.Settings] under which Delivered and Until were counted.
 	Fingerprint string `json:"settings,omitempty"`
-	// Layout, in a rest, is a digest of the layout under which another part of the
-	// object was read. Under any other, the parts would not fit together.
+	// Layout, in a rest, is a digest of the layout under which another part of the object was read. Under a different
+	// layout the parts could lose or repeat records, so the range is refused.
 	Layout string `json:"layout,omitempty"`
 
-	// Hint, if set, spares a range of [Whole] data the replay of the records before its own.
+	// Hint, if set, lets a range of [Whole] data start near its first record, instead of replaying from the top.
 	Hint       Hint `json:"hint,omitzero"`
 	isNotified bool // see [privilege.Root]
 }
@@ -77,7 +77,9 @@ func (r Range) isSpent() bool { return r.Until > 0 && r.Delivered == r.Until }
 
 func (r Range) isEmpty() bool { return r.Start == r.End || r.isSpent() }
 
-// A Hint is a restart point in an encrypted form; see docs/splits.md. Setting it to zero only makes a read slower.
+// A Hint is an encrypted restart point: a place in data such as gzip, with the state that a decoder needs to resume
+// there. Only someone who has the object's bytes can decrypt it. A reader ignores a hint that is damaged, or was made
+// for another object, version or format settings, and replays from the top. So a zero Hint only makes a read slower.
 type Hint = hint.Hint
 
 // isHinted reports that the range's hint names a place to begin at.
@@ -104,15 +106,15 @@ func (r Range) length() int64 {
 	return r.lengthBefore(end)
 }
 
-// lengthBefore is the part of that which lies before an offset, for the range that reads
-// Whole data. Its length stands for all of the object, wherever the plan has cut that.
+// lengthBefore returns the part of length that lies before an offset, for the range that reads Whole data. That range
+// reads the whole object even if the plan has cut it shorter, so the offset is scaled to the range's length.
 func (r Range) lengthBefore(offset int64) int64 {
 	start, end := r.hinted()
 	share := float64(r.End-r.Start) / float64(max(r.Size, 1))
 	return int64(share * float64(clamp(offset, start, end)-start))
 }
 
-// Len returns the number of stored bytes in the split's ranges, less those that a hint spares.
+// Len returns the number of stored bytes in the split's ranges, less the bytes that a hint lets the reader skip.
 func (s Split) Len() (n int64) {
 	for _, r := range s.Ranges {
 		n += r.length()
@@ -123,10 +125,9 @@ func (s Split) Len() (n int64) {
 // Empty reports that the split holds no work.
 func (s Split) Empty() bool { return len(s.Ranges) == 0 }
 
-// ID returns a name that depends only on the work in the split, and stays the
-// same from release to release. Output named by it is overwritten, not
-// repeated, when the same split is read again. A new plan has other splits if
-// the objects have changed; sink.Mirror deals with that.
+// ID returns a name that depends only on the work in the split, and stays the same from release to release. If you
+// name an output by it, reading the same split again overwrites the output instead of repeating it. A new plan has
+// other splits if the objects have changed; sink.Mirror deals with that.
 func (s Split) ID() string {
 	var work strings.Builder
 	for _, r := range s.Ranges {
@@ -149,8 +150,8 @@ func digest(s string, size int) string {
 	return hex.EncodeToString(sum[:size])
 }
 
-// fingerprint and stamp are what a range's Fingerprint and Layout hold. former is
-// the one of l.Formerly under which its records are counted, if any.
+// fingerprint and stamp compute Range.Fingerprint and Range.Layout. former is the entry of l.Formerly under which the
+// range's records are counted, or "".
 func fingerprint(l Layout, former string) string { return digest(cmp.Or(former, l.Settings), 8) }
 func stamp(l Layout, former string) string {
 	return digest(fmt.Sprint(l.Access == Whole, " ", l.Settings, former), 8)
@@ -162,8 +163,8 @@ type counting struct {
 	strict string // one of [Layout.StricterSettings]
 }
 
-// check refuses a range that was left under other settings than the present ones, unless it
-// can go on from those. access is the layout's, once the object has been examined.
+// check fails for a range that was left under other settings, unless the layout lists those as former or stricter
+// settings. access is the object's Access after any [Layout.Examine].
 func (r Range) check(l Layout, access Access) (counting, error) {
 	if r.Table.IsSet() && l.Table.List == nil {
 		return counting{}, fmt.Errorf("%w: this range is part of a table, and the format does not read that; read it with the format that planned it (%s)", ErrBadSplit, Printable(r.Table.Format))
@@ -194,8 +195,8 @@ func (r Range) check(l Layout, access Access) (counting, error) {
 		"use the settings of the read that left it, or read this object again from its start", ErrBadSplit, l.Settings)
 }
 
-// stamp sets the Layout of each range whose object has a stamp. A checkpoint's is
-// set only by the reader that makes it.
+// stamp sets Range.Layout in each range whose object has a stamp. It leaves checkpoints alone: their reader stamps
+// them.
 func (s Split) stamp(stampOf func(Object) string) {
 	for i, r := range s.Ranges {
 		if r.Layout == "" && !r.isCounted() {
@@ -273,7 +274,7 @@ func (s Selection) version() int {
 	return selectiveVersion
 }
 
-// sameAsBefore stands in JSON for the Shared of the range before, which saves repeating a schema.
+// sameAsBefore stands in JSON for the Table.Shared of the previous range, which saves repeating a schema.
 const sameAsBefore = "="
 
 // after returns the range as it is written after another.
@@ -325,7 +326,8 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 	return s.validate()
 }
 
-// refuseUnknownFields looks at the ranges of a split. Only a hint may be ignored; any other field may be needed.
+// refuseUnknownFields fails if a range has an unknown field outside its hint. A hint is safe to ignore; other fields
+// may not be.
 func refuseUnknownFields(split []byte) error {
 	var outer struct{ Ranges json.RawMessage }
 	if json.Unmarshal(split, &outer) != nil || outer.Ranges == nil {
@@ -343,7 +345,7 @@ func refuseUnknownFields(split []byte) error {
 	return nil
 }
 
-// ReadSplits yields the splits in a stream of JSON, as [WriteSplits] writes it.
+// ReadSplits yields the splits that [WriteSplits] has written. Malformed JSON ends the sequence with [ErrBadSplit].
 func ReadSplits(r io.Reader) iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
 		for decoder, n := json.NewDecoder(r), 1; ; n++ {
@@ -366,7 +368,7 @@ func ReadSplits(r io.Reader) iter.Seq2[Split, error] {
 	}
 }
 
-// WriteSplits writes splits as JSON Lines.
+// WriteSplits writes splits as JSON Lines. It stops at the first error, of the sequence or of w, and returns it.
 func WriteSplits(w io.Writer, splits iter.Seq2[Split, error]) error {
 	encoder := json.NewEncoder(w)
 	for s, err := range splits {

@@ -14,14 +14,14 @@ import (
 	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
-// A Store holds objects and knows them by URL. Package s3input has the one for
-// S3, and package local the one for files.
+// A Store holds objects and knows them by URL. Package s3input has the store for
+// S3, and package local the store for files.
 //
 // A Store makes one attempt at each call and must be safe for concurrent use.
 // It marks errors by wrapping this package's Err values; the callers retry
 // [ErrUnavailable], [ErrUnreachable] and [ErrInterrupted]. A call whose context
 // is done fails with that context's error. Package storetest checks a Store
-// against this contract.
+// against this contract. A call that is slow but not stuck should call [Alive].
 type Store interface {
 	// List returns one page of the objects whose URLs start with a prefix.
 	List(ctx context.Context, req ListRequest) (Page, error)
@@ -44,8 +44,8 @@ type Store interface {
 type WritableStore interface {
 	Store
 
-	// Put stores data at url, provided that the object there has some ETag or, if etag is empty,
-	// that there is no object. It returns the new ETag, or else [ErrChanged].
+	// Put stores data at url, provided that the object there has the ETag etag or, if etag is empty, that there is no
+	// object. It returns the new ETag, or fails with [ErrChanged] if the condition does not hold.
 	Put(ctx context.Context, url string, data []byte, etag string) (string, error)
 
 	// Create returns an upload to url. It makes no request.
@@ -70,39 +70,40 @@ type Upload interface {
 	// Finish makes the object from the parts and a tail of at most PartSize bytes. All parts must be written by then.
 	Finish(ctx context.Context, tail *io.SectionReader) error
 
-	// Abort discards each upload to the URL that is not finished, even that of a process which has died.
-	// If that process goes on, its calls may fail with [ErrChanged].
+	// Abort discards every unfinished upload to the URL, even an upload that another process began. If that process
+	// is still running, its calls may fail with [ErrChanged].
 	Abort(ctx context.Context) error
 }
 
-// Alive says that a call to a [Store] is slow but not stuck, which starts its
-// [Tuning.StallTimeout] anew. ctx is the call's. Bytes from a body say so by themselves.
+// Alive restarts the [Tuning.StallTimeout] of a [Store] call that is slow but not stuck. Pass the context of that
+// call. A body that delivers bytes need not call Alive.
 func Alive(ctx context.Context) { retry.Heard(ctx) }
 
-// AnyETag stands for the ETag of an object that is never overwritten, as the files of a
-// table are not. Only its size is checked, so nobody has to ask the store for more.
+// AnyETag stands for the ETag of an object that is never overwritten, such as a table's file. Only the object's size
+// is checked, so no request is needed to learn its ETag.
 const AnyETag = "*"
 
 // An Object is one version of a stored file.
 type Object struct {
-	// URL is scheme://bucket/key. The key is not escaped in any way, so this is
-	// no input for url.Parse. [Escape] turns it into a path for an [Input].
+	// URL is scheme://bucket/key. The key is not escaped in any way, so do not pass the URL to url.Parse. [Escape]
+	// turns it into a path for an [Input].
 	URL       string
 	Size      int64
 	ETag      string // opaque; pins the version that is read
 	VersionID string // if set, this version is read even after an overwrite
-	// Where is the condition that [Input.Filters] leave to the object's rows, if any.
+	// Where is the part of [Input.Filters] that the object's path does not decide, to be tested on its rows. It may
+	// be empty.
 	Where Selection
 	// Table is set for an object that a table's metadata has named. Its type is tabular.TablePart.
 	Table tablehook.Part
 
-	// A listing knows these. A [Split] does not carry them, so a reader of one
-	// knows only Modified, and that if the store's answers tell it.
+	// A listing sets these fields, and a [Split] does not carry them. The reader of a split knows only Modified, and
+	// only if the store's responses include it.
 	Modified time.Time
 	Archived bool // cannot be read until it is restored
 	Named    bool // a path or a manifest spells out its key
 
-	inArchive int // so many bytes at the end of the URL name a [Member]
+	inArchive int // how many bytes at the end of the URL name a [Member]
 }
 
 // Dirs returns the URLs of the directories that hold the object, from its bucket
@@ -137,7 +138,7 @@ type Page struct {
 	Dirs    []string // URLs that end in a slash
 	Token   string   // empty on the last page
 
-	// Unordered excuses a store from sorting, and from honouring After.
+	// Unordered says that the store does not sort its listings, and may ignore After.
 	Unordered bool
 }
 
@@ -174,7 +175,7 @@ func (s *retrying) Stat(ctx context.Context, url string) (o Object, err error) {
 	return o, nil
 }
 
-// Get holds all the bytes in memory, so it is for a few.
+// Get holds all the bytes in memory, so it is for short ranges.
 func (s *retrying) Get(ctx context.Context, o Object, start, end int64) (io.ReadCloser, error) {
 	buf := make([]byte, end-start)
 	if err := s.pool.ReadAt(ctx, s.remote(o, nil), buf, start); err != nil {
@@ -183,8 +184,8 @@ func (s *retrying) Get(ctx context.Context, o Object, start, end int64) (io.Read
 	return io.NopCloser(bytes.NewReader(buf)), nil
 }
 
-// remote returns o as the pool fetches it. If modified is not nil, it gets the
-// time that an answer gives.
+// remote describes o to the fetch pool. If modified is not nil, it is called with the modification time from each
+// response.
 func (s *retrying) remote(o Object, modified func(time.Time)) fetch.Object {
 	return fetch.Object{URL: o.URL, Size: o.Size, Get: func(ctx context.Context, start, end int64) (io.ReadCloser, error) {
 		body, err := s.once.Get(ctx, o, start, end)

@@ -10,14 +10,15 @@ import (
 	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
-// isTable reports whether the format reads a path as a table. marker is the one that a directory holds, or "" if only the path is known.
+// isTable reports whether the format reads a path as a table. marker is a marker in that directory, such as
+// _delta_log/, or "" if only the path is known.
 func (in *Input[T]) isTable(url, marker string) bool {
 	return in.layoutByName(Object{URL: url}).Table.Lists(marker, in.Raw)
 }
 
 type tableRequest = tablehook.Request[Store]
 
-// throughTables puts the objects of each table in the place of its entry. It tells found of each table.
+// throughTables replaces each entry that is a table with the table's objects. It calls found for each table.
 func (in *Input[T]) throughTables(ctx context.Context, entries iter.Seq2[entry, error], f Filter, past *past, found func()) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
 		shared, seen := in.resources(), map[string]bool{}

@@ -15,13 +15,13 @@ type Tasks[T any] struct {
 	queue *ordered.Queue[T]
 
 	lastRead chan struct{} // closed when the newest task has done its reading; nil if no task reads
-	hasRead  atomic.Bool   // the result that Next returned last is of a task that has read
+	hasRead  atomic.Bool   // the last result of Next came from a task of GoRead
 }
 
-// NewTasks returns a line of no tasks. Stop it in the decoder's Close.
+// NewTasks returns an empty queue of tasks. Stop it in the decoder's Close.
 func NewTasks[T any](src *Source) *Tasks[T] { return &Tasks[T]{src: src} }
 
-// Go adds a task. Where there is no spare core, Next does the work. A panic in it becomes its error.
+// Go adds a task. If there is no spare core, Next runs the task. A panic in work becomes the task's error.
 func (t *Tasks[T]) Go(work func() (T, error)) {
 	t.add(t.src.Cores()-1, true, work)
 }
@@ -32,9 +32,10 @@ func (t *Tasks[T]) Go(work func() (T, error)) {
 //	task 1   read ── work ──────
 //	task 2           read ── work ──────
 //
-// A read may wait for the network, so Next takes on no such task: it has earlier results to return.
+// A read may wait for the network, so Next never runs such a task itself: it has earlier results to return.
+//
 // The records of a result are delivered even if a later request has failed by then. So read must leave out
-// the bytes that it got after a [Source.Failure], which may be cut short. Do not mix Go and GoRead in one line.
+// the bytes that it got after a [Source.Failure], which may be cut short. Do not mix Go and GoRead in one queue.
 func (t *Tasks[T]) GoRead(read func(), work func() (T, error)) {
 	if t.lastRead == nil {
 		t.lastRead = make(chan struct{})
@@ -46,7 +47,7 @@ func (t *Tasks[T]) GoRead(read func(), work func() (T, error)) {
 	t.add(t.src.Cores(), false, func() (T, error) {
 		func() {
 			defer close(done)
-			<-turn // tasks start in order, so that one is running
+			<-turn // tasks start in order, so the previous task is already running
 			read()
 		}()
 		return work()
@@ -69,8 +70,8 @@ func (t *Tasks[T]) Len() int {
 	return t.queue.Len()
 }
 
-// Next returns the result of the oldest task, or io.EOF if there is none. A
-// task's error is returned until Stop.
+// Next returns the result of the oldest task, or io.EOF if there is none. Once a task has failed, Next returns that
+// error until Stop.
 func (t *Tasks[T]) Next() (result T, err error) {
 	if t.queue == nil {
 		return result, io.EOF

@@ -15,7 +15,7 @@ import (
 	"github.com/inputformat/inputformat/internal/prefetch"
 )
 
-// A turn is the reading of one range.
+// A turn is a reader's state for one range.
 type turn[T any] struct {
 	*fetched
 	opening
@@ -52,8 +52,8 @@ func (r *RecordReader[T]) newTurn(rg Range, modified time.Time) *turn[T] {
 	return t
 }
 
-// prepare opens the first decoder. That is where a reader most often waits for
-// memory, which is harmless only while a scan's function holds no lock.
+// prepare opens the first decoder before the scan's function is called. Opening is where a reader most often waits
+// for memory, and waiting within the function could deadlock if the function holds a lock.
 func (r *RecordReader[T]) prepare() {
 	r.isAside = true
 	r.enter()
@@ -98,8 +98,8 @@ func (r *RecordReader[T]) following(yield func(*prefetch.Range) bool) {
 	}
 }
 
-// resize starts the first range anew, if its table may have stated the object's size wrongly
-// and has. The ranges still cover the object between them, since the last one takes all the rest.
+// resize restarts the first range with the object's true size, for a table whose metadata may state sizes wrongly. It
+// reports whether it did. The object's ranges still cover it, since the last range is extended to the true end.
 func (r *RecordReader[T]) resize(f *fetched) bool {
 	rg := f.rg
 	if rg.ETag != AnyETag || !r.reading.layoutOf(rg.Object(), nil).Table.MayResize {
@@ -117,7 +117,7 @@ func (r *RecordReader[T]) resize(f *fetched) bool {
 	return true
 }
 
-// restart puts another range in the place of the first.
+// restart replaces the first range with rg, and starts to fetch it.
 func (r *RecordReader[T]) restart(rg Range) {
 	r.closeDecoder()
 	r.call.settleLetters(false)
@@ -180,7 +180,7 @@ func (f *fetched) newSource(account *budget.Account, cursor *ownership.Cursor, h
 	return src
 }
 
-// cores spares no core to decode ahead where that would fetch bytes for nothing.
+// cores implements [Source.Cores]. It returns 1 where decoding ahead might fetch bytes that are never used.
 func (f *fetched) cores() int {
 	rd := f.object.reading
 	switch {
@@ -192,7 +192,7 @@ func (f *fetched) cores() int {
 	return max(1, rd.shared.tuning.Workers/max(1, rd.group.Size()))
 }
 
-// faultIn returns the place and the error of a verdict that ends the range.
+// faultIn returns the offset and the error for a verdict that ends the range. The error is nil for a normal end.
 func (r *RecordReader[T]) faultIn(verdict ownership.Verdict) (int64, error) {
 	anchor, ordinal := r.turn.cursor.Last()
 	switch verdict {
@@ -208,8 +208,8 @@ func (r *RecordReader[T]) faultIn(verdict ownership.Verdict) (int64, error) {
 	return -1, nil
 }
 
-// leave ends the first range, or the reader if there is an error that is not to
-// be skipped.
+// leave ends the first range and moves to the next. If there is an error that is not to be skipped, it ends the
+// reader instead.
 func (r *RecordReader[T]) leave(offset int64, err error) {
 	f := r.turn.fetched
 	if f.isPutOff.Load() && r.reading.ctx.Err() == nil { // so err says nothing about the range
@@ -293,7 +293,8 @@ func (r *RecordReader[T]) closeAccount() {
 	}
 }
 
-// enterMidway asks a decoder that has just been opened for entries, and takes it to that of the range's hint.
+// enterMidway calls Enter on a decoder that has just been opened. That asks the decoder to report entries and, if the
+// range has a usable hint, moves the decoder there.
 func (t *turn[T]) enterMidway() error {
 	m := Midway{Skim: t.src.Indexing, Mark: func(e Entry) {
 		if anchor, _ := t.cursor.Last(); anchor == 0 {
@@ -344,7 +345,8 @@ func (f *fetched) hintedObject(earlierSettings string) hint.Object {
 	}
 }
 
-// pass notes what is left of the first range as the reader moves on, with or without a fault to skip.
+// pass records, for [privilege.Reader.Left], what is left of the first range as the reader moves on. skipped is the
+// error that ended the range, or nil. An archived or missing object may come back, so its range stays unread.
 func (r *RecordReader[T]) pass(skipped error) {
 	left := r.turn.rg
 	mayReturn := errors.Is(skipped, ErrArchived) || errors.Is(skipped, ErrNotFound) && !left.Table.IsSet()
