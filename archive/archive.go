@@ -2,15 +2,31 @@
 //
 //	format := archive.Of(csv.Structs[Order]{}, "*.csv")
 //
-// Those files are the archive's members. Each is read as an object of its name would be, so a member may be
-// compressed in turn. Nothing is written to disk. [inputformat.Position.Member] names the member of a record.
+// Those files are the archive's members. Each member is read like an object of the same name, so it may itself be
+// compressed. [inputformat.Position.Member] names a record's member. Nothing is written to disk, so a member in
+// Parquet or ORC is held in memory. The directories above the archive can be partitions, but a member's own
+// directories cannot.
 //
-// A zip is split by member: a range owns the members whose headers start in it, and fetches only those. A tar, which
-// may be compressed, is read from its top by one reader. A checkpoint in a tar counts records, and replays them to go on.
+// Directories, symbolic links and hidden names are left out. A name is hidden if any part of it starts with a dot or
+// an underscore, as in .DS_Store and __MACOSX/. If no member is left, the read fails.
 //
-// Directories, symbolic links and hidden names are left out. A name is hidden if any part of it starts with a
-// dot or an underscore, as in .DS_Store and __MACOSX/. Truncation and a bad checksum are [inputformat.ErrCorrupt].
-// Encrypted members, archives inside archives, tables and spreadsheets are [inputformat.ErrUnsupported].
+// # Zip
+//
+// A zip is split by member: a range owns the members whose headers start in it, and fetches only the chosen members.
+// Zip64 is read, and so are the compression methods store, deflate, bzip2, zstd and xz.
+//
+// # Tar
+//
+// A tar is one split. To resume from a checkpoint, the reader reads the tar again from its start, and skips the
+// records that were already delivered. A tar may be compressed: [Detect] says how it is then recognised.
+//
+// # Errors
+//
+// Truncation and a bad checksum are [inputformat.ErrCorrupt]. Skip.Corrupt then gives up the rest of the range, with
+// any later members in it.
+//
+// These are [inputformat.ErrUnsupported]: encrypted members, other compression methods such as Deflate64, archives
+// inside archives, spreadsheets, tables, hard links, and two members of one name.
 package archive
 
 import (
@@ -23,8 +39,8 @@ import (
 	"github.com/inputformat/inputformat/codec"
 )
 
-// A Format reads the members of an archive with an inner format. It gives any other object to the inner
-// format as it is, so one input may hold both a.csv and more.zip.
+// A Format reads the members of an archive with an inner format. It passes an object that is no archive
+// straight to the inner format, so one input may hold both a.csv and more.zip.
 type Format[T any] struct {
 	Inner inputformat.Format[T]
 
@@ -36,7 +52,8 @@ type Format[T any] struct {
 	Codecs codec.Set
 }
 
-// Of returns the format with some [Format.Inner] and [Format.Members].
+// Of returns a format that reads the members of archives with inner. members are globs, as for [Format.Members]. With
+// no globs, every member that is not hidden is read.
 func Of[T any](inner inputformat.Format[T], members ...string) Format[T] {
 	return Format[T]{Inner: inner, Members: members}
 }

@@ -30,8 +30,11 @@ var shortEndings = []string{".tgz", ".tbz", ".tbz2", ".txz", ".tzst"}
 // textEndings spare most gzip objects the look at their first bytes.
 var textEndings = []string{".csv", ".tsv", ".psv", ".json", ".jsonl", ".ndjson", ".txt", ".log"}
 
-// Detect reports whether an object is a zip or a tar. It goes by the name alone if head is nil. A tar
-// that is compressed is known by its name, such as a.tar.zst or a.tgz, or else by its first bytes if the codec is gzip.
+// Detect reports whether an object is a zip or a tar. head is the object's first bytes. If head is nil, the name
+// alone decides.
+//
+// A compressed tar is known by its name, such as a.tar.zst or a.tgz. A gzipped tar is also known by its first bytes,
+// unless it is named like a text file, such as a.csv.gz.
 func Detect(codecs codec.Set, o inputformat.Object, head []byte) bool {
 	return kindOf(codecs, o, head) != none
 }

@@ -3,18 +3,21 @@
 //
 //	in, err := s3input.New(ctx, auto.Structs[Order](), "s3://lake/orders/")
 //
-// Parquet, ORC, Avro, SequenceFiles and archives are known by their first bytes. Next the ending
-// decides, also under a codec's: .csv, .tsv and .psv; .json, .jsonl and .ndjson;
-// .parquet and .parq; .orc; .avro; .txt and .log. Any other object is JSON if its decoded text
-// starts as an object or an array of objects does, and otherwise text. What starts
-// as JSON must go on so, and binary data is never taken for text.
+// The first of these rules that applies decides an object's [Kind]:
 //
-// The members of a zip or a tar are told apart in the same way. Package archive has the rules for those.
+//  1. A path is a table if it is a table's root, or names an Iceberg metadata file. This package does not link
+//     package iceberg, so to read Iceberg tables, set [Format.Iceberg].
+//  2. Parquet, ORC, Avro, SequenceFiles and archives are known by their first bytes.
+//  3. [Format.Assume] decides, if it is set. But an object named .parquet or .parq is always taken for Parquet.
+//  4. The name's ending decides, also before a codec's ending as in a.csv.gz: .csv, .tsv and .psv; .json, .jsonl and
+//     .ndjson; .parquet and .parq; .orc; .avro; .txt and .log.
+//  5. The object is JSON if its decompressed text starts like a JSON object or an array of objects. It must then be
+//     JSON to its end.
+//  6. Otherwise the object is text. Binary data is refused.
 //
-// A path is read as a table if it is the root of one, or names an Iceberg metadata file.
-// This package does not link package iceberg, so for those set [Format.Iceberg].
+// The same rules decide the kind of each member of a zip or a tar. Package archive says which members are read.
 //
-// The files that package sidefile knows are left out.
+// Side files, such as Athena's .csv.metadata, are left out. Package sidefile lists them.
 package auto
 
 import (
@@ -38,31 +41,32 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// A Format reads each kind of object with a format of its own. An object of a
-// kind that has none is an error. [inputformat.Map] gives them one type of record.
+// A Format holds one format for each kind of object. An object whose kind has a nil format is
+// [inputformat.ErrUnsupported]. All the formats must have one type of record: use [inputformat.Map] to convert them.
 type Format[T any] struct {
 	Text, CSV, JSON, Parquet, SequenceFile, Avro, ORC inputformat.Format[T]
-	// These read tables, as those of the packages delta and iceberg do.
+	// Delta and Iceberg read tables. Use formats of the packages delta and iceberg.
 	Delta, Iceberg inputformat.Format[T]
 
-	// Assume, if set, is the kind of all that is not Parquet, ORC, Avro, a SequenceFile or an archive.
+	// Assume, if set, is the kind of every object that is not Parquet, ORC, Avro, a SequenceFile or an archive.
 	Assume Kind
-	// Codecs must be those of the formats.
+	// Codecs decompress an object to detect its kind. They must be the same as the Codecs of the formats above.
 	Codecs codec.Set
 	// Members chooses among the members of archives, as [archive.Format.Members] does.
 	Members []string
 }
 
-// Structs returns the format that fills a struct from CSV, JSON, Parquet, ORC, Avro or a Delta
-// table. The struct means the same in each, and one format's tags are enough; see docs/structs.md.
+// Structs returns a format that fills a struct from CSV, JSON, Parquet, ORC, Avro or a Delta table. Fields find their
+// columns by the same rules in each format, and the tags of any one format serve for all; see docs/structs.md.
 func Structs[T any]() Format[T] {
 	return Format[T]{
 		CSV: csv.Structs[T]{}, JSON: jsonl.Structs[T]{}, Parquet: parquet.Structs[T]{}, ORC: orc.Structs[T]{}, Avro: avro.Structs[T]{}, Delta: delta.Structs[T]{},
 	}
 }
 
-// Rows returns the format of rows of any schema from CSV, JSON, Parquet, ORC, Avro or a Delta table. A row has the values
-// that its object's format gives, so the cells of CSV are strings. The zero choice takes all the columns of each object.
+// Rows returns a format that reads rows of any schema from CSV, JSON, Parquet, ORC, Avro or a Delta table. The types
+// of a row's values depend on its object's format: 7 is a string from CSV, and an int64 from JSON. The zero choice
+// reads all the columns of each object.
 func Rows(choice tabular.Choice) Format[tabular.Row] {
 	cells := csv.Rows{Columns: choice.Columns, Optional: choice.Optional, Partitions: choice.Partitions}
 	return Format[tabular.Row]{
@@ -75,7 +79,7 @@ func Rows(choice tabular.Choice) Format[tabular.Row] {
 	}
 }
 
-// For returns the format of a kind, or nil.
+// For returns the format that reads a kind of object, or nil if f has none.
 func (f Format[T]) For(kind Kind) inputformat.Format[T] {
 	switch kind {
 	case Text:

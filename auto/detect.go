@@ -16,7 +16,7 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// A Kind is what an object is taken for.
+// A Kind is the file format, or the kind of table, that an object is detected as.
 type Kind string
 
 // The kinds that can be told apart.

@@ -13,6 +13,11 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
+// A file is read in stages:
+//
+//	header ──▶ blocks ──▶ decompressed bytes ──▶ vectors
+//	          syncmark         avro          internal/columns
+
 const (
 	signature = "Obj\x01"
 	syncSize  = 16
@@ -20,7 +25,8 @@ const (
 	maxSchema, schemaFactor = 4 << 20, 40
 )
 
-// Files is Avro for the shapes of package tabular. [Structs] and the other formats here are made of it.
+// Files implements [tabular.Files] for Avro. Pass it to toarrow.Batches or to a function of package tabular, such as
+// [tabular.Print]. [Structs] and the other formats of this package are built on it.
 type Files struct{}
 
 // Layout implements [tabular.Files].

@@ -10,7 +10,7 @@ import (
 // tagKey is the key of the struct tags that name columns.
 const tagKey = "avro"
 
-// Structs is the format of Avro files whose rows fill a struct. The columns that it has no
+// Structs reads each row of an Avro file into a struct. The columns that T has no
 // fields for are skipped.
 //
 //	type Order struct {
@@ -22,12 +22,12 @@ const tagKey = "avro"
 //		Note   string `avro:",allowmissing"` // zero if there is no such column
 //	}
 //
-// A field takes the column that its tag or else its name says, in any letter case, or else
-// the key=value directory of that name above the file. It may have any type that
-// [tabular.StructOptions.Assign] can give the value. A value that the field cannot hold is an error.
+// A field takes the column that its tag names, or else the column of its own name, in any letter case. A field with
+// no column takes the partition of its name, such as the directory day=2026-03-01 above the file.
+// [tabular.StructOptions.Assign] converts the values. A value that the field cannot hold is an error.
 type Structs[T any] struct {
-	// AllowMissing leaves any field zero if a file has no column for it. Some file
-	// of the input must have the column, so that a mistyped tag is still an error.
+	// AllowMissing leaves a field zero if a file has no column for it. At least one file of the input must have the
+	// column, so that a mistyped tag is still an error.
 	AllowMissing bool
 	// Tag is the key of the tags that name columns, "avro" by default.
 	Tag string
@@ -47,10 +47,10 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return f.format().Open(src)
 }
 
-// Batches is the format of Avro files as columns. Each field of T is a slice, and a record is a batch
-// of rows. The slices are lent, and a batch never has rows of two blocks. [tabular.Batches] has the details.
+// Batches reads Avro files as columns. Each field of T is a slice, and a record is a batch of rows. The slices are
+// valid only until the next record is read. A batch never has rows of two blocks. [tabular.Batches] has the details.
 type Batches[T any] struct {
-	// Size is 4096 by default. Checkpoints count batches, so they hold for one size only.
+	// Size is the most rows in a batch, 4096 by default. Checkpoints count batches, so resume with the same Size.
 	Size int
 	// AllowMissing is as for [Structs].
 	AllowMissing bool
@@ -70,7 +70,7 @@ func (f Batches[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return f.format().Open(src)
 }
 
-// Rows is the format of Avro files of any schema. Its zero value is ready to use.
+// Rows reads Avro files of any schema, each row as a [tabular.Row]. Its zero value reads all columns.
 // [tabular.Choice] describes its fields: Columns, Optional and Partitions.
 type Rows tabular.Choice
 
@@ -84,7 +84,8 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
 	return tabular.Rows(Files{}, tabular.Choice(f)).Open(src)
 }
 
-// Count is [Rows] for counting: it has a record for each row, and decodes only the columns of a condition.
+// Count is a format for counting rows, with the fields of [Rows]. It delivers an empty record for each row, and
+// decodes only the columns that a condition tests.
 type Count Rows
 
 // Layout implements [inputformat.Format].

@@ -17,8 +17,10 @@ const (
 	mappingMode      = "delta.columnMapping.mode"
 )
 
-// readerFeatures are the features that a table may have. The features in the last line each allow a type of
-// column, such as geometry. A read of such a column is refused, and the other columns can be read.
+// readerFeatures lists the reader features that this package accepts. A table that needs any other is refused.
+//
+// geospatial and timestampNanos are accepted but not implemented. Each only adds column types, such as geometry, so a
+// read is refused only if it needs a column of such a type.
 var readerFeatures = []string{
 	"columnMapping", "deletionVectors", "timestampNtz", "typeWidening", "typeWidening-preview", "v2Checkpoint", "vacuumProtocolCheck",
 	"variantType", "variantType-preview", "variantShredding", "variantShredding-preview",

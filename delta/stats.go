@@ -55,7 +55,8 @@ func textAt(values map[string]json.RawMessage, path []string) (text string) {
 	return text
 }
 
-// bound returns one that is sure to hold on its side, however the writer has rounded or cut it, or nil.
+// bound parses a minimum (side -1) or a maximum (side +1) from a file's statistics, and widens it so that it holds
+// however the writer has rounded or truncated it. It returns nil if the text gives no sure bound.
 func bound(f *table.Field, text string, side float64) any {
 	switch {
 	case text == "", f.Kind == tabular.KindBytes:
@@ -67,7 +68,7 @@ func bound(f *table.Field, text string, side float64) any {
 		return loosened(f.Kind, text, side)
 	}
 	value, _ := f.Type().Parse(spelled(f.Kind, text))
-	lost := time.Millisecond // times are cut or rounded to that
+	lost := time.Millisecond // Spark cuts times to milliseconds, and other writers may round them
 	if moment, isMoment := value.(time.Time); isMoment && moment.Year() <= 1972 {
 		lost += time.Minute // until then a zone's offset could have seconds, which Spark leaves out
 	}

@@ -201,8 +201,9 @@ func (x *deleteIndex) deletesOf(f place) *table.Deletes {
 	return deletes
 }
 
-// addPositions chooses between loading a set of positions once for all data files, and searching those of its files that may
-// name this one. A large set is searched if its bounds leave only a few files to search, or if it would not fit in memory.
+// addPositions chooses how the data file f gets a set of position deletes. Usually the set is loaded once in a
+// process, for all the data files of its partition. A set of over 4 MiB is instead searched for each data file, if
+// its bounds leave at most 8 files to search, or if the set would not fit a quarter of the budget.
 func (x *deleteIndex) addPositions(deletes *table.Deletes, set *deleteSet, f place) {
 	const small, few = 4 << 20, 8
 	most := few

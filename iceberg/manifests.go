@@ -9,6 +9,11 @@ import (
 	"github.com/inputformat/inputformat/internal/table"
 )
 
+// Schemas, partition specs, transforms and literals come from iceberg-go, but this package reads manifests and plans
+// by itself. The library's reader of manifests refuses DuckDB's, and panics on damaged ones. Its planner holds a whole
+// plan at once, which passes the budget at 100,000 files. The planner's package also adds 50 MB to a program, and
+// 90 ms to each start. library_test.go compares our rows with the library's, under each kind of delete.
+
 // A manifest is a record of a manifest list. It describes one file of entries.
 type manifest struct {
 	Path       string `avro:"manifest_path"`

@@ -78,7 +78,7 @@ func (p *pruner) admitsFile(e *entry, partition []any) bool {
 			Min: table.Shifted(boundOf(e.File.Lower.of(column.ID), t), -time.Millisecond),
 			Max: table.Shifted(boundOf(e.File.Upper.of(column.ID), t), time.Millisecond),
 		}
-		// A count of nulls says something only if it is 0, since ClickHouse has given each file that of a whole insert.
+		// Only a null count of 0 is believed, since ClickHouse has given each file the count of its whole insert.
 		// And some writers do not count the nulls of the struct around a field.
 		nulls := e.File.Nulls.of(column.ID)
 		bounds.HasNoNull = nulls != nil && *nulls == 0 && len(path) == 1
@@ -108,7 +108,7 @@ func (p *pruner) project(spec int32, c *tabular.Comparison, column *table.Field)
 				to.Comparison = startingWith(fmt.Sprintf("%.*s", transform.Width, prefix))
 			}
 		case lib.BucketTransform:
-			if column.Kind != tabular.KindDecimal { // iceberg-rust has hashed other bytes of some than the specification says
+			if column.Kind != tabular.KindDecimal { // for some decimals, iceberg-rust has hashed other bytes than the specification says
 				to.Comparison = transformed(c, transform, source, tabular.Type{Kind: tabular.KindInt})
 			}
 		case lib.YearTransform, lib.MonthTransform, lib.DayTransform, lib.HourTransform:

@@ -11,6 +11,13 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
+// A file is read in stages, each a package under internal/:
+//
+//	footers ──▶ stripes and row groups ──▶ chunks and runs ──▶ vectors
+//	 meta               where                  stream          column
+//
+// The tests are in internal/orctest. They read files from Spark and pyarrow.
+
 const (
 	// tailSize holds most footers with their stripes' statistics, which spares a second request.
 	tailSize = 32 << 10
@@ -18,7 +25,8 @@ const (
 	minSparse = 128 << 10
 )
 
-// Files is ORC for the shapes of package tabular. [Structs] and the other formats here are made of it.
+// Files implements [tabular.Files] for ORC. Pass it to toarrow.Batches or to a function of package tabular, such as
+// [tabular.Print]. [Structs] and the other formats of this package are built on it.
 type Files struct{}
 
 // Layout implements [tabular.Files].

@@ -8,8 +8,8 @@ import (
 // tagKey is the key of the struct tags that name columns.
 const tagKey = "orc"
 
-// Structs is the format of ORC files whose rows fill a struct. Only the
-// columns that it has fields for are fetched.
+// Structs reads each row of an ORC file into a struct. Only the
+// columns that T has fields for are fetched.
 //
 //	type Order struct {
 //		ID     int64 `orc:"order_id"`
@@ -18,11 +18,11 @@ const tagKey = "orc"
 //		Items  []struct{ Name string }
 //	}
 //
-// A field takes the column that its tag or else its name says, in any letter case. The struct means
-// what it means in every other format; docs/structs.md has the rules.
+// A field takes the column that its tag names, or else the column of its own name, in any letter case.
+// The rules are the same in every format; docs/structs.md has them.
 type Structs[T any] struct {
-	// AllowMissing leaves any field zero if a file has no column for it. Some file
-	// of the input must have the column, so that a mistyped tag is still an error.
+	// AllowMissing leaves a field zero if a file has no column for it. At least one file of the input must have the
+	// column, so that a mistyped tag is still an error.
 	AllowMissing bool
 }
 
@@ -40,10 +40,10 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return f.format().Open(src)
 }
 
-// Batches is the format of ORC files as columns. Each field of T is a slice, and a record is a batch of
-// rows. The slices are lent, and a batch never has rows of two stripes. [tabular.Batches] has an example.
+// Batches reads ORC files as columns. Each field of T is a slice, and a record is a batch of rows. The slices are
+// valid only until the next record is read. A batch never has rows of two stripes. [tabular.Batches] has the details.
 type Batches[T any] struct {
-	// Size is 4096 by default. Checkpoints count batches, so they hold for one size only.
+	// Size is the most rows in a batch, 4096 by default. Checkpoints count batches, so resume with the same Size.
 	Size int
 	// AllowMissing is as for [Structs].
 	AllowMissing bool
@@ -63,8 +63,8 @@ func (f Batches[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return f.format().Open(src)
 }
 
-// Rows is the format of ORC files of any schema. Its zero value is ready to use.
-// [tabular.Choice] describes its fields: Columns, Optional and Partitions.
+// Rows reads ORC files of any schema, each row as a [tabular.Row]. Its zero value reads all columns. [tabular.Choice]
+// describes its fields: Columns, Optional and Partitions.
 type Rows tabular.Choice
 
 // Layout implements [inputformat.Format].
@@ -77,8 +77,8 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[tabular.Row], e
 	return tabular.Rows(Files{}, tabular.Choice(f)).Open(src)
 }
 
-// Count is [Rows] for counting: it has a record for each row, and fetches only the
-// footer and the columns of a condition. So it does not notice damage to the other columns.
+// Count is a format for counting rows, with the fields of [Rows]. It delivers an empty record for each row, and
+// fetches only the footer and the columns that a condition tests. So it does not notice damage to the other columns.
 type Count Rows
 
 // Layout implements [inputformat.Format].

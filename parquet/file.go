@@ -11,6 +11,13 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
+// A file is read in stages, each a package under internal/:
+//
+//	footer ──▶ row groups and pages ──▶ pages ──▶ levels and values ──▶ vectors
+//	 meta             where             column        encoding          vectors
+//
+// Package where only prunes. Package tabular tests the rows that remain.
+
 const (
 	// encryptedMagic stands for the usual one in a file whose footer is encrypted.
 	encryptedMagic = "PARE"
@@ -25,7 +32,8 @@ const (
 // Below this size, choosing columns costs more in requests than it saves in bytes.
 const minSparse = 128 << 10
 
-// Files is Parquet for the shapes of package tabular. [Structs] and the other formats here are made of it.
+// Files implements [tabular.Files] for Parquet. Pass it to toarrow.Batches or to a function of package tabular, such
+// as [tabular.Print]. [Structs] and the other formats of this package are built on it.
 type Files struct{}
 
 // Layout implements [tabular.Files].

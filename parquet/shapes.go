@@ -8,8 +8,8 @@ import (
 // tagKey is the key of the struct tags that name columns.
 const tagKey = "parquet"
 
-// Structs is the format of Parquet files whose rows fill a struct. Only the
-// columns that it has fields for are fetched.
+// Structs reads each row of a Parquet file into a struct. Only the
+// columns that T has fields for are fetched.
 //
 //	type Order struct {
 //		ID     int64     `parquet:"order_id"`
@@ -20,16 +20,16 @@ const tagKey = "parquet"
 //		Note   string `parquet:",allowmissing"` // zero if there is no such column
 //	}
 //
-// A field takes the column that its tag or else its name says, in any letter
-// case. It may have the type that a [Row] would hold, another type of that kind,
+// A field takes the column that its tag names, or else the column of its own name, in any letter
+// case. The field may have the type that a [Row] would hold, another type of that kind,
 // or a pointer to either. A [database/sql.Scanner] gets what a database would give it. A
 // value that a field cannot hold, such as 300 for an int8, is an error.
 //
-// A field with no column takes the key=value directory of its name above the file, as
-// [tabular.AssignPartition] converts it.
+// A field with no column takes the partition of its name: a field Day is filled from the directory
+// day=2026-03-01 above the file. [tabular.AssignPartition] converts the value.
 type Structs[T any] struct {
-	// AllowMissing leaves any field zero if a file has no column for it. Some file
-	// of the input must have the column, so that a mistyped tag is still an error.
+	// AllowMissing leaves a field zero if a file has no column for it. At least one file of the input must have the
+	// column, so that a mistyped tag is still an error.
 	AllowMissing bool
 }
 
@@ -47,7 +47,7 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return f.format().Open(src)
 }
 
-// Batches is the format of Parquet files as columns. Each field of T is a slice, and a
+// Batches reads Parquet files as columns. Each field of T is a slice, and a
 // record is a batch of rows, so all its slices have one length:
 //
 //	type Sales struct {
@@ -56,9 +56,10 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 //		Rebate  []*int64 // nil for null; other types are zero
 //	}
 //
-// The slices are lent, and a batch never has rows of two row groups. [tabular.Batches] has the details.
+// The slices are valid only until the next record is read. A batch never has rows of two row groups.
+// [tabular.Batches] has the details.
 type Batches[T any] struct {
-	// Size is 4096 by default. Checkpoints count batches, so they hold for one size only.
+	// Size is the most rows in a batch, 4096 by default. Checkpoints count batches, so resume with the same Size.
 	Size int
 	// AllowMissing is as for [Structs].
 	AllowMissing bool
@@ -78,7 +79,7 @@ func (f Batches[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 	return f.format().Open(src)
 }
 
-// Rows is the format of Parquet files of any schema. Its zero value is ready to use.
+// Rows reads Parquet files of any schema, each row as a [tabular.Row]. Its zero value reads all columns.
 // [tabular.Choice] describes its fields: Columns, Optional and Partitions.
 type Rows tabular.Choice
 
@@ -92,8 +93,8 @@ func (f Rows) Open(src *inputformat.Source) (inputformat.Decoder[Row], error) {
 	return tabular.Rows(Files{}, tabular.Choice(f)).Open(src)
 }
 
-// Count is [Rows] for counting: it has a record for each row, and fetches only the
-// footer and the columns of a condition. So it does not notice damage to the other columns.
+// Count is a format for counting rows, with the fields of [Rows]. It delivers an empty record for each row, and
+// fetches only the footer and the columns that a condition tests. So it does not notice damage to the other columns.
 type Count Rows
 
 // Layout implements [inputformat.Format].

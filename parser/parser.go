@@ -12,7 +12,7 @@
 //		}
 //	})
 //
-// The function gets each object whole and decompressed. Requests are retried behind its reader, and several objects are
+// The function gets each object whole and decompressed. Failed requests are retried without its knowledge, and several objects are
 // read at once. An object is never split, so a large object is parsed on a single core. To split objects, write an [inputformat.Format].
 //
 // docs/recipes.md has recipes for the elements of XML, and for whole files as records.
@@ -33,21 +33,25 @@ import (
 
 // A Format reads each object with a function.
 type Format[T any] struct {
-	// Name stands for Parse in checkpoints. Change it when Parse comes to give other records.
+	// Name identifies Parse in checkpoints. Change the name whenever a change to Parse changes its records, so that
+	// old checkpoints are refused.
 	Name string
 
 	// Parse yields the records of one object, which are the caller's to keep. It is not called for an empty object.
 	//
-	// A checkpoint counts records, and Parse runs again to get there. So its records must depend on the object's
-	// URL and bytes alone. Its first error ends the object, and is [inputformat.ErrCorrupt] unless it wraps
-	// ErrUnsupported or ErrTooLarge. An error of the reader fails the read even if Parse does not pass it on.
+	// To resume from a checkpoint, Parse is run again from the object's start, and the records that were already
+	// delivered are skipped. So the records must depend only on the object's URL and bytes.
+	//
+	// The first error that Parse yields ends the object. That error is [inputformat.ErrCorrupt], unless it wraps
+	// ErrUnsupported, ErrTooLarge or a context's error. An error from r fails the read even if Parse does not yield
+	// it.
 	Parse func(o inputformat.Object, r io.Reader) iter.Seq2[T, error]
 
 	// Codecs decompress the objects. Force [codec.None] to get the bytes as they are stored.
 	Codecs codec.Set
 }
 
-// New returns the format with some [Format.Name] and [Format.Parse].
+// New returns a format that reads each object with parse. See [Format.Name] and [Format.Parse].
 func New[T any](name string, parse func(inputformat.Object, io.Reader) iter.Seq2[T, error]) Format[T] {
 	return Format[T]{Name: name, Parse: parse}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// Assign stores one value of a [Row] in a variable that is zero, and leaves the variable
-// alone for a null. Every format converts by these rules, and text always by the same code:
+// Assign stores one value of a [Row] in the variable to, which must be zero. A null leaves the variable
+// zero. Every format converts by these rules, with the value on the left and the variable's type on the right:
 //
 //	a number         any type of number that holds it; only a float may round
 //	a date or time   time.Time, Date and LocalTime
@@ -24,10 +24,11 @@ import (
 //	any of these     a string, as it is printed; an encoding.TextUnmarshaler, which gets that
 //	                 string; a sql.Scanner, which gets what a database would give it; a pointer
 //
-// Any loss is an error, which names a type that would take the value. So is a plain number for a time or a
-// duration, since its unit is not known.
+// A conversion that would lose something is an error, which names a type that could hold the value. Assigning a plain
+// number to a time or a duration is an error too, since the number's unit is not known.
 //
-// Assign does not look into lists, maps and structs. It is the slow way that every faster way must agree with.
+// For lists, maps and structs, use [StructOptions.Assign]. A format that converts faster by itself must give the
+// same results as Assign.
 func Assign(to reflect.Value, value any) error {
 	if value == nil {
 		return nil

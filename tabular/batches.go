@@ -13,7 +13,7 @@ import (
 
 const defaultBatchSize = 4096
 
-// Batches returns the format whose records are many rows of some files. Each field of T is a slice of one
+// Batches returns a format that delivers many rows as one record. Each field of T is a slice of one
 // column's values, so all the slices of a record have one length:
 //
 //	type Sales struct {
@@ -22,11 +22,12 @@ const defaultBatchSize = 4096
 //		Rebate  []*int64 // nil for null; other types are zero
 //	}
 //
-// The elements take columns as the fields of [Structs] do. The slices are lent: they are
-// valid until the next record is read, and must not be modified. What they hold may be kept.
+// Fields find their columns, and values are converted, as for [Structs]. The slices are lent: they are valid until
+// the next record is read, and must not be modified. You may keep the strings and other values in them.
 //
-// A batch is the next size rows of a group that meet the input's conditions, or all that are
-// left of the group. It is never empty. A size of 0 is 4096. Checkpoints count batches, so they hold for one size only.
+// A batch has up to size rows that meet the input's conditions. A size of 0 means 4096. A batch ends with its group
+// (a Parquet row group, an ORC stripe or an Avro block), so it may be short, but it is never empty. Checkpoints count
+// batches, so resume with the same size.
 func Batches[T any](files Files, options StructOptions, size int) inputformat.Format[T] {
 	size = cmp.Or(max(size, 0), defaultBatchSize)
 	fields := bind.Fields(reflect.TypeFor[T](), options.Tag)

@@ -7,8 +7,8 @@ import (
 	"github.com/inputformat/inputformat/internal/batch"
 )
 
-// AppendValues appends the value of each row, as a [Row] holds it. The vector must have all its children.
-// The values stay valid, and two rows share nothing that can be changed.
+// AppendValues appends the value of each row, in the type that a [Row] holds. No child of the vector may be nil. The
+// values stay valid after the vector is reused, and no two rows share a slice or map of values.
 func (v *Vector) AppendValues(to []any) []any {
 	to = slices.Grow(to, v.Len)[:len(to)+v.Len]
 	values := to[len(to)-v.Len:]

@@ -7,16 +7,21 @@ import (
 	"github.com/inputformat/inputformat/internal/bind"
 )
 
-// A Builder makes one record of many rows, such as a record batch of Arrow. It belongs to one goroutine at a time.
+// A Builder makes one record of many rows, such as an Arrow record batch. A Builder need not be safe for concurrent
+// use.
 type Builder[T any] interface {
-	// Append adds rows to the record. They are a struct of the chosen columns, and are valid only during the call.
+	// Append adds rows to the record. rows is a struct vector with one child for each chosen column, and is valid
+	// only during the call.
 	Append(rows *Vector) error
 	// Finish returns the record, which is the caller's to keep. The next Append begins a new record.
 	Finish() (T, error)
 }
 
-// Build is [Batches] for records of any type. newBuilder is given the chosen columns of a file. A partition
-// has the kind string there, as has an optional column that the file lacks.
+// Build is like [Batches], but a [Builder] makes each record, so T can be any type.
+//
+// newBuilder is called for each range, with the chosen columns of the range's file. In that schema, a partition has
+// [KindString], and so has an optional column that the file lacks. An error from newBuilder or from the builder fails
+// the read.
 func Build[T any](files Files, choice Choice, size int, newBuilder func(columns Schema) (Builder[T], error)) inputformat.Format[T] {
 	size = cmp.Or(max(size, 0), defaultBatchSize)
 	bindBuilder := func(b *binding) (func(*scan) inputformat.Decoder[T], error) {

@@ -16,17 +16,18 @@ type Change[T any] struct {
 	Kind ChangeKind
 	// Commit is the version of a Delta table, or the snapshot id of an Iceberg table. Iceberg's ids are in no order.
 	Commit int64
-	// Sequence is greater for a later commit, so it orders changes that were read in parallel. It is Delta's version, or Iceberg's
-	// sequence number, which is 0 in format version 1. Within a commit, the changes that add come last.
+	// Sequence grows from commit to commit: it is Delta's version, or Iceberg's sequence number, which is 0 in format
+	// version 1. To order changes that were read in parallel, sort them by Sequence, and within a commit put the
+	// changes that add a row last.
 	Sequence int64
-	// Time is when the commit was made. It is zero if the table no longer says.
+	// Time is when the commit was made. It is zero if the table's metadata no longer has that time.
 	Time time.Time
 }
 
 // A ChangeKind says what a commit did with a row.
 type ChangeKind string
 
-// The kinds. Only Delta's change files tell of updates. Without those, an update is a delete and an insert.
+// The kinds of change. Only Delta's change files record updates. Elsewhere, an update is a Delete and an Insert.
 const (
 	Insert          ChangeKind = "insert"
 	Delete          ChangeKind = "delete"
@@ -34,10 +35,11 @@ const (
 	UpdatePostimage ChangeKind = "update_postimage" // the row as the update left it
 )
 
-// Adds reports whether the row is in the table after the change. A change of another kind takes its row away.
+// Adds reports whether the change adds its row to the table, as Insert and UpdatePostimage do. The other kinds remove
+// their row.
 func (k ChangeKind) Adds() bool { return k == Insert || k == UpdatePostimage }
 
-// The columns that a table's changes have after the table's own. They hold the fields of a [Change].
+// The names of the columns that follow a table's own columns in a read of changes. They hold the fields of a [Change].
 const (
 	KindColumn     = "_change_type"
 	CommitColumn   = "_commit_version"
@@ -45,7 +47,8 @@ const (
 	TimeColumn     = "_commit_timestamp"
 )
 
-// Changes is [Structs] for files that have the columns of a change, such as delta.ChangeFiles.
+// Changes is like [Structs], but each record is a [Change]. The files must have the four columns of a change, as
+// delta.ChangeFiles and iceberg.ChangeFiles do.
 func Changes[T any](files Files, options StructOptions) inputformat.Format[Change[T]] {
 	fields := slices.Clone(bind.Fields(reflect.TypeFor[T](), options.Tag))
 	for i := range fields {

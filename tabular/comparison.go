@@ -16,12 +16,14 @@ import (
 // A Comparison tests one column. It is safe for concurrent use, and must not be modified.
 type Comparison struct {
 	Column string
-	// Admits has five truth values: whether a value that is Less, Equal or Greater than the comparison's own meets it,
-	// and whether NaN and Null do. A value that is not in a list counts as both less and greater. LIKE admits any order.
+	// Admits has five bool fields. Less, Equal and Greater say whether a value that is less than, equal to or greater
+	// than the comparison's value meets the comparison. NaN and Null say whether NaN and null meet it. So x <= 5 sets
+	// Less and Equal. A value that is not in the list of an IN counts as both less and greater. LIKE sets all of
+	// Less, Equal and Greater.
 	expr.Admits
-	// Values are sorted. There are several only for = and !=, and none for IS NULL and LIKE. An exact number
-	// is a *[big.Rat], as is a float that is too large for its column. Other floats are float64, bytes
-	// are a string, and a date is a [time.Time].
+	// Values are what the column is compared with, sorted. Only = and != can have several, which is IN and NOT IN. IS
+	// NULL and LIKE have none. An integer or a decimal is a *[big.Rat], and so is a float that is too large for its
+	// column. Other floats are float64, bytes are a string, and a date is a [time.Time].
 	Values []any
 
 	kind         Kind
@@ -30,7 +32,9 @@ type Comparison struct {
 	isNegated    bool         // the pattern must not match
 }
 
-// NewComparison returns the comparison of a column of some type, for a condition that has no terms.
+// NewComparison binds a condition to a column of type t. The condition must be a single comparison, with no terms.
+// The error is [inputformat.ErrUnsupported] if such a column cannot be tested, or if the condition's values do not
+// fit the type.
 func NewComparison(c inputformat.Condition, t Type) (*Comparison, error) {
 	return newComparison(c, false, t)
 }
@@ -68,7 +72,8 @@ func (c *Comparison) sortValues() {
 	}
 }
 
-// Like reports whether the comparison is LIKE or NOT LIKE. Any text that meets it starts with prefix.
+// Like reports whether the comparison is LIKE or NOT LIKE. Every text that meets the comparison starts with prefix,
+// which is "ab" for LIKE 'ab%c' on a string column, and may be empty.
 func (c *Comparison) Like() (prefix string, isLike bool) {
 	if c.pattern == nil || c.isNegated || c.kind != KindString {
 		return "", c.pattern != nil
@@ -76,7 +81,8 @@ func (c *Comparison) Like() (prefix string, isLike bool) {
 	return c.pattern.Prefix(), true
 }
 
-// Meets tests a value of the column, as a [Row] holds it. LIKE takes a value of any kind as it is printed.
+// Meets reports whether a value of the column meets the comparison. The value has the type that a [Row] holds. For
+// LIKE, a value that is not a string is first converted to text.
 func (c *Comparison) Meets(value any) bool {
 	switch {
 	case value == nil:
@@ -95,17 +101,18 @@ func (c *Comparison) Meets(value any) bool {
 	return c.Order(c.keysOfValues.Compare(string(c.appendKey(room[:0], value))))
 }
 
-// Bounds are what is known of some values of a column. The zero value is to know nothing.
+// Bounds are the statistics of some values of a column, such as those in one page. The zero Bounds means that nothing
+// is known.
 type Bounds struct {
-	// Min and Max are as a [Row] holds them, or nil. They say nothing of NaN. Writers cut
-	// long strings and bytes short, so a value may pass Max if it starts with Max.
+	// Min and Max have the type that a [Row] holds, or are nil if they are not known. They do not rule out NaN.
+	// Writers truncate long strings and bytes, so a value that starts with Max also counts as within the bounds.
 	Min, Max any
 
 	HasNoNull, HasOnlyNulls bool
 }
 
-// MayMeet reports false if no value within some bounds meets the comparison. It is the one test
-// of statistics: for a table's files, a file's row groups, and their pages.
+// MayMeet reports whether any value within the bounds could meet the comparison. If it reports false, the rows that
+// the bounds describe can be left out. It serves for all statistics: of a table's files, of row groups and of pages.
 func (c *Comparison) MayMeet(b Bounds) bool {
 	switch {
 	case c.Null && !b.HasNoNull:

@@ -5,10 +5,11 @@ import (
 	"github.com/inputformat/inputformat/internal/tablehook"
 )
 
-// Files is a format whose objects have typed columns, such as Parquet. [Structs], [Rows], [Print],
-// [Batches] and [Count] each make an [inputformat.Format] of it. It must be safe for concurrent use.
+// Files is a file format with typed columns, such as Parquet. [Structs], [Rows], [Print], [Batches] and [Count] each
+// turn a Files into an [inputformat.Format]. A Files must be safe for concurrent use.
 type Files interface {
-	// Layout is as for [inputformat.Format]. The shape adds the hooks that are about columns.
+	// Layout says how an object is fetched and split, as [inputformat.Format.Layout] does. Leave the fields Schema
+	// and Lends unset: the shape sets them.
 	Layout(o inputformat.Object, q Query) inputformat.Layout
 
 	// Open reads the header or footer of a range's object.
@@ -20,14 +21,14 @@ type Query interface {
 	// IsPartial reports whether the query may leave columns out.
 	IsPartial() bool
 
-	// Request returns what the query asks of an object with some schema. It fails for a column that the schema lacks.
+	// Request binds the query to an object's schema. It fails if the schema lacks a column that the query needs.
 	Request(o inputformat.Object, schema Schema) (Request, error)
 
-	// Foresee opens the file of a range and returns its [File.Spans]. It is meant for [inputformat.Layout.Foresee].
+	// Foresee opens the file of a range and returns its [File.Spans]. Use it as [inputformat.Layout.Foresee].
 	Foresee(src *inputformat.Source) ([][]inputformat.Span, error)
 }
 
-// A File is a range of an object whose schema is known.
+// A File is one range of an object, opened far enough to know the object's schema.
 type File interface {
 	// Schema returns the columns. The caller must not modify them.
 	Schema() Schema
@@ -35,7 +36,8 @@ type File interface {
 	// NumRows returns the number of rows in the whole object, or -1 if the file does not say.
 	NumRows() int64
 
-	// Spans returns the bytes that Scan would give to [inputformat.Source.Scatter], or nil if they are not known yet.
+	// Spans returns the byte spans that Scan would fetch with [inputformat.Source.Scatter], so that they can be
+	// fetched early. It returns nil if the spans are not known yet, or if the format does not use Scatter.
 	Spans(Request) ([][]inputformat.Span, error)
 
 	// Scan begins to read the rows that the range owns. It fails if a requested column cannot be read.
@@ -49,21 +51,25 @@ type Request struct {
 	Tested, Output Projection
 	// Predicate, unless it is nil, is met by every wanted row. A scanner may leave out rows that cannot meet it.
 	Predicate *Predicate
-	// CountOnly says that the Output must be readable, but will not be read.
+	// CountOnly says that rows are only counted. The Output columns will not be read, but Scan must still fail if
+	// they are unreadable.
 	CountOnly bool
-	// NeedsRowNumbers says that [Run.First] must count from the top of the object, as for rows that are deleted by position.
+	// NeedsRowNumbers says that [Run.First] must count from the object's first row, even in a range that starts
+	// later. A table needs that to delete rows by position.
 	NeedsRowNumbers bool
-	// NextRow, unless it is nil, returns the first row from some number on that may be wanted, or math.MaxInt64.
-	// A scanner may leave out the rows between. It comes with NeedsRowNumbers.
+	// NextRow, if set, returns the number of the first row at or after from that may be wanted, or math.MaxInt64 if
+	// there is none. A scanner may skip to that row. NextRow is set only together with NeedsRowNumbers.
 	NextRow func(from int64) int64
 }
 
-// A Projection is the wanted part of a type. Its keys are places in [Type.Fields], so with the columns
-// id, name and addr struct<street, city>, the projection {0: {}, 2: {1: {}}} wants id and addr.city.
-// For a struct with no wanted field, only its nulls are wanted. A list or a map always wants all its fields.
+// A Projection is the wanted part of a type. Its keys are indexes into [Type.Fields]. With the columns id, name and
+// addr struct<street, city>, the projection {0: {}, 2: {1: {}}} wants id and addr.city.
+//
+// An empty projection of a struct asks only which rows are null. The projection of a list always has the item, and
+// that of a map has both the key and the value.
 type Projection map[int]Projection
 
-// Add adds all that another projection wants.
+// Add extends p, so that it also wants every column that other wants.
 func (p Projection) Add(other Projection) {
 	for field, within := range other {
 		if p[field] == nil {
@@ -75,18 +81,23 @@ func (p Projection) Add(other Projection) {
 
 // A Scanner reads the rows of a range, one [Run] after another.
 //
-// Both ways to read return a struct vector that has the requested columns for children, and perhaps others.
-// It holds the rows from first on: at least one, and at most as many as asked for. It is valid until the scanner's next
-// call. A read fails only if its first row cannot be read, so that the rows before a fault are delivered.
-// first lies in the present run, and never goes back.
+// ReadTested and ReadOutput follow the same rules:
+//
+//   - first is the number of a row in the current run. It never decreases from call to call.
+//   - The result is a struct vector with a child for each requested column. It may have other children too.
+//   - The vector starts at the row first, and has from 1 to most rows. It is valid until the scanner's next call.
+//   - A read fails only if the row first cannot be read. If a later row is damaged, the read returns the rows before
+//     that row, so that they are delivered.
 type Scanner interface {
-	// Next moves on to the next run, or returns io.EOF. With any other error, the run's Anchor is the offset of the fault, or -1.
+	// Next returns the next run, or io.EOF after the last run. With any other error, the run's Anchor is the offset
+	// of the fault, or -1 if that is not known.
 	Next() (Run, error)
 
-	// ReadTested reads [Request.Tested]. A row for which the struct itself is null is left out, as a deleted row is.
+	// ReadTested reads the columns of [Request.Tested]. To leave a row out, such as a deleted row, make the struct
+	// vector itself null in that row.
 	ReadTested(first int64, most int) (*Vector, error)
 
-	// ReadOutput reads [Request.Output].
+	// ReadOutput reads the columns of [Request.Output].
 	ReadOutput(first int64, most int) (*Vector, error)
 
 	// Close ends any goroutines of the scanner.
@@ -97,22 +108,28 @@ type Scanner interface {
 type PickingScanner interface {
 	Scanner
 
-	// PickOutput is ReadOutput for a few rows, which are counted from first and begin with 0. The vector has just
-	// those rows, or as many of the first as are ready. After [errors.ErrUnsupported], ReadOutput is called.
+	// PickOutput is like ReadOutput, but reads only the listed rows. rows are ascending offsets from first, and
+	// rows[0] is 0: with first 100 and rows {0, 7}, the vector has the rows 100 and 107. It may return fewer rows,
+	// from the start of the list, but at least one. If it returns [errors.ErrUnsupported], ReadOutput is called
+	// instead.
 	PickOutput(first int64, rows []uint32) (*Vector, error)
 }
 
 // A Run is consecutive rows of a group. A group is the rows that share an anchor, such as
 // a row group of Parquet or a block of Avro.
+//
+// A scanner that decodes a whole run at once should make it about a thousand rows long.
 type Run struct {
+	// Anchor is the offset that decides which range owns the group.
 	Anchor int64
-	// The rows are numbered from First up to End.
+	// The rows are numbered from First up to, but not including, End.
 	First, End int64
 	// IsLast says that no other run of the group follows. A record of [Batches] never has rows of two groups.
 	IsLast bool
 }
 
-// SchemaOf returns the columns of a range's object. The caller must not modify them.
+// SchemaOf opens a range's object and returns its columns, or the error of [Files.Open]. The caller must not modify
+// the columns.
 func SchemaOf(files Files, src *inputformat.Source) (Schema, error) {
 	file, err := files.Open(src)
 	if err != nil {
@@ -121,13 +138,13 @@ func SchemaOf(files Files, src *inputformat.Source) (Schema, error) {
 	return file.Schema(), nil
 }
 
-// A table is a format whose metadata names its files. docs/your-own-format.md describes these types.
+// These types are for a table format, whose metadata names its files. See "Writing a table format" in the package's documentation.
 type (
-	// Table is the type of [inputformat.Layout.Table].
+	// A Table lists a table's data files from its metadata. It is the type of [inputformat.Layout.Table].
 	Table = tablehook.Table[inputformat.Object, inputformat.Store]
 	// A TableRequest asks a table for its objects.
 	TableRequest = tablehook.Request[inputformat.Store]
-	// TablePart is the type of [inputformat.Object.Table].
+	// A TablePart is a table's metadata for one data file. It is the type of [inputformat.Object.Table].
 	TablePart = tablehook.Part
 	// A Position is how far an incremental job has read a table.
 	Position = tablehook.Position

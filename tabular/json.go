@@ -11,12 +11,12 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// MarshalJSON writes the row as people write its values: dates and times in ISO
-// 8601, and decimals as exact numbers. Bytes are text, with \xNN for those that
-// are not UTF-8. Infinities and NaN are strings.
+// MarshalJSON returns the row as a JSON object, and never fails. Dates and times are in ISO 8601, and decimals are
+// exact numbers. Bytes are text, with \xNN for each byte that is not UTF-8. Infinities and NaN are strings.
 func (r Row) MarshalJSON() ([]byte, error) { return jsonOf(r), nil }
 
-// WriteJSON is MarshalJSON for a row that need not fit the memory once it is escaped. It leaves errors to the buffer's owner.
+// WriteJSON writes what MarshalJSON returns, piece by piece, so the JSON of a large row need not fit in memory. It
+// ignores write errors: the buffer's owner must check for them.
 func (r Row) WriteJSON(w textio.Buffer) {
 	p := printer{to: w, text: w.AvailableBuffer()}
 	p.row(r)

@@ -15,8 +15,8 @@ import (
 	"github.com/inputformat/inputformat/internal/expr"
 )
 
-// Parse returns the value that a row holds for a text, which is spelled as in a condition. It
-// fails for one that the type cannot hold.
+// Parse converts a text, spelled as in a condition, to the value that a [Row] holds for the type. For a date,
+// "2026-03-01" becomes a [Date]. It fails if the type cannot hold the value.
 func (t Type) Parse(text string) (any, error) {
 	if t.Kind.IsFloat() && strings.EqualFold(text, "NaN") {
 		return t.inRow(math.NaN()), nil

@@ -12,8 +12,8 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// Assign is the function [Assign], but also looks into lists, maps and structs, whose fields it
-// binds. The variable shares no memory with the value. It is safe for concurrent use.
+// Assign is like the function [Assign], but also converts lists, maps and structs. The options say how the fields of
+// a struct find their columns. The variable shares no memory with the value. Assign is safe for concurrent use.
 func (o StructOptions) Assign(to reflect.Value, value any) error {
 	return assigner{StructOptions: o}.assign(to, value)
 }

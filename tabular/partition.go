@@ -9,8 +9,8 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// AssignPartition is [Assign] for the value of a partition, which is a string. For a number, a truth
-// value or a time, a directory such as n=NULL, n=None or n= is a null too.
+// AssignPartition is like [Assign], for the value of a partition, which is a string. If the variable is a number, a
+// bool or a time, then directories such as n=NULL, n=None and n= also count as null.
 func AssignPartition(to reflect.Value, p inputformat.Partition) error {
 	t := structs.NotNull(to.Type())
 	if p.Null || isTyped(t) && expr.IsNullWord(p.Value) {

@@ -150,7 +150,7 @@ func (p path) valueIn(value any) any {
 	return nil
 }
 
-// Whole returns the projection that wants all of the type.
+// Whole returns the projection that wants every field of the type, at every depth.
 func (t Type) Whole() Projection {
 	whole := Projection{}
 	for i := range t.Fields {

@@ -8,14 +8,18 @@ import (
 	"github.com/inputformat/inputformat/internal/recent"
 )
 
-// A Predicate is a condition that is bound to the columns of a file. It is a comparison, or all or any
-// of some terms. So with no terms it always holds, or never if IsAny is set. It must not be modified.
+// A Predicate is a condition that is bound to the columns of a file. It must not be modified.
 //
-// Each "not" has been pushed down into the comparisons. A null can then count as false everywhere, and the
-// result is SQL's. And a comparison that a format knows nothing about can count as true.
+// It is either one Comparison, or a combination of Terms: their OR if IsAny is set, and otherwise their AND. An AND
+// of no terms is true, and an OR of no terms is false.
+//
+// There is no NOT: each has been pushed down into the comparisons. So a comparison that is unknown because of a null
+// can count as false, and the result is still that of SQL. And when a format prunes, it can count any comparison that
+// it cannot judge as true.
 type Predicate struct {
 	Comparison *Comparison
-	// Path leads to the comparison's column, by places in the schema and then in [Type.Fields].
+	// Path leads to the comparison's column: an index into the schema, and then an index into [Type.Fields] for each
+	// level.
 	Path []int
 
 	Terms []*Predicate

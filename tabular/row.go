@@ -2,19 +2,18 @@ package tabular
 
 import "github.com/inputformat/inputformat/internal/bind"
 
-// A Row is a record of any schema, or a struct within one. It is the caller's to keep.
+// A Row is a record of any schema, or the value of a struct column within such a record. It is the caller's to keep.
 //
-// A value is nil for null, and otherwise a bool, int64, uint64, float32, float64,
-// string, []byte, [Decimal], [time.Time] in UTC, [LocalTime], [Date], [TimeOfDay],
-// []any, map[string]any or Row. A map's keys are as [Text] gives them. A row
-// also prints a [json.RawMessage], which must be valid.
+// A value is nil for null, and otherwise a bool, int64, uint64, float32, float64, string, []byte, [Decimal],
+// [time.Time] in UTC, [LocalTime], [Date], [TimeOfDay], []any, map[string]any or Row. A map's keys are converted to
+// strings by [Text]. A row that you build for printing may also hold a [json.RawMessage], which must be valid JSON.
 type Row struct {
-	Names  []string // shared, so not to be modified
+	Names  []string // shared between rows, so do not modify them
 	Values []any    // one for each name
 }
 
-// Get returns the value of a column, or nil if there is no such column. The name may be a
-// path such as addr.city, which through a list gives a list.
+// Get returns the value of a column, or nil if the value is null or there is no such column. The name may be a path
+// such as addr.city. A path through a list gives a list: items.price is a []any with the price of each item.
 func (r Row) Get(name string) any {
 	value, _ := r.lookUp(name)
 	return value

@@ -8,20 +8,21 @@ import (
 	"github.com/inputformat/inputformat/internal/bind"
 )
 
-// A Choice is the columns that are asked for by name. A format's settings for them have
-// the same names, since errors advise those settings.
+// A Choice selects columns by name. A format that offers these settings should give its fields the same names, since
+// the remedies in errors name them.
 type Choice struct {
 	// Columns, if set, picks the columns and their order. A name may be in any letter case, a path such as addr.city,
 	// or the key of a partition, and the rows have the name as it is spelled here. A name that a file lacks is an error.
 	Columns []string
-	// Optional columns are null in a file that lacks them, also for a condition.
+	// Optional names the columns that a file may lack. Such a column is then null, both in the rows and for a
+	// condition.
 	Optional []string
 	// Partitions adds each key=value directory above a file as a column of strings,
 	// unless the row has a column of that name.
 	Partitions bool
 }
 
-// Rows returns the format whose records are the rows of some files, whatever their schema.
+// Rows returns a format that delivers each row of the files as a [Row], whatever their schema.
 func Rows(files Files, choice Choice) inputformat.Format[Row] {
 	return choiceShape(files, choice, func(_ *binding, c *chooser) recordMaker[Row] {
 		return recordMaker[Row]{fill: func(records []Row, rows *Vector) error {
@@ -31,8 +32,8 @@ func Rows(files Files, choice Choice) inputformat.Format[Row] {
 	})
 }
 
-// Count returns [Rows] for counting. It has an empty record for each row, and reads only the columns
-// of a condition. So it may not notice damage to the other columns.
+// Count returns a format for counting rows. It delivers an empty record for each row, and reads only the columns that
+// a condition tests. So it may not notice damage to the other columns.
 func Count(files Files, choice Choice) inputformat.Format[struct{}] {
 	s := choiceShape(files, choice, func(*binding, *chooser) recordMaker[struct{}] {
 		return recordMaker[struct{}]{fill: func([]struct{}, *Vector) error { return nil }}

@@ -13,13 +13,13 @@ import (
 type StructOptions struct {
 	// Tag is the key of the format's own struct tags, such as "parquet".
 	Tag string
-	// AllowMissing leaves any field zero if a file has no column for it. Some file
-	// of the input must have the column, so that a mistyped tag is still an error.
+	// AllowMissing leaves a field zero if a file has no column for it. At least one file of the input must have the
+	// column, so that a mistyped tag is still an error.
 	AllowMissing bool
 }
 
-// Structs returns the format whose records are the rows of some files, each as a struct. It reads
-// only the columns that the struct has fields for. docs/structs.md has the rules for names and types.
+// Structs returns a format that delivers each row of the files as a struct. It reads only the columns that the struct
+// has fields for. docs/structs.md has the rules for names and types.
 func Structs[T any](files Files, options StructOptions) inputformat.Format[T] {
 	return structsOf[T](files, options, bind.Fields(reflect.TypeFor[T](), options.Tag))
 }

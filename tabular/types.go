@@ -31,22 +31,22 @@ const (
 	KindStruct    Kind = "struct"          // Row
 	KindList      Kind = "list"            // []any
 	KindMap       Kind = "map"             // map[string]any
-	KindVariant   Kind = "variant"         // any of these but uint64 and Row, and another in each row. Its vector has Values.
+	KindVariant   Kind = "variant"         // any type above but uint64 and Row; it may differ from row to row. Its vector has Values.
 )
 
-// IsKnown holds for the kinds above.
+// IsKnown reports whether k is one of the kinds that this package declares.
 func (k Kind) IsKnown() bool {
 	others := [...]Kind{KindNull, KindBool, KindInt, KindUint, KindDecimal, KindString, KindUUID, KindInterval, KindBytes, KindTimeOfDay, KindVariant}
 	return k.IsNested() || k.IsTime() || k.IsFloat() || slices.Contains(others[:], k)
 }
 
-// IsNested holds for a struct, a list and a map.
+// IsNested reports whether k is a struct, a list or a map.
 func (k Kind) IsNested() bool { return k == KindStruct || k == KindList || k == KindMap }
 
-// IsTime holds for a date and for both kinds of timestamp.
+// IsTime reports whether k is a date, a timestamp or a local timestamp.
 func (k Kind) IsTime() bool { return k == KindDate || k == KindTimestamp || k == KindLocalTime }
 
-// IsFloat holds for the kinds that have NaN.
+// IsFloat reports whether k is float32 or float64.
 func (k Kind) IsFloat() bool { return k == KindFloat32 || k == KindFloat64 }
 
 // A Type is the type of a column.
@@ -56,20 +56,24 @@ type Type struct {
 	Bits             int // of an integer, or 0 if that is not known
 	// Fields are the fields of a struct, the item of a list, or the key and the value of a map.
 	Fields []Column
-	// Expand takes the place of Fields for a struct that holds itself, as the nodes of a tree do. Its vector has Values.
+	// Expand returns the fields of a recursive struct, such as the node of a tree, and takes the place of Fields. The
+	// vector of such a struct has Values.
 	Expand func() []Column
 
-	// Unit is what the words of a timestamp or a time count: a second, or a thousandth, millionth or billionth of that.
-	// A column of kind int has a unit if its writer calls it a duration or, with SinceEpoch, a time since 1970, which
-	// may count days too. A [Row] then holds the integer, and a field of type time.Duration or time.Time what it means.
+	// Unit is the unit of [Vector.Words] for a timestamp or a time of day: time.Second, Millisecond, Microsecond or
+	// Nanosecond.
+	//
+	// A column of kind int has a Unit too if its writer calls it a duration, or a time since 1970. In the latter case
+	// SinceEpoch is set, and the unit may also be a day. A [Row] holds the plain integer of such a column. A struct
+	// field of type time.Duration or time.Time gets the duration or the time.
 	Unit       time.Duration
 	SinceEpoch bool
 
-	// Label, if set, is a more exact name for people than the kind, such as "timestamp(ms, UTC)".
+	// Label, if set, is what String returns: a more exact name than the kind, such as "timestamp(ms, UTC)".
 	Label string
 }
 
-// String is for people, such as "list<struct<id: int, price: decimal(9, 2)>>".
+// String describes the type for people, such as "list<struct<id: int, price: decimal(9, 2)>>".
 func (t Type) String() string {
 	var parts []string
 	for _, f := range t.Fields {

@@ -28,7 +28,8 @@ type TimeOfDay time.Duration
 func (d Date) String() string      { return time.Time(d).Format(time.DateOnly) }
 func (t LocalTime) String() string { return time.Time(t).Format("2006-01-02T15:04:05.999999999") }
 
-// String shows a time outside the day as it is: writers let through 24:00:00 and -01:30:00.
+// String returns the time, such as 13:05:00. A time outside the day is printed as it is, since writers let through
+// 24:00:00 and -01:30:00.
 func (t TimeOfDay) String() string {
 	sign, d := "", time.Duration(t).Abs()
 	if t < 0 {
@@ -92,7 +93,7 @@ func (d Decimal) isFinite() bool {
 	return expr.IsNumber(string(d)) && !strings.ContainsAny(string(d), "iI")
 }
 
-// Rat returns the number, or nil for the zero value and any other text that is no number.
+// Rat returns the number. It returns nil if d is empty or is not a number.
 func (d Decimal) Rat() *big.Rat {
 	if !d.isFinite() {
 		return nil
@@ -101,7 +102,7 @@ func (d Decimal) Rat() *big.Rat {
 	return x
 }
 
-// Value implements [driver.Valuer]. The zero value, which a null leaves, is NULL.
+// Value implements [driver.Valuer]. An empty Decimal, which is what a null leaves in a struct field, becomes NULL.
 func (d Decimal) Value() (driver.Value, error) {
 	if d == "" {
 		return nil, nil
@@ -126,7 +127,8 @@ func textOf(value any) string {
 	return Text(value)
 }
 
-// Text returns a value as it is printed, without quotes.
+// Text returns a value of a [Row] as text. A string is returned as it is. Any other value is printed as by
+// [Row.MarshalJSON], without the surrounding quotes.
 func Text(value any) string {
 	if s, ok := value.(string); ok {
 		return s

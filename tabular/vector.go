@@ -7,7 +7,8 @@ import (
 	"github.com/inputformat/inputformat/internal/batch"
 )
 
-// A Vector is one column of some rows. It holds its values in one of three slices, which are its entries:
+// A Vector holds the values of one column for some rows. The values are in one of three slices, whose elements
+// are called entries:
 //
 //	Words     bool             0 or 1
 //	          int, uint        the number
@@ -25,8 +26,8 @@ import (
 //
 //	Vector{Len: 3, Strings: {"a", "b"}, Index: {1, 0, 1}, Valid: {true, false, true}}
 //
-// A constant is a dictionary of one entry. A dictionary's entries never change, so that a condition is
-// tested on them once. The bytes of a string never change either, since records keep them.
+// A constant is a dictionary of one entry. A format must never change the entries of a dictionary that it has
+// returned, since a condition tests them only once. Nor may it reuse the bytes of a string, since records keep them.
 type Vector struct {
 	Type Type
 	Len  int // the number of rows
@@ -36,13 +37,13 @@ type Vector struct {
 	Words   []int64
 	Strings []string
 	Values  []any
-	// Index, unless it is empty, has the place of each row's entry.
+	// Index, unless it is empty, makes the entries a dictionary: the value of row i is the entry Index[i].
 	Index []uint32
 	// Longest is the length of a dictionary's longest string, or 0 if that is not known. It only saves time.
 	Longest int
 
-	// Children belong to Type.Fields, and a child that was not asked for may be nil. The children of a struct have
-	// the struct's rows, and are null wherever the struct is null.
+	// Children has a vector for each of Type.Fields. A child that was not requested may be nil. The children of a
+	// struct have as many rows as the struct, and are null wherever the struct is null.
 	Children []*Vector
 	// Offsets are for a list or a map. The items of row i are the rows Offsets[i] to Offsets[i+1] of the
 	// children. The first offset is 0, and the last is the children's Len.
@@ -62,8 +63,8 @@ func (v *Vector) entry(row int) int {
 	return row
 }
 
-// Slice sets v to the rows from start up to end of another vector, and shares that vector's entries.
-// v must be zero, or have been set by Slice.
+// Slice sets v to the rows [start, end) of another vector, without copying the entries. v must be a zero Vector, or
+// the result of an earlier Slice.
 func (v *Vector) Slice(of *Vector, start, end int) {
 	valid := span(of.Valid, start, end)
 	isNullStruct := of.Type.Kind == KindStruct && len(valid) > 0 && !slices.Contains(valid, true)

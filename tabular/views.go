@@ -9,7 +9,8 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// A View is one row of some columns, as [Print] lends it. It makes no Go values, so it is the fast way to print a row.
+// A View is one row, as [Print] lends it: it is valid only until the next record is read. A View prints straight from
+// the vectors and makes no Go values, so it is the fast way to print a row.
 type View struct {
 	*viewed
 	row int
@@ -23,7 +24,8 @@ type viewed struct {
 	rows   []Row // made for all at once, if any is asked for
 }
 
-// Print is [Rows] for a job that turns each row into text. The printers do that on all cores. newPrinter may be nil.
+// Print is like [Rows], for a job that turns each row into text. Each record is a [View] with its text. The printers
+// that newPrinter returns make that text on all cores. If newPrinter is nil, the records have no text.
 func Print(files Files, choice Choice, newPrinter func() textio.Printer[View]) inputformat.Format[textio.Printed[View]] {
 	s := choiceShape(files, choice, func(b *binding, c *chooser) recordMaker[textio.Printed[View]] {
 		v := &viewer{chooser: c, newPage: func() *textio.Page[View] { return textio.NewPage(b.src, newPrinter) }}
@@ -81,7 +83,7 @@ func (v View) WriteJSON(w textio.Buffer) {
 	p.flush()
 }
 
-// AppendJSON is WriteJSON for a short row.
+// AppendJSON appends what WriteJSON writes. Use WriteJSON if the row may be large.
 func (v View) AppendJSON(b []byte) []byte {
 	p := printer{text: b}
 	p.vector(&v.vector, v.keys, v.row)

@@ -149,8 +149,8 @@ func appendDecimalKey(key []byte, stored string) []byte {
 	return append(binary.BigEndian.AppendUint32(key, 1<<31+uint32(len(stored))), stored...)
 }
 
-// Listed returns the only values that meet the comparison, as a vector of the column's type, for a look into
-// a bloom filter. Decimals are in Strings. It returns nil unless the comparison is an = or an IN that no null meets.
+// Listed returns the values of an = or an IN as a vector of the column's type t, to be looked up in a bloom filter.
+// Decimals are in Strings. It returns nil if any other value, or a null, could meet the comparison.
 func (c *Comparison) Listed(t Type) *Vector {
 	if c.Less || c.Greater || c.NaN || c.Null {
 		return nil

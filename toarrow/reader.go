@@ -13,10 +13,11 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-// NewReader returns the batches of an input, in order. Release the reader to end its requests.
+// NewReader returns an Arrow reader of an input's batches, in order. Release the reader to end its requests.
 //
-// A reader has one schema, so NewReader reads the first batch before it returns. If a later file has other columns or types, the
-// reader's Err says so; set [Batches.Schema] to read such files together. If no row is found, the schema is that of the first file.
+// A reader has one schema, so NewReader reads the first batch before it returns, and fails if that read fails. If no
+// row is found, the reader has the schema of the first file. If a later file has other columns or types, the reader
+// stops, and its Err is [inputformat.ErrUnsupported]. Set [Batches.Schema] to read such files together.
 func NewReader(ctx context.Context, in *inputformat.Input[arrow.RecordBatch]) (array.RecordReader, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &reader{batches: make(chan located), cancel: cancel}

@@ -1,4 +1,4 @@
-// Package toarrow gives Parquet, ORC, Avro and tables as the record batches of Apache Arrow:
+// Package toarrow reads Parquet, ORC, Avro and tables as Apache Arrow record batches:
 //
 //	in, err := s3input.New(ctx, toarrow.Batches{Files: parquet.Files{}}, "s3://lake/orders/")
 //	...
@@ -14,7 +14,7 @@
 //	a duration                              duration
 //	uuid, interval                          string, as it is printed
 //	list, map, struct                       the same
-//	variant, union, a struct in itself      string, with the extension name arrow.json
+//	variant, union, a recursive struct      string, with the extension name arrow.json
 //
 // Only a program that imports this package links Arrow's arrays.
 package toarrow
@@ -32,24 +32,27 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
-// Batches is the format whose records are Arrow's record batches. A batch is the next Size rows of a row group, stripe or
-// block that meet the input's conditions, and is never empty. It is the caller's to keep. Its memory is Go's, so Release is optional.
+// Batches is a format whose records are Arrow record batches. A batch has up to Size rows that meet the input's
+// conditions, all from one row group, stripe or block. It is never empty, and is the caller's to keep. Go's garbage
+// collector frees its memory, so calling Release is optional.
 type Batches struct {
 	// Files is the format of the objects: parquet.Files{}, orc.Files{}, avro.Files{}, delta.Files{} or iceberg.Files{}.
 	Files tabular.Files
 	// Choice has the fields Columns, Optional and Partitions.
 	tabular.Choice
 
-	// Size is 4096 by default. Checkpoints count batches, so they hold for one size only.
+	// Size is the most rows in a batch, 4096 by default. Checkpoints count batches, so resume with the same Size.
 	Size int
 
-	// TimeUnit, if set, is the unit of all timestamps: time.Second, Millisecond, Microsecond or Nanosecond. By default it is the
-	// file's own, and microseconds in a table. A timestamp that does not fit is an error, as the year 9999 is in nanoseconds.
+	// TimeUnit, if set, is the unit of all timestamps: time.Second, Millisecond, Microsecond or Nanosecond. By
+	// default a timestamp keeps its file's unit, or has microseconds in a table. A timestamp that does not fit the
+	// unit, such as the year 9999 in ORC's nanoseconds, is an error that names a TimeUnit which holds it.
 	TimeUnit time.Duration
 
-	// Schema, if set, is that of every batch, whatever the files' own. Its fields choose the columns in place of Columns, and may
-	// have the types above. A column is converted to its field's type. A value that would change is an error, except that a
-	// decimal or a string becomes the nearest float.
+	// Schema, if set, is the schema of every batch, even if the files' schemas differ. Its fields choose the columns
+	// in place of Columns, and may have the types that the package's documentation lists. Each column is converted to
+	// its field's type. A value that the conversion would change is an error, except that a decimal or a string
+	// becomes the nearest float.
 	Schema *arrow.Schema
 
 	onSchema func(*arrow.Schema) // is told the schema of each file, or is nil

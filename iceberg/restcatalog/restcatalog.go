@@ -7,11 +7,18 @@
 //
 // Each listing asks the catalog for the table's current metadata file, so a job that keeps running sees new commits.
 //
-// If the catalog hands out credentials for the table's files, those files are read with them, and they are renewed before
-// they expire. They stay in the [Store]: no split, state, log or error has them. So a worker in another process makes its own
-// input with New, and then opens its splits. All other objects, such as a job's state and output, are reached with your own credentials.
+// If the catalog hands out credentials, the table's directories are read with them, at the endpoint and in the region
+// that the catalog names. The credentials are renewed five minutes before they expire, and at once if S3 says that
+// they have expired. All other objects, such as a job's state and output, and all writes use your own credentials.
+// Remote signing is not used.
 //
-// This package makes its two kinds of request itself, since the client of iceberg-go would add 50 MB to a program.
+// The catalog's credentials stay in the [Store]: they are in no split, state, log or error. So a worker in another
+// process calls [New] itself, and opens its splits with that input. With the command, add --catalog and
+// --table to --splits.
+//
+// The package is tested against an imitated catalog in front of MinIO, with MinIO's temporary credentials. It has not
+// been run against Polaris, Unity, Glue or S3 Tables. It makes its own requests to the catalog, since the client of
+// iceberg-go would add 50 MB to a program.
 package restcatalog
 
 import (
@@ -22,9 +29,9 @@ import (
 	"github.com/inputformat/inputformat/s3input"
 )
 
-// A Table says where a table's catalog is, and how to sign in there. URL and Name are needed.
+// A Table says where a table's catalog is, and how to sign in there. URL and Name are required.
 type Table struct {
-	// URL is the catalog's, without /v1.
+	// URL is the catalog's base URL, without /v1.
 	URL string
 	// Warehouse is the catalog's name for a group of namespaces. For S3 Tables it is the ARN of the table bucket.
 	Warehouse string
@@ -33,21 +40,23 @@ type Table struct {
 
 	// Token is a bearer token.
 	Token string
-	// Credential is "id:secret" of an OAuth2 client, which is traded for tokens. That happens at TokenURL,
-	// by default the catalog's /v1/oauth/tokens, and for a Scope that is "catalog" by default.
+	// Credential is the "id:secret" of an OAuth2 client, and is exchanged for tokens at TokenURL. TokenURL defaults
+	// to the catalog's /v1/oauth/tokens, and Scope to "catalog".
 	Credential, TokenURL, Scope string
-	// SigningName, if set, has requests signed with your AWS credentials for that service. It is
-	// known for a URL such as https://s3tables.eu-west-1.amazonaws.com/iceberg, and for Glue's.
+	// SigningName, if set, names an AWS service, and requests to the catalog are signed for that service with your
+	// AWS credentials. Leave it empty for the usual URLs of Glue and S3 Tables, such as
+	// https://s3tables.eu-west-1.amazonaws.com/iceberg, which imply it.
 	SigningName string
 
 	// HTTPClient, if set, makes the requests to the catalog.
 	HTTPClient *http.Client
-	// S3 is how to reach S3 with your own credentials. Its Endpoint outranks any that the catalog names.
+	// S3 is how to reach S3 with your own credentials. Its Endpoint, if set, overrides the catalog's endpoint.
 	S3 s3input.Config
 }
 
-// New returns the input of a table, for a format of package iceberg. It asks the catalog, and
-// fails with [inputformat.ErrNotFound] or [inputformat.ErrDenied] if the catalog says so.
+// New returns an input that reads a table with a format of package iceberg. It loads the table from the catalog at
+// once. The error is [inputformat.ErrNotFound] if the catalog has no such table, and [inputformat.ErrDenied] if it
+// denies access.
 func New[T any](ctx context.Context, format inputformat.Format[T], table Table) (*inputformat.Input[T], error) {
 	store, err := NewStore(ctx, table)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/inputformat/inputformat/s3input"
 )
 
-// A Store is that of package s3input, but reads one table's files with the credentials that its catalog hands out.
+// A Store is an [s3input.Store] that reads one table's files with the credentials that the table's catalog hands out.
 type Store struct {
 	*s3input.Store
 	config s3input.Config
@@ -28,7 +28,7 @@ type Store struct {
 	byDir map[string]*s3input.Store // with the catalog's settings
 }
 
-// NewStore returns the store of a table. It asks the catalog, as [New] does.
+// NewStore returns the store of a table. It loads the table from the catalog, and fails as [New] does.
 func NewStore(ctx context.Context, table Table) (_ *Store, err error) {
 	s := &Store{config: table.S3, asking: make(chan struct{}, 1), byDir: map[string]*s3input.Store{}}
 	if s.Store, err = s3input.NewStore(ctx, table.S3); err != nil {
@@ -50,7 +50,8 @@ func NewStore(ctx context.Context, table Table) (_ *Store, err error) {
 	return s, nil
 }
 
-// Path returns the table's path for an input. It is like a symbolic link: Stat describes the metadata file that is current at the time.
+// Path returns the path to give to an input. The path works like a symbolic link: [Store.Stat] of it asks the
+// catalog, and describes the table's current metadata file.
 func (s *Store) Path() string { return inputformat.Escape(s.link) }
 
 // ask loads the table from the catalog.

@@ -151,8 +151,9 @@ type listed struct {
 	after *int64
 }
 
-// holdAll goes through all of a table's objects, so that any fault in its metadata comes before the
-// first row. It returns them if they fit some bytes. Otherwise they have to be listed again.
+// holdAll goes through all of a table's objects, so that any fault in the metadata is reported before the first
+// split. It returns the objects if they fit in room bytes. An eighth of the default budget holds about 70,000. If
+// they do not fit, the caller has to read the metadata a second time, and cannot sort the files by their deletes.
 func holdAll(objects iter.Seq2[listed, error], room int64) (held []listed, isAll bool, _ error) {
 	const perObject = 224
 	for o, err := range objects {

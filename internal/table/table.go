@@ -1,7 +1,18 @@
-// Package table is what Delta and Iceberg have in common: all but their metadata.
+// Package table has the code that Delta and Iceberg share, which is everything but the reading of their metadata.
 //
 //	planner   metadata ──▶ Snapshot ──▶ Files ──▶ objects, each with its TablePart
 //	reader    TablePart ──▶ schema and deletes ──▶ the vectors of Parquet, ORC or Avro, mapped to the table's
+//
+// The plan comes from the metadata alone: no data directory is listed, and no data file of a snapshot is looked up.
+//
+// The reader wraps the [tabular.File] of a data file, so Parquet, ORC and Avro know nothing of tables. The wrapper
+// translates the request and its predicate to the file's columns. It maps the file's vectors to the table's columns,
+// which may have been renamed, added or widened. It makes each deleted row null in the tested vector, and package
+// tabular drops that row along with the rows that fail the condition.
+//
+// Metadata and deletes are read by inputs of their own, through [inputformat.Source.Store]. Those inputs share the outer
+// input's budget, requests and retries. Delta holds in memory only what the commits since its checkpoint have changed,
+// and Iceberg only the names of its delete files. All other metadata is streamed.
 //
 // The JSON of a TablePart is in users' splits, so it must stay readable. Its Shared is
 // the schema, and its Own a file's partition values and deletes. Where the schema or the

@@ -1,5 +1,5 @@
-// Package tablehook is what a table's format and the root package tell each other. Package tabular has
-// names for its types. O stands for the root package's Object, and S for its Store.
+// Package tablehook has the types through which a table's format and the root package talk to each other. Package
+// tabular exports aliases of them. The type parameter O stands for the root package's Object, and S for its Store.
 package tablehook
 
 import (
@@ -13,21 +13,25 @@ import (
 
 // A Table is the part of a layout that is about tables. The zero value is for a format that reads none.
 type Table[O, S any] struct {
-	// List yields the objects that hold a table's rows, from its metadata. Each has its Table part set. The
-	// listing asks for the layout of each path, as an object with only a URL, and calls List in place of listing it.
-	// List must be set for the table's objects too; any other format is not opened on them.
+	// List yields a table's data files, from its metadata. Each object has its Table field set.
+	//
+	// The listing asks the format for the layout of each path, passing an object that has only a URL. If that layout
+	// has a List, the listing calls List and does not list the path. The layout of each data file must have a List
+	// too: a format without one is refused for a table's objects.
 	List func(ctx context.Context, req Request[S]) iter.Seq2[O, error]
 
-	// Markers are for a format that reads both files and tables, and have no say under Input.Raw. The path is a table only
-	// if it holds one of them: "_delta_log/", "metadata/" or ".hoodie/". The marker "" is for a path that is a table by its name.
+	// Markers are for a format that reads both plain files and tables. If they are set, List is called only for a
+	// path that holds one of them: "_delta_log/", "metadata/" or ".hoodie/". The marker "" is for a path whose name
+	// shows that it is a table. Under Input.Raw, no marker matches.
 	Markers []string
 
-	// MayResize says that an object under AnyETag may have another size than the metadata states.
-	// It is then read as it is, and has its true ETag. Otherwise another size is ErrChanged.
+	// MayResize says that an object listed with AnyETag may have another size than the metadata states. Such an
+	// object is then read as it is, and gets its true ETag. Without MayResize, another size is ErrChanged.
 	MayResize bool
 }
 
-// Lists reports whether List takes a path that holds a marker, or "" if only the path is known.
+// Lists reports whether List is to be called for a path that holds a marker. Pass "" if only the path's name is
+// known.
 func (t Table[O, S]) Lists(marker string, isRaw bool) bool {
 	return t.List != nil && (t.Markers == nil || !isRaw && slices.Contains(t.Markers, marker))
 }
@@ -44,30 +48,34 @@ type Request[S any] struct {
 	Store S
 	// Memory is the budget of the input.
 	Memory int64
-	// LeftOut counts an object in the input's statistics.
+	// Call LeftOut for each object that is pruned, to count it in the input's statistics.
 	LeftOut func()
-	// IsNew reports whether this is the first path of the listing to come to some name, such
-	// as the name of a snapshot. So a table that is named twice can be read once.
+	// IsNew reports whether this listing sees a name for the first time. Pass the name of the snapshot, and yield
+	// nothing if it is not new. A table that two paths name is then read once.
 	IsNew func(name string) bool
-	// MayLack reports whether a read can do without a file that is gone: since the input skips
-	// missing objects, or since earlier runs have read that part of the file.
+	// MayLack reports whether the read can do without a file that is gone: either the input skips missing objects, or
+	// earlier runs have read that part of the file.
 	MayLack func(url string, part Part) bool
-	// Chose is to be told the snapshot's number before any object. isNamed says that the format's settings
-	// name that snapshot, so that every listing chooses the same one. Only then can the table be read in shards.
+	// Call Chose with the snapshot's number before yielding any object. isNamed says that the format's settings name
+	// that snapshot, so that every listing chooses the same snapshot. Only then can the table be read in shards.
 	Chose func(snapshot int64, isNamed bool)
 
-	// Since and Listed are set in an incremental job. A table that can be read so calls Since with its snapshot,
-	// before any object. It then yields the objects of the position's From, unless that is read, and the objects
-	// that appends have added from there on. Any other change to its rows is ErrRewritten,
-	// unless the format reads changes. It tells Listed of the snapshots that it passes on the way, and of its own snapshot at the end.
+	// Since and Listed are set in an incremental job. To support such a job, List does this:
+	//
+	//  1. Before any object, it calls Since with the snapshot that it has chosen.
+	//  2. It yields the objects of the snapshot [Position.From], unless [Position.IsRead] is set.
+	//  3. It yields the objects that appends have added after From. Any other change to the rows is ErrRewritten,
+	//     unless the format reads changes.
+	//  4. It calls Listed with each snapshot that it passes on the way, and at the end with the chosen snapshot.
 	Since  func(snapshot string) (Position, error)
 	Listed func(snapshot string)
 }
 
-// A Position is how far a table has been read. Its snapshots are private to the table's
-// format, and must stay the same from release to release.
+// A Position says how far an incremental job has read a table. Its snapshots are strings that only the table's format
+// interprets. They are stored in states, so their spelling must stay the same from release to release.
 type Position struct {
-	// From is the snapshot to go on from. Unless all of it is read, its objects are listed again.
+	// From is the snapshot to go on from. IsRead says that all its rows have been read. Otherwise its objects must be
+	// listed again.
 	From   string `json:"from"`
 	IsRead bool   `json:"read,omitempty"`
 	// Seen is the newest snapshot of which rows may have been read.
@@ -85,8 +93,8 @@ type Part struct {
 	// common, and what is particular to this object. They must be UTF-8.
 	Shared string `json:"shared,omitempty"`
 	Own    string `json:"own,omitempty"`
-	// Change is set in a read of a table's changes, where one file may come several times. Each time has another Change:
-	// "+7" is for the rows that commit 7 added from the file, and "-9" for the rows that commit 9 took away.
+	// Change is set in a read of a table's changes, where one file may come several times, each time with another
+	// Change: "+7" is for the file's rows that commit 7 added, and "-9" for the file's rows that commit 9 removed.
 	Change string `json:"change,omitempty"`
 	// Need is "orc" if the file or its deletes are in ORC. The split then has version 3, which a release without ORC refuses.
 	Need string `json:"need,omitempty"`

@@ -1,4 +1,5 @@
-// Package columns decodes Avro's records to the vectors of package tabular. twmb/avro parses the schema.
+// Package columns decodes Avro's records to the vectors of package tabular. twmb/avro only parses the schema.
+// The tests of package avro compare our values with that library's, and also read files from fastavro and Polars.
 //
 // Avro stores a record's fields one after another, with no marks between them. So a [Decoder] goes through
 // every field of every record: it appends a wanted field to its column, and skips any other.

@@ -4,6 +4,11 @@
 // Values come in two classes. A word is an int64 that holds a truth value, an
 // integer, or the bits of a float; one of 32 bits is extended by its sign. All other
 // values are strings.
+//
+// Thrift, bloom filters and compression come from libraries, but these decoders are our own. arrow-go 18.9, the
+// fastest reader in Go, refuses DuckDB's deltas of 33 bits, and panics on Spark's wide decimals in version 2 pages.
+// Its decoders have no hook, and a fix to its codecs would change them for the whole process. Its readers also took
+// 1.1 to 3 times our CPU time.
 package encoding
 
 import (

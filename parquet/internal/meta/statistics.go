@@ -69,7 +69,16 @@ func (f *Footer) Statistics(l *Leaf, c *Chunk) Statistics {
 	return s
 }
 
-// trusts reports whether bounds follow the order of a leaf's values.
+// trusts reports whether bounds follow the order of a leaf's values. These bounds are not trusted:
+//
+//   - Bounds of strings, bytes, decimals stored as bytes and unsigned numbers, if they are in the old fields or the
+//     file states no order for the column. Old writers compared such values as signed.
+//   - Bounds of INT96 and of intervals, which follow no sure order.
+//   - Bounds of the wrong size, and bounds of a decimal that may have been truncated.
+//   - Bounds that the file's [writer] is known to get wrong.
+//
+// Package where also drops bounds before 1900 in Spark's legacy calendar. [tabular.Comparison.MayMeet] ignores bounds
+// that are NaN or the wrong way round, and allows for a string's maximum that was truncated.
 func (f *Footer) trusts(l *Leaf, source boundsSource, s Statistics) bool {
 	width := l.Width
 	isWhole := len(s.Min) == width && len(s.Max) == width

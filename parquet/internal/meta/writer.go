@@ -7,19 +7,23 @@ import (
 
 // A writer is what a file's created_by says about the faults to expect in it.
 type writer struct {
-	// isTrusted is false for the writers in Go other than our sink, and for any that we do not know, since those in Go
-	// can go by any name or by none. Between them, they have these faults:
+	// isTrusted is set for the writers that trustedWriter matches: parquet-mr, Arrow's writers in C++ and Rust (also
+	// as DataFusion and delta-rs), DuckDB, Impala, Polars and our sink. No other name is trusted, since the writers
+	// in Go can go by any name or by none. Those writers have these faults:
 	//
-	//   - The bounds of floats forget the values before a NaN.
-	//   - The count of nulls is too low.
-	//   - The bloom filter of a chunk with a dictionary lacks some values, or all.
-	//   - The offset index counts the values of a list as rows.
+	//   - The bounds of floats forget the values before a NaN (parquet-go, xitongsys/parquet-go).
+	//   - The count of nulls is too low, so a count of 0 proves nothing (xitongsys/parquet-go).
+	//   - The bloom filter of a chunk with a dictionary lacks values. arrow-go leaves the filter empty for a
+	//     dictionary array, and parquet-go omits the values that did not fit the dictionary.
+	//   - The offset index counts the values of a list as rows (xitongsys/parquet-go).
 	isTrusted bool
 
 	isParquetMR bool
 	// Before version 1.2.9, parquet-mr left the dictionary's header out of a chunk's size.
 	omitsDictionaryHeader bool
-	// Polars joins the bounds of its pages wrongly for floats and for decimals in bytes. Those of each page are right.
+	// Polars 1.44 joins the bounds of its pages wrongly, for floats and for decimals stored as bytes. So a row
+	// group's bounds are not used for those types, whatever the version. The bounds of each page are right, and are
+	// used.
 	misjoinsBounds bool
 	// Before it took Arrow's name and version 4, parquet-cpp compared the bytes of decimals as unsigned.
 	misordersDecimals bool
