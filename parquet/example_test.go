@@ -52,3 +52,22 @@ func ExampleBatches() {
 	fmt.Println(sum)
 	// Output: 238058
 }
+
+// Rows needs no struct.
+func ExampleRows() {
+	in := &inputformat.Input[parquet.Row]{
+		Store: local.Store{}, Format: parquet.Rows{Columns: []string{"id", "day", "addr.city"}},
+		Paths:   []string{"testdata/writers/indexed-arrow.parquet"},
+		Filters: []inputformat.Filter{inputformat.Where("id=590")},
+	}
+	for row, err := range in.Records(context.Background()) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(row.Get("day"))
+		fmt.Println(string(row.AppendJSON(nil)))
+	}
+	// Output:
+	// 2026-03-01
+	// {"id":590,"day":"2026-03-01","addr.city":"Lyon"}
+}

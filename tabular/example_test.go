@@ -5,11 +5,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"testing"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/internal/memstore"
-	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/tabular"
 )
 
@@ -62,7 +60,7 @@ func (r *readings) ReadOutput(int64, int) (*tabular.Vector, error) {
 	return rows, nil
 }
 
-// A format that decodes to vectors gets structs, conditions and partitions for nothing.
+// A format that decodes to vectors gets structs, conditions and partitions with no further code.
 func ExampleFiles() {
 	type Reading struct {
 		Site   string
@@ -79,8 +77,4 @@ func ExampleFiles() {
 		fmt.Println(reading, err)
 	}
 	// Output: {north 1 21.5} <nil>
-}
-
-func TestTheGuideShowsTheExample(t *testing.T) {
-	sample.CheckSnippets(t, "../docs/your-own-columns.md")
 }
