@@ -3,14 +3,45 @@
 //
 //	in, err := s3input.New(ctx, awslogs.Format[awslogs.S3Access]{}, "s3://logs/access/")
 //
-// They are lines or JSON underneath, and are decompressed, split and resumed as those are.
-// A service's test files and CloudTrail's digests are left out.
+// The logs are lines or JSON underneath, and are decompressed, split and resumed as packages text
+// and jsonl do it. Give each kind of log its own path, since AWSLogs/ may hold the logs of several
+// services.
 //
-// In a log of lines, a dash leaves a field zero. Where zero could pass for a value, the field is a
-// pointer. Text is as AWS wrote it, with its percent signs and other escapes. AWS adds fields over
-// time: those that an older line lacks are zero, and those that are new to this package are in Extra.
+// A condition uses AWS's names for the fields, as [JSON] has them: "sc-status >= 500",
+// "userIdentity.type = 'Root'".
 //
-// A condition goes by AWS's names, as [JSON] has them: "sc-status >= 500", "userIdentity.type = 'Root'".
+// # Values
+//
+// In a log of lines, a value becomes a string, a number, a [time.Time] in UTC, a [time.Duration] or
+// a [net/netip.Addr]. A value that does not fit its field is an error. A dash leaves a field zero.
+// Where zero could pass for a value, the field is a pointer, and a dash leaves it nil. Text is as
+// AWS wrote it, with escapes such as %20 and \x22.
+//
+// AWS adds fields over time. A field that an older line lacks is treated as a dash. A field that is
+// new to this package is in the record's Extra, under the header's name or else by its position,
+// such as "field_28".
+//
+// # Files that are left out
+//
+// These are left out by their names, and counted in [inputformat.Stats.LeftOut]: CloudTrail's
+// digests, the test files of load balancers and of log delivery, and a load balancer's logs of
+// connections and health checks.
+//
+// # Errors
+//
+// Each of these is [inputformat.ErrCorrupt]:
+//
+//   - A line of another kind of log, or a line with too few fields.
+//   - A CloudFront or VPC flow log with no header, or with a second header that has other names.
+//   - A line below a header that seems to have been through a spreadsheet: half of its fields are
+//     empty, or all of them are in quotes.
+//   - A transit gateway's record below the header of a VPC's flow log. Below its own header, the
+//     record is read.
+//
+// [Format.Reject] receives bad records in place of the error.
+//
+// The package is tested with logs that were made after AWS's documentation. None of them was
+// written by AWS.
 package awslogs
 
 import (
@@ -23,18 +54,20 @@ import (
 	"github.com/inputformat/inputformat/codec"
 )
 
-// Log is the types of record.
+// Log lists the record types, one for each kind of log.
 type Log interface {
 	CloudFront | S3Access | ELB | VPCFlow | CloudWatch | CloudTrail
 }
 
-// Format is the format of the log whose records are of type T. They are the caller's to
-// keep. Its zero value is ready to use.
+// Format is the format of the log whose records are of type T. The records are the caller's to
+// keep. The zero Format is ready to use.
 type Format[T Log] struct {
-	// Reject, if set, gets each bad record in place of the read failing, as for [jsonl.Views]. In a log
-	// of lines that is a line, which may hold a signed URL. In CloudWatch's it is a message, with all its events.
+	// Reject, if set, is called with each bad record, and the read goes on unless Reject returns an
+	// error: see [jsonl.Views]. In a log of lines, Reject gets a line, which may hold a signed URL.
+	// In CloudWatch's log, it gets a whole message with all its events.
 	Reject func(record []byte, why *inputformat.Error) error
-	// Optional names may be asked about in a condition, though neither this package nor any record has them.
+	// Optional lists names that a condition may test even if neither this package nor any record
+	// has them.
 	Optional []string
 	// MaxLength is the longest record in bytes. The default is 64 MiB, or a quarter
 	// of a small memory budget.
@@ -43,8 +76,9 @@ type Format[T Log] struct {
 	Codecs codec.Set
 }
 
-// JSON is [Format] with each record as a JSON object that has all its fields, under AWS's
-// names. In a log of lines, each value is a string, or null for a dash.
+// JSON is like [Format], but delivers each record as a JSON object that has all the record's
+// fields, under AWS's names. In a log of lines, each value is a string. A dash, or a field that an
+// older line lacks, is null.
 type JSON[T Log] Format[T]
 
 // settings are those of any format here.

@@ -5,8 +5,9 @@ import (
 	"time"
 )
 
-// CloudFront is a request in CloudFront's standard logs, whose header names the fields. Those that
-// it leaves out are zero. Logs that are delivered as JSON or Parquet are for those formats.
+// CloudFront is a request in CloudFront's standard logs, whose header names the fields. A field
+// that the header does not name is zero. Read logs that are delivered as JSON or Parquet with
+// package jsonl or parquet.
 type CloudFront struct {
 	Time                     time.Time      `log:"date,date time,clock timestamp,s timestamp(ms),ms"`
 	EdgeLocation             string         `log:"x-edge-location"`

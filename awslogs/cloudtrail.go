@@ -12,8 +12,8 @@ import (
 	"github.com/inputformat/inputformat/jsonl"
 )
 
-// CloudTrail is an event in a trail's log files. What differs from service to service stays
-// JSON. For a field that is not here, read [JSON].
+// CloudTrail is an event in a trail's log files. The parts that differ from service to service stay
+// raw JSON. For a field that this struct lacks, use the format [JSON].
 type CloudTrail struct {
 	EventVersion       string    `json:"eventVersion"`
 	EventTime          time.Time `json:"eventTime"`
@@ -63,7 +63,7 @@ type CloudTrail struct {
 	InsightDetails      json.RawMessage `json:"insightDetails"`
 }
 
-// A Flag is a truth value that some services write in quotes.
+// A Flag is a bool that also accepts "true" and "false" in quotes, as some services write them.
 type Flag bool
 
 // UnmarshalJSON implements [json.Unmarshaler].

@@ -16,7 +16,8 @@ import (
 )
 
 // CloudWatch is an event of CloudWatch Logs, as a subscription sends it through Firehose. Control
-// messages are left out. In [JSON], it is the event with its owner, logGroup and logStream.
+// messages are left out. In [JSON], a record has the event's fields, and also owner, logGroup and
+// logStream.
 type CloudWatch struct {
 	Owner, LogGroup, LogStream string
 

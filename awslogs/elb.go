@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// ELB is an entry in the access logs of an Application, Network or Classic Load Balancer. Each
-// line shows its kind, so they may share a bucket. In [JSON], each has the fields of its kind.
-// The logs of connections and health checks are left out.
+// ELB is an entry in the access logs of an Application, Network or Classic Load Balancer. Each line
+// shows its kind of load balancer, so the three kinds may share a bucket. In [JSON], a record has
+// only the fields of its kind. The logs of connections and health checks are left out.
 type ELB struct {
 	Type          string         `log:"type"` // "tls" for a Network Load Balancer, and empty for a Classic
 	Time          time.Time      `log:"time"`

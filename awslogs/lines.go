@@ -102,7 +102,8 @@ func (f lines[T]) top(src *inputformat.Source, in *textio.Reader) (_ string, err
 	return string(top), err
 }
 
-// A lineDecoder parses on spare cores, and in their turn the lines that are left.
+// A lineDecoder parses lines on spare cores. A line that fails there, or that no spare core took,
+// is parsed in its turn.
 type lineDecoder[T any] struct {
 	src        *inputformat.Source
 	reject     func([]byte, *inputformat.Error) error

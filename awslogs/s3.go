@@ -8,7 +8,12 @@ import (
 	"unicode"
 )
 
-// S3Access is a request in S3's server access logs. In [JSON], the time has no brackets.
+// S3Access is a request in S3's server access logs. In [JSON], the time has no brackets. Requester
+// may hold spaces, as CloudFront's Origin Access Identity does.
+//
+// S3 escapes no quotes in RequestURI, Referer and UserAgent, so the end of each is found by the
+// fields that must follow it. A client cannot use quotes to forge the other fields. But if a
+// referer holds `" "`, the rest of that referer appears at the start of UserAgent.
 type S3Access struct {
 	BucketOwner        string         `log:"bucket_owner"`
 	Bucket             string         `log:"bucket"`

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// VPCFlow is a record in VPC flow logs, whose header names the fields. Those that it leaves
-// out are zero. Logs that are delivered as Parquet are for that format.
+// VPCFlow is a record in VPC flow logs, whose header names the fields. A field that the header does
+// not name is zero. Read logs that are delivered as Parquet with package parquet.
 type VPCFlow struct {
 	Version     int        `log:"version"`
 	AccountID   string     `log:"account-id"`

@@ -1,9 +1,49 @@
-// Package codec is the layer of decompression under every format.
+// Package codec decompresses objects for every format. To add a codec or to force one, see [Set].
 //
-// An object's first bytes decide its codec. Its name decides only for framings
-// that have no reliable signature, and only if the bytes are not plainly text.
-// All members, streams and frames are read. Truncation, bad checksums and bytes
-// after the last stream are [inputformat.ErrCorrupt].
+// # Detection
+//
+// An object's first bytes decide its codec, so a missing or wrong extension does no harm. The name
+// decides only for codecs that have no reliable signature, and only if the bytes are not plainly
+// text. Content-Encoding changes nothing.
+//
+//	gzip, bzip2, zstd, xz   by signature
+//	snappy, lz4             by signature
+//	snappy-java             by signature
+//	zlib                    by its header and the bytes after it, or .deflate, .zlib, .zz
+//	raw-deflate             .raw_deflate, or an extension of zlib if the start decodes
+//	hadoop-snappy           .snappy, .hsnappy
+//	hadoop-lz4              .lz4
+//
+// All members, streams and frames of an object are read. Raw deflate has only one stream. An empty
+// object has no records.
+//
+// Any codec may hold another, up to [MaxLayers] in all, as when Firehose compresses the gzip of
+// CloudWatch Logs. Such an object is one split. An inner codec with no signature needs its
+// extension, as in a.raw_deflate.gz.
+//
+// LZO, UTF-32, 7z and other known containers fail with an [inputformat.ErrUnsupported] that names
+// them, also inside a codec. So do Parquet, ORC, Avro and zip inside a codec.
+//
+// # Damage
+//
+// Truncation and a bad checksum are [inputformat.ErrCorrupt], and the partial record before the
+// error is not delivered. Most codecs store their checksum last, so records that were delivered
+// before the error may be damaged. With bzip2, each block is verified before its records are
+// delivered. The checksum of a whole bzip2 stream shows only that no block is missing, and is
+// verified only when one range reads the whole stream.
+//
+// Bytes after the last stream are ErrCorrupt too, and the message says that the data before them is
+// sound. Zeros may pad gzip, zlib, raw deflate and bzip2. In multiples of four, zeros may also pad
+// xz and Hadoop's blocks.
+//
+// Some damage cannot be detected:
+//
+//   - An object is cut off exactly between two streams. In Snappy's frames, snappy-java's streams
+//     and Hadoop's blocks, a cut between two blocks does not show either.
+//   - Raw deflate, snappy-java's streams and Hadoop's blocks have no checksum, and a frame of zstd
+//     or LZ4 may lack one.
+//   - A damaged zlib object of less than a few hundred bytes may pass for text, if its name has no
+//     extension of zlib.
 package codec
 
 import (
@@ -23,22 +63,23 @@ type Codec struct {
 	Name string
 	// Extensions are the lower-case endings of its objects' names, such as ".gz".
 	Extensions []string
-	// HadoopClasses name it in a SequenceFile's header. The first is written.
+	// HadoopClasses are the Java classes that name the codec in a SequenceFile's header. A writer
+	// uses the first.
 	HadoopClasses []string
 	// Signature reports whether an object's first bytes are this codec's. If it
 	// is nil, Extensions alone decide.
 	Signature func(head []byte) bool
 
-	// NewReader decodes all of r, and must fail if r ends early. A decoder that
-	// needs more than gzip's 128 KiB asks the budget first.
+	// NewReader returns a reader that decodes all of r, and that fails if r ends early. A decoder
+	// that needs more than 128 KiB of memory must first reserve it from budget.
 	NewReader func(r io.Reader, budget Budget) (io.ReadCloser, error)
-	// NewWriter may be nil. Closing the writer does not close w.
+	// NewWriter returns a writer that compresses to w. Closing that writer does not close w.
+	// NewWriter is nil for a codec that cannot write.
 	NewWriter func(w io.Writer) (io.WriteCloser, error)
-	// OpenBlocks, if set beside NewReader, makes objects splittable. It is for blocks
-	// that can be found and decoded from anywhere. It decodes from the first block that
-	// starts at or after r's offset and before src.End, if there is one, and goes on
-	// to the end of the object. A chunk's Anchor is the start of its block, and its
-	// Offset is -1.
+	// OpenBlocks, if set as well as NewReader, makes objects splittable. It is for a codec whose
+	// blocks can be found and decoded from any offset. The Reader starts at the first block that
+	// begins at or after r's offset and before src.End, if there is such a block, and goes on to
+	// the end of the object. Each chunk's Anchor is the start of its block, and its Offset is -1.
 	OpenBlocks func(src *inputformat.Source, r *inputformat.RangeReader) (Reader, error)
 
 	// plausible is a signature too weak to go by without the name, such as the
@@ -61,14 +102,16 @@ func (c Codec) decodedBy(d decoding) *Codec {
 	return &c
 }
 
-// A Budget grants one decoder its memory. An [inputformat.Claim] is one.
+// A Budget grants one decoder its memory. An [inputformat.Claim] is a Budget, and describes the
+// methods.
 type Budget interface {
 	MaxScratch() int64
-	// Reserve raises what the decoder has to n bytes in all.
+	// Reserve raises the decoder's memory to n bytes in all.
 	Reserve(n int64) error
 }
 
-// Spare is the Budget of a decoder that works ahead, on a spare core. It fails where a claim would wait.
+// Spare is the Budget of a decoder that works ahead, on a spare core. Where the claim would wait
+// for memory, Spare fails with [inputformat.ErrTooLarge].
 type Spare struct{ *inputformat.Claim }
 
 // Reserve implements [Budget].
@@ -108,8 +151,8 @@ func (c *Codec) refusal() error {
 type Set struct {
 	// Extra codecs are tried before the built-in ones.
 	Extra []*Codec
-	// Force, if set, is the codec of every object, and what it decodes is taken as
-	// it is. [None] turns detection off.
+	// Force, if set, is the codec of every object, and the only layer: its output is not checked
+	// for another codec. Set it to [None] to turn detection off.
 	Force *Codec
 }
 
@@ -122,8 +165,9 @@ func (s Set) find(match func(*Codec) bool) *Codec {
 	return nil
 }
 
-// Detect returns the codec of an object, from its name alone if head is nil.
-// A container that we know but cannot read has a codec whose Open refuses it.
+// Detect returns the codec of an object, or [None] if the object is not compressed. If head is nil,
+// the name alone decides. For a container that is known but cannot be read, such as 7z, Detect
+// returns a codec whose Open fails with [inputformat.ErrUnsupported].
 func (s Set) Detect(name string, head []byte) *Codec {
 	if s.Force != nil {
 		return s.Force
@@ -162,7 +206,8 @@ func (s Set) guess(named *Codec, head []byte) *Codec {
 	return None
 }
 
-// Nested returns an error if data that has been decoded once is still not text.
+// Nested returns [inputformat.ErrUnsupported] if decoded, the first bytes of outer's output, show
+// another codec or a container. It returns nil if a codec is forced.
 func (s Set) Nested(outer *Codec, decoded []byte) error {
 	if inner := s.Detect("", decoded); s.Force == nil && inner != None {
 		err := fmt.Errorf("%w: this is %s inside %s, which cannot be read as text", inputformat.ErrUnsupported, inner, outer)

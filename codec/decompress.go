@@ -9,12 +9,13 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-// MaxLayers is how many codecs may lie within each other, as in a.gz.gz. The limit bounds the memory of an
-// object's decoders, and ends data that decodes to itself.
+// MaxLayers is how many codecs may be nested. The object a.gz.gz has two layers. The limit bounds
+// the memory of an object's decoders, and stops data that decodes to itself.
 const MaxLayers = 4
 
-// Decompress returns the bytes of a whole object, through all its layers of compression. r is a reader of src that
-// stands at 0. Unlike package textio, it does not take the bytes for text, so a zip file or a picture comes as it is.
+// Decompress returns the bytes of a whole object, through all its layers of compression. r must be
+// a reader of src at offset 0. Unlike package textio, Decompress does not require text, so a zip
+// file or a picture is returned unchanged.
 func (s Set) Decompress(src *inputformat.Source, r *inputformat.RangeReader) (io.ReadCloser, error) {
 	c := s.Detect(src.Object.URL, src.Head())
 	if c.NewReader == nil && len(c.Extensions) == 0 {

@@ -20,7 +20,8 @@ type Chunk struct {
 	// Anchor is the anchor of the first byte: its stored offset, the start of its
 	// compressed block, or 0 if the data can only be read whole.
 	Anchor int64
-	// Stored says that the bytes are as stored, so that each is its own anchor.
+	// Stored says that the bytes are not compressed, so that each byte's anchor is its own offset
+	// in the object.
 	Stored bool
 }
 
@@ -34,16 +35,15 @@ func (c *Chunk) AnchorAt(i int) int64 {
 
 // A Reader yields an object's decoded bytes.
 type Reader interface {
-	// Next returns a chunk that is not empty, or an error; the end is io.EOF.
-	// The bytes are valid until the next call.
+	// Next returns the next chunk, which is never empty, or io.EOF at the end of the data. The
+	// chunk's bytes are valid until the next call.
 	Next() (Chunk, error)
 	// Close ends the reader's goroutines and recycles its buffers.
 	Close()
 }
 
-// Open decodes src from r, which is one of its readers. Unless the codec's
-// [Codec.Access] is Whole, r may stand anywhere: decoding begins at the first
-// anchor from there on.
+// Open returns the decoded bytes of src. r must be one of src's readers. Unless [Codec.Access] is
+// Whole, r may be at any offset: decoding begins at the first anchor at or after that offset.
 func (c *Codec) Open(src *inputformat.Source, r *inputformat.RangeReader) (Reader, error) {
 	switch {
 	case c == None:
@@ -58,9 +58,10 @@ func (c *Codec) Open(src *inputformat.Source, r *inputformat.RangeReader) (Reade
 	return c.OpenStream(src, r)
 }
 
-// OpenAt is Open from a point, at whose Offset r must stand. It gives found the later
-// points as far apart as src asks, on any goroutine and before the bytes that follow them.
-// The built-in codecs have points, and so do those with OpenBlocks. [None] needs none.
+// OpenAt is like Open, but starts at the point from. r must be at from.Offset. The Reader calls
+// found with later points, as far apart as src asks. Each call may come on any goroutine, and comes
+// before the bytes that follow its point. The built-in codecs and codecs with OpenBlocks have
+// points. [None] needs no points.
 func (c *Codec) OpenAt(src *inputformat.Source, r *inputformat.RangeReader, from Point, found func(Point)) (Reader, error) {
 	t := newTrail(src, r, from, found)
 	switch {
@@ -76,15 +77,15 @@ func (c *Codec) OpenAt(src *inputformat.Source, r *inputformat.RangeReader, from
 	return c.Open(src, r)
 }
 
-// OpenStream decodes all of r within src's budget. It is for bytes that are not
-// as src stores them, such as those that another codec has decoded. Every anchor is 0.
+// OpenStream decodes all of r within src's budget. It is for input other than src's stored bytes,
+// such as the output of another codec. Every anchor is 0.
 func (c *Codec) OpenStream(src *inputformat.Source, r io.Reader) (Reader, error) {
 	return c.openStream(src, r, nil)
 }
 
-// Damaged marks an error of the codec's decoder as [inputformat.ErrCorrupt],
-// unless it is known to be something else. If a failed request caused it, the
-// record reader reports that in its place.
+// Damaged turns an error of the codec's decoder into [inputformat.ErrCorrupt]. It returns unchanged
+// an error of a known kind, such as a cancellation or [inputformat.ErrTooLarge]. If a failed
+// request caused err, the record reader reports the request's error instead.
 func (c *Codec) Damaged(err error) error {
 	switch {
 	case isOfStore(err), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):

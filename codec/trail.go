@@ -9,8 +9,8 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-// A Point is a place from which a codec can decode without the bytes before it. The zero
-// Point is the top.
+// A Point is a place from which a codec can decode without the bytes before it. The zero Point is
+// the start of the object.
 type Point struct {
 	inputformat.Entry
 	Decoded int64 // how many bytes the data before it decodes to

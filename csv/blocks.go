@@ -13,10 +13,11 @@ import (
 
 // A blockDecoder reads a table from its top.
 //
-// Finding where each row ends would be half of all the work. So the text is cut into blocks,
-// where counting quotes suggests that rows begin, and helpers decode those. The stream then reads
-// the blocks' text as it would any other, but takes a block's records in its place if a row of its
-// own has ended exactly where that begins. A wrong guess thus costs only time.
+// Finding where each row ends would be half of all the work. So the text is cut into blocks of
+// about 16 KiB, where counting quotes suggests that rows begin, and helpers decode the blocks. The
+// stream then reads the blocks' text as it would any other. But if the stream's last row has ended
+// exactly where a block begins, the stream takes the block's records in place of parsing its text.
+// A wrong guess thus costs only time.
 type blockDecoder[T any] struct {
 	*reader
 	recordType[T]

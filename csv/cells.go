@@ -8,7 +8,7 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// An Unmarshaler is a field of [Structs] that reads a cell by itself. The bytes are its to keep.
+// An Unmarshaler is a field of [Structs] that converts its own cell. It may keep the bytes.
 type Unmarshaler interface {
 	UnmarshalCSV(cell []byte) error
 }

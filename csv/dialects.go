@@ -8,20 +8,30 @@ import (
 	"strings"
 )
 
-// Hive returns the format of a Hive table that is STORED AS TEXTFILE. For one that
-// is ESCAPED BY a byte, set Escape: before n and r, that then stands for a line end.
+// Hive returns the format of a Hive table that is STORED AS TEXTFILE: the separator is \x01, there
+// are no quotes and no header, and \N is null. Any other backslash is ordinary text. For a table
+// that is ESCAPED BY a byte, set Escape. That byte followed by n or r then stands for LF or CR. The
+// dialect was checked against Hive 2.3's serializer.
 func Hive(names ...string) Rows {
 	return Rows{Separator: 1, NoQuotes: true, Null: `\N`, Names: names, NoHeader: true, EmptyRows: Keep, escaping: hiveEscapes}
 }
 
-// Postgres returns the text format of PostgreSQL's COPY. For its CSV, the zero
-// [Rows] with EmptyIsNull is right.
+// Postgres returns the text format of PostgreSQL's COPY: the separator is a tab, there are no
+// quotes and no header, and \N is null. A backslash escapes as in C, as in \n, \t and \101. A line
+// of just \. is not a row. The dialect was checked against PostgreSQL 18.
+//
+// For COPY's CSV format, use a [Rows] with only EmptyIsNull set.
 func Postgres(names ...string) Rows {
 	return Rows{Separator: '\t', NoQuotes: true, Escape: '\\', Null: `\N`, Names: names, NoHeader: true, EmptyRows: Keep, escaping: postgresEscapes}
 }
 
-// Redshift returns the format that Redshift's UNLOAD writes with ESCAPE. An empty
-// cell is null, as is \N. If NULL AS tells nulls apart, clear EmptyIsNull.
+// Redshift returns the format that Redshift's UNLOAD writes with ESCAPE: the separator is a pipe,
+// there are no quotes and no header, and both \N and an empty cell are null. A backslash escapes a
+// separator, a line end, a quote or a backslash. Before any other byte but the N of a null, it is
+// an error. The dialect was checked against Redshift's documentation only.
+//
+// Redshift writes a null and an empty string alike, unless UNLOAD has NULL AS. In that case, set
+// Null to that text and clear EmptyIsNull. For an UNLOAD without ESCAPE, clear Escape.
 func Redshift(names ...string) Rows {
 	return Rows{
 		Separator: '|', NoQuotes: true, Escape: '\\', Null: `\N`, EmptyIsNull: true,
@@ -29,9 +39,10 @@ func Redshift(names ...string) Rows {
 	}
 }
 
-// Spark returns the format of Spark's CSV, which has backslashes only in quoted
-// cells, before a quote or another. Spark writes no header unless it is asked to:
-// give names then, or set NoHeader.
+// Spark returns the format of Spark's CSV. The separator is recognised, and an empty cell is null.
+// A backslash escapes only within a quoted cell, and only a quote or another backslash. Spark
+// writes no header unless it is asked to. For files without a header, give names or set NoHeader.
+// The dialect was checked against Spark 4.1.
 func Spark(names ...string) Rows {
 	return Rows{Escape: '\\', EmptyIsNull: true, Names: names, EmptyRows: Keep, escaping: sparkEscapes}
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 )
 
-// A helper makes records ahead of their turn, on a spare core. It leaves every row that has a
-// fault to the decoder.
+// A helper makes records ahead of their turn, on a spare core. It leaves every row that has a fault
+// to the decoder, which handles the row as a read on one core would. So errors and checkpoints have
+// only one implementation. A helper gets one line for each frame if no cell can hold a line end,
+// and otherwise a block: see blockDecoder.
 type helper[T any] struct {
 	*fitter
 	builder[T]

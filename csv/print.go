@@ -5,7 +5,9 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// Print is [Views] for a job that turns each row into text. The printers do that on all cores. newPrinter may be nil.
+// Print is like [Views], but delivers each row together with the text that a printer has made of
+// it. The printers run on all cores, and newPrinter makes each of them. If newPrinter is nil, the
+// text is empty.
 func Print(f Views, newPrinter func() textio.Printer[View]) inputformat.Format[textio.Printed[View]] {
 	return printing{f, newPrinter}
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/inputformat/inputformat/internal/structs"
 )
 
-// Structs is the format of tables whose rows fill a struct. Fields find their columns as docs/structs.md
-// says, and a cell is converted as a string is by [tabular.Assign]. The tags of github.com/jszwec/csvutil work too.
+// Structs is the format of tables whose rows fill a struct. Fields find their columns as
+// docs/structs.md says, and [tabular.Assign] converts each cell as it would a string. The tags of
+// github.com/jszwec/csvutil work too.
 //
 //	type Order struct {
 //		ID    int       `csv:"id"`
@@ -24,20 +25,21 @@ import (
 // cell, if the field is a pointer or a [database/sql.Scanner], or has the option omitempty. Under EmptyIsNull,
 // a *string is nil only for a null, and points to "" for "".
 //
-// Columns with no field are left out. A field with no column takes the partition of its name. With neither
-// it is an error, unless its tag or Optional allows that. A partition is converted as by
-// [tabular.AssignPartition], or by the field's [Unmarshaler]. Under Partitions, it is first tried as a cell.
+// Columns with no field are left out. A field with no column takes the partition of its name. If
+// there is no such partition either, the read fails, unless the field's tag or Optional allows the
+// field to be missing. A partition's value is converted by [tabular.AssignPartition], or by the
+// field's [Unmarshaler]. If Partitions is set, the value is first tried as if it were a cell.
 //
 // A cell or a partition that does not fit its field is [inputformat.ErrUnsupported].
 //
-// Unless [inputformat.Tuning.Workers] is 1, a field's methods are called from several
-// goroutines, and ahead of the row's turn. A result may be thrown away, so they should do
-// nothing but convert. Short values of neighbouring rows share memory, so a value that is kept
-// holds on to at most 1 KiB.
+// Unless [inputformat.Tuning.Workers] is 1, a field's methods, such as UnmarshalCSV, are called
+// from several goroutines, and ahead of the row's turn. Their result may be thrown away, so the
+// methods should do nothing but convert. Short values of neighbouring rows share memory, so a value
+// that is kept holds on to at most 1 KiB.
 type Structs[T any] struct {
 	Rows
-	// AllowMissing leaves any field zero if an object has no column for it. Some
-	// object of the input must have one, so that a mistyped tag is still an error.
+	// AllowMissing leaves any field zero if an object has no column for it. At least one object of
+	// the input must have the column, so that a mistyped tag is still an error.
 	AllowMissing bool
 }
 

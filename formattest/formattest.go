@@ -1,6 +1,10 @@
-// Package formattest checks that a [inputformat.Format] delivers every record
-// exactly once, however its input is cut, fetched or resumed, and that it leaves
-// alone the records that are the caller's to keep.
+// Package formattest checks that an [inputformat.Format] delivers every record exactly once,
+// however its input is cut, fetched or resumed. It also checks that a record which is the caller's
+// to keep does not change afterwards.
+//
+//	if err := formattest.Check(myFormat{}, "sample.dat", data); err != nil {
+//		t.Fatal(err)
+//	}
 package formattest
 
 import (
@@ -16,25 +20,25 @@ import (
 // number of trials that larger data gets all the same.
 const maxWork, minTrials = 1 << 20, 24
 
-// Check reads data, as an object called name, once from end to end. It returns
-// an error unless each of these gives the same records at the same positions:
+// Check reads data from end to end, as an object called name. It then reads data again in each of
+// these ways, and returns an error unless all give the same records at the same positions:
 //
 //   - two ranges, cut at any byte;
 //   - ranges of any one size;
 //   - requests of any one size;
 //   - stopping after any record, and going on from [inputformat.RecordReader.Rest];
-//   - for an [inputformat.MidwayDecoder], the splits of [inputformat.Job.Index], cut at any entry.
+//   - for an [inputformat.MidwayDecoder], the splits of [inputformat.Job.Index], cut at any restart point.
 //
-// Up to 1 KiB of data, "any" is every one. Beyond that it is an even sample,
-// and the cuts around a sample of the anchors. Compressed data has entries only where
-// a block or a member ends, so give it several.
+// For up to 1 KiB of data, Check tries every cut, size and record. For more data, it tries an
+// evenly spaced sample, and the cuts around a sample of the anchors. Compressed data has restart
+// points only where a block or a member ends, so use data with several blocks or members.
 //
 // Unless the format sets [inputformat.Layout.Lends], Check also keeps the records
 // of a read, overwrites the buffers that the read has given back, and returns an
 // error if a record has changed.
 //
 // Records are compared field by field, and pointers by what they point to. A
-// value that has a String, Error or Format method is compared by what that gives.
+// value that has a String, Error or Format method is compared by that method's text.
 func Check[T any](format inputformat.Format[T], name string, data []byte) error {
 	c := newChecker(format, name, data)
 	head := data[:min(len(data), inputformat.HeadSize)]
@@ -44,8 +48,9 @@ func Check[T any](format inputformat.Format[T], name string, data []byte) error 
 	return CheckKept(format, name, data)
 }
 
-// CheckKept is [Check] for a format whose records are the caller's to keep whatever
-// its layout says, such as an [inputformat.Map] that copies what another format lends.
+// CheckKept is like [Check], but always checks that kept records do not change, even if the layout
+// sets Lends. A wrapper inherits Lends from the format that it wraps. So use CheckKept for an
+// [inputformat.Map] that copies the records of a Views format.
 func CheckKept[T any](format inputformat.Format[T], name string, data []byte) error {
 	c := newChecker(format, name, data)
 	if err := c.checkExactlyOnce(); err != nil {

@@ -13,8 +13,12 @@ import (
 	"github.com/inputformat/inputformat/internal/runner"
 )
 
-// A Batch is the records up to the next commit. It may span many splits, and end within one.
-// Those that are not taken come in the next. Its methods are called one at a time.
+// A Batch is the records up to the next commit. It ends soon after [Job.BatchSize] or
+// [Job.BatchTime], or when the Func returns. It may span thousands of objects, or end within an
+// object. Records that the Func does not take come in the next batch.
+//
+// Call a Batch's methods one at a time. Take all batches of a run in the same way: in order with
+// Records or ScanInOrder, or on all cores with Scan.
 type Batch[T any] struct {
 	lender   *lender[T]
 	progress *progress
@@ -67,8 +71,10 @@ func (b *Batch[T]) Position() inputformat.Position {
 	return b.current.Position()
 }
 
-// Scan gives the records to fn on all workers, as [inputformat.Input.Scan] does. When the batch
-// is over, Next returns false even within a split. [inputformat.ErrStop] or [ErrLeave] makes the batch the last.
+// Scan gives the records to fn on all workers, as [inputformat.Input.Scan] does. When the batch is
+// over, the reader's Next returns false even within a split. If fn returns [inputformat.ErrStop] or
+// [ErrLeave], this batch is the run's last. Scan returns the first error of a read or of fn, other
+// than those two.
 func (b *Batch[T]) Scan(fn inputformat.ScanFunc[T]) error {
 	b.fail(b.lender.begin(false))
 	var workers sync.WaitGroup

@@ -9,8 +9,9 @@ import (
 )
 
 // Forget drops from the state the objects that are no longer under the input's paths, and returns
-// how many versions those were. It heeds no filter. An object that is put back later is read again. So
-// that a disk which is not mounted does not pass for empty, a path that matches nothing is an error.
+// how many versions it has dropped. It ignores the input's filters. An object that is put back
+// later is read again. A path that matches nothing is an error, so that an unmounted disk is not
+// taken for an empty directory.
 //
 // A state takes 16 bytes for each version, so few jobs need this. It is not for tables and manifests.
 func (j *Job[T, V]) Forget(ctx context.Context) (int, error) {

@@ -11,13 +11,29 @@
 //	})
 //	cents, err := job.Run(ctx)
 //
-// The state knows each object version that is done, and the rest of those that are partly
-// read. A run lists the input, and reads all else. It goes by no modification time and no order
-// of keys, so late objects are not missed. Tables are read on from the snapshot that was reached.
+// The state records each object version that is done, and a checkpoint for each object that is
+// partly read. A run lists the input, and reads whatever the state does not cover. It relies on
+// neither modification times nor the order of keys, so late objects are not missed. A table is read
+// on from the snapshot that the last run reached.
 //
 //	state ──▶ listing ──▶ splits ──▶ batch ──▶ Func ──▶ commit ──▶ Publish
 //	                                   ▲                              │
 //	                                   └──────────────────────────────┘
+//
+// # Two runs at once
+//
+// If two runs use one state at once, one of them fails with [ErrConflict], and nothing is counted
+// twice. A local state has a lock, so the second run fails as it starts. On S3, the run that comes
+// second to a commit fails. A write whose response was lost is repeated, and the run recognises its
+// own commit.
+//
+// # The state's store
+//
+// Before its first batch, a run makes two conditional writes that the store must refuse. A store
+// that ignores If-Match or If-None-Match cannot hold a state. On S3, the job needs s3:GetObject,
+// s3:PutObject, s3:DeleteObject and s3:ListBucket for the state. Every write has a checksum, as
+// Object Lock demands. If the bucket's policy demands an encryption header, set SSE in
+// s3input.Config.
 //
 // docs/incremental.md is the guide.
 package incremental
@@ -34,69 +50,92 @@ import (
 )
 
 var (
-	// ErrConflict ends one of two runs that use a state at once.
+	// ErrConflict is the error of the run that loses, when two runs use one state at once.
 	ErrConflict = writing.ErrConflict
-	// ErrOtherJob refuses a state that was made for another input, format or type of value.
+	// ErrOtherJob says that the state was made for another input, format or type of value.
 	ErrOtherJob = errors.New("the state is that of another job")
-	// ErrOverwritten is for a new version of an object that was read, under [Refuse].
+	// ErrOverwritten says that an object which was read has a new version. See [Job.Overwrites].
 	ErrOverwritten = errors.New("an earlier version of this object was read")
-	// ErrLeave is what the function of [Batch.Scan] returns if the value has none of the records that this
-	// call took. They are left for the next run, and the batch is the last.
+	// ErrLeave may be returned by the function of [Batch.Scan], if that call has added none of its
+	// records to the value. The call's records are left for the next run, and the run ends after
+	// this batch.
 	ErrLeave = errors.New("the records of this call are left")
-	// ErrVanished is for a version that is partly read, and has been deleted or replaced.
+	// ErrVanished says that a partly read version of an object has been deleted or replaced.
 	ErrVanished = errors.New("the version that was partly read is gone")
 )
 
-// A Func takes records from a batch, and brings the value up to date. That starts as the last
-// commit left it, or else as zero, with its maps made.
+// A Func takes records from a batch, and updates the value. The value starts as the last commit
+// left it. Before the first commit it is zero, except that its maps are empty and not nil.
 //
-// Returning nil commits: one atomic write stores the value, and counts the records that were taken
-// as done. So what the value names, such as a file, must be durable by then. [inputformat.ErrStop]
-// commits and ends the run. After an error in reading, only that commits. After one that
-// a scan's function has returned, nothing does, since nobody knows which records the value has.
+// A commit is one atomic write, which stores the value and counts the records that were taken as
+// done. So anything that the value names, such as a file, must be durable when the Func returns.
+// The Func's result decides whether the batch commits:
+//
+//   - nil commits. But after a read error, nothing is committed and the run fails. You need not
+//     return the read error yourself.
+//   - [inputformat.ErrStop] commits and ends the run. It commits even after a read error, such as a
+//     cancelled context.
+//   - Any other error commits nothing, and fails the run.
+//
+// Nothing is committed either once the function of [Batch.Scan] has failed, since it is then
+// unknown which records the value includes.
 type Func[T, V any] func(ctx context.Context, batch *Batch[T], value *V) error
 
-// A Job reads an input on from a state, with a value of type V that [encoding/json] can store.
+// A Job reads the records of an input that its state does not yet cover, and keeps a value of type
+// V in that state.
+//
+// Each commit stores the whole value, as JSON of up to 64 MiB, so keep the value small. A commit
+// fails if [encoding/json] would not give the value back unchanged, as when it has data in an
+// unexported field, or text that is not UTF-8.
 type Job[T, V any] struct {
 	Input *inputformat.Input[T]
 	// State is a local path, or a URL such as s3://bucket/key.
 	State string
 	Func  Func[T, V]
 
-	// Publish, if set, gets the value after each commit, to make its output visible. A crash may
-	// come between the two, so each run first gives it the last value again.
+	// Publish, if set, is called with the value after each commit, to make the commit's output
+	// visible. A crash may come between the commit and Publish, so each run first calls Publish
+	// with the last value again. Publish must therefore be safe to repeat.
+	//
+	// To write files, use package sink. For other output, have Func write each attempt under a
+	// hidden name of its own and put that name in the value. Publish then moves the output into
+	// view.
 	Publish func(ctx context.Context, value V) error
 	// A batch ends soon after BatchSize stored bytes or after BatchTime, by default 512 MiB and a minute.
 	BatchSize int64
 	BatchTime time.Duration
-	// Overwrites says what becomes of a new version of an object that was read. By default it is refused.
+	// Overwrites says how to treat a new version of an object that was already read. The default is
+	// [Refuse].
 	Overwrites Overwrites
-	// Adopt takes over a state that was made under other paths, settings or conditions, or whose value
-	// has more fields. What was read stays read. The state must exist.
+	// Adopt accepts a state that was made with other paths, settings or conditions, or whose value
+	// has fields that V lacks. Records that were read are not read again. The state must exist.
 	Adopt bool
 	// Restart reads the objects that are partly read from their start, and so repeats some records.
 	Restart bool
-	// Store holds a State that is a URL. The default is the input's.
+	// Store holds the state, if State is a URL. The default is the input's store. Set Store to
+	// reach the state with other credentials.
 	Store Store
 }
 
 // Overwrites is a way to deal with new versions of old objects.
 type Overwrites int
 
-// The ways.
+// The choices for [Job.Overwrites].
 const (
 	Refuse Overwrites = iota // the run fails with [ErrOverwritten]
 	Read                     // the new version is read whole, with any records that the old one had too
-	Ignore                   // it is left out
+	Ignore                   // the new version is left out
 )
 
 func (o Overwrites) String() string { return [...]string{"Refuse", "Read", "Ignore"}[o] }
 
-// A Store can hold a state, as that of package s3input can. It makes one attempt at each call.
+// A Store is a store that can hold a state, such as s3input.Store. Each call makes one attempt, and
+// the job retries.
 type Store interface {
 	inputformat.Store
-	// Put stores data at url, provided that the object there has some ETag or, if that is empty, that
-	// there is none. It returns the new ETag, or else [inputformat.ErrChanged].
+	// Put stores data at url, provided that the object there has the given etag. An empty etag
+	// requires that no object is there. Put returns the new ETag, or [inputformat.ErrChanged] if
+	// the condition fails.
 	Put(ctx context.Context, url string, data []byte, etag string) (string, error)
 	Delete(ctx context.Context, url string) error
 }
@@ -106,11 +145,12 @@ func New[T, V any](in *inputformat.Input[T], state string, fn Func[T, V]) *Job[T
 	return &Job[T, V]{Input: in, State: state, Func: fn}
 }
 
-// Run gives all that is new to the job's function, one batch after another, and returns the
-// value of the last commit. If nothing is new, the function is not called.
+// Run passes all new records to the job's Func, one batch after another, and returns the value of
+// the last commit. If nothing is new, Func is not called.
 //
-// An error does not prove that the commit which was under way has failed, since
-// its answer may be lost. Only the value that the next run starts with tells.
+// An error does not prove that the last commit has failed, since the store's response may have been
+// lost. Only the value that the next run starts with shows whether the commit got through. So never
+// delete output because Run has failed.
 func (j *Job[T, V]) Run(ctx context.Context) (V, error) {
 	return j.withState(ctx, func(s *state.State) error { return j.newRun(s).all(ctx) })
 }

@@ -10,8 +10,18 @@ import (
 	"github.com/inputformat/inputformat/internal/fault"
 )
 
-// A lender keeps one scan going through all the batches of a run, and lends them its readers.
-// So nothing is fetched or decoded twice for a commit, and readahead goes on meanwhile.
+// A lender keeps one scan going through all the batches of a run, and lends the scan's readers to
+// the current batch:
+//
+//	state ──▶ progress ──▶ splits ──▶ one scan ──▶ lender ──▶ batch ──▶ Func
+//	             ▲                                              │
+//	             └─────────── the rest of each call ────────────┘
+//
+// The progress tells the planner what earlier runs have read. When a batch is over, it pauses all
+// its readers, and the next batch goes on with them. So a commit costs no request for data and no
+// replay, and readahead goes on meanwhile. The exception is a reader that is waiting for memory
+// when it is paused, since the other paused readers may hold that memory. Such a reader drops its
+// range, and later goes on from its checkpoint.
 type lender[T any] struct {
 	job     *inputformat.Job[T]
 	workers int

@@ -24,7 +24,11 @@ type framer interface {
 	io.Closer
 }
 
-// A decoder takes records from its pipeline, and deals in their turn with those that are bad.
+// A decoder takes records from its pipeline. A frame is a line of JSON Lines, or in the other
+// shapes a value that is found by counting brackets and quotes. Helpers check and decode the frames
+// on spare cores, but make only the records that are plainly good. The decoder handles every other
+// frame in its turn, as a read on one core would. So errors, rejects and checkpoints have only one
+// implementation.
 type decoder[T any] struct {
 	*maker[T]
 	format   Views

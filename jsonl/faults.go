@@ -12,8 +12,9 @@ import (
 	"github.com/inputformat/inputformat/jsonl/internal/unmarshal"
 )
 
-// ErrNotJSON marks the [inputformat.ErrCorrupt] of text whose syntax or encoding is
-// not JSON's, as opposed to a damaged codec or a record that does not fit.
+// ErrNotJSON is wrapped, together with [inputformat.ErrCorrupt], by the error for text that has
+// broken syntax or is not UTF-8. It tells such text from damaged compression, and from a record
+// that does not fit its type.
 var ErrNotJSON error = fault("not JSON")
 
 var (

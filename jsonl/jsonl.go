@@ -1,13 +1,30 @@
-// Package jsonl reads JSON Lines, and the other shapes of JSON that AWS writes.
-// All are streamed, and decoded on all cores.
+// Package jsonl reads JSON Lines, and the other shapes of JSON that AWS writes. All shapes are
+// streamed, and decoded on all cores. The start of each object decides its shape, unless
+// [Views.Shape] is set.
 //
 //	Lines         {"a":1}⏎{"a":2}⏎                 the one shape that is split
 //	Concatenated  {"a":1}{"a":2}                   Firehose; also pretty-printed
 //	Array         [{"a":1},{"a":2}]
 //	Field         {"Records":[{"a":1},{"a":2}]}    CloudTrail
 //
-// The key=value directories above an object fill the fields of a struct: see
-// [Structs] and [Values]. Other records get them under [Views.Partitions].
+// In an object that starts as Lines, a later line may hold several values, but a value that spans
+// lines is an error.
+//
+// The key=value directories above an object fill the fields of a struct: see [Structs] and
+// [Values]. To add them to other records, set [Views.Partitions].
+//
+// # Bad records
+//
+// A record that is not JSON or not UTF-8 is [inputformat.ErrCorrupt]. NaN, Infinity and comments
+// are not JSON, and the error names them. A record that does not fit its Go type is
+// [inputformat.ErrUnsupported]. Both errors give the record's position.
+//
+// Set [Views.Reject] to receive such records and read on. A checkpoint or an incremental job's
+// state that was made without Reject can go on with Reject, except in a split of an index. Two
+// faults end the object even with Reject:
+//
+//   - Broken syntax in any shape but Lines, since nothing shows where the broken record ends.
+//   - A line of just { or [ that may start a value of several lines, unless Shape is set.
 package jsonl
 
 import (
@@ -28,10 +45,13 @@ import (
 // Shape is how an object holds its records.
 type Shape int
 
-// Auto goes by the start of each object. One whose first field is an array called
-// "Records" has the shape Field, and one that holds arrays of objects gives those
-// objects, however many arrays there are. But where the name ends in .jsonl or
-// .ndjson, a line that is one value is one record.
+// Auto detects the shape from the start of each object:
+//
+//   - If the first field is an array called "Records", the shape is Field.
+//   - Arrays of JSON objects give those JSON objects as records, whether there is one array or one
+//     on each line. To get the arrays themselves, set the shape Lines.
+//   - If the object's name ends in .jsonl or .ndjson, a line that is one value is one record.
+//     Neither an array nor a field "Records" is then unwrapped.
 const (
 	Auto Shape = iota
 	Lines
@@ -45,25 +65,26 @@ func (s Shape) String() string {
 	return cmp.Or(names[s], strconv.Itoa(int(s)))
 }
 
-// Views is the format of JSON as it is written. It lends each record out of the
-// read buffer, after checking that it is valid. Its zero value is ready to use.
+// Views is the format that delivers each record as its raw JSON. It checks that the record is
+// valid, and lends it out of the read buffer: the bytes are valid only until the next record is
+// read. Its zero value is ready to use.
 type Views struct {
 	Shape Shape
 	// Field names the array that holds the records, and implies the shape Field.
 	// The default is "Records".
 	Field string
-	// Partitions adds each key=value directory above an object to its records, as
-	// a string or null, unless a record has a field of that name. Records must then
-	// be JSON objects. The fields of a struct take partitions without this: see [Values].
+	// Partitions adds each key=value directory above an object to its records, as a string or null,
+	// unless a record has a field of that name. Records must then be JSON objects. The fields of a
+	// struct take partitions even if Partitions is false: see [Values].
 	Partitions bool
 
-	// Optional names may be missing from all records. Any other name in a condition, or of a
-	// field of [Structs], is an error if no record of the input has it.
+	// Optional lists the names that may be missing from all records. Any other name in a condition,
+	// or of a field of [Structs], is an error if no record of the input has it.
 	Optional []string
-	// Reject, if set, gets each bad record in place of the read failing, and may
-	// still fail it with an error. The bytes are valid only during the call. Calls come
-	// in their turn among the records, and are concurrent under [inputformat.Input.Scan].
-	// Outside Lines there is no telling where broken syntax ends, so that always fails.
+	// Reject, if set, is called with each bad record, and the read goes on unless Reject returns an
+	// error. The bytes are valid only during the call. Calls come in order among the records, and
+	// are concurrent under [inputformat.Input.Scan]. In any shape but Lines, broken syntax still
+	// fails the read.
 	Reject func(record []byte, why *inputformat.Error) error
 
 	// MaxLength is the longest record in bytes. The default is 64 MiB, or a
@@ -73,30 +94,32 @@ type Views struct {
 	Codecs codec.Set
 }
 
-// Values is the format of JSON that is decoded into T, as by [json.Unmarshal],
-// except that a number in an interface is a [json.Number], and so stays exact.
-// A record that does not fit T is a bad one, and [inputformat.ErrUnsupported]. For raw records to keep, T is
-// [json.RawMessage]. For a struct that other formats fill too, use [Structs].
+// Values is the format that decodes each record into T as [json.Unmarshal] does, except that a
+// number in an interface is a [json.Number], and so stays exact. A record that does not fit T is a
+// bad record, with the error [inputformat.ErrUnsupported]. For raw records that are yours to keep,
+// make T [json.RawMessage]. For a struct that other formats fill too, use [Structs].
 //
-// Unless [inputformat.Tuning.Workers] is 1, an Unmarshaler is called from several goroutines,
-// and ahead of the record's turn. It may be called for a record that proves to be broken, and more than
-// once, so it should do nothing but convert. Short values of neighbouring records share memory,
-// so one that is kept holds on to at most 1 KiB.
+// Unless [inputformat.Tuning.Workers] is 1, an Unmarshaler is called from several goroutines, and
+// ahead of the record's turn. It may be called more than once, and for a record that proves to be
+// broken, so it should do nothing but convert. Short values of neighbouring records share memory,
+// so a value that is kept holds on to at most 1 KiB.
 //
-// If T is a struct or a pointer to one, a field whose JSON name is that of a
-// partition, in any letter case, takes the partition's value, unless the record has
-// the field itself, even as null:
+// If T is a struct or a pointer to a struct, a field whose JSON name matches a partition's key, in
+// any letter case, takes the partition's value. A record that has the field itself, even as null,
+// keeps its own value.
 //
 //	type Event struct { // in dt=2026-03-01/hour=07/
 //		Day  time.Time `json:"dt"`
 //		Hour int       `json:"hour"`
 //	}
 //
-// The value is converted as by [tabular.AssignPartition], but a [json.Unmarshaler]
-// is offered it as a JSON string first. Under Partitions every field is, and so is
-// a T with an UnmarshalJSON of its own. Without Partitions, such a T keeps what
-// that method stores in a field. A value that is needed and does not convert is
-// [inputformat.ErrUnsupported], and does not make the record a bad one.
+// [tabular.AssignPartition] converts the partition's value, but a field that is a
+// [json.Unmarshaler] is first offered the value as a JSON string. If Partitions is set, every field
+// is first offered that string, and so is a T that has its own UnmarshalJSON. If Partitions is not
+// set, such a T keeps the fields that its UnmarshalJSON has set.
+//
+// If a record needs a partition's value and the value does not convert, the read fails with
+// [inputformat.ErrUnsupported]. Reject is not called, since the record is not at fault.
 type Values[T any] Views
 
 // Layout implements [inputformat.Format].

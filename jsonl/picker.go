@@ -13,8 +13,8 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
-// A Picker makes rows of JSON records, with each value as it is written. [Rows] decodes the values too.
-// A Picker belongs to one goroutine.
+// A Picker turns JSON records into rows, and leaves each value as raw JSON. For decoded values, use
+// [Rows]. A Picker is not safe for concurrent use.
 type Picker struct {
 	choice bind.Choice
 	header bind.Header // which has only the partitions
@@ -22,7 +22,8 @@ type Picker struct {
 	names  []string    // of the last row
 }
 
-// NewPicker returns the picker of some columns, for the records of an object that has some partitions.
+// NewPicker returns a picker of the columns in choice. partitions are the partitions of the object
+// that the records come from.
 func NewPicker(choice tabular.Choice, partitions []inputformat.Partition) *Picker {
 	p := &Picker{choice: bind.Choice(choice), header: bind.Header{Partitions: partitions}}
 	p.finder = newFinder(choice.Columns)
@@ -32,14 +33,17 @@ func NewPicker(choice tabular.Choice, partitions []inputformat.Partition) *Picke
 // A Pick is the chosen columns of a record. It is valid as long as the record's text.
 type Pick struct {
 	JSON json.RawMessage // the whole record
-	// Row has parts of the record as [json.RawMessage], the strings of partitions, and nil for the names
-	// that the record lacks. A record that is no object has the one column "value".
+	// Row has a value for each column: a [json.RawMessage] that points into the record, a
+	// partition's string, or nil if the record lacks the column. A record that is not a JSON object
+	// has the one column "value".
 	Row tabular.Row
-	// Lacks are the places of the Columns that are not Optional and that neither the record nor a partition has.
+	// Lacks holds the indexes of the chosen Columns that are not Optional, and that neither the
+	// record nor a partition has.
 	Lacks []int
 }
 
-// Pick returns the chosen columns of a record, unless that is not valid JSON in UTF-8.
+// Pick returns the chosen columns of a record. isValid is false if the record is not valid JSON in
+// UTF-8.
 func (p *Picker) Pick(record json.RawMessage) (pick Pick, isValid bool) {
 	record = trimSpace(record)
 	if len(record) == 0 || !p.check(record) {

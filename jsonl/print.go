@@ -10,7 +10,9 @@ import (
 	"github.com/inputformat/inputformat/textio"
 )
 
-// Print is [Views] for a job that turns each record into text. The printers do that on all cores. newPrinter may be nil.
+// Print is like [Views], but delivers each record together with the text that a printer has made of
+// it. The printers run on all cores, and newPrinter makes each of them. If newPrinter is nil, the
+// text is empty.
 func Print(f Views, newPrinter func() textio.Printer[json.RawMessage]) inputformat.Format[textio.Printed[json.RawMessage]] {
 	return printing[json.RawMessage]{f, newPrinter, func(*inputformat.Source) lendFunc[json.RawMessage] {
 		known := unmarshal.NewDecoder[struct{}](nil)
@@ -20,7 +22,8 @@ func Print(f Views, newPrinter func() textio.Printer[json.RawMessage]) inputform
 	}}
 }
 
-// PrintPicks is [Print] for some columns of each record, which a [Picker] finds while it checks the record.
+// PrintPicks is like [Print], but the printers get only the chosen columns of each record. A
+// [Picker] finds the columns while it checks the record.
 func PrintPicks(f Views, choice tabular.Choice, newPrinter func() textio.Printer[Pick]) inputformat.Format[textio.Printed[Pick]] {
 	return printing[Pick]{f, newPrinter, func(src *inputformat.Source) lendFunc[Pick] {
 		picker := NewPicker(choice, src.Object.Partitions())

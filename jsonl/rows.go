@@ -20,13 +20,14 @@ import (
 
 // Rows is the format of JSON as rows of any schema. Its zero value is ready to use.
 //
-// An object is a [tabular.Row] with its keys in their order, and an array is a []any. A number is an
-// int64 if it is written as one, and otherwise a [tabular.Decimal] with all its digits. A record that
-// is no object has the one column "value".
+// A JSON object becomes a [tabular.Row] with its keys in their order, and an array becomes a []any.
+// A number is an int64 if it is written as an integer, and otherwise a [tabular.Decimal] with all
+// its digits. A record that is not a JSON object has the one column "value".
 type Rows struct {
 	Views
-	// Columns, if set, picks the columns and their order, as [tabular.Choice] says. A record that lacks one has a null
-	// there. But a name that no record of the input has is an error, unless it is Optional.
+	// Columns, if set, picks the columns and their order, as [tabular.Choice] says. A column is
+	// null in a record that lacks it. But a name that no record of the input has is an error,
+	// unless the name is in Optional.
 	Columns []string
 }
 

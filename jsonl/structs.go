@@ -16,13 +16,13 @@ import (
 //		Coupon *string   // may be missing from all records
 //	}
 //
-// A record that lacks a field leaves it zero, or gives it the partition of its name. But a field that
-// no record of the input has is an error, since its name is likely mistyped. That is, unless the
-// field is a pointer, has the option omitempty or allowmissing, or is named in Optional. To know,
-// planning reads on until it has seen each field.
+// If a record lacks a field, the field takes the partition of its name, or else stays zero. But a
+// field that no record of the input has is an error, since its name is likely mistyped. Planning
+// checks that by reading until it has seen each field. A field is exempt if it is a pointer, has
+// the option omitempty or allowmissing, or is named in Optional.
 //
-// A [json.Unmarshaler], an interface, a [json.Number] and a []byte get their values as under [Values],
-// and what that says of goroutines and memory holds here too.
+// A [json.Unmarshaler], an interface, a [json.Number] and a []byte get their values as under
+// [Values]. The notes there on goroutines and shared memory apply to Structs too.
 type Structs[T any] Views
 
 // Layout implements [inputformat.Format].

@@ -18,9 +18,10 @@ import (
 // Scheme starts the URL of every file.
 const Scheme = "file://"
 
-// Store reads and writes local files. It follows symbolic links, and a file's size and
-// modification time stand in for an ETag. So it cannot see an overwrite that keeps
-// both, such as one of the same size within a tick of the file system's clock.
+// Store reads and writes local files. Its zero value is ready to use. It follows symbolic links.
+//
+// A file's size and modification time stand in for an ETag. So the store cannot see an overwrite
+// that keeps both, such as a write of the same size within one tick of the file system's clock.
 type Store struct{}
 
 // Stat implements [inputformat.Store].

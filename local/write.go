@@ -18,8 +18,9 @@ import (
 	"github.com/inputformat/inputformat/internal/fault"
 )
 
-// Put implements [inputformat.WritableStore]. Of two processes that make a file, only one succeeds. But a file system
-// cannot compare an ETag and replace the file in one step, so processes that replace one file must share a lock.
+// Put implements [inputformat.WritableStore]. If two processes create the same file, one of them
+// gets [inputformat.ErrChanged]. But a file system cannot compare an ETag and replace the file in
+// one step, so processes that replace the same file must share a lock.
 func (s Store) Put(ctx context.Context, url string, data []byte, etag string) (string, error) {
 	present, err := s.Stat(ctx, url)
 	if err != nil && !fault.IsMissing(err) {
@@ -83,7 +84,8 @@ func (Store) Delete(ctx context.Context, url string) error {
 	return nil
 }
 
-// Create implements [inputformat.WritableStore]. Until it is finished, the upload of NAME lies in .NAME.partial beside it.
+// Create implements [inputformat.WritableStore]. Until an upload to NAME is finished, its bytes are
+// in the file .NAME.partial in the same directory.
 func (Store) Create(url string) inputformat.Upload {
 	dir, name := path.Split(url)
 	return &upload{url: url, partial: dir + "." + name + ".partial"}

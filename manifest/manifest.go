@@ -3,15 +3,41 @@
 //	in, err := s3input.New(ctx, csv.Redshift("id", "name"))
 //	in.Manifest = manifest.Files("s3://lake/unload/manifest")
 //
-// Each file's text shows its kind. It may be compressed.
+// A manifest's text shows which kind it is. A manifest may be compressed.
 //
-//	a URL on each line                         Hive's symlink.txt, or your own
-//	manifest                                   Redshift's UNLOAD
-//	manifest-summary.json, manifest-files.json DynamoDB's export
-//	manifest.json                              S3 Inventory, in CSV or Parquet
+//	Manifest                Written by                      Each object costs
+//	a URL on each line      Hive, as symlink.txt, or you    a HEAD
+//	manifest                Redshift's UNLOAD               a HEAD
+//	manifest-summary.json   DynamoDB's export               a HEAD
+//	manifest-files.json     DynamoDB's export               a HEAD
+//	manifest.json           S3 Inventory                    nothing
 //
-// An inventory stands for a listing of its bucket: it gives the current objects, and if it
-// has their sizes and ETags, none costs a request. The others' objects are looked up.
+// Directories also cost a LIST, so that the files of a table can be refused. A DynamoDB export may
+// be full or incremental, and a copy of an export reads the copy's own files.
+//
+// The keys in a manifest are literal. An object that is named twice is read once. A missing object
+// is an error, even if Redshift's "mandatory" is false. The input's filters apply to the objects.
+// Objects with hidden names are read, except from an inventory.
+//
+// # S3 Inventory
+//
+// An inventory, in CSV, ORC or Parquet, stands for a listing of its bucket, in any order. It is
+// streamed, so with sizes and ETags it may have any number of keys. Give one inventory for each
+// bucket, and no other manifest beside the inventories.
+//
+//   - Have the inventory include the size and the ETag. Without them, each object costs a HEAD. A
+//     filter by time also needs the date of last modification.
+//   - Hidden names, folder markers and side files are left out, as in a listing. So are old
+//     versions and delete markers. A filter's path starts at the bucket.
+//   - An inventory is a day or a week old, and newer objects are not read. An object that has
+//     changed since is [inputformat.ErrChanged], even with s3input's PinVersions. An object that
+//     has been deleted since is [inputformat.ErrNotFound].
+//   - An inventory does not say which archived objects are restored, so [inputformat.ErrArchived]
+//     comes from the read and not from planning.
+//   - A marker of uncommitted files, such as _delta_log/, fails the listing when the inventory
+//     reaches it, unless a filter prunes the marker's directory.
+//
+// To read the inventory's own rows, give its hive/dt=…/symlink.txt as the manifest.
 package manifest
 
 import (
@@ -22,10 +48,12 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-// Files returns the manifest that is all the files under some paths. These are as
-// for [inputformat.Input], so they may be directories and globs.
+// Files returns a manifest of all the objects that the files at paths name. As in
+// [inputformat.Input], a path may be a glob or a directory. Such a directory must hold only
+// manifests. Files makes no request, so errors come when the input is listed.
 //
-// Only a local manifest can name local files, also by paths relative to itself.
+// Only a local manifest can name local files. A relative path in it starts at the manifest's
+// directory.
 func Files(paths ...string) inputformat.Manifest {
 	return func(ctx context.Context, store inputformat.Store, t inputformat.Tuning) iter.Seq2[inputformat.Object, error] {
 		t.Memory, t.ChunkSize = t.Memory/8, 0 // it comes on top of the input's budget

@@ -9,8 +9,18 @@
 //		lines := logs.Read(s, "s3://lake/logs/") // PCollection<text.Line>
 //	}
 //
-// The pipeline holds only that name and the paths. Each worker makes its own
+// The pipeline holds only that name and the paths, and no credentials. Each worker makes its own
 // client from its own environment.
+//
+// A read lists the paths, and then reads the objects in a splittable DoFn, which the runner can
+// split again while it runs. To read one object of 315 MB on Prism, it downloads 1.008 times the
+// object's size. Beam's textio downloads 5.95 times the size. To measure both, run this in the
+// package's directory:
+//
+//	go test -run '^$' -bench Downloaded
+//
+// The package is a module of its own, so that other users of inputformat do not inherit Beam's
+// dependencies. examples/wordcount is a whole pipeline.
 package s3beam
 
 import (
@@ -42,12 +52,14 @@ type source interface {
 // sources is by name. Like Beam's own registries, it is filled before beam.Init.
 var sources = map[string]source{}
 
-// Register returns the source of a format. Call it while the program
-// initialises, with a name of its own.
+// Register returns a source that reads with format. Call it while the program initialises, such as
+// in a package-level var, so that the workers know the source too. It panics if name is already
+// registered.
 //
-// The format's records must be the caller's to keep, and of a type that Beam can
-// encode; [inputformat.Map] makes others so. Each configure function runs on the
-// workers, and may set the input's Filters, Tuning, Store and so on.
+// The format's records must be the caller's to keep, and of a type that Beam can encode. So use no
+// Views format, and for JSON and Parquet use a struct of your own. [inputformat.Map] can convert
+// other records. Each configure function runs on the workers, and may set the input's Filters,
+// Tuning, Store and so on.
 func Register[T any](name string, format inputformat.Format[T], configure ...func(context.Context, *inputformat.Input[T]) error) *Source[T] {
 	if sources[name] != nil {
 		panic(fmt.Sprintf("s3beam: the name %q is registered twice", name))
@@ -65,14 +77,15 @@ func Register[T any](name string, format inputformat.Format[T], configure ...fun
 	return s
 }
 
-// Read returns a PCollection<T> of every record under the paths. They are as for
+// Read returns a PCollection<T> of every record under the paths. The paths are as for
 // [inputformat.Input], and are listed when the pipeline runs.
 func (s *Source[T]) Read(scope beam.Scope, paths ...string) beam.PCollection {
 	return s.expand(scope, &planFn{Source: s.name, Paths: paths})
 }
 
-// ReadIndexed is Read, but also shares out the large objects that Read gives to one worker, such as
-// gzip and quoted CSV. For that it skims them first; see [inputformat.Job.Index].
+// ReadIndexed is like Read, but lets all workers share the large objects that Read would give to
+// one worker, such as gzip and quoted CSV. To do so, one worker first indexes those objects; see
+// [inputformat.Job.Index].
 func (s *Source[T]) ReadIndexed(scope beam.Scope, paths ...string) beam.PCollection {
 	return s.expand(scope, &planFn{Source: s.name, Paths: paths, Indexes: true})
 }

@@ -19,7 +19,8 @@ func (s *Store) Stat(ctx context.Context, url string) (inputformat.Object, error
 	return s.StatVersion(ctx, url, "")
 }
 
-// StatVersion is Stat for a version of the object, or for the present one if versionID is empty.
+// StatVersion is like Stat, for one version of the object. An empty versionID means the current
+// version.
 func (s *Store) StatVersion(ctx context.Context, url, versionID string) (inputformat.Object, error) {
 	if s.servesLocally(url) {
 		return local.Store{}.Stat(ctx, url)

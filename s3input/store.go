@@ -15,6 +15,9 @@ import (
 )
 
 // Store is the [inputformat.Store] for S3. It is safe for concurrent use.
+//
+// Its requests use HTTP/1.1. HTTP/2 would put all requests on one connection, and if that
+// connection went silent, so would every retry.
 type Store struct {
 	config      Config
 	client      *s3.Client
@@ -25,7 +28,9 @@ type Store struct {
 	buckets     sync.Map // name → *bucket
 }
 
-// NewStore returns a store. It makes no request.
+// NewStore returns a store with the settings in c. It makes no request, so missing credentials show
+// only when the store is used. It fails if the AWS configuration cannot be loaded, or if the
+// endpoint is not an HTTP or HTTPS URL.
 func NewStore(ctx context.Context, c Config) (*Store, error) {
 	client := c.Client
 	if client == nil {

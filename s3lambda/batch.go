@@ -24,10 +24,9 @@ type margin struct{}
 func (margin) Error() string        { return "the deadline is near" }
 func (margin) Is(target error) bool { return target == context.DeadlineExceeded }
 
-// A NoProgressError says that a whole invocation brought no new record, so that
-// another like it would not either. The usual cause is data that can only be
-// replayed from its top, such as one large frame of zstd. Step Functions
-// knows this error by the name "NoProgressError".
+// A NoProgressError says that a whole invocation brought no new record, so a retry would bring none
+// either. The usual cause is data that can be replayed only from its start, such as one large frame
+// of zstd. Step Functions knows this error by the name "NoProgressError".
 type NoProgressError struct {
 	Range inputformat.Range // where it is stuck
 }
@@ -37,18 +36,20 @@ func (e *NoProgressError) Error() string {
 	return (&inputformat.Error{URL: e.Range.URL, Offset: e.Range.Start, Err: errors.New(advice)}).Error()
 }
 
-// A Batch is the records of a split, as far as there is time for them.
+// A Batch is the records of a split that one call of a [Func] has time to read.
 //
-// Lambda may deliver any work twice, and where a batch ends depends on the clock.
-// [NewSink] writes each record once all the same. For output of your own, let the first attempt stand:
+// Lambda may deliver any work twice, and where a batch ends depends on the clock. So it is not
+// enough to overwrite the output: a second attempt would end elsewhere. [NewSink] writes each
+// record once all the same. For output of your own, let the first attempt stand:
 //
 //  1. Name the output by Split.ID.
-//  2. Store [Batch.End] with it, in a write that fails if the output exists.
-//  3. If it exists at the start, pass its end to [Batch.EndAt] and return.
+//  2. Store [Batch.End] with the output, in a write that fails if the output exists.
+//  3. If the output exists already when the Func starts, pass the stored end to [Batch.EndAt] and
+//     return.
 type Batch[T any] struct {
-	// Split is the work as the batch found it.
+	// Split is the work that was left when the batch began.
 	Split inputformat.Split
-	// Payload is the event or message that brought it, for fields of your own.
+	// Payload is the event or message that brought the split. Read fields of your own from it.
 	Payload json.RawMessage
 
 	reader *inputformat.RecordReader[T]
@@ -86,7 +87,9 @@ func (b *Batch[T]) End() string {
 	return fmt.Sprintf(endFormat, len(rest), first.Start, first.Delivered, first.Fingerprint+"-")
 }
 
-// EndAt ends the batch where an earlier one of the same split ended, without reading.
+// EndAt ends the batch where an earlier batch of the same split ended, without reading. end is the
+// result of that batch's [Batch.End]. If end is malformed or does not fit the split, EndAt returns
+// [inputformat.ErrBadSplit].
 func (b *Batch[T]) EndAt(end string) error {
 	var left int
 	var at inputformat.Range

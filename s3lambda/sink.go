@@ -7,8 +7,9 @@ import (
 	"github.com/inputformat/inputformat/sink"
 )
 
-// NewSink returns a handler that adds to out what fn makes of the records of each event or split. An invocation
-// that is repeated repeats no row, even if the two run at once or end at other places; see [sink.Once].
+// NewSink returns a handler that calls fn for each record of each event or split, and writes the
+// emitted records to out. A repeated invocation writes no record twice, even if the two invocations
+// run at once or end at different places; see [sink.Once].
 //
 //	h, err := s3lambda.NewSink(ctx, jsonl.Structs[Event]{Reject: sink.Reject}, sink.New("s3://lake/orders/", toparquet.Format[Order]{}, "day"), convert)
 func NewSink[In, Out any](ctx context.Context, format inputformat.Format[In], out *sink.Output[Out], fn sink.Func[In, Out]) (*Handler[In, sink.Totals], error) {

@@ -14,8 +14,8 @@ const (
 )
 
 // AccessPoint returns the URL of an access point to a bucket, such as
-// s3://arn:aws:s3:us-east-1:123456789012:accesspoint/lake. Add a slash and a key
-// to read through it. Only [Server.Store] can, since its host name is made up.
+// s3://arn:aws:s3:us-east-1:123456789012:accesspoint/lake. Add a slash and a key to read through
+// the access point. Its host name is made up, so only the store from [Server.Store] can reach it.
 func (s *Server) AccessPoint(bucket string) string {
 	return "s3://arn:aws:s3:" + region + ":" + account + ":accesspoint/" + bucket
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Network is how far away a server seems. The zero value is plain loopback.
+// Network is the latency and bandwidth that a server simulates. The zero value is plain loopback.
 type Network struct {
 	Latency     time.Duration // before the first byte of a GET or HEAD
 	ListLatency time.Duration // before each listing page
@@ -20,11 +20,11 @@ func Far() Network {
 
 // Faults are what goes wrong with requests.
 type Faults struct {
-	// Seed fixes the sequence of faults. Which request meets which still depends
-	// on the order in which concurrent requests arrive.
+	// Seed fixes the sequence of faults. Which request gets which fault still depends on the order
+	// in which concurrent requests arrive.
 	Seed uint64
 
-	// Each of these is a share of the reads and listings, from 0 to 1.
+	// Each of these is the probability, from 0 to 1, that a read or a listing gets the fault.
 	Throttle  float64 // answered 503 SlowDown
 	Fail      float64 // answered 500 InternalError
 	Reset     float64 // the connection drops before an answer
@@ -36,7 +36,7 @@ type Faults struct {
 
 	SlowBy time.Duration
 
-	// These are shares of the writes: PUTs, DELETEs and the steps of multipart uploads.
+	// These are probabilities for writes: PUTs, DELETEs and the steps of multipart uploads.
 	FailWrite  float64 // answered 500 InternalError, and not carried out
 	LoseAnswer float64 // carried out, and then the connection drops
 

@@ -1,5 +1,5 @@
 // Package s3test is an S3 that runs inside a test, with the latency, bandwidth
-// and faults of a distant one. Use it to try your own jobs:
+// and faults of a distant S3. Use it to try your own jobs:
 //
 //	srv := s3test.NewServer()
 //	defer srv.Close()
@@ -7,10 +7,21 @@
 //	srv.SetFaults(s3test.Faults{Seed: 1, Throttle: 0.1, Cut: 0.1})
 //	in := &inputformat.Input[text.Line]{Store: srv.Store(), Format: text.Lines{}, Paths: paths}
 //
-// It is gofakes3, mended where that differs from S3: If-Match is enforced, whole objects
-// carry a checksum and ranges none, listings are encoded and paged as S3 does, and a
-// multipart upload has S3's ETag and the time at which it began. It checks no credentials; package miniotest
-// starts a server that does.
+// These calls set up the cases that a job should survive:
+//
+//	throttling, errors, broken or damaged bodies    the probabilities in Faults
+//	a write that fails, or whose answer is lost     Faults.FailWrite, Faults.LoseAnswer
+//	a server that ignores Range or If-Match         the switches in Faults
+//	an object that comes late                       PutAt, or a multipart upload
+//	an outage                                       Outage
+//	a path through an access point's ARN            AccessPoint, with Server.Store
+//	an object that changes during a read            Put, Delete, Archive, Restore
+//
+// The server is gofakes3, corrected where gofakes3 differs from S3. If-Match is enforced. A whole
+// object carries a checksum, and a range does not. Listings are encoded and paged as in S3. A
+// multipart upload gets S3's ETag, and is dated by its start.
+//
+// The server checks no credentials. Package miniotest starts a server that does.
 package s3test
 
 import (
@@ -128,7 +139,7 @@ func (s *Server) Setenv(t interface{ Setenv(name, value string) }) { awsenv.Set(
 // panics if that is malformed.
 func (s *Server) Put(url string, data []byte) { s.PutAt(url, data, time.Now()) }
 
-// PutAt is Put, with the time at which the object is to have been modified.
+// PutAt is like Put, but gives the object the modification time modified.
 func (s *Server) PutAt(url string, data []byte, modified time.Time) {
 	bucket, key := split(url)
 	err := s.backend.CreateBucket(bucket)
@@ -157,7 +168,7 @@ func (s *Server) Delete(url string) {
 // Archive moves an object to the GLACIER class, where it cannot be read.
 func (s *Server) Archive(url string) { s.setArchive(url, archived) }
 
-// Restore makes an archived object readable. It keeps its class.
+// Restore makes an archived object readable. The object keeps its storage class.
 func (s *Server) Restore(url string) { s.setArchive(url, restored) }
 
 func (s *Server) setArchive(url string, state archiveState) {
@@ -183,7 +194,7 @@ func (s *Server) Stats() Stats {
 	return s.stats
 }
 
-// ResetStats zeroes the counts, but for Open.
+// ResetStats sets all counts but Open to zero.
 func (s *Server) ResetStats() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

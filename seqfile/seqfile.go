@@ -6,12 +6,16 @@
 //	record-compressed  length:32 key length:32 key ⟨value⟩
 //	block-compressed   sync count ⟨key lengths⟩ ⟨keys⟩ ⟨value lengths⟩ ⟨values⟩
 //
-// ⟨…⟩ is compressed, and in a block follows its length. A sync mark is -1:32 and
-// 16 random bytes from the header. One precedes each block, and one comes now
-// and then between other pairs. A pair belongs to the range that holds the start
-// of the mark before it, so splits hold the same pairs as Hadoop's.
+// ⟨…⟩ is compressed, and in a block follows its length. A sync marker is -1:32 and 16 random bytes
+// from the header. A marker precedes each block, and in the other layouts comes now and then
+// between pairs. A pair belongs to the range that holds the start of the marker before it, so
+// splits hold the same pairs as Hadoop's.
 //
-// Of a MapFile directory, only the file "data" is read.
+// Every codec that Hadoop ships is read. A truncated file is an error, unless the cut falls exactly
+// between two pairs or two blocks.
+//
+// Of a MapFile directory, only the file "data" is read. The files "index" and "bloom" are left out,
+// provided that their contents confirm what they are.
 package seqfile
 
 import (
@@ -35,7 +39,8 @@ type Views struct {
 	// MaxLength is the longest pair in bytes. The default is 64 MiB, or a quarter
 	// of a small memory budget.
 	MaxLength int64
-	// Codecs are known besides the built-in ones, by their HadoopClasses.
+	// Codecs adds codecs to the built-in ones. A file's header chooses among them by their
+	// HadoopClasses.
 	Codecs []*codec.Codec
 }
 
@@ -57,8 +62,8 @@ type Pair[K, V any] struct {
 	Header *Header // of its file; shared, so not to be modified
 }
 
-// Format is the format of SequenceFiles whose classes are known. A file of other
-// classes is an error.
+// Format is the format of SequenceFiles whose classes are known. A file of other classes is an
+// error, which names both the file's class and the class that was asked for.
 type Format[K, V any] struct {
 	Key   Writable[K]
 	Value Writable[V]

@@ -19,11 +19,19 @@ type Writable[T any] struct {
 	Class string
 	// Decode gets all the bytes of one key or value, and must not keep them.
 	Decode func(data []byte) (T, error)
-	// Encode appends them. It is needed only for writing.
+	// Encode appends the serialized form of v to b. It is needed only for writing.
 	Encode func(b []byte, v T) []byte
 }
 
-// Hadoop's own Writables.
+// Hadoop's own Writables, with these Go types:
+//
+//	Text                     string
+//	Bytes, Raw               []byte
+//	Null                     struct{}
+//	Boolean                  bool
+//	Byte, Short, Int, Long   int8, int16, int32, int64
+//	VInt, VLong              int32, int64
+//	Float, Double            float32, float64
 var (
 	// Text passes bytes on unchanged, also those that are not UTF-8.
 	Text = Writable[string]{

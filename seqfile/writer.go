@@ -23,13 +23,14 @@ type WriterOptions struct {
 	// Codec is [codec.Zlib] by default, as in Hadoop. It needs a Hadoop class.
 	Codec    *codec.Codec
 	Metadata map[string]string
-	// SyncInterval is how many bytes come between sync marks, and so between the
-	// places where a file can be split. The default is Hadoop's: 100 KiB as
-	// stored, or in blocks 1,000,000 bytes before compression.
+	// SyncInterval is how many bytes come between sync markers, and so between the places where a
+	// file can be split. The default is Hadoop's: 100 KiB as stored, or for BlockCompressed
+	// 1,000,000 bytes before compression.
 	SyncInterval int
 }
 
-// A Writer writes a SequenceFile of version 6. Its first error is final.
+// A Writer writes a SequenceFile of version 6, for Hadoop or for a test's fixtures. After its first
+// error, the Writer writes nothing more.
 type Writer[K, V any] struct {
 	key    Writable[K]
 	value  Writable[V]
@@ -45,7 +46,9 @@ type Writer[K, V any] struct {
 	keyLengths, keys, valueLengths, values []byte
 }
 
-// NewWriter returns a writer to w, which must be closed.
+// NewWriter returns a Writer that writes a file to w, in any of the three layouts. The caller must
+// close the Writer. NewWriter fails if key or value lacks a Class or an Encode, or if the codec
+// does not suit the layout or is not one of Hadoop's.
 func NewWriter[K, V any](w io.Writer, key Writable[K], value Writable[V], opts WriterOptions) (*Writer[K, V], error) {
 	h := &Header{Version: 6, KeyClass: key.Class, ValueClass: value.Class, Compression: opts.Compression, Metadata: opts.Metadata}
 	switch c := cmp.Or(opts.Codec, codec.Zlib); {

@@ -1,11 +1,19 @@
-// Package sidefile knows the files that AWS's services leave beside their data:
+// Package sidefile recognises the files that AWS's services write beside their data, and that hold
+// no records:
 //
-//	Athena        q.csv.metadata, q.txt.metadata, ID.metadata, ID-manifest.csv
-//	Redshift      manifest, after any prefix
-//	DynamoDB      manifest-summary and manifest-files, with their checksums
-//	S3 Inventory  manifest.json, manifest.checksum, symlink.txt
+//	Writer        Files                                             Recognised by
+//	Athena        *.csv.metadata, *.txt.metadata,                   name
+//	              QUERY-ID.metadata, QUERY-ID-manifest.csv
+//	Redshift      *manifest                                         name and first bytes
+//	DynamoDB      manifest-summary.json, manifest-files.json,       name and first bytes
+//	              and their checksums
+//	S3 Inventory  manifest.json, manifest.checksum, symlink.txt     name and first bytes
 //
-// A format leaves them out by making [Screen] its [inputformat.Layout.Screen].
+// The formats of packages auto, csv, jsonl, parquet, orc and avro leave these files out, and count
+// them in [inputformat.Stats.LeftOut]. In an input without filters, paths that match only side
+// files are an error. To read a side file, name it in full or set [inputformat.Input.Raw].
+//
+// A format of your own leaves side files out by setting [inputformat.Layout.Screen] to [Screen].
 package sidefile
 
 import (

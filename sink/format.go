@@ -2,7 +2,8 @@ package sink
 
 // A Format is a kind of file that holds records of type T.
 type Format[T any] interface {
-	// Encoding returns how to write files that leave out some columns. It fails if the format cannot hold a T.
+	// Encoding returns how to write files of T. The files leave out the columns in partitionBy.
+	// Encoding fails if the format cannot hold a T.
 	Encoding(partitionBy []string, compression Compression) (Encoding[T], error)
 }
 
@@ -10,20 +11,23 @@ type Format[T any] interface {
 type Encoding[T any] struct {
 	// Extension ends the names of the files, as ".csv" does.
 	Extension string
-	// Tag is the key of the struct tags that name the columns. It is empty if there are no columns to partition by.
+	// Tag is the key of the struct tags that name the columns, such as "csv". It is empty for a
+	// format without columns, which cannot be partitioned.
 	Tag    string
 	Header []byte
-	// Append appends a record to some rows. It must keep nothing of the record.
+	// Append encodes record, appends it to rows, and returns the longer slice. It must keep no
+	// reference to the record.
 	Append func(rows []byte, record *T) ([]byte, error)
 
-	// Pack, if set, appends a block that holds some rows, and may return a note for Footer. If Pack is nil, the
-	// rows are the file's text, and the sink compresses that as the output asks.
+	// Pack, if set, turns rows from Append into one block of the file, and appends the block to b.
+	// It may also return a note, which Footer gets. If Pack is nil, the rows are the file's text,
+	// and the sink compresses that text as [Output.Compression] says.
 	Pack func(b, rows []byte) (block, note []byte, err error)
 	// Footer, if set, returns what follows the blocks of a file. There is at least one block.
 	Footer func([]Block) ([]byte, error)
 }
 
-// A Block is a result of [Encoding.Pack], at its place in a file.
+// A Block describes one result of [Encoding.Pack]: its offset in the file, and its note.
 type Block struct {
 	Offset int64
 	Note   []byte

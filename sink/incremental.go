@@ -16,7 +16,7 @@ import (
 
 // A Commit is the value in the state of an [Incremental] job.
 type Commit struct {
-	// Totals are those of all the job's commits so far.
+	// Totals add up all the job's commits so far.
 	Totals
 	Number      int64  `json:"number"`
 	Destination string `json:"destination"`
@@ -26,11 +26,13 @@ type Commit struct {
 	Staged
 }
 
-// Incremental returns a job that adds to out what fn makes of the records that are new in an input. The state is
-// a local path or a URL, as for [incremental.New]. Call the job's Run, or Follow to keep it running.
+// Incremental returns a job that calls fn for each new record of the input, and adds the emitted
+// records to out. state is a local path or a URL, as for [incremental.New]. Call the job's Run, or
+// Follow to keep the job running.
 //
-// Each batch is one commit. Its files become visible after the state names them, and the next run finishes
-// that after a crash. Change any setting of the job but Func. To act after each commit, wrap its Publish.
+// Each batch is one commit. The batch's files become visible after the state names them. If a crash
+// comes in between, the next run makes them visible. You may change any field of the job but Func.
+// To act after each commit, wrap the job's Publish.
 func Incremental[In, Out any](in *inputformat.Input[In], out *Output[Out], state string, fn Func[In, Out]) *incremental.Job[In, Commit] {
 	j := &incrementalJob[In, Out]{out: out, fn: fn}
 	j.Job = incremental.New(in, state, j.stage)

@@ -21,7 +21,8 @@ type DeadLetter struct {
 	// Source is the URL of the object. Offset is the record's place in the stored bytes, as in an [inputformat.Error].
 	Source string `json:"source"`
 	Offset int64  `json:"offset"`
-	// Ordinal, if the job's function has rejected the record, counts the records before it at that offset; see [inputformat.Position].
+	// Ordinal is how many records come before this record at the same Offset; see
+	// [inputformat.Position]. It is set only if the job's Func has rejected the record.
 	Ordinal int64  `json:"ordinal,omitempty"`
 	Reason  string `json:"reason"`
 	// Record is the text that the format could not read, or else the record as JSON. Text that is not UTF-8 is in Bytes.
@@ -29,16 +30,17 @@ type DeadLetter struct {
 	Bytes  []byte `json:"bytes,omitempty"`
 }
 
-// Reject is the function for a format's Reject that makes each bad record a dead letter:
+// Reject makes each bad record a dead letter. Use it as a format's Reject:
 //
 //	jsonl.Structs[Event]{Reject: sink.Reject}
 //
-// Outside a job of this package it fails the read, since nothing would store the record.
+// Outside a job of this package, Reject fails the read, since nothing would store the record.
 func Reject(_ []byte, why *inputformat.Error) error {
 	return fmt.Errorf("%w: %w", privilege.ErrDeadLetter, why.Err)
 }
 
-// ErrBadRecord is what a [Func] wraps to make the input's record a dead letter. What it has emitted for that record stays.
+// ErrBadRecord makes the input's record a dead letter, if a [Func] returns an error that wraps it.
+// Records that the Func has already emitted for that input record stay in the output.
 //
 //	return fmt.Errorf("%w: the amount is negative", sink.ErrBadRecord)
 var ErrBadRecord = errors.New("bad record")

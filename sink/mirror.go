@@ -17,14 +17,19 @@ import (
 	"github.com/inputformat/inputformat/internal/fault"
 )
 
-// Mirror makes out hold what fn makes of the input as it is now, and returns the totals of that. It needs no state. It
-// replaces the files of earlier calls of Mirror, and touches no others. Until all new files are stored, the old ones stay.
-// At the end, the file _SUCCESS lists the URLs of the output's files, as package manifest reads them.
+// Mirror calls fn for each record that the input has now, and makes the emitted records the
+// contents of out. It returns the totals of that output, and needs no state. It replaces the files
+// of earlier calls of Mirror, and touches no other files. The old files stay until all new files
+// are stored. At the end, the file _SUCCESS lists the URLs of the output's files, in a form that
+// package manifest reads.
 //
-// With a version, a split whose files are there from a run of the same version is not read again. So a run after a crash does
-// only what is left. Change the version whenever fn would give other output. If version is empty, or the input has a Skip, all is read anew.
+// version names the behaviour of fn: change it whenever fn would give other output. A split is not
+// read again if a run of the same version has left its files, so a run after a crash does only the
+// remaining work. If version is empty, or if the input's Skip allows any skipping, every split is
+// read again.
 //
-// Shards may share a destination. Each then replaces its own files and those of any other count of shards, and none writes _SUCCESS.
+// Shards may share a destination. Each shard then replaces its own files, and the files of runs
+// with another number of shards. No shard writes _SUCCESS.
 func Mirror[In, Out any](ctx context.Context, in *inputformat.Input[In], out *Output[Out], version string, fn Func[In, Out]) (Totals, error) {
 	w, err := newWriter(in, out)
 	if err != nil {

@@ -9,14 +9,18 @@ import (
 	"github.com/inputformat/inputformat/internal/writing"
 )
 
-// Once adds to out what fn makes of the split that r reads, however often the split is given to Once. It is for work
-// that comes from a queue, which may deliver a message twice. r is a reader of in, from [inputformat.Input.Open].
+// Once calls fn for each record of the split that r reads, and adds the emitted records to out.
+// They are added only once, however often Once is called for that split. Once is for work that
+// comes from a queue, which may deliver a message twice. r must come from in's
+// [inputformat.Input.Open].
 //
-// The first call to commit stands, and leaves a receipt under the split's ID. A later call reads nothing, and
-// returns the same results. So a destination belongs to one such job, and its receipts must outlast any repeats.
+// The first call that commits leaves a receipt under the split's ID. A later call finds the
+// receipt, reads nothing, and returns the first call's results. So give each such job a destination
+// of its own, and keep the receipts for as long as a message may come again.
 //
-// If r's context ends but ctx does not, the records that were read by then are committed, and rest has the others.
-// Open a new reader for that rest. Without any record to commit, Once returns r's error.
+// If r's context ends but ctx does not, Once commits the records that were read by then, and rest
+// holds the other records. Open a new reader for rest. If no record was read by then, Once returns
+// r's error.
 func Once[In, Out any](ctx context.Context, in *inputformat.Input[In], out *Output[Out], r *inputformat.RecordReader[In], fn Func[In, Out]) (_ Totals, rest inputformat.Split, _ error) {
 	split := r.Rest()
 	w, err := newWriter(in, out)

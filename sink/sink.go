@@ -14,13 +14,37 @@
 // There are three ways to run a job. Each first writes its files to a hidden directory, then commits by
 // one write that names the files, and then moves the files into view.
 //
-//	[Incremental]   adds the output of what is new      commits with the job's state
-//	[Mirror]        replaces the output of all input    commits each split, and publishes at the end
-//	[Once]          adds the output of one split        commits by a receipt, as s3lambda.NewSink does
+//	Incremental   adds the output of what is new      commits with the job's state
+//	Mirror        replaces the output of all input    commits each split, and publishes at the end
+//	Once          adds the output of one split        commits by a receipt, as s3lambda.NewSink does
 //
-// Packages toparquet, tojsonl, tocsv and totext have the formats. docs/output.md is the guide.
+// docs/output.md is the guide.
 //
-// A record takes this way, in which rows and blocks wait in memory or, past the budget, in a temporary file:
+// # Formats
+//
+// Packages toparquet, tojsonl, tocsv and totext have the formats, and say how each Go type is
+// written. The struct that reads a file also writes it. A column takes its name from the field's
+// tag for the output's format, or else from another format's tag, or else from the field's name.
+// The tag "-" holds only for its own format: a field with json:"-" is still written to Parquet,
+// unless it has parquet:"-" too.
+//
+// In every format with columns:
+//
+//   - A string that is not UTF-8 is an error.
+//   - A [time.Duration] is text, such as "1h30m0s".
+//   - An [encoding.TextMarshaler] is written as its text, and a [database/sql/driver.Valuer] as its
+//     value.
+//   - A pointer, or a type such as [database/sql.NullInt64], is written as its value or as null.
+//
+// # Memory
+//
+// Each job, and each call of Once that is under way, takes a fifth of the input's memory budget for
+// writing. Data that does not fit waits in one temporary file in TMPDIR, as happens with more than
+// a few partitions. That file holds up to about 12 MiB for each partition, and 128 MiB of parts
+// that are being uploaded. Under the default budget, a Parquet row group has up to 6 MiB of rows on
+// two cores, and 2 MiB on many cores. A larger [inputformat.Tuning.Memory] makes larger row groups.
+//
+// A record passes through these stages and source files:
 //
 //	emit ──▶ rows of a worker ──▶ rows of a partition ──▶ blocks of a file ──▶ staged file ──▶ visible file
 //	            worker.go             attempt.go           pool.go, file.go          destination.go
@@ -44,7 +68,7 @@ type Output[T any] struct {
 	// FileSize is the size at which a file is closed and the next is begun: 128 MiB by default, and at most 4 GiB.
 	// Each commit also closes its files.
 	FileSize int64
-	// Store holds a Path that is a URL. The default is the input's store.
+	// Store is where the files are written, if Path is a URL. The default is the input's store.
 	Store inputformat.WritableStore
 
 	heedsConditions atomic.Bool // the store is known to

@@ -1,6 +1,7 @@
 // Package storetest checks an [inputformat.Store] against its contract.
 //
-// A Store need not write, so a [Harness] tells the suite how to write what it is to find:
+// A Store need not be able to write, so a [Harness] gives the suite functions that create and
+// delete the test objects:
 //
 //	func TestStore(t *testing.T) {
 //		bucket := newEmptyBucket(t)
@@ -32,44 +33,44 @@ type Harness struct {
 	// below it, and does not clean up.
 	Root string
 
-	// Put makes or replaces an object, and Delete removes one. The store must show
-	// the change once they return. They never overlap each other or a call to the
-	// store, but a body may be open.
+	// Put creates or replaces an object, and Delete removes an object. The store must show the
+	// change once the function returns. The suite never calls them concurrently with each other or
+	// with the store, but a body from Get may be open.
 	Put    func(url string, data []byte) error
 	Delete func(url string) error
 
-	// PageSize is the most entries in a page of a listing, or 0 if there is only
-	// ever one page. The suite writes more objects than that, so make it small if you can.
+	// PageSize is the most entries in a page of a listing, or 0 if a listing always has one page.
+	// The suite writes more than PageSize objects, so make the pages small if you can.
 	PageSize int
-	// PathKeys says that keys are kept as paths of a file system. That spares the
-	// store keys which one cannot hold or tell apart: "a//b", "a/../b", "a" beside
-	// "a/b" or "A", and two spellings of one accent.
+	// PathKeys says that the store keeps keys as paths of a file system. The suite then leaves out
+	// the keys that a file system cannot hold or tell apart: "a//b", "a/../b", "a" beside "a/b" or
+	// "A", and two spellings of one accent.
 	PathKeys bool
 }
 
-// Check returns an error unless the store does all of these. The error has a
-// line for each that fails, which starts with its name.
+// Check runs the checks below. It returns nil if all pass, and otherwise an error with a line for
+// each failed check, which starts with the check's name.
 //
-//   - listing: it lists what Prefix, Delimited and After ask for, once each and
-//     in byte order, unless its pages are Unordered. It may add empty objects
-//     whose URLs end in a slash, as markers of directories. After always
-//     starts with Prefix.
-//   - paging: a token is enough to go on, and can be used again.
-//   - keys: it takes every character of a key literally.
-//   - stat: it describes objects, and fails with [inputformat.ErrNotFound] for all else.
-//   - ranges: given only what a split carries, it returns exactly the bytes
-//     asked for, and then io.EOF itself. So it does under [inputformat.AnyETag].
-//   - versions: after an overwrite or a delete it returns the old bytes or an
-//     error, also from a body that was open.
+//   - listing: List returns the objects that Prefix, Delimited and After ask for, once each and in
+//     byte order, unless its pages are Unordered. It may add empty objects whose URLs end in a
+//     slash, as markers of directories. After always starts with Prefix.
+//   - paging: a page's token is enough to go on, and can be used again.
+//   - keys: the store takes every character of a key literally.
+//   - stat: Stat describes an object, and fails with [inputformat.ErrNotFound] for any URL that is
+//     not an object.
+//   - ranges: given only the fields that a split carries, Get returns exactly the bytes asked for,
+//     and then an unwrapped io.EOF. The same holds with [inputformat.AnyETag].
+//   - versions: after an overwrite or a delete, Get returns the old bytes or an error. So does a
+//     body that was already open.
 //   - modified: a body's Modified method, if it has one, agrees with Stat.
-//   - cancellation: a call fails with the error of a context that has ended, and
-//     a body that is cancelled does not pass for a complete one.
+//   - cancellation: a call whose context has ended fails with the context's error, and a cancelled
+//     body does not look complete.
 //   - concurrency: calls and open bodies do not disturb each other.
-//   - writing: if it is an [inputformat.WritableStore], Put heeds its condition, an upload shows
-//     nothing until it is finished and cannot be finished once it is aborted, and Move moves.
+//   - writing, for an [inputformat.WritableStore]: Put obeys its condition, an upload is invisible
+//     until it is finished and cannot be finished once it is aborted, and Move moves.
 //
-// Check retries nothing and causes no outage, so it cannot tell whether passing
-// faults are marked as such.
+// Check retries nothing and causes no outage, so it cannot tell whether the store marks transient
+// errors as such.
 func Check(ctx context.Context, h Harness) error {
 	if h.Store == nil || h.Put == nil || h.Delete == nil {
 		return errors.New("storetest: the harness needs a Store, Put and Delete")

@@ -1,8 +1,8 @@
 // Package text reads lines: Hadoop's TextInputFormat.
 //
-// LF, CRLF and a lone CR each end a line, unless a delimiter is set. Compressed
-// objects are decoded first. A UTF-8 byte-order mark is dropped, UTF-16 with a
-// mark becomes UTF-8, and all other bytes pass unchanged.
+// LF, CRLF and a lone CR each end a line, unless a delimiter is set. Compressed objects are
+// decompressed first. A UTF-8 byte-order mark is dropped. UTF-16 with a byte-order mark becomes
+// UTF-8, with U+FFFD in place of malformed characters. All other bytes pass unchanged.
 //
 // A line belongs to the range that holds the end of the line before it. So a
 // range that starts past 0 skips its first line, and reads on to finish its last:
@@ -24,8 +24,9 @@ import (
 
 // A Line is a record of [Lines]. It is the caller's to keep.
 type Line struct {
-	// Offset is where the line starts in the decoded text: Hadoop's key. It is -1
-	// under a codec that can be split, such as bzip2, where it would depend on the cut.
+	// Offset is where the line starts in the decoded text, and is Hadoop's key for the line. It is
+	// -1 under a codec that can be split, such as bzip2, since a range that starts midway cannot
+	// know how much text comes before it.
 	Offset int64
 	Text   string // without its terminator
 }
@@ -39,20 +40,22 @@ type View struct {
 
 // Lines is the format of text. Its zero value is ready to use.
 type Lines struct {
-	// Delimiter, if set, is the only thing that ends a record. It may be any
-	// bytes. One that can overlap itself, such as "\n\n", can be found only by
-	// reading from the top, so its objects are not split.
+	// Delimiter, if set, is the only thing that ends a record. It may be any bytes. A delimiter
+	// that can overlap itself, such as "\n\n", can be found only by reading from the start of the
+	// object, so objects are then not split.
 	Delimiter string
-	// RecordStart, if set, makes records of several lines, such as a log's with their stack
-	// traces. A record starts at each line that holds a match, and at the object's first.
-	// Its lines are joined by LF, or by Delimiter. MaxLength and Overlong apply to all of it.
+	// RecordStart, if set, makes records of several lines, such as log entries with their stack
+	// traces. A record starts at each line that holds a match. The lines before an object's first
+	// match are a record too. A record's lines are joined by LF, or by Delimiter. MaxLength and
+	// Overlong apply to the whole record. Objects are still split and resumed.
 	RecordStart *regexp.Regexp
 	// Header is how many lines to skip at the top of each object.
 	Header int
-	// MaxLength is the longest line in bytes. The default is 64 MiB, and under a
-	// small memory budget a line of over a quarter of it is an error.
+	// MaxLength is the longest line in bytes. The default is 64 MiB. A line that takes more than a
+	// quarter of a small memory budget is an error.
 	MaxLength int64
-	// Overlong says what becomes of a line past MaxLength.
+	// Overlong says whether a line longer than MaxLength fails the read, is truncated or is
+	// dropped.
 	Overlong Overlong
 	// Codecs adds codecs or forces one.
 	Codecs codec.Set
@@ -115,16 +118,17 @@ func (f Views) Open(src *inputformat.Source) (inputformat.Decoder[View], error) 
 	return d, nil
 }
 
-// A Decoder is what a format that is made of lines reads them with. Once it has been entered,
-// that format gives each line's Offset to [textio.Reader.Mark], in the line's turn.
+// A Decoder reads the lines for another format that is built on lines, such as JSON Lines. Once
+// Enter has been called, that format must pass each line's Offset to [textio.Reader.Mark] when the
+// line's turn comes.
 type Decoder interface {
 	inputformat.MidwayDecoder[View]
 	// ReadOn lets Next go past the end of the range, to see what follows a line.
 	ReadOn()
 }
 
-// OpenText is Open for a format that is made of lines, and has opened the range's
-// text. The decoder closes the text, as does a failure.
+// OpenText is like Open, for a line-based format that has already opened the range's text with
+// [textio.Open]. Closing the decoder closes in. If OpenText fails, it closes in itself.
 func (f Views) OpenText(src *inputformat.Source, in *textio.Reader) (Decoder, error) {
 	d, err := Lines(f).openText(src, in)
 	if err != nil {

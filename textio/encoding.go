@@ -16,8 +16,9 @@ import (
 // These encodings shift between no modes, so decoding can go on from any character.
 var shiftless = regexp.MustCompile(`^(UTF-|EUC-|Shift JIS$|GBK$|GB18030$|Big5$)`)
 
-// From returns the text decoded from an encoding, unless that is nil or a
-// byte-order mark has told the true one.
+// From returns a reader that converts r's text from the encoding e to UTF-8. The converted text
+// cannot be split. From returns r itself if e is nil, or if the text had a byte-order mark, which
+// overrides e.
 func (r *Reader) From(e encoding.Encoding) *Reader {
 	if e == nil || r.marked {
 		return r

@@ -8,8 +8,8 @@ import (
 	"unsafe"
 )
 
-// A Buffer is what a [bufio.Writer] and a [bytes.Buffer] both are: a writer that
-// lends its free space, and whose errors can be left to the end.
+// A Buffer is a writer that lends its free space, and whose write errors need not be checked until
+// the end. A *bufio.Writer and a *bytes.Buffer are Buffers.
 type Buffer interface {
 	io.Writer
 	io.StringWriter
@@ -100,7 +100,7 @@ func appendEscape(b []byte, first byte, r rune) []byte {
 	return append(b, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
 }
 
-// AppendJSONString is [WriteJSONString] for a short string.
+// AppendJSONString is like [WriteJSONString], but appends to b. It is meant for short strings.
 func AppendJSONString[S string | []byte](b []byte, s S) []byte { return appendQuoted(b, asString(s)) }
 
 // appendQuoted copies plain text a word at a time while it checks that, which spares most strings any call.
@@ -137,7 +137,7 @@ func WriteCompactJSON(w io.Writer, text []byte) {
 	}
 }
 
-// AppendCompactJSON is [WriteCompactJSON] for a short text.
+// AppendCompactJSON is like [WriteCompactJSON], but appends to b. It is meant for short texts.
 func AppendCompactJSON(b, text []byte) []byte {
 	for len(text) > 0 {
 		n := untilSpace(asString(text))

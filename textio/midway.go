@@ -99,10 +99,12 @@ func (w *way) take(offset int64) (p codec.Point) {
 	return p
 }
 
-// Enter does the text's part of [inputformat.MidwayDecoder.Enter]. If m has an entry, it moves
-// there, and returns the offset and the state that [Reader.Mark] was given. Chunks that were
-// read before are then invalid. It is for the reader from [Open], and for formats whose records
-// are all anchored at 0.
+// Enter does the text's part of [inputformat.MidwayDecoder.Enter]. If m.From is set, Enter moves to
+// that restart point, and returns the offset and the state that were passed to [Reader.Mark] there.
+// Chunks that were read before are then invalid.
+//
+// Use Enter only on a reader from [Open], and only in a format whose records are all anchored at 0.
+// It returns [errors.ErrUnsupported] if the text cannot be entered midway.
 func (r *Reader) Enter(m inputformat.Midway) (offset int64, state []byte, err error) {
 	if r.way == nil {
 		return 0, nil, errors.ErrUnsupported
@@ -116,7 +118,8 @@ func (r *Reader) Enter(m inputformat.Midway) (offset int64, state []byte, err er
 	return offset, state, err
 }
 
-// Due returns the offset in the text past which an entry is wanted. It is safe for concurrent use.
+// Due returns the offset in the text past which [Reader.Mark] makes the next restart point. It is
+// safe for concurrent use.
 func (r *Reader) Due() int64 {
 	if r.mark == nil {
 		return never
@@ -124,11 +127,12 @@ func (r *Reader) Due() int64 {
 	return r.way.due.Load() - r.way.unnumbered
 }
 
-// Mark notes that the format can go on from an offset in the text, given some state, if that is past
-// [Reader.Due]. Call it from Next at each place between two records, before reading the second.
-// Another goroutine may be reading the text meanwhile.
+// Mark makes a restart point at an offset in the text, if the offset is past [Reader.Due]. state
+// holds whatever the format needs to go on from there. Call Mark from the decoder's Next, before
+// reading each record. Another goroutine may be reading the text meanwhile.
 //
-// With no codec, or one that can be split, the object's head alone makes the key that seals the state.
+// The state is encrypted in the range's hint. With no codec, or with a codec that can be split, the
+// key is derived from the object's head alone.
 func (r *Reader) Mark(offset int64, state []byte) {
 	if offset > r.Due() {
 		r.mark(r.entryAt(offset, state))

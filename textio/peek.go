@@ -8,9 +8,9 @@ import (
 	"github.com/inputformat/inputformat/internal/runner"
 )
 
-// Peek returns up to n bytes from the top of an object's text, for a format that
-// chooses among others. They are valid until the text is opened. In the first
-// range, [Open] then goes on with the same decoder.
+// Peek returns up to n bytes from the start of an object's text, for a format that chooses among
+// other formats. The bytes are valid until the text is opened. In an object's first range, [Open]
+// reuses Peek's decoder, so nothing is decompressed twice.
 func Peek(src *inputformat.Source, codecs codec.Set, n int) ([]byte, error) {
 	if src.Start > 0 {
 		top, err := OpenTop(src, codecs)

@@ -13,8 +13,8 @@ type Printed[T any] struct {
 	Text []byte
 }
 
-// A Page holds the texts of a batch of records, for a format whose records are [Printed].
-// It claims its memory from the budget, and belongs to one goroutine at a time.
+// A Page is the memory for the printed texts of a batch of records, in a format whose records are
+// [Printed]. It claims that memory from the budget. Only one goroutine at a time may use a Page.
 type Page[T any] struct {
 	print  Printer[T]
 	claim  *inputformat.Claim
@@ -31,10 +31,11 @@ func NewPage[T any](src *inputformat.Source, newPrinter func() Printer[T]) *Page
 	return &Page[T]{print: newPrinter(), claim: src.NewClaim()}
 }
 
-// Reset says that the texts so far are out of use.
+// Reset lets the page reuse its memory. The texts that were printed so far become invalid.
 func (p *Page[T]) Reset() { p.used = 0 }
 
-// Print sets the Text of a record, which has at most about size bytes of data.
+// Print prints r.Record into r.Text. size estimates the bytes of data in the record. Print leaves
+// r.Text nil if size is over 1 MiB, or if memory is short.
 func (p *Page[T]) Print(r *Printed[T], size int64) {
 	const longRecord = 1 << 20 // escapes can make its text six times as long
 	r.Text = nil

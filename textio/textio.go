@@ -1,11 +1,11 @@
-// Package textio is the kit under the formats that are text. It turns a range of
-// an object into UTF-8 that knows its anchors: it decompresses, through up to four
-// layers, drops a byte-order mark and decodes UTF-16.
+// Package textio is for writing formats that read text. It turns a range of an object into chunks
+// of UTF-8, each with its anchor. It decompresses up to four layers, drops a byte-order mark and
+// decodes UTF-16.
 //
-// A format starts its layout from [Layout], and reads with [Open]. If it can be
-// split it takes chunks from the [Reader], and anchors each record at the last byte
-// before it. If not, a [Window] is simpler. Where all anchors are 0, [Reader.Enter] and
-// [Reader.Mark] let a read go on from midway.
+// A format builds its layout on the result of [Layout], and reads with [Open]. A format that can be
+// split takes chunks from the [Reader], and anchors each record at the last byte before the record.
+// For a format that cannot be split, a [Window] is simpler. All its anchors are then 0, and
+// [Reader.Mark] and [Reader.Enter] let a later read start at a restart point.
 package textio
 
 import (
@@ -23,8 +23,11 @@ import (
 // BOM is UTF-8's byte-order mark.
 const BOM = "\xef\xbb\xbf"
 
-// Layout says whether an object's text can be split. Its Settings name
-// the codec; put your format's before them.
+// Layout returns a layout that says whether an object's text can be split. The layout's Settings
+// name the codec. Put your format's own settings in front:
+//
+//	layout := textio.Layout(f.Codecs, o, head)
+//	layout.Settings = "myformat " + layout.Settings
 func Layout(codecs codec.Set, o inputformat.Object, head []byte) inputformat.Layout {
 	c := codecs.Detect(o.URL, head)
 	layout := inputformat.Layout{Access: c.Access(), Settings: "codec=" + c.Name}
@@ -49,7 +52,7 @@ func examine(src *inputformat.Source, codecs codec.Set) (inputformat.Access, err
 	return inputformat.Splittable, nil
 }
 
-// Reader yields text in chunks that know their anchors.
+// A Reader yields a range's text in chunks, each with its anchor.
 type Reader struct {
 	// Whole says that the text cannot be split, so every anchor is 0.
 	Whole bool
@@ -66,8 +69,8 @@ type Reader struct {
 	mark func(inputformat.Entry) // nil until entries are wanted
 }
 
-// Open returns the text from the first anchor in src's range on. If that cannot
-// be entered, the text is empty.
+// Open returns the text from the first anchor in src's range on. If the text cannot be split and
+// the range starts past 0, the Reader is empty.
 func Open(src *inputformat.Source, codecs codec.Set) (*Reader, error) {
 	if src.Start == 0 {
 		return openFirst(src, codecs)
@@ -126,11 +129,12 @@ func (r *Reader) asText(codecs codec.Set, c *codec.Codec) (_ *Reader, err error)
 	return r, nil
 }
 
-// Sample returns the next n bytes, whatever the chunks, and whether they are all
-// that is left. It leaves them unread, and they are valid until the next call.
+// Sample returns up to n bytes of the unread text without consuming them, and reports whether they
+// are all that is left. The bytes may span chunks, and are valid until the next call.
 //
-// Damage after the first byte only makes the sample shorter. Every range finds the
-// same, and the records before the damage are due before its error.
+// If the data is corrupt after its first byte, Sample returns a shorter sample and no error. That
+// way every range gets the same sample, and the records before the damage are delivered before Next
+// reports the error.
 func (r *Reader) Sample(n int) (sample []byte, all bool, _ error) {
 	if r.claim == nil {
 		r.claim = r.src.NewClaim()
@@ -195,7 +199,7 @@ func (r *Reader) discard(n int) {
 	}
 }
 
-// Next returns a chunk that is not empty, or an error; the end is io.EOF. The
+// Next returns the next chunk, which is never empty, or io.EOF at the end of the text. The chunk's
 // bytes are valid until the next call.
 func (r *Reader) Next() (codec.Chunk, error) {
 	if len(r.pending) == 0 && !r.fetch() {

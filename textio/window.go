@@ -4,10 +4,10 @@ import (
 	"github.com/inputformat/inputformat"
 )
 
-// A Window shows text as one run of bytes, for parsers that need no anchors. It
-// copies only what is unread at the end of a chunk.
+// A Window presents text as one contiguous slice, for parsers that need no anchors. It copies only
+// the bytes that are still unread at the end of a chunk.
 type Window struct {
-	// Bytes is the unread text that is at hand. Slice it to read it.
+	// Bytes is the unread text that is in the window. To consume n bytes, set Bytes to Bytes[n:].
 	Bytes []byte
 
 	text   *Reader // nil if the text comes from elsewhere
@@ -34,13 +34,14 @@ func NewWindow(in *Reader) *Window {
 	return w
 }
 
-// WindowOver returns a window on any text, which starts at an offset. next returns
-// bytes that are valid until its next call, or else none and an error.
+// WindowOver returns a window on the text that next supplies. offset is the window's first Offset.
+// Each call of next returns either some bytes, which are valid until the next call, or an error.
 func WindowOver(src *inputformat.Source, offset int64, next func() ([]byte, error)) *Window {
 	return &Window{next: next, claim: src.NewClaim(), end: offset}
 }
 
-// Enter is [Reader.Enter] for a window from [NewWindow]. Its Offset is then that of the entry.
+// Enter is [Reader.Enter] for a window from [NewWindow]. If m.From is set, the window's Offset is
+// then the restart point's offset in the text.
 func (w *Window) Enter(m inputformat.Midway) (state []byte, _ error) {
 	offset, state, err := w.text.Enter(m)
 	if err == nil && m.From != nil {
@@ -52,8 +53,8 @@ func (w *Window) Enter(m inputformat.Midway) (state []byte, _ error) {
 // Offset returns the place in the text of the next byte.
 func (w *Window) Offset() int64 { return w.end - int64(len(w.Bytes)) }
 
-// Extend makes Bytes at least n long, and invalidates earlier slices of it. If
-// it cannot, it returns the reason; the end of the text is io.EOF.
+// Extend makes Bytes at least n long, and invalidates earlier slices of Bytes. It returns io.EOF if
+// the text ends first, or the error of the read or of the budget.
 func (w *Window) Extend(n int) error {
 	if len(w.Bytes) < n && len(w.Bytes) <= w.used { // it needs no copy any more
 		w.Bytes = w.chunk[w.used-len(w.Bytes):]
@@ -90,11 +91,11 @@ func (w *Window) Extend(n int) error {
 
 func (w *Window) take(n int) { w.used, w.end = w.used+n, w.end+int64(n) }
 
-// TryExtend is Extend for text that only makes parsing faster. It does not wait
-// for memory, and leaves any error for Extend to meet in its turn.
+// TryExtend is like Extend, for text that the parser can do without, and reports whether it
+// succeeded. It does not wait for memory. A later Extend returns any read error.
 func (w *Window) TryExtend(n int) bool { return w.claim.TryReserve(int64(n)) && w.Extend(n) == nil }
 
-// Sample is [Reader.Sample] from where the window stands.
+// Sample is like [Reader.Sample], starting at the window's Offset.
 func (w *Window) Sample(n int) (sample []byte, all bool, _ error) {
 	err := w.Extend(n + 1)
 	return sampleOf(w.Bytes, n, err)

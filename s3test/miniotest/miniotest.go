@@ -3,9 +3,9 @@
 //	srv := miniotest.Start(t)
 //	srv.Put("s3://lake/logs/a.log", data)
 //
-// If S3TEST_MINIO_IMAGE names an image, it runs that with testcontainers-go.
-// Otherwise it runs the minio on PATH. With neither it skips the test, or fails
-// it if S3TEST_REQUIRE_MINIO is 1. It never pulls an image that you did not name.
+// If S3TEST_MINIO_IMAGE names an image, [Start] runs that image with testcontainers-go. Otherwise
+// Start runs the program minio from PATH. If there is neither, Start skips the test, or fails the
+// test if S3TEST_REQUIRE_MINIO is 1. It never pulls an image that you did not name.
 package miniotest
 
 import (

@@ -12,9 +12,19 @@ import (
 	"github.com/inputformat/inputformat/tabular"
 )
 
-// Format writes each struct T as a row, which csv.Structs[T] reads back. Each file has a header, and is
-// quoted as RFC 4180 says. A null is an empty cell, and an empty string is "". The files are for
-// programs: text such as =1+1 stays as it is, though a spreadsheet would compute it.
+// Format writes each struct T as a row, which csv.Structs[T] reads back. Each file has a header,
+// and is quoted as RFC 4180 says. The files are for programs: text such as =1+1 stays as it is,
+// though a spreadsheet would compute it.
+//
+// Numbers and bools are written as in Go, and a whole float ends in ".0". A tabular.Decimal has all
+// its digits. Times and dates are in ISO 8601, and a time.Time is in UTC. A []byte or a
+// json.RawMessage is in base64. A type's MarshalCSV comes before its MarshalText. Other slices,
+// maps, nested structs and fields of type any are refused. Package sink has the rules that all
+// formats share.
+//
+// A null is an empty cell, and an empty string is "". CSV has no true null, so csv.Structs reads an
+// empty string back as nil in a pointer, unless EmptyIsNull is set. If an embedded struct may be
+// nil, csv.Structs needs pointers for that struct's fields.
 type Format[T any] struct{}
 
 // Encoding implements [sink.Format].

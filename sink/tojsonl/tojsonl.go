@@ -18,8 +18,13 @@ import (
 // Format writes each T as a line of JSON, which jsonl.Structs[T] reads back. Only a struct can have partitions.
 // For records that are JSON already, T is [json.RawMessage].
 //
-// The tag options omitempty, omitzero and string work as in encoding/json. Unlike there, times are in UTC,
-// a duration is text such as "1h30m0s", and a float that is not finite is a string such as "NaN".
+// The tag options omitempty, omitzero and string work as in encoding/json. Unlike in encoding/json,
+// a time.Time is in UTC, a duration is text such as "1h30m0s", a whole float ends in ".0", and a
+// float that is not finite is a string such as "NaN".
+//
+// Times and dates are in ISO 8601, a tabular.Decimal has all its digits, and a []byte is in base64.
+// Slices, maps and structs become nested JSON. A type's MarshalJSON comes before its MarshalText,
+// and encoding/json writes a field of type any. Package sink has the rules that all formats share.
 type Format[T any] struct{}
 
 // Encoding implements [sink.Format].

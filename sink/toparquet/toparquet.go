@@ -3,7 +3,10 @@
 //	record ────────▶ cells ────────▶ values ────────▶ row group ────────▶ file
 //	       shred.go        cells.go         group.go            footer.go
 //
-// The pages are parquet-go's. Each row group is encoded by itself, so that all cores can work on one file.
+// parquet-go encodes the pages. Each row group is encoded by itself, so that all cores can work on
+// one file. A row group has bounds for each column, unless the column holds a NaN in that group or
+// has long values. There are no page indexes or bloom filters. The tests read the files back with
+// pyarrow and DuckDB.
 package toparquet
 
 import (
@@ -20,14 +23,30 @@ import (
 	"github.com/inputformat/inputformat/sink/internal/squeeze"
 )
 
-// Format writes each struct T as a row, which parquet.Structs[T] reads back. Pages are compressed with
-// Snappy, unless [sink.Output.Compression] says otherwise. Two kinds of field take an option in their tag:
+// Format writes each struct T as a row, which parquet.Structs[T] reads back. Pages are compressed
+// with Snappy, unless [sink.Output.Compression] says otherwise. Package sink has the rules that all
+// formats share. The other Go types are written as:
+//
+//	a number, a bool               the Parquet type of the same kind and size
+//	string, []byte                 a string, bytes
+//	time.Time, tabular.LocalTime   a timestamp
+//	tabular.Date                   a date
+//	tabular.TimeOfDay              a time
+//	tabular.Decimal                a decimal
+//	a slice, a map, a struct       a list, a map, a group; a nil slice or map is null
+//	json.RawMessage                JSON text
+//
+// A field of type any is refused. Decimals and times take an option in their tag:
 //
 //	Price tabular.Decimal `parquet:"price,decimal(9,2)"`         // precision and scale; the default is (38,18)
 //	At    time.Time       `parquet:"at,timestamp(millisecond)"` // or microsecond, or nanosecond
 //
-// A decimal that does not fit is an error. A time is cut to the unit in its tag. Without a tag the unit is the
-// microsecond, which is the finest that Spark reads, and a time with more digits is an error.
+// A decimal that does not fit is an error. A time is cut to the unit in its tag. Without that
+// option the unit is the microsecond, which is the finest that Spark reads, and a time with more
+// digits is an error.
+//
+// As in parquet-go, timestamp(UNIT) also gives an integer field that type, date does so for an
+// int32, and decimal(P,S) rounds a float.
 type Format[T any] struct{}
 
 const magic = "PAR1"

@@ -8,7 +8,8 @@ import (
 	"github.com/inputformat/inputformat/sink"
 )
 
-// Format writes each record as a line that ends in a line feed.
+// Format writes each record as a line that ends in a line feed. A record that holds a CR or an LF
+// is an error.
 type Format[T ~string | ~[]byte] struct{}
 
 // Encoding implements [sink.Format].

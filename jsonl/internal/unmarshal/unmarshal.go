@@ -1,11 +1,21 @@
 // Package unmarshal decodes JSON as encoding/json does with UseNumber, several times as fast.
 //
-// It does so by doing only what is plainly right. It words no error, and where a text is
-// broken, does not fit, or meets an odd corner of encoding/json's rules, it gives up. [Exact]
-// then decides. So it can be wrong in one way only, by taking a text that encoding/json
-// refuses or reads otherwise, and its tests look for such texts.
+// It is fast because it handles only the plain cases. If a text is broken, does not fit the type,
+// or meets an odd corner of encoding/json's rules, the decoder gives up. [Exact] then decodes the
+// text with encoding/json, which also words every error. So the decoder can be wrong in one way
+// only: by accepting a text that encoding/json refuses or reads differently. A test looks for such
+// texts in 200,000 generated pairs of type and text. For a longer search:
 //
-// A plan (plan.go) has a function for each Go type in the record. Those stand on syntax.go,
+//	go test ./jsonl/internal/unmarshal -run Agrees -types 150000
+//	go test ./jsonl/internal/unmarshal -run '^$' -fuzz Decode
+//
+// The package exists because no fast JSON library agrees with encoding/json. goccy/go-json differs
+// in rounding a float32, on keys that come twice, and on the option ",string" with an Unmarshaler.
+// segmentio/encoding and sonic differ in folding letters such as ſ, and sonic accepts broken
+// escapes in fields that it skips. The fastest library also took about twice this package's CPU
+// time.
+//
+// A plan (plan.go) has a function for each Go type in the record. These functions use syntax.go,
 // which finds the end of a value and checks it on the way. With a [Binder], the same
 // machinery fills a struct by the rules that all our formats share (bound.go).
 package unmarshal
