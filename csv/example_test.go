@@ -32,3 +32,23 @@ func ExampleStructs() {
 	// {1 tea, green} on day 1
 	// {2 kettle} on day 2
 }
+
+// Rows needs no struct. Here an empty cell is null.
+func ExampleRows() {
+	srv := s3test.NewServer()
+	defer srv.Close()
+	srv.Put("s3://lake/prices.csv", []byte("item,price\ntea,3.50\nkettle,\n"))
+
+	in := &inputformat.Input[csv.Row]{Store: srv.Store(), Format: csv.Rows{EmptyIsNull: true}, Paths: []string{"s3://lake/prices.csv"}}
+	for row, err := range in.Records(context.Background()) {
+		if err != nil {
+			log.Print(err)
+			return
+		}
+		price, ok := row.Get("price")
+		fmt.Printf("%s %q %t\n", row.Cells[0], price, ok)
+	}
+	// Output:
+	// tea "3.50" true
+	// kettle "" false
+}

@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/s3input"
 	"github.com/inputformat/inputformat/s3test"
 	"github.com/inputformat/inputformat/text"
@@ -46,4 +47,29 @@ func ExampleStore_Open() {
 	// Output:
 	// hello
 	// 6 <nil>
+}
+
+// NewStore is for settings that the environment does not give, here an endpoint with a public bucket.
+func ExampleNewStore() {
+	srv := s3test.NewServer()
+	defer srv.Close()
+	srv.Put("s3://lake/logs/a.log", []byte("hello\n"))
+	ctx := context.Background()
+
+	store, err := s3input.NewStore(ctx, s3input.Config{Endpoint: srv.URL, Region: "us-east-1", Anonymous: true})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	defer store.Close()
+	in := &inputformat.Input[text.Line]{Store: store, Format: text.Lines{}, Paths: []string{"s3://lake/logs/"}}
+	for line, err := range in.Records(ctx) {
+		if err != nil {
+			log.Print(err)
+			return
+		}
+		fmt.Println(line.Text)
+	}
+	// Output:
+	// hello
 }

@@ -6,12 +6,15 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/local"
 	"github.com/inputformat/inputformat/sink"
 	"github.com/inputformat/inputformat/sink/tocsv"
+	"github.com/inputformat/inputformat/sink/totext"
+	"github.com/inputformat/inputformat/text"
 )
 
 // The second run finds nothing new, and adds nothing.
@@ -44,4 +47,27 @@ func ExampleIncremental() {
 	// 1 written, 1 rejected
 	// id
 	// 1
+}
+
+// The input changes between the two runs, and the second run replaces the output of the first.
+func ExampleMirror() {
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	in := &inputformat.Input[text.Line]{Store: local.Store{}, Format: text.Lines{}, Paths: []string{dir + "/menu.txt"}}
+	out := sink.New(dir+"/out", totext.Format[string]{})
+	upper := func(line text.Line, emit func(string) error) error { return emit(strings.ToUpper(line.Text)) }
+
+	for _, menu := range []string{"tea\n", "coffee\n"} {
+		_ = os.WriteFile(dir+"/menu.txt", []byte(menu), 0o666)
+		if _, err := sink.Mirror(context.Background(), in, out, "v1", upper); err != nil {
+			log.Print(err)
+			return
+		}
+		files, _ := filepath.Glob(dir + "/out/*.txt")
+		written, _ := os.ReadFile(files[0])
+		fmt.Printf("%d file: %s", len(files), written)
+	}
+	// Output:
+	// 1 file: TEA
+	// 1 file: COFFEE
 }
