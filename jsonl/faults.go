@@ -65,13 +65,13 @@ const (
 
 // explainLine says what the syntax error in a line is, and what helps.
 func explainLine(line []byte, syntax error) error {
+	why := fmt.Errorf("%w: %w", ErrNotJSON, syntax)
 	if syntax.Error() == unexpectedEnd {
-		return errSpansLines(line)
+		why = errSpansLines(line)
+	} else if foreign := foreignSyntax(line); foreign != "" {
+		why = notJSON(foreign)
 	}
-	if why := foreignSyntax(line); why != "" {
-		return inputformat.Advise(notJSON(why), inputformat.Remedy{When: "to leave out such lines", Field: "Reject"})
-	}
-	return fmt.Errorf("%w: %w", ErrNotJSON, syntax)
+	return inputformat.Advise(why, inputformat.Remedy{When: "to leave out such lines", Field: "Reject"})
 }
 
 func errSpansLines(line []byte) error {

@@ -22,7 +22,7 @@ func TestArchivesAndORC(t *testing.T) {
 		"cat --with-source --members b.* s3://lake/drop.tgz":                        "s3://lake/drop.tgz!/drop/b.jsonl.gz\t0\t0\t" + `{"id":3}` + "\n",
 		"cat --format orc --where value<0 --output raw-csv s3://lake/hive/000000_0": "value\n-6\n",
 	})
-	if got := invoke(t, "", "inspect", "s3://lake/drop.zip", "s3://lake/drop.tgz"); strings.Count(got.stdout, `an archive whose first member is "drop/a.csv": CSV, codec none, columns ["id" "city"]`) != 2 {
+	if got := invoke(t, "", "inspect", "s3://lake/drop.zip", "s3://lake/drop.tgz"); strings.Count(got.stdout, `an archive whose first member is "drop/a.csv": CSV, codec none, 2 records sampled`) != 2 {
 		t.Errorf("got %+v", got)
 	}
 }
