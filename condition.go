@@ -21,7 +21,7 @@ import (
 // A value takes the type of its column. Where the data has no types, as in partitions and CSV, a bare
 // number or date compares as a number or date, and a quoted value as text. If the answer would be a guess, as
 // for day>5 on day=unknown, the read fails, unless another term decides the answer. A name that is neither a
-// partition of some path nor a column of some object fails too. docs/conditions.md has the details.
+// partition of some path nor a column of some object fails too. docs/reference/conditions.md has the details.
 //
 // Partitions that cannot match are not listed. If an object's partitions do not decide the whole condition,
 // the undecided part is in [Object.Where] and in the object's splits, and is tested on the rows.

@@ -14,7 +14,7 @@
 //	}
 //
 // This tour follows the files in the order in which they are best read.
-// docs/glossary.md defines the terms.
+// docs/reference/glossary.md defines the terms.
 //
 // # The contracts
 //

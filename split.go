@@ -23,7 +23,7 @@ import (
 // A Split is a unit of work that any process can read: the records of its
 // ranges, in order. A checkpoint is a split too, of the work that is left.
 //
-// Its JSON form is stable and holds no secret. docs/splits.md describes it.
+// Its JSON form is stable and holds no secret. docs/reference/stored.md describes it.
 type Split struct {
 	Ranges []Range
 }

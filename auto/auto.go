@@ -57,7 +57,7 @@ type Format[T any] struct {
 }
 
 // Structs returns a format that fills a struct from CSV, JSON, Parquet, ORC, Avro or a Delta table. Fields find their
-// columns by the same rules in each format, and the tags of any one format serve for all; see docs/structs.md.
+// columns by the same rules in each format, and the tags of any one format serve for all; see docs/reference/structs.md.
 func Structs[T any]() Format[T] {
 	return Format[T]{
 		CSV: csv.Structs[T]{}, JSON: jsonl.Structs[T]{}, Parquet: parquet.Structs[T]{}, ORC: orc.Structs[T]{}, Avro: avro.Structs[T]{}, Delta: delta.Structs[T]{},

@@ -130,7 +130,7 @@ func TestBinaryDataNeverPassesForLines(t *testing.T) {
 func TestOnlyAWrongGuessIsBlamedOnTheGuess(t *testing.T) {
 	data := []byte(strings.Repeat("{}\n", 10_000))
 	whole := sample.Compress(codec.Gzip, data)
-	for want, stored := range map[int][]byte{1: append(data, "panic: oops\n"...), 0: whole[:len(whole)-4]} {
+	for want, stored := range map[int][]byte{2: append(data, "panic: oops\n"...), 0: whole[:len(whole)-4]} {
 		if _, err := sample.Read(told(), "a", stored); !errors.Is(err, inputformat.ErrCorrupt) || len(inputformat.Remedies(err)) != want {
 			t.Errorf("got %v", err)
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // Structs is the format of tables whose rows fill a struct. Fields find their columns as
-// docs/structs.md says, and [tabular.Assign] converts each cell as it would a string. The tags of
+// docs/reference/structs.md says, and [tabular.Assign] converts each cell as it would a string. The tags of
 // github.com/jszwec/csvutil work too.
 //
 //	type Order struct {

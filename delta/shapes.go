@@ -34,7 +34,7 @@ func (f Structs[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error
 //		}
 //	}
 //
-// Only Records and ScanInOrder deliver the changes in order. T is a struct, as for [Structs]. docs/changes.md is the
+// Only Records and ScanInOrder deliver the changes in order. T is a struct, as for [Structs]. docs/reference/tables.md is the
 // guide.
 //
 // # What is refused

@@ -29,7 +29,7 @@
 //   - A table in a bucket can name files in other buckets, but never local files.
 //   - A schema may nest 100 levels deep.
 //
-// docs/tables.md lists the features that are read and refused.
+// docs/reference/tables.md lists the features that are read and refused.
 package iceberg
 
 import (

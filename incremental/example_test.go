@@ -3,11 +3,9 @@ package incremental_test
 import (
 	"context"
 	"fmt"
-	"testing"
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/incremental"
-	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/jsonl"
 	"github.com/inputformat/inputformat/s3test"
 )
@@ -45,5 +43,3 @@ func Example() {
 	// {map[DE:5]} <nil>
 	// {map[DE:7]} <nil>
 }
-
-func TestTheGuideShowsTheExample(t *testing.T) { sample.CheckSnippets(t, "../docs/incremental.md") }

@@ -35,7 +35,7 @@
 // Object Lock demands. If the bucket's policy demands an encryption header, set SSE in
 // s3input.Config.
 //
-// docs/incremental.md is the guide.
+// docs/reference/incremental.md is the guide.
 package incremental
 
 import (

@@ -7,7 +7,7 @@ import (
 )
 
 // Structs is the format of JSON that fills a struct as every other format does: fields find their
-// keys as docs/structs.md says, and values are converted by [tabular.Assign].
+// keys as docs/reference/structs.md says, and values are converted by [tabular.Assign].
 //
 //	type Order struct {
 //		ID     int64     `parquet:"order_id"` // any format's tag will do

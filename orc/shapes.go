@@ -19,7 +19,7 @@ const tagKey = "orc"
 //	}
 //
 // A field takes the column that its tag names, or else the column of its own name, in any letter case.
-// The rules are the same in every format; docs/structs.md has them.
+// The rules are the same in every format; docs/reference/structs.md has them.
 type Structs[T any] struct {
 	// AllowMissing leaves a field zero if a file has no column for it. At least one file of the input must have the
 	// column, so that a mistyped tag is still an error.

@@ -15,7 +15,7 @@
 // The function gets each object whole and decompressed. Failed requests are retried without its knowledge, and several objects are
 // read at once. An object is never split, so a large object is parsed on a single core. To split objects, write an [inputformat.Format].
 //
-// docs/recipes.md has recipes for the elements of XML, and for whole files as records.
+// examples/recipes has recipes for the elements of XML, and for whole files as records.
 package parser
 
 import (

@@ -18,7 +18,7 @@
 //	Mirror        replaces the output of all input    commits each split, and publishes at the end
 //	Once          adds the output of one split        commits by a receipt, as s3lambda.NewSink does
 //
-// docs/output.md is the guide.
+// docs/reference/output.md is the guide.
 //
 // # Formats
 //

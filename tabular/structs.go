@@ -19,7 +19,7 @@ type StructOptions struct {
 }
 
 // Structs returns a format that delivers each row of the files as a struct. It reads only the columns that the struct
-// has fields for. docs/structs.md has the rules for names and types.
+// has fields for. docs/reference/structs.md has the rules for names and types.
 func Structs[T any](files Files, options StructOptions) inputformat.Format[T] {
 	return structsOf[T](files, options, bind.Fields(reflect.TypeFor[T](), options.Tag))
 }

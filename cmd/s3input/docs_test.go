@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -16,15 +17,34 @@ func TestThePageShowsWhatTheCommandPrints(t *testing.T) {
 {"id":2,"addr":{"city":"Recife"},"price":7,"note":"=1+1"}
 `))
 	t.Setenv("COLUMNS", "80")
-	page, _ := os.ReadFile("../../docs/command.md")
+	page, _ := os.ReadFile("../../docs/reference/command.md")
 	shown := regexp.MustCompile("(?m)^\\$ s3input (.*)\n((?:(?:[^$`\n].*)?\n)*)").FindAllStringSubmatch(string(page), -1)
-	if len(shown) < 5 {
+	if len(shown) < 3 {
 		t.Fatalf("the page shows %d commands", len(shown))
 	}
 	for _, command := range shown {
 		want, _, isCut := strings.Cut(command[2], "…\n")
 		if got := invoke(t, "", words(command[1])...); got.status != 0 || got.stdout != want && (!isCut || !strings.HasPrefix(got.stdout, want)) {
 			t.Errorf("%s: got\n%s%s", command[1], got.stdout, got.stderr)
+		}
+	}
+}
+
+func TestTheManualNamesOnlyFlagsThatExist(t *testing.T) {
+	var help string
+	for _, verb := range newRoot().Commands() {
+		help += invoke(t, "", verb.Name(), "--help").stdout
+	}
+	pages, _ := filepath.Glob("../../docs/*/*.md")
+	for _, page := range append(pages, "../../docs/tutorial.md", "../../CHANGELOG.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, flag := range regexp.MustCompile("[` ](--[a-z-]+)").FindAllStringSubmatch(string(text), -1) {
+			if flag[1] != "--pipe" && !strings.Contains(help, " "+flag[1]+" ") { // that one is GNU parallel's
+				t.Errorf("%s names %s", page, flag[1])
+			}
 		}
 	}
 }

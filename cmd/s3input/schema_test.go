@@ -198,7 +198,7 @@ func TestThePrintedStructsReadTheirData(t *testing.T) {
 		want += strings.TrimPrefix(first+"\n"+invoke(t, "", "count", path).stdout, "\n")
 	}
 	files["main.go"] = printingProgram + "func main() {\n" + calls + "}\n"
-	if got := sample.Go(t, "../..", files, "run"); got != want {
+	if got := sample.GoRun(t, "../..", files); got != want {
 		t.Errorf("got\n%s\nwant\n%s\nof\n%s", got, want, calls)
 	}
 }

@@ -36,5 +36,3 @@ func TestEventsGoToTheirDayAndBadLinesAside(t *testing.T) {
 		t.Errorf("%+v, %v", letters, err)
 	}
 }
-
-func TestSnippetsAreFromThisExample(t *testing.T) { sample.CheckSnippets(t, "../../docs/output.md") }

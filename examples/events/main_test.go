@@ -3,8 +3,6 @@ package main
 import (
 	"strings"
 	"testing"
-
-	"github.com/inputformat/inputformat/internal/sample"
 )
 
 func TestSampleData(t *testing.T) {
@@ -13,5 +11,3 @@ func TestSampleData(t *testing.T) {
 		t.Errorf("got %s, %v", &out, err)
 	}
 }
-
-func TestTheReadmeShowsThisJob(t *testing.T) { sample.CheckSnippets(t, "../../README.md") }

@@ -1,4 +1,4 @@
-// Package recipes is the code of docs/recipes.md, to be copied and not imported.
+// Package recipes holds short jobs, to be copied and not imported. docs/guides/recipes.md shows some of them.
 package recipes
 
 import (

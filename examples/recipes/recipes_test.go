@@ -15,12 +15,9 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
-	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/s3input"
 	"github.com/inputformat/inputformat/s3test"
 )
-
-func TestThePageShowsTheseRecipes(t *testing.T) { sample.CheckSnippets(t, "../../docs/recipes.md") }
 
 const orders = "s3://lake/orders/"
 

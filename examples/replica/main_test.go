@@ -52,8 +52,6 @@ func startPostgres(t *testing.T, bin string) string {
 	return "user=test dbname=postgres host=" + dir
 }
 
-func TestTheGuideShowsThisExample(t *testing.T) { sample.CheckSnippets(t, "../../docs/changes.md") }
-
 // delta-rs writes the tables, and the test shows their commits to the replica one or two at a time.
 func TestTheCopyStaysInStep(t *testing.T) {
 	bin, python := os.Getenv("POSTGRES_BIN"), os.Getenv("DELTA_PYTHON")

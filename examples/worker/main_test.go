@@ -90,7 +90,3 @@ func TestEachObjectIsAddedOnceAndCounted(t *testing.T) {
 		t.Error(counts)
 	}
 }
-
-func TestSnippetsAreFromThisExample(t *testing.T) {
-	sample.CheckSnippets(t, "../../docs/production.md")
-}

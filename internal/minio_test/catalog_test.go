@@ -32,8 +32,12 @@ import (
 
 // keysFor returns temporary credentials of MinIO that allow some actions on the objects of one bucket, and to list that.
 func keysFor(t *testing.T, srv *miniotest.Server, bucket, actions string) aws.Credentials {
+	return keysUnder(t, srv, fmt.Sprintf(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":[%q,"s3:ListBucket"],"Resource":["arn:aws:s3:::%s","arn:aws:s3:::%[2]s/*"]}]}`, actions, bucket))
+}
+
+// keysUnder returns temporary credentials of MinIO that have a policy.
+func keysUnder(t *testing.T, srv *miniotest.Server, policy string) aws.Credentials {
 	o := srv.Client().Options()
-	policy := fmt.Sprintf(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":[%q,"s3:ListBucket"],"Resource":["arn:aws:s3:::%s","arn:aws:s3:::%[2]s/*"]}]}`, actions, bucket)
 	role, err := sts.New(sts.Options{Region: o.Region, BaseEndpoint: o.BaseEndpoint, Credentials: o.Credentials}).
 		AssumeRole(t.Context(), &sts.AssumeRoleInput{RoleArn: new("arn:aws:iam::0:role/any"), RoleSessionName: new("test"), Policy: &policy})
 	must(t, err)

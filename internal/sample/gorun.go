@@ -9,9 +9,9 @@ import (
 	"testing"
 )
 
-// Go runs a go command, such as run or vet, on a package that is given as the text of each file by its name, and returns its output.
+// GoRun runs a program that is given as the text of each file by its name, and returns its output.
 // An overlay puts the package into the module, so it needs no download and leaves no file behind.
-func Go(t *testing.T, moduleRoot string, files map[string]string, command ...string) string {
+func GoRun(t *testing.T, moduleRoot string, files map[string]string) string {
 	t.Helper()
 	root, err := filepath.Abs(moduleRoot)
 	dir, replace := t.TempDir(), map[string]string{}
@@ -26,7 +26,7 @@ func Go(t *testing.T, moduleRoot string, files map[string]string, command ...str
 		replace[filepath.Join(root, "overlaid", name)] = write(name, []byte(text))
 	}
 	overlay, _ := json.Marshal(map[string]any{"Replace": replace}) // of strings alone
-	cmd := exec.CommandContext(t.Context(), "go", append(command, "-overlay", write("overlay.json", overlay), "./overlaid")...)
+	cmd := exec.CommandContext(t.Context(), "go", "run", "-overlay", write("overlay.json", overlay), "./overlaid")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func Go(t *testing.T, moduleRoot string, files map[string]string, command ...str
 	cmd.Dir, cmd.Stderr = root, &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("go %s: %v\n%s%s", command[0], err, stdout, &stderr)
+		t.Fatalf("%v\n%s%s", err, stdout, &stderr)
 	}
 	return string(stdout)
 }

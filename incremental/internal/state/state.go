@@ -4,7 +4,7 @@
 //	STATE.parts/SERIAL-…     older entries, 16 bytes for each object version
 //
 // A part is written once, before the head that names it. The head is replaced on the condition
-// that it is still the one that was read, and that one write is the commit. docs/incremental.md
+// that it is still the one that was read, and that one write is the commit. docs/reference/stored.md
 // has the form, which every later release must read.
 package state
 

@@ -1,4 +1,4 @@
-// Package column maps a Go type to the columns that a sink writes. It is the reverse of what docs/structs.md
+// Package column maps a Go type to the columns that a sink writes. It is the reverse of what docs/reference/structs.md
 // says of reading, so that the struct which wrote a file reads the same values back.
 package column
 
