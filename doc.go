@@ -14,7 +14,7 @@
 //	}
 //
 // This tour follows the files in the order in which they are best read.
-// docs/reference/glossary.md defines the terms.
+// docs/reference/glossary.md defines the terms, and docs/tutorial.md is the place to start as a user.
 //
 // # The contracts
 //

@@ -31,9 +31,9 @@ func TestThePageShowsWhatTheCommandPrints(t *testing.T) {
 }
 
 func TestTheManualNamesOnlyFlagsThatExist(t *testing.T) {
-	var help string
+	var help strings.Builder
 	for _, verb := range newRoot().Commands() {
-		help += invoke(t, "", verb.Name(), "--help").stdout
+		help.WriteString(invoke(t, "", verb.Name(), "--help").stdout)
 	}
 	pages, _ := filepath.Glob("../../docs/*/*.md")
 	for _, page := range append(pages, "../../docs/tutorial.md", "../../CHANGELOG.md") {
@@ -42,7 +42,7 @@ func TestTheManualNamesOnlyFlagsThatExist(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, flag := range regexp.MustCompile("[` ](--[a-z-]+)").FindAllStringSubmatch(string(text), -1) {
-			if flag[1] != "--pipe" && !strings.Contains(help, " "+flag[1]+" ") { // that one is GNU parallel's
+			if flag[1] != "--pipe" && !strings.Contains(help.String(), " "+flag[1]+" ") { // that one is GNU parallel's
 				t.Errorf("%s names %s", page, flag[1])
 			}
 		}

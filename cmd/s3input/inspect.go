@@ -119,7 +119,10 @@ func countRows(ctx context.Context, s *session[sketch], splits []inputformat.Spl
 	}
 	in := &inputformat.Input[unseen]{Store: s.in.Store, Format: decoded(f), Tuning: s.in.Tuning, Skip: s.in.Skip}
 	job := in.Resume(func(yield func(inputformat.Split, error) bool) {
-		for i := 0; i < len(splits) && yield(splits[i], nil); i++ {
+		for _, split := range splits {
+			if !yield(split, nil) {
+				return
+			}
 		}
 	})
 	defer job.Close()

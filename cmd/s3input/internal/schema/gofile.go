@@ -30,11 +30,11 @@ type goFile struct {
 // tag for each of tagKeys, such as "csv". The sentences in about follow in the type's comment.
 func (t *Type) GoFile(name string, tagKeys, about []string) ([]byte, error) {
 	g := &goFile{tagKeys: tagKeys, typeNames: names{}}
-	comment := name + " is a record of the input."
+	comment := []string{name + " is a record of the input."}
 	for _, sentence := range about {
-		comment += "\n// " + inputformat.Printable(sentence)
+		comment = append(comment, inputformat.Printable(sentence))
 	}
-	g.declare(g.typeNames.distinct(name), comment, t)
+	g.declare(g.typeNames.distinct(name), strings.Join(comment, "\n// "), t)
 
 	var imports []string
 	if g.usesTime {

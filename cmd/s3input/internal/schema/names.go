@@ -19,15 +19,15 @@ var initialisms = strings.Fields("API ARN CPU CSV DNS HTML HTTP HTTPS ID IP JSON
 
 // goName returns an exported name for a column: OrderID for "order id" and "orderId", and X2026 for "2026".
 func goName(column string) string {
-	var name string
-	for _, word := range wordsOf(column) {
-		if upper := strings.ToUpper(word); slices.Contains(initialisms, upper) {
-			name += upper
-			continue
-		}
+	words := wordsOf(column)
+	for i, word := range words {
 		first, size := utf8.DecodeRuneInString(word)
-		name += string(unicode.ToUpper(first)) + strings.ToLower(word[size:])
+		words[i] = string(unicode.ToUpper(first)) + strings.ToLower(word[size:])
+		if upper := strings.ToUpper(word); slices.Contains(initialisms, upper) {
+			words[i] = upper
+		}
 	}
+	name := strings.Join(words, "")
 	if !token.IsExported(name) {
 		return "X" + name
 	}
