@@ -76,6 +76,7 @@ func Exclude(globs ...string) Filter {
 //     months hold only objects that are in no day.
 //   - Other months, days and hours are not listed. Each year costs a request, since 2001/ may be a tenant with the
 //     dates below it. So does each directory above the years.
+//   - If only some hours of a day are wanted, an object of that day that lies in no hour's directory is an error.
 func Dates(first, last string) Filter {
 	span, err := dates.NewSpan(first, last)
 	if err != nil {

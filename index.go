@@ -58,6 +58,8 @@ func (in *Input[T]) IndexedSplits(ctx context.Context) iter.Seq2[Split, error] {
 //     [Skip] covers the error, the remainder of the object becomes one split.
 //   - When the splits are read under Skip, a bad record costs the remainder of its own split. The later splits are
 //     still read.
+//   - Together the splits fetch the object about once. Each split also fetches the first block and the block in which
+//     it ends, which matters only for lz4's blocks of 4 MiB. One large frame or block is read to its end, and stays one split.
 func (j *Job[T]) Index(ctx context.Context, fn func(Split) error) error {
 	x := &indexing[T]{Job: j, size: j.in.splitSize(), workers: semaphore.NewWeighted(int64(j.in.Settings().Workers))}
 	ctx, cancel := context.WithCancel(ctx)

@@ -14,6 +14,8 @@ import (
 // Each range goes to a shard by its object's URL and its place in the object. So an object that arrives
 // between the listings of two workers moves no other object's records. All workers need the same paths,
 // format and split size. A table is refused unless its snapshot is named, since workers could see different ones.
+//
+// Such a late object may be read only in part, since only the workers that list it read their ranges of it.
 type Shard struct{ Index, Count int }
 
 // String returns "Index/Count".

@@ -8,6 +8,8 @@ import (
 // CloudFront is a request in CloudFront's standard logs, whose header names the fields. A field
 // that the header does not name is zero. Read logs that are delivered as JSON or Parquet with
 // package jsonl or parquet.
+//
+// Version 2 of the logs is read if it is delivered as w3c or plain.
 type CloudFront struct {
 	Time                     time.Time      `log:"date,date time,clock timestamp,s timestamp(ms),ms"`
 	EdgeLocation             string         `log:"x-edge-location"`

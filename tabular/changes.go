@@ -21,6 +21,7 @@ type Change[T any] struct {
 	// changes that add a row last.
 	Sequence int64
 	// Time is when the commit was made. It is zero if the table's metadata no longer has that time.
+	// For Delta it is in whole seconds, unless the commit has an in-commit timestamp.
 	Time time.Time
 }
 

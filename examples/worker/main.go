@@ -1,5 +1,6 @@
 // Command worker takes S3's events from an SQS queue, outside Lambda, and adds each new object's records to a
 // directory exactly once. It is a module of its own, so that nobody else inherits its dependencies.
+// It is tested against an imitation of SQS, and has not been run on AWS.
 //
 //	go run . https://sqs.us-east-1.amazonaws.com/123456789012/arrivals s3://lake/copied/
 package main

@@ -6,6 +6,8 @@
 // If S3TEST_MINIO_IMAGE names an image, [Start] runs that image with testcontainers-go. Otherwise
 // Start runs the program minio from PATH. If there is neither, Start skips the test, or fails the
 // test if S3TEST_REQUIRE_MINIO is 1. It never pulls an image that you did not name.
+//
+// MinIO no longer publishes images, so there is no default image. conda-forge has the binary, as minio-server.
 package miniotest
 
 import (
