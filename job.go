@@ -166,7 +166,8 @@ func (j *Job[T]) ScanInOrder(ctx context.Context, fn ScanFunc[T]) error {
 // listing fails, the sequence ends with that error, and the splits before it are not the whole rest.
 //
 // Rest may be called again, as after a failed write, and a scan may follow it. For that the job keeps the splits, in
-// up to a quarter of [Tuning.Memory]. A larger rest is yielded once, and from then on the job's methods fail.
+// up to a quarter of [Tuning.Memory], which by default is about 250,000 ranges. A larger rest is still yielded whole,
+// but only once: from then on the job's methods fail.
 //
 // If a cancelled scan is stuck in its function, you may call Rest without waiting for the scan to return. The records
 // of the stuck call are then in the rest, even if that call commits them later.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/auto"
+	"github.com/inputformat/inputformat/csv"
 	"github.com/inputformat/inputformat/internal/sample"
 	"github.com/inputformat/inputformat/s3input"
 	"github.com/inputformat/inputformat/s3test"
@@ -52,6 +53,17 @@ func TestTheServerOfTheTestingGuide(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got, err := sample.All(in); err != nil || len(got) != 2 {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestTheSettingsOfTheRecipe(t *testing.T) {
+	type Order struct{ ID, Cents *int64 }
+
+	format := auto.Structs[Order]()
+	format.CSV = csv.Structs[Order]{Rows: csv.Rows{Separator: ';', Null: "NA"}}
+
+	if got, err := sample.Read(format, "a.csv", []byte("id;cents\n1;NA\n")); err != nil || len(got) != 1 || *got[0].ID != 1 || got[0].Cents != nil {
 		t.Errorf("got %v, %v", got, err)
 	}
 }

@@ -57,8 +57,8 @@ var (
 	// ErrOverwritten says that an object which was read has a new version. See [Job.Overwrites].
 	ErrOverwritten = errors.New("an earlier version of this object was read")
 	// ErrLeave may be returned by the function of [Batch.Scan], if that call has added none of its
-	// records to the value. The call's records are left for the next run, and the run ends after
-	// this batch.
+	// records to the value, for example because its output is full. The call's records are left for
+	// the next run. The records of the other calls commit with the batch, and then the run ends.
 	ErrLeave = errors.New("the records of this call are left")
 	// ErrVanished says that a partly read version of an object has been deleted or replaced.
 	ErrVanished = errors.New("the version that was partly read is gone")
@@ -73,8 +73,8 @@ var (
 //
 //   - nil commits. But after a read error, nothing is committed and the run fails. You need not
 //     return the read error yourself.
-//   - [inputformat.ErrStop] commits and ends the run. It commits even after a read error, such as a
-//     cancelled context.
+//   - [inputformat.ErrStop] commits and ends the run. It commits even after a read error, so return
+//     it to keep the work so far when a signal has cancelled the context. Run still returns that error.
 //   - Any other error commits nothing, and fails the run.
 //
 // Nothing is committed either once the function of [Batch.Scan] has failed, since it is then

@@ -18,9 +18,9 @@ import (
 // receipt, reads nothing, and returns the first call's results. So give each such job a destination
 // of its own, and keep the receipts for as long as a message may come again.
 //
-// If r's context ends but ctx does not, Once commits the records that were read by then, and rest
-// holds the other records. Open a new reader for rest. If no record was read by then, Once returns
-// r's error.
+// To stop before a deadline, open r with a context that ends earlier than ctx. Once then uses the time
+// that is left to commit the records read so far, and rest holds the other records. Open a new reader
+// for rest. If no record was read in time, Once returns r's error.
 func Once[In, Out any](ctx context.Context, in *inputformat.Input[In], out *Output[Out], r *inputformat.RecordReader[In], fn Func[In, Out]) (_ Totals, rest inputformat.Split, _ error) {
 	split := r.Rest()
 	w, err := newWriter(in, out)

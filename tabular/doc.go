@@ -12,8 +12,8 @@
 //   - [File] has the object's schema, and starts a scan.
 //   - [Scanner] moves from one [Run] of rows to the next, and decodes the rows to a [Vector].
 //
-// This package applies conditions, partitions and optional columns, and makes the records. The five forms of record
-// are called shapes:
+// This package applies conditions, partitions and optional columns, and makes the records. The forms of record are
+// called shapes. Each format's package offers four, and Print is for jobs that turn each row into text:
 //
 //	                                                  ┌▶ Structs   a row as your struct
 //	                                                  ├▶ Rows      a row of any schema
@@ -52,8 +52,9 @@
 //     travels in the splits.
 //   - To rename, add or convert columns, return the table's schema from [File.Schema], translate the [Request] to the
 //     file's columns, and map the file's vectors to the table's columns.
-//   - To leave out deleted rows, make them null in the struct vector that [Scanner.ReadTested] returns. If rows are
-//     deleted by position, set [Request.NeedsRowNumbers].
+//   - To leave out deleted rows, set their [Vector.Valid] to false in the outermost vector that [Scanner.ReadTested]
+//     returns. This package drops such a row as it drops a row that fails the condition. If rows are deleted
+//     by position, set [Request.NeedsRowNumbers].
 //   - To report the snapshot, and to be read in shards, call TableRequest.Chose.
 //   - To name one file several times, as a read of changes does, set TablePart.Change.
 //   - To be read by an incremental job, call TableRequest.Since and TableRequest.Listed.

@@ -53,7 +53,7 @@ func TestTablesThatChange(t *testing.T) {
 		"inspect s3://lake/p --where id>3": "        ID    int64\n        Note  string\n",
 		"inspect s3://lake/p":              "the same columns\n\nThe columns of these 3 objects differ:\n    ID: int32 in 1, int64 in 2\n    Note: string in 2, missing in 1\n",
 		"inspect s3://lake/c":              "objects differ:\n    note: string in 1, missing in 1\n",
-		"inspect s3://lake/p/day=[23]":     "the same columns\n\nobjects",
+		"inspect s3://lake/p/day=[23]":     "the same columns\n\npartition day\nobjects",
 	} {
 		if got := invoke(t, "", words(command)...); !strings.Contains(got.stdout, want) {
 			t.Errorf("%s: got %+v", command, got)

@@ -21,11 +21,12 @@ import (
 
 // A sketch says what an object is.
 type sketch struct {
-	kind  auto.Kind
-	text  string
-	lines []schema.Line // the columns, for people
-	rows  *schema.Type  // nil if the object has no columns
-	// unreadable names the columns that rows leaves out, since no reader takes their type.
+	kind   auto.Kind
+	text   string
+	member string        // of an archive, if the sketch is of that
+	lines  []schema.Line // the columns, for people
+	rows   *schema.Type  // nil if the object has no columns
+	// unreadable names the columns that rows leaves out, since no field can take them.
 	unreadable []string
 }
 
@@ -109,7 +110,7 @@ func (f formats) typed(files tabular.Files, kind auto.Kind, text string) inputfo
 		}
 		count := 0
 		for row := range rows {
-			s.rows.AddNulls(*row)
+			s.rows.AddValue(*row)
 			count++
 			if count >= f.depth.rows {
 				break

@@ -3,10 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"iter"
-	"strings"
 
 	"github.com/inputformat/inputformat"
 )
@@ -83,31 +81,28 @@ func (d *oneRecord) Next(record *sketch) (int64, error) {
 	return 0, nil
 }
 
-// describe returns the sketch of a range's object. For an archive, it returns those of the first n members.
-// With n at 1, only a fault in the very first record is an error.
+// describe returns the sketch of a range's object, or the sketches of an archive's first n members.
+// If a plain object's record after the first is not sound, describe returns both the sketch and the error.
 func describe(ctx context.Context, in *inputformat.Input[sketch], r inputformat.Range, n int) ([]sketch, error) {
 	r.Start, r.End = 0, min(r.Size, 1) // so that nothing is fetched ahead
-	first, isArchive, err := readSketches(ctx, in, r, n)
-	if err != nil || len(first) > 0 && (!isArchive || n == 1) {
+	first, err := readSketches(ctx, in, r, n)
+	if err != nil || len(first) == n || len(first) > 0 && first[0].member == "" {
 		return first, err
 	}
 	r.End = r.Size // the members of a zip may lie anywhere
-	all, _, err := readSketches(ctx, in, r, n)
-	return all, err
+	return readSketches(ctx, in, r, n)
 }
 
-func readSketches(ctx context.Context, in *inputformat.Input[sketch], r inputformat.Range, n int) (all []sketch, isArchive bool, _ error) {
+func readSketches(ctx context.Context, in *inputformat.Input[sketch], r inputformat.Range, n int) (all []sketch, _ error) {
 	reader, err := in.Open(ctx, inputformat.Split{Ranges: []inputformat.Range{r}})
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	defer reader.Close()
-	for len(all) < n && reader.Next() {
-		what, member := reader.Record(), reader.Position().Member
-		if member != "" {
-			what.text = fmt.Sprintf("an archive whose first member is %q: %s", member, strings.TrimSuffix(what.text, notSplittable))
-		}
-		all, isArchive = append(all, what), member != ""
+	for (len(all) < n || all[0].member == "") && reader.Next() {
+		what := reader.Record()
+		what.member = reader.Position().Member
+		all = append(all, what)
 	}
-	return all, isArchive, reader.Err()
+	return all, reader.Err()
 }

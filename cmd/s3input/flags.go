@@ -72,6 +72,9 @@ func (o *options) register(cmd *cobra.Command, v usage) {
 	f.BoolVar(&o.stats, "stats", false, "print totals of objects, records, bytes and requests to standard error")
 	f.BoolVar(&o.verbose, "verbose", false, "log retries, the snapshots of tables, and the runs and commits of --state to standard error")
 	f.StringArrayVarP(&o.hadoop, "define", "D", nil, "a Hadoop setting, as `name=value` (repeatable)")
+	if v.name == "schema" { // which shows all columns
+		f.Lookup("columns").Hidden, f.Lookup("allow-missing").Hidden = true, true
+	}
 	cmd.SetUsageFunc(printUsage)
 }
 

@@ -69,7 +69,7 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 	if decodes {
 		f.StringVar(&o.codec, "codec", "", "force this `CODEC` on every object: "+strings.Join(codec.Names(), ", "))
 		f.complete("codec", codec.Names())
-		f.Var(size{&o.maxRecord, 1}, "max-record", "longest record (default 64MiB, or a quarter of --memory)")
+		f.Var(size{&o.maxRecord, 1}, "max-record", "longest record (default 64MiB, or a quarter of --memory if that is less)")
 		f.Var(count{&o.header, 0}, "skip-header", "text, csv: skip `N` lines at the top of each object")
 	}
 	f.about("Format")
@@ -99,7 +99,7 @@ func (o *formatOptions) register(f flagSet, decodes bool) {
 
 	f.choice(&o.jsonShape, "json-shape", "the `SHAPE` in which an object holds its records: "+strings.Join(jsonShapes, ", "), jsonShapes...)
 	f.StringVar(&o.jsonField, "json-field", "", "the records are the array under this `NAME`")
-	f.BoolVar(&o.skipBad, "skip-bad", false, "pass over and report bad records, also in AWS's logs")
+	f.BoolVar(&o.skipBad, "skip-bad", false, "pass over and report bad records, also in AWS's logs; with no --format, all text but .csv, .tsv and .psv is then taken for JSON")
 	f.about("JSON")
 }
 

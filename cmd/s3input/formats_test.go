@@ -64,3 +64,12 @@ func TestRowsOfTheLake(t *testing.T) {
 		}
 	}
 }
+
+func TestSkipBadSkipsNoRowOfCSV(t *testing.T) {
+	srv := lake(t)
+	srv.Put("s3://lake/mix/1.CSV.gz", sample.Compress(codec.Gzip, []byte("a,b\n1,2\n")))
+	srv.Put("s3://lake/mix/2.log", []byte("{bad\n{\"a\":3}\n"))
+	if got := invoke(t, "", "cat", "--skip-bad", "s3://lake/mix"); got.status != 0 || got.stdout != `{"a":"1","b":"2"}`+"\n"+`{"a":3}`+"\n" {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
@@ -39,6 +41,7 @@ func inspect(ctx context.Context, s *session[sketch], out io.Writer) error {
 	var objects, splits, bytes, gets, tableFiles int64
 	var unreadable error
 	var columns differences
+	var partitions []string
 	var ofTables []inputformat.Split
 	chunk := s.in.Settings().ChunkSize
 	for split, err := range s.in.Splits(ctx) {
@@ -63,6 +66,7 @@ func inspect(ctx context.Context, s *session[sketch], out io.Writer) error {
 			}
 			if objects <= int64(s.sample) {
 				unreadable = cmp.Or(unreadable, inspectObject(ctx, s, r, &columns, out))
+				partitions = appendKeys(partitions, r)
 			}
 		}
 	}
@@ -86,6 +90,9 @@ func inspect(ctx context.Context, s *session[sketch], out io.Writer) error {
 		}
 		fmt.Fprintf(out, "rows      %d\n", rows)
 	}
+	if len(partitions) > 0 {
+		fmt.Fprintf(out, "partition %s\n", inputformat.Printable(strings.Join(partitions, ", ")))
+	}
 	stats := s.in.Stats()
 	fmt.Fprintf(out, "objects   %d (%d left out)\nbytes     %d (%s)\nsplits    %d\n", objects, stats.LeftOut, bytes, humanize.IBytes(uint64(bytes)), splits)
 	fmt.Fprintf(out, "requests  about %d GET and %d LIST\n", gets, stats.Lists)
@@ -93,15 +100,32 @@ func inspect(ctx context.Context, s *session[sketch], out io.Writer) error {
 	return unreadable
 }
 
-// inspectObject prints what a range's object is, or why it cannot be read. It returns that error too.
+// appendKeys appends those keys of the partitions above a range's object that are new. A table has its partitions among its columns.
+func appendKeys(keys []string, r inputformat.Range) []string {
+	for _, p := range (inputformat.Object{URL: r.URL}).Partitions() {
+		if r.Table.Format == "" && !slices.Contains(keys, p.Key) {
+			keys = append(keys, p.Key)
+		}
+	}
+	return keys
+}
+
+// inspectObject prints what a range's object is, or why it cannot be read. It returns that error too, unless some record was sound.
 func inspectObject(ctx context.Context, s *session[sketch], r inputformat.Range, columns *differences, out io.Writer) error {
 	r.Where = "" // so that no row is searched for
 	sketches, err := describe(ctx, s.in, r, 1)
 	what := sketch{text: "no records"}
-	if err != nil {
-		what.text = "cannot be read: " + message(err)
-	} else if len(sketches) > 0 {
+	if len(sketches) > 0 {
 		what = sketches[0]
+	}
+	if what.member != "" {
+		what.text = fmt.Sprintf("an archive whose first member is %q: %s", what.member, strings.TrimSuffix(what.text, notSplittable))
+	}
+	switch {
+	case err != nil && len(sketches) > 0:
+		what.text, err = what.text+"; a later record cannot be read: "+message(err), nil
+	case err != nil:
+		what.text = "cannot be read: " + message(err)
 	}
 	fmt.Fprintf(out, "%s\n    %s, %s\n", inputformat.Printable(r.URL), humanize.IBytes(uint64(r.Size)), inputformat.Printable(what.text))
 	if advice := adviseLog(ctx, s, r, what); advice != "" {

@@ -26,7 +26,7 @@ func TestInspectShowsATablesVersionRowsAndTypes(t *testing.T) {
 func TestInspectSuggestsTheFormatOfALog(t *testing.T) {
 	srv := lake(t)
 	for data, want := range map[string]string{
-		"#Version: 1.0\n#Fields: date time x-edge-location sc-status\n2026-03-01\t12:00:05\tFRA2\t200\n":                                                     "cloudfront",
+		"#Version: 1.0\n#Fields: date time sc-status\n2026-03-01\t12:00:05\t200\n":                                                                           "cloudfront",
 		`79a5 lake [01/Mar/2026:12:00:05 +0000] 192.0.2.3 - 3E57 REST.GET.OBJECT a.log "GET /a.log HTTP/1.1" 200 - 113 113 7 6 "-" "curl/8" -`:               "s3-access",
 		`2026-03-01T12:00:05.000000Z web 192.0.2.3:2817 10.0.0.1:80 0.000073 0.001 0.00005 200 200 0 29 "GET http://a.test:80/ HTTP/1.1" "curl/8" - -`:       "elb",
 		"version account-id srcaddr dstaddr log-status\n2 111122223333 192.0.2.3 10.0.0.1 OK\n":                                                              "vpc-flow",
@@ -49,5 +49,13 @@ func TestInspectSuggestsTheFormatOfALog(t *testing.T) {
 		if want != "" && invoke(t, "", "count", "--format", format, "s3://lake/log") != (result{stdout: "1\n"}) {
 			t.Errorf("%s: --format %s does not read it", data, format)
 		}
+	}
+}
+
+func TestInspectShowsPartitionsAndLaterFaults(t *testing.T) {
+	lake(t).Put("s3://lake/e/day=1/hour=2/a.jsonl", []byte("{\"a\":1}\n{bad\n"))
+	got := invoke(t, "", "inspect", "s3://lake/e")
+	if got.status != 0 || !strings.Contains(got.stdout, "1 record sampled; a later record cannot be read") || !strings.Contains(got.stdout, "partition day, hour\n") {
+		t.Errorf("got %+v", got)
 	}
 }

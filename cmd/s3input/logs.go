@@ -23,7 +23,7 @@ type awsLog struct {
 var logNames = []string{"cloudfront", "s3-access", "elb", "vpc-flow", "cloudwatch", "cloudtrail"}
 
 var logs = map[string]awsLog{
-	"cloudfront": {logFormat[awslogs.CloudFront], true, "x-edge-location x-edge-request-id x-edge-result-type"},
+	"cloudfront": {logFormat[awslogs.CloudFront], true, "x-edge-location x-edge-request-id x-edge-result-type sc-status"},
 	"s3-access":  {logFormat[awslogs.S3Access], true, "bucket_owner"},
 	"elb":        {logFormat[awslogs.ELB], true, "elb"},
 	"vpc-flow":   {logFormat[awslogs.VPCFlow], true, "srcaddr interface-id log-status"},

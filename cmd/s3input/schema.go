@@ -4,14 +4,11 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inputformat/inputformat"
@@ -62,15 +59,6 @@ func checkSchemaFlags(o *options) error {
 	return nil
 }
 
-// findings are what a sample of objects has shown.
-type findings struct {
-	Sampled    int          `json:"sampledObjects"`
-	Formats    []string     `json:"formats"`
-	IsInferred bool         `json:"inferred"`
-	Unreadable []string     `json:"unreadableColumns,omitempty"`
-	Rows       *schema.Type `json:"schema"`
-}
-
 // survey merges the columns of a sample of the objects, and the partitions of many more.
 func survey(ctx context.Context, s *session[sketch]) (*findings, error) {
 	objects, err := someObjects(ctx, s.in, max(sampleObjects, s.sample))
@@ -92,13 +80,14 @@ func survey(ctx context.Context, s *session[sketch]) (*findings, error) {
 		return nil, err
 	}
 
-	found := &findings{Sampled: len(sampled), Rows: &schema.Type{}}
+	found := &findings{Sampled: len(sampled), Rows: &schema.Type{}, isPartial: len(sampled) < len(objects)}
 	for _, t := range s.noted.all() {
 		readable, unreadable := schema.Readable(t.columns)
 		found.add(sketch{kind: auto.Parquet, rows: schema.Of(readable), unreadable: unreadable})
 	}
 	for _, what := range slices.Concat(sketches...) {
 		found.add(what)
+		found.isPartial = found.isPartial || what.member != ""
 	}
 	if found.Rows.IsEmpty() {
 		return nil, errors.New("no record with columns was found")
@@ -106,15 +95,6 @@ func survey(ctx context.Context, s *session[sketch]) (*findings, error) {
 	found.IsInferred = found.Rows.IsInferred()
 	found.Rows.AddPartitions(partitionsOf(objects))
 	return found, nil
-}
-
-func (f *findings) add(what sketch) {
-	if what.rows.IsEmpty() {
-		return
-	}
-	f.Rows.Merge(what.rows)
-	f.Formats = slices.Compact(slices.Sorted(slices.Values(append(f.Formats, string(what.kind)))))
-	f.Unreadable = slices.Compact(slices.Sorted(slices.Values(append(f.Unreadable, what.unreadable...))))
 }
 
 // evenly picks up to n objects at even distances. The first and the last are among them, since they are often the oldest and the newest.
@@ -143,71 +123,33 @@ func partitionsOf(objects []inputformat.Object) *schema.Type {
 
 // describeWithNulls describes an object that must have columns. In a file with a schema, it then searches for
 // the nulls that the first rows did not show. That is quick where statistics say that a column has none.
-func describeWithNulls(ctx context.Context, s *session[sketch], r inputformat.Range) ([]sketch, error) {
+func describeWithNulls(ctx context.Context, s *session[sketch], r inputformat.Range) (all []sketch, _ error) {
+	var merged schema.Type
 	r.Where = ""
-	sketches, err := describe(ctx, s.in, r, max(s.sample, 2))
-	for _, what := range sketches {
-		if what.rows == nil {
-			advice := cmp.Or(adviseLog(ctx, s, r, what), "If it is CSV or JSON, use --format; to leave it out, use --exclude")
-			err = cmp.Or(err, fmt.Errorf("%s is taken for %s, which has no columns. %s", r.URL, what.kind, advice))
-		}
-	}
-	if err != nil || len(sketches) != 1 || sketches[0].rows.IsInferred() {
-		return sketches, err
-	}
-	for rows, searched := sketches[0].rows, []string(nil); !slices.Equal(rows.NotNull(), searched); {
-		searched = rows.NotNull()
-		if len(searched) == 0 {
-			break
-		}
-		r.Where = anyIsNull(searched)
-		withNulls, err := describe(ctx, s.in, r, 1)
+	for {
+		sketches, err := describe(ctx, s.in, r, s.sample)
 		if err != nil {
 			return nil, err
 		}
-		for _, what := range withNulls {
-			rows.Merge(what.rows)
+		for _, what := range sketches {
+			if what.rows == nil {
+				return nil, errNoColumns(ctx, s, r, what)
+			}
+			merged.Merge(what.rows)
 		}
+		all = append(all, sketches...)
+		next := merged.FirstNulls()
+		if merged.IsInferred() || next == "" || next == r.Where {
+			return all, nil
+		}
+		r.Where = next
 	}
-	return sketches, nil
 }
 
-// anyIsNull returns the condition "a IS NULL OR b IS NULL", as a range carries it.
-func anyIsNull(columns []string) inputformat.Selection {
-	var tests []map[string]string
-	for _, column := range columns {
-		tests = append(tests, map[string]string{"op": "null", "column": column})
+func errNoColumns(ctx context.Context, s *session[sketch], r inputformat.Range, what sketch) error {
+	if what.member != "" {
+		return fmt.Errorf("%s: the member %q is taken for %s, which has no columns. To choose other members, use --members", r.URL, what.member, what.kind)
 	}
-	text, _ := json.Marshal(map[string]any{"op": "or", "of": tests}) // of strings alone
-	return inputformat.Selection(text)
-}
-
-func (f *findings) print(out io.Writer, o *options) error {
-	notes := []string{fmt.Sprintf("The types are the data's own. The nulls are those in a sample of %s.", english.Plural(f.Sampled, "object", ""))}
-	if f.IsInferred {
-		notes[0] = fmt.Sprintf("The types are inferred from a sample of %s. Other records may not fit them.", english.Plural(f.Sampled, "object", ""))
-	}
-	if len(f.Unreadable) > 0 {
-		notes = append(notes, fmt.Sprintf("These columns are left out, since their types cannot be read: %q.", f.Unreadable))
-	}
-	switch {
-	case o.asJSON:
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(f)
-	case o.goType != "":
-		file, err := f.Rows.GoFile(o.goType, f.Formats, notes)
-		_, _ = out.Write(file) // the caller's buffer keeps the error
-		return err
-	}
-	lines := f.Rows.Lines()
-	if len(lines) == 0 {
-		lines = []schema.Line{{Name: "value", Type: f.Rows.String()}}
-	}
-	printColumns(out, "", lines)
-	fmt.Fprintln(out)
-	for _, note := range notes {
-		fmt.Fprintln(out, inputformat.Printable(note))
-	}
-	return nil
+	advice := cmp.Or(adviseLog(ctx, s, r, what), "If it is CSV or JSON, use --format; to leave it out, use --exclude")
+	return fmt.Errorf("%s is taken for %s, which has no columns. %s", r.URL, what.kind, advice)
 }

@@ -33,7 +33,7 @@ import (
 )
 
 // Order is a record of the input.
-// The types are inferred from a sample of 2 objects. Other records may not fit them.
+// The types are inferred from a sample of the records in 2 objects.
 type Order struct {
 	OrderID int64        'json:"order_id"'
 	Addr    OrderAddr    'json:"addr"'
@@ -72,7 +72,7 @@ func TestSchemaFindsNullsAndColumnsThatComeLate(t *testing.T) {
 	type inner struct{ Late, Never *int32 }
 	type before struct {
 		ID, Later *int32
-		In        inner
+		In        *inner
 	}
 	type after struct {
 		ID    int64
@@ -82,19 +82,32 @@ func TestSchemaFindsNullsAndColumnsThatComeLate(t *testing.T) {
 	}
 	one, rows := new(int32(1)), make([]before, 3*sampledRows)
 	for i := range rows {
-		rows[i] = before{one, one, inner{one, one}}
+		rows[i] = before{one, one, &inner{one, one}}
 	}
-	rows[2*sampledRows].In.Late, rows[len(rows)-1].Later = nil, nil
+	rows[1].In, rows[2*sampledRows].In.Late, rows[len(rows)-1].Later = nil, nil, nil
 	srv := lake(t)
 	srv.Put("s3://lake/p/00.parquet", parquetOf(t, rows...))
 	for i := 1; i < 30; i++ {
 		srv.Put(fmt.Sprintf("s3://lake/p/%02d.parquet", i), parquetOf(t, rows[0]))
 	}
 	srv.Put("s3://lake/p/99.parquet", parquetOf(t, after{In: inner{one, one}}))
-	want := "ID int64\nLater int32 or null\nIn struct\nIn.Late int32 or null\nIn.Never int32\nAdded string, optional\n\nThe types are the data's own."
-	if got := invoke(t, "", "schema", "s3://lake/p"); !strings.HasPrefix(squeezed(got.stdout), want) {
-		t.Errorf("got\n%s%s", got.stdout, got.stderr)
+	srv.Put("s3://lake/p.zip", zipOf(t, fstest.MapFS{"a.parquet": {Data: parquetOf(t, rows[0])}, "b.parquet": {Data: parquetOf(t, rows...)}}))
+	const nulls = "Later int32 or null\nIn struct or null\nIn.Late int32 or null\nIn.Never int32\n"
+	for path, want := range map[string]string{"s3://lake/p": "ID int64\n" + nulls + "Added string, optional\n", "s3://lake/p.zip": "ID int32\n" + nulls} {
+		got := invoke(t, "", "schema", path)
+		if !strings.HasPrefix(squeezed(got.stdout), want+"\nThe types are the data's own") || !strings.Contains(got.stdout, "raise --sample") {
+			t.Errorf("%s: got\n%s%s", path, got.stdout, got.stderr)
+		}
 	}
+}
+
+func zipOf(t *testing.T, members fstest.MapFS) []byte {
+	var zipped bytes.Buffer
+	w := zip.NewWriter(&zipped)
+	if err := cmp.Or(w.AddFS(members), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return zipped.Bytes()
 }
 
 // oddNames are the names of columns that a Go name, a tag or a comment cannot hold as they are.
@@ -167,18 +180,13 @@ func TestThePrintedStructsReadTheirData(t *testing.T) {
 	srv.Put("s3://lake/mixed/a.csv", []byte("id,note\n1,x\n"))
 	srv.Put("s3://lake/mixed/b.jsonl", []byte(`{"ID":2.5,"tags":["a"]}`))
 	srv.Put("s3://lake/mixed/c.parquet", parquetOf(t, struct{ ID int32 }{3}))
-	var zipped bytes.Buffer
-	tables := fstest.MapFS{"a.csv": {Data: []byte("id,n\n1,2\n")}, "b.csv": {Data: []byte("id,n\nx,3\n")}}
-	archive := zip.NewWriter(&zipped)
-	if err := cmp.Or(archive.AddFS(tables), archive.Close()); err != nil {
-		t.Fatal(err)
-	}
-	srv.Put("s3://lake/drop.zip", zipped.Bytes())
+	srv.Put("s3://lake/drop.zip", zipOf(t, fstest.MapFS{"a.csv": {Data: []byte("id,n\n1,2\n")}, "b.csv": {Data: []byte("id,n\nx,3\n")}}))
+	srv.Put("s3://lake/numbers.jsonl", []byte("null\n1\n"))
 	inOrder := "{" + strings.Join(values, " ") + "}"
 	firsts := map[string]string{
 		"s3://lake/odd.csv": inOrder, "s3://lake/odd.jsonl": inOrder, "s3://lake/inner.jsonl": "{" + inOrder + "}",
 		"s3://lake/odd.parquet": "{" + strings.Join(sorted, " ") + "}", "s3://lake/codes": "{12345678901234567890 01/02/2026 1.5 007}",
-		"s3://lake/lists.jsonl": "[1 2]", "s3://lake/drop.zip": "{1 2}",
+		"s3://lake/lists.jsonl": "[1 2]", "s3://lake/numbers.jsonl": "<nil>", "s3://lake/drop.zip": "{1 2}",
 		"s3://lake/mixed": "", "s3://lake/delta/orders": "", "s3://lake/delta/types": "", "s3://lake/tree": "", icebergPath: "",
 	}
 	for _, file := range []string{"parquet/testdata/types.parquet", "avro/testdata/types.null.avro", "avro/testdata/polars.snappy.avro", "iceberg/testdata/data.orc"} {
@@ -208,20 +216,23 @@ func TestSchemaSaysWhyItHasNoAnswer(t *testing.T) {
 	srv.Put("s3://lake/empty.csv", nil)
 	srv.Put("s3://lake/bad.jsonl", []byte("{\"a\":1}\n{\"a\":}\n"))
 	srv.Put("s3://lake/bad.csv", []byte("a,b\n1,2\n3\n"))
+	srv.Put("s3://lake/drop.zip", zipOf(t, fstest.MapFS{"README.txt": {Data: []byte("Hello\n")}, "a.csv": {Data: []byte("id,n\n1,NA\n")}}))
 	srv.Put("s3://lake/rows.txt", []byte("a,b\n1,2\n"))
 	for args, want := range map[string]result{
-		"s3://lake/rows.txt":              {1, "", "use --format"},
-		"--format csv s3://lake/rows.txt": {0, "b  int64", ""},
-		"s3://lake/empty.csv":             {1, "", "no record with columns"},
-		"s3://lake/bad.jsonl":             {1, "", "use --skip-bad"},
-		"--skip-bad s3://lake/bad.jsonl":  {0, "a  int64", ""},
-		"--sample 1 s3://lake/bad.csv":    {1, "", "s3://lake/bad.csv"},
-		"--go string s3://lake/t":         {2, "", "a name for a Go type"},
-		"--go a-b s3://lake/t":            {2, "", "a name for a Go type"},
-		"--go A --json s3://lake/t":       {2, "", "exclude each other"},
-		"--go A --format elb s3://lake/t": {2, "", "package awslogs"},
-		"--columns a s3://lake/bad.jsonl": {2, "", "all columns"},
-		"--sample 0 s3://lake/bad.jsonl":  {2, "", "at least 1"},
+		"s3://lake/rows.txt":                                  {1, "", "use --format"},
+		"--format csv s3://lake/rows.txt":                     {0, "b  int64", ""},
+		"s3://lake/empty.csv":                                 {1, "", "no record with columns"},
+		"s3://lake/bad.jsonl":                                 {1, "", "use --skip-bad"},
+		"--skip-bad s3://lake/bad.jsonl":                      {0, "a  int64", ""},
+		"--sample 1 s3://lake/bad.csv":                        {1, "", "s3://lake/bad.csv"},
+		"s3://lake/drop.zip":                                  {1, "", `"README.txt" is taken for text`},
+		"--go A --members *.csv --null NA s3://lake/drop.zip": {0, "--null=NA", ""},
+		"--go string s3://lake/t":                             {2, "", "a name for a Go type"},
+		"--go a-b s3://lake/t":                                {2, "", "a name for a Go type"},
+		"--go A --json s3://lake/t":                           {2, "", "exclude each other"},
+		"--go A --format elb s3://lake/t":                     {2, "", "package awslogs"},
+		"--columns a s3://lake/bad.jsonl":                     {2, "", "all columns"},
+		"--sample 0 s3://lake/bad.jsonl":                      {2, "", "at least 1"},
 	} {
 		got := invoke(t, "", strings.Fields("schema "+args)...)
 		if got.status != want.status || !strings.Contains(got.stdout, want.stdout) || !strings.Contains(got.stderr, want.stderr) {

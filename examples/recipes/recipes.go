@@ -31,12 +31,12 @@ type Order struct {
 }
 
 // Total sums the orders from some day on.
-func Total(ctx context.Context, path, firstDay string) (int64, error) {
+func Total(ctx context.Context, path string, firstDay time.Time) (int64, error) {
 	in, err := s3input.New(ctx, auto.Structs[Order](), path)
 	if err != nil {
 		return 0, err
 	}
-	in.Filters = []inputformat.Filter{inputformat.Where("day>=" + firstDay)}
+	in.Filters = []inputformat.Filter{inputformat.Col("day").Ge(firstDay)}
 	var total atomic.Int64
 	err = in.Scan(ctx, func(_ context.Context, r *inputformat.RecordReader[Order]) error {
 		var cents int64

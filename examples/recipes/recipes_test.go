@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -52,7 +53,7 @@ func input(t *testing.T, paths ...string) *inputformat.Input[Order] {
 
 func TestTotal(t *testing.T) {
 	lake(t)
-	if got, err := Total(t.Context(), orders, "2026-03-02"); got != 4320 || err != nil {
+	if got, err := Total(t.Context(), orders, time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)); got != 4320 || err != nil {
 		t.Errorf("got %d, %v", got, err)
 	}
 }

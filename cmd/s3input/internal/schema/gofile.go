@@ -60,7 +60,7 @@ func (g *goFile) declare(name, comment string, t *Type) {
 	if t.kind == tabular.KindStruct {
 		body = g.structOf(name, t)
 	} else { // JSON records need not be objects
-		body = g.typeOf(name+"Item", "its items", t)
+		body = "= " + g.nullable(name+"Item", "its items", t, false)
 	}
 	g.declarations[place] = fmt.Sprintf("// %s\ntype %s %s\n", comment, name, body)
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -78,6 +79,7 @@ func (t *Type) AddText(names []string, cells [][]byte) {
 		case f.kind == tabular.KindString: // which no cell can widen
 		case number.Match(cell):
 			f.addNumber(string(cell))
+			f.addFractions(fractionsOf(cell))
 		case truth.Match(cell):
 			f.addKind(tabular.KindBool)
 		default:
@@ -93,6 +95,30 @@ var (
 	// moment leaves out what may be something else, such as 20260301, and what a time.Time would round.
 	moment = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(Z| UTC|[-+]\d\d(?::?\d\d)?)?)?$`)
 )
+
+// fractions tell a column of numbers from a column of versions. A program prints numbers with a fixed number of
+// decimals, as in 1.10 and 1.25, or with no needless zero, as in 1.1 and 1.25. Only versions are 1.1 and 1.10.
+type fractions struct {
+	digits           int // after the point, or 0 if no text had a point
+	vary, endInZeros bool
+}
+
+func fractionsOf(text []byte) fractions {
+	_, digits, _ := bytes.Cut(text, []byte("."))
+	if bytes.ContainsAny(digits, "eE") {
+		return fractions{}
+	}
+	return fractions{digits: len(digits), endInZeros: len(digits) > 1 && digits[len(digits)-1] == '0'}
+}
+
+func (t *Type) addFractions(other fractions) {
+	f := &t.fractions
+	f.vary = f.vary || other.vary || f.digits != other.digits && f.digits > 0 && other.digits > 0
+	f.digits, f.endInZeros = max(f.digits, other.digits), f.endInZeros || other.endInZeros
+	if f.vary && f.endInZeros && t.kind == tabular.KindFloat64 {
+		t.kind = tabular.KindString
+	}
+}
 
 func (t *Type) addKind(kind tabular.Kind) {
 	if t.kind != kind {

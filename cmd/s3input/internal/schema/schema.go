@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/inputformat/inputformat/tabular"
 )
@@ -29,14 +30,15 @@ type Type struct {
 	isNullable bool
 	isInferred bool // from values, since the format has no schema
 	isText     bool // a cell of CSV or a partition, so never nested
-	isLong     bool // an integer may have more digits than a float64 keeps
+	isLong     bool // some integer has more digits than a float64 keeps
+	fractions  fractions
 
 	key, item *Type // of a map; a list has only the item
 
-	records int // how many structs were merged
-	fields  []*field
-	byName  map[string]*field
-	byLower map[string]*field
+	records  int // how many structs were merged
+	fields   []*field
+	byName   map[string]*field
+	byFolded map[string]*field
 }
 
 // A field is a column of a struct.
@@ -44,8 +46,9 @@ type field struct {
 	Type
 	name        string
 	isPartition bool
-	count       int // of the parent's records that have the field
-	lastRecord  int // the latest of those, so that a repeated key counts once
+	count       int  // of the parent's records that have the field
+	lastRecord  int  // the latest of those, so that a repeated key counts once
+	hasAlias    bool // the field has also taken values under its name in another letter case
 }
 
 func (t *Type) isOptional(f *field) bool { return f.count < t.records }
@@ -64,7 +67,7 @@ func (t *Type) IsInferred() bool { return t.isInferred }
 // Two such names in one struct are two fields.
 func (t *Type) nextRecord(names []string) []*field {
 	if t.byName == nil {
-		t.byName, t.byLower = map[string]*field{}, map[string]*field{}
+		t.byName, t.byFolded = map[string]*field{}, map[string]*field{}
 	}
 	t.records++
 	fields := make([]*field, len(names))
@@ -83,19 +86,37 @@ func (t *Type) nextRecord(names []string) []*field {
 		if fields[i] != nil {
 			continue
 		}
-		f := t.byLower[folded(name)]
-		if f == nil || f.lastRecord == t.records {
-			f = cmp.Or(t.byName[name], &field{name: name})
+		f := cmp.Or(t.byName[name], t.byFolded[folded(name)])
+		if f == nil || f.name != name && f.lastRecord == t.records {
+			f = t.addField(name, f)
 		}
-		if f.count == 0 {
-			t.fields, t.byName[name], t.byLower[folded(name)] = append(t.fields, f), f, f
-		}
+		f.hasAlias = f.hasAlias || f.name != name
 		take(i, f)
 	}
 	return fields
 }
 
-func folded(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// addField adds a field. rival is nil, or the field of that name in another letter case.
+func (t *Type) addField(name string, rival *field) *field {
+	f := &field{name: name}
+	if rival != nil && rival.hasAlias { // so some of the rival's records were really this field's
+		f.Merge(&rival.Type)
+		rival.isNullable = true
+	}
+	t.fields, t.byName[name], t.byFolded[folded(name)] = append(t.fields, f), f, f
+	return f
+}
+
+// folded is the same for two names if a reader takes them for the same: it trims them, and uses [strings.EqualFold].
+func folded(name string) string {
+	return strings.Map(func(r rune) rune {
+		least := r
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			least = min(least, other)
+		}
+		return least
+	}, strings.TrimSpace(name))
+}
 
 // Merge widens t, so that it also takes the values of another type. t shares no memory with that type afterwards.
 func (t *Type) Merge(other *Type) {
@@ -144,6 +165,7 @@ func (t *Type) widen(other *Type) {
 		t.label = ""
 	}
 	t.bits, t.isInferred = max(t.bits, other.bits), t.isInferred || other.isInferred
+	t.addFractions(other.fractions)
 }
 
 // widerKind returns the kind that takes the values of t and those of another kind.
@@ -154,10 +176,10 @@ func (t *Type) widerKind(other tabular.Kind) tabular.Kind {
 	isSingle := func(k tabular.Kind) bool { return !k.IsNested() && k != kindAny }
 	either := func(k tabular.Kind) bool { return t.kind == k || other == k }
 	switch {
-	case isNumber(t.kind) && isNumber(other) && (t.kind.IsFloat() || other.IsFloat()) && !t.isLong && !either(tabular.KindDecimal):
-		return tabular.KindFloat64
-	case isNumber(t.kind) && isNumber(other):
+	case isNumber(t.kind) && isNumber(other) && !t.kind.IsFloat() && !other.IsFloat():
 		return tabular.KindDecimal
+	case isNumber(t.kind) && isNumber(other) && !t.isLong && !either(tabular.KindDecimal): // a float would round those, and a decimal has no NaN
+		return tabular.KindFloat64
 	case t.kind.IsTime() && other.IsTime() && either(tabular.KindTimestamp):
 		return tabular.KindTimestamp
 	case t.kind.IsTime() && other.IsTime():
@@ -174,7 +196,7 @@ func (t *Type) becomeMap() {
 	for _, f := range t.fields {
 		t.item.Merge(&f.Type)
 	}
-	t.fields, t.byName, t.byLower = nil, nil, nil
+	t.fields, t.byName, t.byFolded = nil, nil, nil
 }
 
 // AddPartitions gives a struct the fields of another struct, which has seen the partitions of the objects.

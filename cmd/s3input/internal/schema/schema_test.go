@@ -21,10 +21,13 @@ func TestAGuessNeverChangesAValue(t *testing.T) {
 		"7|-12|0":                          "int64",
 		"7||8":                             "int64 or null",
 		"9223372036854775807":              "int64",
-		"7|12.50|1.5e3|1e-05|NaN":          "float64",
+		"1.1|1.10":                         "string",
+		"1.20|1.9":                         "string",
+		"1.0|1.25":                         "float64",
+		"7|12.50|0.25|1.5e3|1e-05|NaN":     "float64",
 		"0.10000000000000001":              "float64",
-		"1234567890123456789|0.5":          "decimal",
-		"0.5|1234567890123456789":          "decimal",
+		"1234567890123456789|0.5":          "string",
+		"0.5|1234567890123456789":          "string",
 		"true|FALSE":                       "bool",
 		"2026-03-01":                       "date",
 		"2026-03-01|2026-03-01 12:30":      "local timestamp",
@@ -69,6 +72,8 @@ func TestJSONIsMergedAlikeWithinAnObjectAndBetweenObjects(t *testing.T) {
 		`{"a":"7"}`:                              "a: string",
 		`{"a":12345678901234567890}`:             "a: string",
 		`{"a":1,"a":2} {"b":null}`:               "a: int64, optional; b: null, optional",
+		`{"id":1} {"ID":"x"} {"id":3,"ID":4}`:    "id: string or null; ID: string, optional",
+		`{"İ":1} {"i":2}`:                        "İ: int64, optional; i: int64, optional",
 		`{"id":1} {"ID":2.5}`:                    "id: float64",
 		`{"id":1} {"ID":"x","id":2}`:             "id: int64; ID: string, optional",
 		`{"a":1} {"a":[1]} {"a":{"b":1}}`:        "a: any",
@@ -101,7 +106,8 @@ func TestTheTypesOfFilesAreWidened(t *testing.T) {
 		{signed(32), signed(64), "int64"},
 		{signed(16), signed(0), "int16"},
 		{signed(32), of(tabular.KindFloat32), "float64"},
-		{signed(64), of(tabular.KindFloat64), "decimal"},
+		{signed(64), of(tabular.KindFloat64), "float64"},
+		{of(tabular.KindDecimal), of(tabular.KindFloat64), "string"},
 		{signed(8), unsigned(64), "decimal"},
 		{of(tabular.KindDate), of(tabular.KindTimestamp), "timestamp"},
 		{signed(32), of(tabular.KindString), "string"},
@@ -121,10 +127,19 @@ func TestTheTypesOfFilesAreWidened(t *testing.T) {
 func TestColumnsThatNoReaderTakesAreLeftOut(t *testing.T) {
 	shape := tabular.Column{Name: "shape", Type: tabular.Type{Kind: "geometry"}}
 	readable, leftOut := Readable(tabular.Schema{
-		shape, {Name: "either", Type: tabular.Type{Kind: "union"}},
+		shape, {Name: "either", Type: tabular.Type{Kind: "union"}}, {Name: "either", Type: tabular.Type{Kind: tabular.KindBool}},
 		{Name: "area", Type: tabular.Type{Kind: tabular.KindStruct, Fields: []tabular.Column{shape}}},
 	})
-	if len(readable) != 1 || fmt.Sprint(leftOut) != "[shape area]" {
+	if len(readable) != 1 || fmt.Sprint(leftOut) != "[shape either area]" {
 		t.Errorf("got %v and %v", readable, leftOut)
+	}
+}
+
+func TestLongIntegersAreNotRoundedToFloats(t *testing.T) {
+	rows := Of(tabular.Schema{{Name: "a", Type: tabular.Type{Kind: tabular.KindInt}}})
+	rows.AddValue(tabular.Row{Names: []string{"a"}, Values: []any{int64(1<<53 + 1)}})
+	rows.Merge(Of(tabular.Schema{{Name: "a", Type: tabular.Type{Kind: tabular.KindFloat64}}}))
+	if got := linesOf(rows); got != "a: string" {
+		t.Errorf("got %s", got)
 	}
 }
