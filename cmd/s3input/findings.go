@@ -22,7 +22,8 @@ type findings struct {
 	Unreadable []string     `json:"unreadableColumns,omitempty"`
 	Rows       *schema.Type `json:"schema"`
 
-	isPartial bool // some objects or members may lie outside the sample
+	hasIceberg bool // which auto.Structs reads only if it is told to
+	isPartial  bool // some objects or members may lie outside the sample
 }
 
 func (f *findings) add(what sketch) {
@@ -46,6 +47,9 @@ func (f *findings) notes(o *options) []string {
 	}
 	if len(f.Unreadable) > 0 {
 		notes = append(notes, fmt.Sprintf("These columns are left out, since their types cannot be read or their names come twice: %q.", f.Unreadable))
+	}
+	if f.hasIceberg && o.goType != "" {
+		notes = append(notes, fmt.Sprintf("To read Iceberg, use iceberg.Structs[%s]{}, alone or as the field Iceberg of auto.Structs.", o.goType))
 	}
 	var settings []string
 	o.flags.Visit(func(flag *pflag.Flag) {

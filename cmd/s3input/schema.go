@@ -81,6 +81,7 @@ func survey(ctx context.Context, s *session[sketch]) (*findings, error) {
 	}
 
 	found := &findings{Sampled: len(sampled), Rows: &schema.Type{}, isPartial: len(sampled) < len(objects)}
+	found.hasIceberg = slices.ContainsFunc(sampled, func(o inputformat.Object) bool { return o.Table.Format == string(auto.Iceberg) })
 	for _, t := range s.noted.all() {
 		readable, unreadable := schema.Readable(t.columns)
 		found.add(sketch{kind: auto.Parquet, rows: schema.Of(readable), unreadable: unreadable})

@@ -202,6 +202,9 @@ func TestThePrintedStructsReadTheirData(t *testing.T) {
 		if formatted, _ := format.Source([]byte(made.stdout)); made.status != 0 || string(formatted) != made.stdout {
 			t.Fatalf("%s: got %+v", path, made)
 		}
+		if strings.Contains(made.stdout, "iceberg.Structs["+name+"]") != (path == icebergPath) {
+			t.Errorf("%s: the note on Iceberg is wrong in\n%s", path, made.stdout)
+		}
 		files[name+".go"], calls = made.stdout, calls+fmt.Sprintf("show[%s](%q, %v)\n", name, path, first != "")
 		want += strings.TrimPrefix(first+"\n"+invoke(t, "", "count", path).stdout, "\n")
 	}
