@@ -295,7 +295,7 @@ func TestChangesAcrossAChangeOfSchema(t *testing.T) {
 		`1 <nil>`:                             metaData(structOf(column("id", "long", ""), column("note", "string", "")), ""),
 		`1.00`:                                metaData(structOf(column("id", "decimal(22,2)", "")), ""),
 		`1`:                                   metaData(structOf(mapped("key", "long", "id")), byName),
-		`"id" was int, and is string`:         metaData(structOf(column("id", "string", "")), ""),
+		`"id" was int64, and is string`:       metaData(structOf(column("id", "string", "")), ""),
 		`"key" is new and "id" is gone`:       metaData(structOf(column("key", "long", "")), ""),
 		`"id" was the name of another column`: metaData(structOf(mapped("id", "long", "col-2")), byName),
 	} {
@@ -312,7 +312,7 @@ func TestChangesAcrossAChangeOfSchema(t *testing.T) {
 		return metaData(structOf(column("id", "long", ""), column("note", `{"type":"array","elementType":"`+dataType+`"}`, "")), "")
 	}
 	l.commit(protocol(), withNote("long"), l.addID(1)).commit(withNote("date"), remove("1"))
-	l.expectNoChanges(0, inputformat.ErrRewritten, `"note" was int, and is date`)
+	l.expectNoChanges(0, inputformat.ErrRewritten, `"note" was int64, and is date`)
 	l.expectChanges(0, "id", "1")
 }
 
