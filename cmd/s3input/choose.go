@@ -8,7 +8,6 @@ import (
 	"github.com/inputformat/inputformat"
 	"github.com/inputformat/inputformat/archive"
 	"github.com/inputformat/inputformat/auto"
-	"github.com/inputformat/inputformat/codec"
 )
 
 // chooseFormat returns the format that --format names, out of a verb's.
@@ -28,32 +27,32 @@ func chooseFormat[T any](o *formatOptions, all auto.Format[T]) (inputformat.Form
 		o.guessing = heeding(o, all)
 	}
 	if o.skipBad && o.onlyRelaxes() {
-		all.JSON = unlessCSV[T]{all.JSON, all.CSV, all.Codecs}
+		all.JSON = unlessCSV(all)
 	}
 	all.Assume = auto.Kind(implied)
 	return heeding(o, all), nil
 }
 
-// unlessCSV reads objects as JSON, except for those that are named as CSV is. --skip-bad has all
-// text read as JSON, since the first line may be the bad one, and would then skip every row of a .csv.
-type unlessCSV[T any] struct {
-	json, csv inputformat.Format[T]
-	codecs    codec.Set
-}
-
-func (f unlessCSV[T]) of(o inputformat.Object) inputformat.Format[T] {
-	if slices.Contains([]string{".csv", ".tsv", ".psv"}, f.codecs.InnerExtension(o.URL)) {
-		return f.csv
+// unlessCSV returns the JSON format, except that objects named .csv, .tsv or .psv are read as CSV. --skip-bad
+// has all text read as JSON, since the first line may be the bad one, and would then skip every row of a .csv.
+func unlessCSV[T any](all auto.Format[T]) perObject[T] {
+	return func(o inputformat.Object) inputformat.Format[T] {
+		if slices.Contains([]string{".csv", ".tsv", ".psv"}, all.Codecs.InnerExtension(o.URL)) {
+			return all.CSV
+		}
+		return all.JSON
 	}
-	return f.json
 }
 
-func (f unlessCSV[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	return f.of(o).Layout(o, head)
+// perObject is a format that reads each object with the format that the function returns for it.
+type perObject[T any] func(inputformat.Object) inputformat.Format[T]
+
+func (of perObject[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
+	return of(o).Layout(o, head)
 }
 
-func (f unlessCSV[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
-	return f.of(src.Object).Open(src)
+func (of perObject[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
+	return of(src.Object).Open(src)
 }
 
 // withArchives returns a format that also reads the members of archives.

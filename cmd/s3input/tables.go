@@ -66,12 +66,7 @@ func (o *formatOptions) tables() (ofDelta, ofIceberg tables, err error) {
 	return tables{delta.Files{At: d}, delta.ChangeFiles{After: after, At: d}}, tables{iceberg.Files{At: i}, iceberg.ChangeFiles{After: after, At: i}}, err
 }
 
-// A tableFormat reads changes under --changes, and also where a split says that it is of changes.
-type tableFormat[T any] struct {
-	snapshot, changes inputformat.Format[T]
-	isForChanges      bool
-}
-
+// formatOf returns a format that reads changes under --changes, and also where a split says that it is of changes.
 func formatOf[T any](f formats, t tables, shape func(tabular.Files, tabular.Choice) inputformat.Format[T]) inputformat.Format[T] {
 	// Without its kind, a deleted row would pass for a live one.
 	ofChanges := f.choice
@@ -84,22 +79,13 @@ func formatOf[T any](f formats, t tables, shape func(tabular.Files, tabular.Choi
 			ofChanges.Columns = append(ofChanges.Columns, tabular.CommitColumn)
 		}
 	}
-	return tableFormat[T]{shape(t.snapshot, f.choice), shape(t.changes, ofChanges), f.isForChanges}
-}
-
-func (f tableFormat[T]) of(o inputformat.Object) inputformat.Format[T] {
-	if f.isForChanges || o.Table.Change != "" {
-		return f.changes
-	}
-	return f.snapshot
-}
-
-func (f tableFormat[T]) Layout(o inputformat.Object, head []byte) inputformat.Layout {
-	return f.of(o).Layout(o, head)
-}
-
-func (f tableFormat[T]) Open(src *inputformat.Source) (inputformat.Decoder[T], error) {
-	return f.of(src.Object).Open(src)
+	snapshot, changes := shape(t.snapshot, f.choice), shape(t.changes, ofChanges)
+	return perObject[T](func(o inputformat.Object) inputformat.Format[T] {
+		if f.isForChanges || o.Table.Change != "" {
+			return changes
+		}
+		return snapshot
+	})
 }
 
 // table refuses --with-partitions where it would be ignored.

@@ -39,7 +39,8 @@ func declared(from tabular.Type) *Type {
 	return t
 }
 
-// Readable returns the columns without those that no field can take, such as a table's geometry, or the second column of one name.
+// Readable returns the columns that a struct's field can take, and the names of the other columns.
+// No field takes a table's geometry column, nor the second of two columns that have the same name.
 func Readable(columns tabular.Schema) (readable tabular.Schema, leftOut []string) {
 	isTaken := map[string]bool{}
 	for _, c := range columns {
